@@ -1,0 +1,86 @@
+//! A tool call, as an agent made it.
+
+use serde_json::{Value, json};
+
+/// A tool's name and arguments, in Pi's vocabulary. Other hosts' tools are mapped onto it.
+///
+/// ```
+/// use sayso_domain::ToolCall;
+///
+/// assert_eq!(ToolCall::shell("ls"), ToolCall::new("bash", serde_json::json!({ "command": "ls" })));
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ToolCall {
+    /// The tool's name.
+    pub tool: String,
+    /// Its arguments.
+    pub input: Value,
+    /// The folder that it runs in, if that is not the workspace's.
+    pub cwd: Option<String>,
+    /// Further files that the call may open. All of them are judged.
+    pub paths: Vec<String>,
+    /// For an MCP tool, its server and its own name as configured, which `tool` may have lost.
+    pub mcp_name: Option<(String, String)>,
+}
+
+impl ToolCall {
+    /// A call of any tool.
+    pub fn new(tool: impl Into<String>, input: Value) -> Self {
+        Self { tool: tool.into(), input, cwd: None, paths: Vec::new(), mcp_name: None }
+    }
+
+    /// A bash command.
+    pub fn shell(command: impl Into<String>) -> Self {
+        Self::new("bash", json!({ "command": command.into() }))
+    }
+
+    /// Reading a file.
+    pub fn read(path: impl Into<String>) -> Self {
+        let path = path.into();
+        Self::new("read", json!({ "path": path })).with_path(path)
+    }
+
+    /// Writing `content` to a file.
+    pub fn write(path: impl Into<String>, content: impl Into<String>) -> Self {
+        let path = path.into();
+        Self::new("write", json!({ "path": path, "content": content.into() })).with_path(path)
+    }
+
+    /// A call of `tool` on an MCP server.
+    pub fn mcp(server: impl Into<String>, tool: impl Into<String>, arguments: Value) -> Self {
+        let (server, tool) = (server.into(), tool.into());
+        Self {
+            mcp_name: Some((server.clone(), tool.clone())),
+            ..Self::new(format!("mcp__{server}__{tool}"), arguments)
+        }
+    }
+
+    /// Loading a skill.
+    pub fn skill(name: impl Into<String>) -> Self {
+        Self::new("skill", json!({ "name": name.into() }))
+    }
+
+    /// Fetching a web page.
+    pub fn fetch(url: impl Into<String>) -> Self {
+        Self::new("webfetch", json!({ "url": url.into() }))
+    }
+
+    /// Sets the folder that the call runs in.
+    #[must_use]
+    pub fn in_folder(self, cwd: impl Into<String>) -> Self {
+        Self { cwd: Some(cwd.into()), ..self }
+    }
+
+    /// Adds a file that the call may open.
+    #[must_use]
+    pub fn with_path(mut self, path: impl Into<String>) -> Self {
+        self.paths.push(path.into());
+        self
+    }
+
+    /// An argument, if it is a string.
+    pub fn text(&self, argument: &str) -> Option<&str> {
+        self.input.get(argument)?.as_str()
+    }
+}

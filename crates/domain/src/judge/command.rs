@@ -1,0 +1,177 @@
+//! Judges a command: narrow to allow, wide to refuse.
+
+use std::sync::Arc;
+
+use super::Bench;
+use super::book::{Entry, Section};
+use super::loose::Loose;
+use super::spelling::Spellings;
+use crate::access::{Access, CommandAccess, Shape, Standing, Target, UNKNOWN};
+use crate::decision::{Basis, Finding};
+use crate::grant::Grant;
+use crate::limits::MAX_NESTING;
+use crate::pattern::{has_wildcard, literal_prefix, pattern_matches};
+use crate::rule::{Action, Rule};
+use crate::surface;
+
+impl Bench<'_> {
+    pub(super) fn command(
+        &self,
+        access: &Arc<Access>,
+        command: &CommandAccess,
+        all: &[Arc<Access>],
+        findings: &mut Vec<Finding>,
+    ) {
+        let spellings = Spellings::new(command, self.resolver.platform());
+        let section = self.book.bash();
+        let exact = last_exact(section, &spellings);
+        let mut rule = self.exact_rule(exact, &spellings, all);
+        let action = |rule: Option<&Arc<Rule>>| rule.map_or(Action::Allow, |rule| rule.action);
+
+        // Most commands share no first word with any ask or deny, and need no loose spelling.
+        let mut rivals = rivals(section, &spellings, exact).peekable();
+        let mut doubt = None;
+        if rivals.peek().is_some() {
+            let loose = Loose::new(&spellings);
+            let computed = command.words.iter().any(|word| word.shape != Shape::Literal);
+            let rivals = narrowed(section, &loose, exact, computed.then_some(rivals));
+            for rival in &rivals {
+                let written =
+                    || spellings.exact.iter().any(|spelling| pattern_matches(&rival.pattern, &spelling.text));
+                if rival.rule.action > action(rule) && (written() || loose.matches(&rival.pattern)) {
+                    rule = Some(&rival.rule);
+                }
+            }
+            let aimed = |rival: &Entry| {
+                command.standing != Standing::Incidental || !literal_prefix(&rival.pattern).is_empty()
+            };
+            let stricter = |rival: &&Entry| computed && rival.rule.action > action(rule) && aimed(rival);
+            doubt = rivals.into_iter().filter(stricter).find(|rival| loose.could_match(&rival.pattern));
+        }
+
+        let mut finding = match rule {
+            Some(rule) => Finding::by_rule(access, surface::BASH, rule),
+            None => Finding::new(access, surface::BASH, Action::Allow, Basis::Exempt),
+        };
+        if command.standing == Standing::Privileged
+            && rule.is_none_or(|rule| rule.is_catch_all() && rule.action == Action::Allow)
+        {
+            let privileged = self.book.section(surface::PRIVILEGED);
+            finding = privileged
+                .last_catch_all()
+                .map_or(finding, |entry| Finding::by_rule(access, surface::BASH, &entry.rule));
+        }
+        self.lift(&mut finding, surface::BASH, |grant| self.grants_command(grant, &spellings));
+        findings.push(finding);
+
+        if let Some(rival) = doubt {
+            let (text, why) =
+                (command.text(), format!("a computed word could make it match \"{}\"", rival.rule.pattern));
+            let unreadable = Target::Unreadable { text: text.clone(), why };
+            self.unreadable(&Arc::new(Access::new(unreadable, access.span)), &text, findings);
+        }
+    }
+
+    /// The rule that the exact spellings earn, or `None` if the command needs none.
+    fn exact_rule<'b>(
+        &'b self,
+        exact: Option<&'b Entry>,
+        spellings: &Spellings<'_>,
+        all: &[Arc<Access>],
+    ) -> Option<&'b Arc<Rule>> {
+        if let Some(named) = exact.filter(|entry| entry.names_something()) {
+            return Some(&named.rule);
+        }
+        let unnamed = exact.map_or(self.book.fallback(), |entry| &entry.rule);
+        match spellings.command.standing {
+            Standing::Incidental => None,
+            _ => self.spelled_out_by_wrapper(spellings, all).or(Some(unnamed)),
+        }
+    }
+
+    /// An allow such as `time cargo test`, which names a wrapper and this command with it.
+    fn spelled_out_by_wrapper(&self, inner: &Spellings<'_>, all: &[Arc<Access>]) -> Option<&Arc<Rule>> {
+        let wrapper_of = |command: &CommandAccess| match &all.get(command.wrapper?)?.target {
+            Target::Command(wrapper) => Some(wrapper),
+            _ => None,
+        };
+        let wrappers = std::iter::successors(wrapper_of(inner.command), |wrapper| wrapper_of(wrapper));
+        // A long wrapper has many commands inside it, and respelling it for each would be quadratic.
+        let short = |wrapper: &&CommandAccess| {
+            wrapper.words.len() <= 256 && wrapper.words.iter().all(|word| word.written.len() <= 4096)
+        };
+        wrappers.take(MAX_NESTING).filter(short).find_map(|wrapper| {
+            let entry = last_exact(self.book.bash(), &Spellings::new(wrapper, self.resolver.platform()))?;
+            let pattern = &entry.pattern;
+            let tails = pattern.match_indices(' ').filter_map(|(at, _)| pattern.get(at + 1..));
+            let mut tails = tails
+                .map(|tail| tail.trim_matches(['\'', '"']))
+                .filter(|tail| !literal_prefix(tail).is_empty());
+            let names_inner = tails.any(|tail| inner.exact.iter().any(|spelling| spelling.vouched_by(tail)));
+            let hazardous = inner
+                .command
+                .hazards
+                .iter()
+                .any(|hazard| !pattern.contains(hazard.split('=').next().unwrap_or(hazard)));
+            (!entry.refuses() && !hazardous && (names_inner || !has_wildcard(pattern))).then_some(&entry.rule)
+        })
+    }
+
+    fn grants_command(&self, grant: &Grant, spellings: &Spellings<'_>) -> bool {
+        let pattern = self.book.prepare(surface::BASH, &grant.pattern);
+        spellings.exact.iter().any(|spelling| {
+            if grant.exact { grant.matches(&spelling.text) } else { spelling.vouched_by(&pattern) }
+        })
+    }
+}
+
+fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) -> Option<&'s Entry> {
+    let last_for = |spelling: &super::spelling::Spelling| {
+        section.last_where(&spelling.text, |entry| match entry.refuses() || !entry.names_something() {
+            true => pattern_matches(&entry.pattern, &spelling.text),
+            false => spelling.vouched_by(&entry.pattern),
+        })
+    };
+    spellings.exact.iter().filter_map(last_for).max_by_key(|entry| entry.position)
+}
+
+/// The asks and denies after `exact` that start with this program's name, or with one of its assignments.
+fn rivals<'s>(
+    section: &'s Section,
+    spellings: &'s Spellings<'_>,
+    exact: Option<&Entry>,
+) -> impl Iterator<Item = &'s Entry> + use<'s> {
+    let after = exact.map(|entry| entry.position);
+    let command = spellings.command;
+    let starts = [&spellings.name].into_iter().chain(&command.assignments).chain(&command.hazards);
+    let starts = starts.map(|start| start.split(UNKNOWN).next().unwrap_or_default());
+    let lists = starts.flat_map(move |start| {
+        let longer = section.loose.continuing(start).take_while(move |_| !start.is_empty());
+        // The keys that go on with a space sort first among the longer ones.
+        let same_word = move |list: &&[usize]| {
+            section.entries[list[0]].pattern.as_bytes().get(start.len()).is_some_and(|&next| next <= b' ')
+        };
+        section.loose.starting(start).chain(longer.take_while(same_word))
+    });
+    lists.flatten().filter(move |&&at| Some(at) > after).map(|&at| &section.entries[at])
+}
+
+/// Of the rivals, those worth matching: all of them if a word is computed, else those whose key fits.
+fn narrowed<'s>(
+    section: &'s Section,
+    loose: &Loose<'_>,
+    exact: Option<&Entry>,
+    all: Option<impl Iterator<Item = &'s Entry>>,
+) -> Vec<&'s Entry> {
+    let after = exact.map(|entry| entry.position);
+    let mut rivals: Vec<&Entry> = match all {
+        Some(all) => all.collect(),
+        None => {
+            let lists = loose.texts.iter().chain(&loose.wholes).flat_map(|text| section.loose.starting(text));
+            lists.flatten().filter(|&&at| Some(at) > after).map(|&at| &section.entries[at]).collect()
+        }
+    };
+    rivals.sort_unstable_by_key(|entry| std::cmp::Reverse((entry.rule.action, entry.position)));
+    rivals.dedup_by_key(|entry| entry.position);
+    rivals
+}

@@ -1,0 +1,276 @@
+//! Loose matching, by which an ask or a deny holds however a command is written.
+
+use super::spelling::Spellings;
+use crate::access::{Argument, Shape, UNKNOWN};
+use crate::path::glob_shape;
+use crate::pattern::{Piece, could_match, has_wildcard, literal_prefix, pattern_matches};
+use crate::programs::{Item, Role, Syntax, Used};
+
+/// The text that a loose spelling starts with if `pattern` matches it.
+pub(super) fn index_key(pattern: &str) -> &str {
+    let prefix = literal_prefix(pattern);
+    if prefix.starts_with('-') { "" } else { prefix.split(" -").next().unwrap_or_default().trim_end() }
+}
+
+fn is_option(token: &str) -> bool {
+    token.len() > 1 && token.starts_with('-') && token != "--"
+}
+
+/// A command reduced to its program's name, its set of options and its other words.
+pub(super) struct Loose<'a> {
+    spellings: &'a Spellings<'a>,
+    /// Each is a way to choose the words that are neither options nor their values.
+    selections: Vec<Vec<usize>>,
+    /// The selections as text.
+    pub texts: Vec<String>,
+    /// Whole commands that only a refusal may match: without the program's folder, or with every assignment.
+    pub wholes: Vec<String>,
+}
+
+/// What is left of a pattern once its options are accounted for.
+struct Remainder {
+    pattern: String,
+    used_computed_word: bool,
+}
+
+impl<'a> Loose<'a> {
+    pub(super) fn new(spellings: &'a Spellings<'a>) -> Self {
+        let (command, invocation) = (spellings.command, &spellings.invocation);
+        let mut selections = vec![Vec::new()];
+        // After an option that the table lacks, a word may be its value rather than the subcommand.
+        let mut leading_values = Vec::new();
+        let (mut after_unknown, mut settled) = (false, false);
+        for item in &invocation.items {
+            match item {
+                Item::Option(used) => after_unknown = used.spec.is_none() && used.value.is_none(),
+                Item::Subcommand(at) | Item::Operand(at) => {
+                    selections[0].push(*at);
+                    settled |= !after_unknown;
+                    leading_values.extend((!settled).then_some(*at));
+                    after_unknown = false;
+                }
+            }
+        }
+        if invocation.root.is_none_or(|root| root.program.depth > 0) {
+            for count in 1..=leading_values.len().min(4) {
+                selections.push(selections[0][count..].to_vec());
+            }
+        }
+
+        let forms: [fn(&Argument) -> Option<&str>; 3] =
+            [|_| None, |word| word.absolute.as_deref(), |word| word.relative.as_deref()];
+        let forms = &forms[..if command.words.iter().any(|word| word.absolute.is_some()) { 3 } else { 1 }];
+        let spell = |selection: &mut dyn Iterator<Item = usize>, form: fn(&Argument) -> Option<&str>| {
+            let mut text = spellings.name.clone();
+            for word in selection.map(|at| &command.words[at]) {
+                text.extend([" ", form(word).unwrap_or(&word.value)]);
+            }
+            text
+        };
+        let mut texts = Vec::new();
+        let mut wholes = Vec::new();
+        for &form in forms {
+            texts.extend(selections.iter().map(|selection| spell(&mut selection.iter().copied(), form)));
+            wholes.push(spell(&mut (1..command.words.len()), form));
+        }
+        if !command.assignments.is_empty() || !command.hazards.is_empty() {
+            let whole = wholes[0].clone();
+            wholes.extend(
+                command.assignments.iter().chain(&command.hazards).map(|set| format!("{set} {whole}")),
+            );
+        }
+        Self { spellings, selections, texts, wholes }
+    }
+
+    pub(super) fn matches(&self, pattern: &str) -> bool {
+        self.wholes.iter().any(|whole| pattern_matches(pattern, whole))
+            || self
+                .remainder(pattern, false)
+                .is_some_and(|rest| self.texts.iter().any(|text| pattern_matches(&rest.pattern, text)))
+    }
+
+    /// Whether some value of the computed words would make `pattern` match.
+    pub(super) fn could_match(&self, pattern: &str) -> bool {
+        let words = &self.spellings.command.words;
+        let Some(rest) = self.remainder(pattern, true) else { return false };
+        let fits = |pattern: &str, selection: &mut dyn Iterator<Item = usize>| {
+            let mut shape: Vec<Piece> = self.spellings.name.chars().map(Piece::Char).collect();
+            for at in selection {
+                shape.push(Piece::Char(' '));
+                shape.extend(word_shape(&words[at]));
+            }
+            could_match(pattern, &shape)
+        };
+        // A computed word may also be nothing at all, or an option.
+        let stays = |at: &usize| {
+            !(words[*at].value.chars().all(|char| char == UNKNOWN) && words[*at].shape >= Shape::Word)
+        };
+        let by_operands = self.selections.iter().any(|selection| {
+            fits(&rest.pattern, &mut selection.iter().copied())
+                || fits(&rest.pattern, &mut selection.iter().copied().filter(stays))
+        });
+        let has_options = rest.used_computed_word || pattern.split(' ').any(is_option);
+        by_operands || (!has_options && fits(pattern, &mut (1..words.len()))) || self.split_global_value()
+    }
+
+    /// In `git -C $dir status`, the folder could bring a subcommand of its own.
+    fn split_global_value(&self) -> bool {
+        let words = &self.spellings.command.words;
+        let splits = |used: &Used<'_>| words[used.at..used.end].iter().any(|word| word.shape == Shape::Words);
+        self.spellings.invocation.options().any(|used| used.global && splits(used))
+    }
+
+    /// `None` if the command lacks one of the pattern's options.
+    fn remainder(&self, pattern: &str, computed: bool) -> Option<Remainder> {
+        let mut rest = Remainder { pattern: String::new(), used_computed_word: false };
+        let mut tokens = pattern.split(' ').filter(|token| !token.is_empty() && *token != "--").peekable();
+        let mut open_ended = pattern.ends_with(" *");
+        while let Some(token) = tokens.next() {
+            if !is_option(token) {
+                // Stars that options stood between are one run.
+                if token != "*" || !rest.pattern.ends_with(" *") {
+                    rest.pattern.extend([if rest.pattern.is_empty() { "" } else { " " }, token]);
+                }
+                continue;
+            }
+            open_ended |= token.ends_with('*') && tokens.peek().is_none();
+            let value = tokens.peek().copied().filter(|next| !is_option(next));
+            match self.find_option(token, value, computed) {
+                Some(takes_value) => drop(tokens.next_if(|_| takes_value)),
+                None if computed && self.could_supply(token) => rest.used_computed_word = true,
+                None => return None,
+            }
+        }
+        if open_ended && !rest.pattern.ends_with('*') {
+            rest.pattern.push_str(" *");
+        }
+        Some(rest)
+    }
+
+    /// If the command has the option or options in `token`: whether the next token is their value.
+    fn find_option(&self, token: &str, next: Option<&str>, computed: bool) -> Option<bool> {
+        let (name, attached) =
+            token.split_once('=').map_or((token, None), |(name, value)| (name, Some(value)));
+        let accept = |used: &Used<'_>, attached: Option<&str>| {
+            let Some(value) = used.value.filter(|_| used.role() != Some(Role::Command)) else {
+                return attached.is_none_or(|wanted| wanted == "*").then_some(false);
+            };
+            let text = self.spellings.invocation.text(value);
+            let fits = |wanted: &str| pattern_matches(wanted, text) || (computed && text.contains(UNKNOWN));
+            match (attached, next) {
+                (Some(wanted), _) => fits(wanted).then_some(false),
+                (None, Some(_)) if used.spec.is_some_and(|spec| spec.attached_only) => Some(false),
+                (None, Some(wanted)) => fits(wanted).then_some(true),
+                (None, None) => Some(false),
+            }
+        };
+        let options = || self.spellings.invocation.options();
+        if let Some(found) =
+            options().filter(|used| self.is_spelled(used, name)).find_map(|used| accept(used, attached))
+        {
+            return Some(found);
+        }
+        let mut takes_value = None;
+        let letters = self.letters(name)?;
+        for (at, letter) in letters.char_indices() {
+            let named = |used: &&Used<'_>| is_letter(used, letter);
+            if let Some(used) =
+                options().find(named).filter(|used| used.value.is_some() && at + 1 < letters.len())
+            {
+                return accept(used, token.get(at + 2..));
+            }
+            let supplied = || (computed && self.could_supply(&format!("-{letter}"))).then_some(false);
+            takes_value =
+                Some(options().filter(named).find_map(|used| accept(used, None)).or_else(supplied)?);
+        }
+        takes_value
+    }
+
+    /// The short options that a token such as `-rf` stands for.
+    fn letters<'t>(&self, token: &'t str) -> Option<&'t str> {
+        let single_dash =
+            self.spellings.invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+        let letters = token.strip_prefix('-')?.trim_end_matches('*');
+        (!single_dash && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(letters)
+    }
+
+    fn is_spelled(&self, used: &Used<'_>, token: &str) -> bool {
+        let invocation = &self.spellings.invocation;
+        let word = &self.spellings.command.words[used.at].value;
+        let single_dash = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+        let wanted = if single_dash { Some(token.trim_start_matches('-')) } else { token.strip_prefix("--") };
+        let mut long_names = used
+            .spec
+            .into_iter()
+            .flat_map(|spec| spec.names())
+            .map(|name| -> &str { name })
+            .chain(used.long.then_some(used.name));
+        let abbreviates = |wanted: &str| {
+            invocation.root.is_some()
+                && used.long
+                && !single_dash
+                && used.spec.is_none()
+                && used.name.len() > 2
+                && wanted.starts_with(used.name)
+        };
+        pattern_matches(token, word.split('=').next().unwrap_or(word))
+            || wanted.is_some_and(|wanted| {
+                long_names.any(|name| pattern_matches(wanted, name)) || abbreviates(wanted)
+            })
+    }
+
+    /// Whether a computed word could turn out to be the option in `token`.
+    fn could_supply(&self, token: &str) -> bool {
+        let (words, invocation) = (&self.spellings.command.words, &self.spellings.invocation);
+        let name = token.trim_start_matches('-');
+        let specs =
+            invocation.known.into_iter().flat_map(|known| known.options()).filter(|spec| spec.is_named(name));
+        let mut spellings: Vec<String> = specs.flat_map(|spec| spec.names()).map(dashed).collect();
+        spellings.push(token.to_owned());
+        let could_be = |at: usize| {
+            let word = &words[at];
+            let shape = word_shape(word);
+            let in_cluster =
+                word.value.starts_with('-') && !word.value.starts_with("--") && word.shape == Shape::Word;
+            word.shape > Shape::Number
+                && (in_cluster || spellings.iter().any(|option| could_match(option, &shape)))
+        };
+        let splits_out = |at: usize| {
+            words[at].shape == Shape::Words && (!has_wildcard(token) || words[at].value.contains(UNKNOWN))
+        };
+        let before_the_end = |at: &usize| {
+            *at < invocation.options_end || (*at == invocation.options_end && words[at - 1].value != "--")
+        };
+        let unknown_options = invocation
+            .options()
+            .filter(|used| used.name.contains([UNKNOWN, '*', '?', '[']))
+            .map(|used| used.at);
+        let in_command = |at: &usize| {
+            invocation
+                .options()
+                .any(|used| used.role() == Some(Role::Command) && (used.at..used.end).contains(at))
+        };
+        invocation.operands().chain(unknown_options).filter(before_the_end).any(could_be)
+            || (1..words.len()).filter(before_the_end).any(|at| splits_out(at) && !in_command(&at))
+    }
+}
+
+fn is_letter(used: &Used<'_>, letter: char) -> bool {
+    let mut buffer = [0; 4];
+    let letter = &*letter.encode_utf8(&mut buffer);
+    (!used.long && used.name == letter) || used.spec.is_some_and(|spec| spec.is_named(letter))
+}
+
+fn dashed(name: &str) -> String {
+    [if name.len() == 1 { "-" } else { "--" }, name].concat()
+}
+
+fn word_shape(word: &Argument) -> Vec<Piece> {
+    let unknown = if word.shape == Shape::Number { Piece::Digits } else { Piece::Any };
+    match word.shape {
+        Shape::Glob => glob_shape(&word.value).collect(),
+        _ => {
+            word.value.chars().map(|char| if char == UNKNOWN { unknown } else { Piece::Char(char) }).collect()
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Judges a path: on the path surfaces, on the outside boundary, and on its tool's own surface.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::Bench;
+use super::book::{Entry, Section};
+use crate::access::{Access, Certainty, Direction, PathAccess, Reach};
+use crate::decision::{Basis, Finding};
+use crate::grant::Grant;
+use crate::path::text;
+use crate::pattern::{has_wildcard, literal_prefix, pattern_matches};
+use crate::rule::Action;
+use crate::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
+
+/// A path's spellings, folded as the patterns are.
+struct Subject<'a> {
+    path: &'a PathAccess,
+    absolute: Cow<'a, str>,
+    relative: Option<Cow<'a, str>>,
+    written: Vec<Cow<'a, str>>,
+}
+
+impl Subject<'_> {
+    /// Whether `pattern` matches `spelling`, or is a `dir/*` that covers this use of `dir`.
+    fn fits(&self, pattern: &str, refuses: bool, spelling: &str) -> bool {
+        let covers_folder = match self.path.reach {
+            Reach::Contents => true,
+            Reach::Tree | Reach::Removal if refuses => true,
+            _ => !refuses && self.path.direction == Direction::Read,
+        };
+        let folder = || {
+            pattern
+                .trim_end_matches('*')
+                .strip_suffix('/')
+                .filter(|_| covers_folder && pattern.ends_with('*'))
+        };
+        pattern_matches(pattern, spelling)
+            || folder().is_some_and(|folder| {
+                folder != "*" && pattern_matches(folder, spelling.trim_end_matches('/'))
+            })
+    }
+}
+
+impl Bench<'_> {
+    pub(super) fn path(&self, access: &Arc<Access>, path: &PathAccess, findings: &mut Vec<Finding>) {
+        let platform = self.resolver.platform();
+        let subject = Subject {
+            path,
+            absolute: platform.fold(&path.resolved),
+            relative: path.relative.as_deref().map(|relative| platform.fold(relative)),
+            written: path.written.iter().map(|written| platform.fold(written)).collect(),
+        };
+        let (reads, writes) = (path.direction.reads(), path.direction.writes());
+        let outside = path.outside && path.certainty == Certainty::Sure;
+        // Each surface, and whether the fallback applies on it.
+        let surfaces = [
+            path.tool.as_deref().map(|tool| (tool, true)),
+            reads.then_some((PATH_READ, false)),
+            writes.then_some((PATH_WRITE, false)),
+            (reads && outside).then_some((EXTERNAL_READ, true)),
+            (writes && outside).then_some((EXTERNAL_WRITE, true)),
+        ];
+        for (surface, falls_back) in surfaces.into_iter().flatten() {
+            let section = self.book.section(surface);
+            let winner = self.winner(&section, &subject, surface);
+            let named = winner.filter(|entry| entry.names_something()).map(|entry| entry.rule.action);
+            let rule = match (path.certainty, winner) {
+                (Certainty::IfNamed, _) if named <= Some(Action::Allow) => continue,
+                (Certainty::Program, _) if named != Some(Action::Deny) => continue,
+                (_, Some(entry)) => &entry.rule,
+                (_, None) if falls_back => self.book.fallback(),
+                (_, None) => continue,
+            };
+            let mut finding = Finding::by_rule(access, surface, rule);
+            if surface == EXTERNAL_READ && path.infrastructure && named != Some(Action::Deny) {
+                (finding.action, finding.basis) = (Action::Allow, Basis::Infrastructure);
+            }
+            self.lift(&mut finding, surface, |grant| self.grants_path(grant, surface, &subject));
+            findings.push(finding);
+        }
+    }
+
+    fn winner<'s>(&self, section: &'s Section, subject: &Subject<'_>, surface: &str) -> Option<&'s Entry> {
+        let real =
+            section.entries.iter().rev().find(|entry| self.matches(&entry.pattern, entry.refuses(), subject));
+        if subject.written.is_empty() {
+            return real;
+        }
+        // A link inside the project is not itself outside it.
+        let platform = self.resolver.platform();
+        let in_project = |spelling: &str| text::below(platform, spelling, self.resolver.root()).is_some();
+        if matches!(surface, EXTERNAL_READ | EXTERNAL_WRITE)
+            && subject.written.first().is_some_and(|it| in_project(it))
+        {
+            return real;
+        }
+        let as_written = |entry: &&Entry| {
+            subject.written.iter().any(|it| subject.fits(&entry.pattern, entry.refuses(), it))
+        };
+        let written = section.entries.iter().rev().find(as_written).filter(|entry| entry.names_something());
+        // A later rule that matches the real file under the same name has overruled it.
+        let overruled = |entry: &Entry| {
+            subject.written.first() == Some(&subject.absolute)
+                && real.is_some_and(|real| real.position > entry.position)
+        };
+        let strictness = real.map_or(Action::Allow, |entry| entry.rule.action);
+        written.filter(|entry| entry.rule.action > strictness && !overruled(entry)).or(real)
+    }
+
+    fn matches(&self, pattern: &str, refuses: bool, subject: &Subject<'_>) -> bool {
+        let fits = |spelling: &str| subject.fits(pattern, refuses, spelling);
+        fits(&subject.absolute)
+            || subject.relative.as_deref().is_some_and(fits)
+            || self.matches_through_links(pattern, refuses, subject)
+    }
+
+    /// Resolves the folder that the pattern starts with, so that `/tmp/*` holds where `/tmp` is a link.
+    fn matches_through_links(&self, pattern: &str, refuses: bool, subject: &Subject<'_>) -> bool {
+        let (resolver, platform) = (self.resolver, self.resolver.platform());
+        let prefix = literal_prefix(pattern);
+        let folder = if has_wildcard(pattern) {
+            prefix.rsplit_once('/').map_or("", |(folder, _)| folder)
+        } else {
+            prefix
+        };
+        if folder.is_empty() {
+            return false;
+        }
+        let real = resolver.resolve(&text::join(platform, resolver.root(), folder));
+        if !refuses && real.links.iter().any(|link| text::below(platform, link, resolver.root()).is_some()) {
+            return false;
+        }
+        match text::below(platform, &subject.absolute, &real.path) {
+            Some("") => subject.fits(pattern, refuses, folder),
+            Some(rest) => subject.fits(pattern, refuses, &text::child(folder, rest)),
+            // Removing a folder removes what the pattern protects below it.
+            None => {
+                let protects = refuses && subject.path.reach == Reach::Removal && real.exists();
+                protects
+                    && subject.fits(pattern, true, folder)
+                    && text::below(platform, &real.path, &subject.absolute).is_some()
+            }
+        }
+    }
+
+    fn grants_path(&self, grant: &Grant, surface: &str, subject: &Subject<'_>) -> bool {
+        if grant.exact {
+            return self.resolver.platform().fold(&grant.pattern) == subject.absolute;
+        }
+        self.matches(&self.book.prepare(surface, &grant.pattern), false, subject)
+    }
+}

@@ -1,0 +1,112 @@
+//! The exact spellings of a command, which are the only ones that an allow or a grant can match.
+
+use crate::access::{Argument, CommandAccess};
+use crate::path::{Platform, text};
+use crate::pattern::pattern_matches;
+use crate::programs::{Invocation, Mark, Role, Used, is_harmless_config};
+
+pub(crate) struct Spelling {
+    pub text: String,
+    /// How many `..` its words hold. A pattern must spell out as many before it may vouch for them.
+    climbs: usize,
+}
+
+impl Spelling {
+    pub(crate) fn vouched_by(&self, pattern: &str) -> bool {
+        self.climbs <= text::climbs(pattern) && pattern_matches(pattern, &self.text)
+    }
+}
+
+pub(crate) struct Spellings<'a> {
+    pub command: &'a CommandAccess,
+    /// The program's name, without its folder.
+    pub name: String,
+    pub invocation: Invocation<'a>,
+    pub exact: Vec<Spelling>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Paths {
+    AsGiven,
+    Absolute,
+    /// Those with `..` are resolved, and relative to the project if they lie in it.
+    Resolved,
+}
+
+impl<'a> Spellings<'a> {
+    pub(crate) fn new(command: &'a CommandAccess, platform: Platform) -> Self {
+        let words = &command.words;
+        let name =
+            words.first().map(|word| platform.program_name(&word.value).into_owned()).unwrap_or_default();
+        let invocation = Invocation::parse(&name, words.iter().map(|word| word.value.as_str()));
+        let mut spellings = Self { command, name, invocation, exact: Vec::new() };
+
+        let harmless = spellings.harmless_words();
+        let climbing = words.iter().any(|word| word.absolute.is_some() && text::climbs(&word.value) > 0);
+        let has_paths = words.iter().any(|word| word.absolute.is_some());
+        // Unquoted, `"ls x"` would pass for `ls` with an argument.
+        let unquotable = words.first().is_none_or(|program| !program.value.contains(' '));
+        let quoted = unquotable && words.iter().any(|word| word.written != word.value);
+        for skipped in [Some(&[][..]), (!harmless.is_empty()).then_some(&harmless[..])].into_iter().flatten()
+        {
+            for (paths, wanted) in
+                [(Paths::AsGiven, true), (Paths::Absolute, has_paths), (Paths::Resolved, climbing)]
+            {
+                for unquoted in [false, true] {
+                    if wanted && (quoted || !unquoted) {
+                        spellings.add(skipped, paths, unquoted);
+                    }
+                }
+            }
+        }
+        spellings
+    }
+
+    /// The indices of the words that make up harmless global options, in order.
+    pub(crate) fn harmless_words(&self) -> Vec<usize> {
+        let invocation = &self.invocation;
+        let harmless = |used: &Used<'_>| {
+            let setting =
+                used.value.filter(|_| used.role() == Some(Role::Config)).map(|value| invocation.text(value));
+            let splits = self.command.words[used.at..used.end]
+                .iter()
+                .any(|word| word.shape == crate::access::Shape::Words);
+            !splits && (used.is(Mark::Harmless) || setting.is_some_and(is_harmless_config))
+        };
+        let globals = || invocation.options().filter(|used| used.global);
+        let mixed: Vec<usize> = globals().filter(|used| !harmless(used)).map(|used| used.at).collect();
+        let pure = globals().filter(|used| mixed.binary_search(&used.at).is_err());
+        pure.flat_map(|used| used.at..used.end).collect()
+    }
+
+    fn add(&mut self, skipped: &[usize], paths: Paths, unquoted: bool) {
+        let mut spelling = Spelling { text: self.command.hazards.join(" "), climbs: 0 };
+        for (at, word) in self.command.words.iter().enumerate() {
+            if skipped.binary_search(&at).is_ok() {
+                continue;
+            }
+            let resolved = resolved_form(word, paths);
+            let form = resolved.unwrap_or(if unquoted { &word.value } else { &word.written });
+            let is_path = word.absolute.is_some();
+            spelling.climbs += if is_path { text::climbs(resolved.unwrap_or(&word.value)) } else { 0 };
+            if !form.is_empty() || unquoted {
+                spelling.text.extend([if spelling.text.is_empty() { "" } else { " " }, form]);
+            }
+        }
+        if !self.exact.iter().any(|known| known.text == spelling.text && known.climbs <= spelling.climbs) {
+            self.exact.push(spelling);
+        }
+    }
+}
+
+fn resolved_form(word: &Argument, paths: Paths) -> Option<&str> {
+    match paths {
+        Paths::AsGiven => None,
+        Paths::Absolute => word.absolute.as_deref(),
+        // Without a slash, a program would read as one found on the search path.
+        Paths::Resolved if text::climbs(&word.value) > 0 => {
+            word.relative.as_deref().filter(|relative| relative.contains('/')).or(word.absolute.as_deref())
+        }
+        Paths::Resolved => None,
+    }
+}

@@ -1,0 +1,43 @@
+//! The policy engine of sayso: it reads a tool call as accesses, and judges them against rules.
+//!
+//! The crate is pure. It learns about files only through a [`PathProbe`], and about the machine only
+//! through a [`Workspace`]. Start at [`Policy`].
+
+pub mod access;
+mod call;
+mod decision;
+mod diagnostic;
+mod grant;
+mod judge;
+pub mod limits;
+mod path;
+mod pattern;
+mod policy;
+mod printable;
+mod programs;
+mod read;
+mod rule;
+mod ruleset;
+mod scope;
+mod settings;
+mod shell;
+mod suggestion;
+pub mod surface;
+mod workspace;
+
+pub use access::{Access, Direction, Span, Target};
+pub use call::ToolCall;
+pub use decision::{Basis, Decision, Finding};
+pub use diagnostic::{Diagnostic, Severity, closest};
+pub use grant::Grant;
+#[cfg(feature = "mocks")]
+pub use path::MockPathProbe;
+pub use path::{Entry, NoFiles, PathProbe, Platform};
+pub use pattern::pattern_matches;
+pub use policy::Policy;
+pub use printable::printable;
+pub use rule::{Action, Origin, Rule, Source};
+pub use ruleset::Ruleset;
+pub use scope::Scope;
+pub use settings::{CommandEffects, Effect, Settings, ShellTool};
+pub use workspace::Workspace;

@@ -1,0 +1,167 @@
+//! Turns a path as a call gives it into a [`PathAccess`].
+
+use super::{Entry, Resolver, text};
+use crate::access::{Certainty, Direction, PathAccess, Reach, UNKNOWN};
+use crate::pattern::{expand_home, has_wildcard, pattern_matches};
+use crate::settings::Settings;
+
+const STREAMS: [&str; 8] = ["null", "stdin", "stdout", "stderr", "tty", "zero", "random", "urandom"];
+
+/// How a path is used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Usage {
+    pub direction: Direction,
+    pub reach: Reach,
+    pub certainty: Certainty,
+    /// Whether unknown text in it could put a write anywhere.
+    pub may_stray: bool,
+}
+
+impl Usage {
+    pub(crate) const fn new(direction: Direction, reach: Reach) -> Self {
+        Self { direction, reach, certainty: Certainty::Sure, may_stray: false }
+    }
+}
+
+/// Whether `path` is a device or a descriptor, which holds no file's content.
+pub(crate) fn is_stream(path: &str) -> bool {
+    let descriptor = path.strip_prefix("/dev/fd/").or_else(|| path.strip_prefix("/proc/self/fd/"));
+    descriptor.is_some_and(|number| number.bytes().all(|byte| byte.is_ascii_digit() || byte == 0))
+        || path.strip_prefix("/dev/").is_some_and(|device| STREAMS.contains(&device))
+}
+
+/// The access, and what is there: [`Entry::Unknown`] if the path cannot be resolved.
+pub(crate) fn locate(
+    resolver: &Resolver<'_>,
+    settings: &Settings,
+    cwd: &str,
+    path: &str,
+    usage: Usage,
+) -> (PathAccess, Entry) {
+    let platform = resolver.platform();
+    let joined = if path.starts_with(UNKNOWN) { path.to_owned() } else { text::join(platform, cwd, path) };
+    // The probe would answer for its own process, not for the one that runs the call.
+    let joined = match ["/proc/self/cwd", "/proc/thread-self/cwd"]
+        .iter()
+        .find_map(|own| text::below(platform, &joined, own))
+    {
+        Some(rest) => text::child(cwd, rest),
+        None => joined,
+    };
+    let name = text::file_name(&joined);
+    let (resolved, entry) =
+        if usage.reach == Reach::Removal && !joined.ends_with('/') && !matches!(name, "." | "..") {
+            // Removing or moving a link leaves its target alone.
+            let folder = resolver.resolve(text::parent(&joined));
+            let path = if folder.path.is_empty() { name.to_owned() } else { text::child(&folder.path, name) };
+            (path, if folder.entry == Entry::Unknown { Entry::Unknown } else { Entry::File })
+        } else {
+            let resolved = resolver.resolve(&joined);
+            (resolved.path.clone(), resolved.entry.clone())
+        };
+
+    let computed = joined.contains(UNKNOWN);
+    let climbs_blindly = computed && (text::climbs(path) > 0 || text::climbs(&resolved) > 0);
+    let inside = text::below(platform, &resolved, resolver.root());
+    let strays = climbs_blindly || (computed && (usage.may_stray || settings.strict_paths == Some(true)));
+    let outside = strays || (inside.is_none() && platform.is_absolute(&resolved));
+    let lexical = text::fold_dots(platform, &joined);
+    let mut access = PathAccess {
+        relative: inside.filter(|rest| !rest.is_empty()).map(str::to_owned),
+        written: written_spellings(resolver, path, &lexical, &resolved),
+        direction: usage.direction,
+        reach: usage.reach,
+        certainty: usage.certainty,
+        outside,
+        infrastructure: outside
+            && !strays
+            && usage.direction == Direction::Read
+            && is_infrastructure(resolver, settings, &resolved),
+        guarded: usage.direction.writes()
+            && !computed
+            && is_guarded(resolver, &[&resolved, &lexical], usage.reach),
+        tool: None,
+        resolved,
+    };
+    if climbs_blindly {
+        // No allow may vouch for where this ends up.
+        let resolved = std::mem::replace(&mut access.resolved, UNKNOWN.to_string());
+        access.written.extend([resolved].into_iter().chain(access.relative.take()));
+    }
+    (access, entry)
+}
+
+/// The spellings that differ from the resolved ones, or none if there is no other way to see this path.
+fn written_spellings(resolver: &Resolver<'_>, path: &str, lexical: &str, resolved: &str) -> Vec<String> {
+    let (workspace, platform) = (resolver.workspace, resolver.platform());
+    let relative =
+        [&workspace.root, resolver.root()].into_iter().find_map(|root| text::below(platform, lexical, root));
+    let plain = path.trim_start_matches("./").trim_end_matches('/');
+    if lexical == resolved && (plain == lexical || Some(plain) == relative) && !path.contains(UNKNOWN) {
+        return Vec::new();
+    }
+    let mut spellings = vec![lexical.to_owned(), platform.normalise(plain).into_owned()];
+    spellings.extend(relative.map(str::to_owned));
+    if let Some((_, tail)) = path.rsplit_once(UNKNOWN) {
+        // The unknown text may be empty, the project or the home folder.
+        let without: Vec<String> = spellings.iter().map(|it| it.replace(UNKNOWN, "")).collect();
+        spellings.extend(without.into_iter().filter(|it| !it.is_empty() && !it.ends_with('/')));
+        if let Some(tail) = tail.strip_prefix('/').filter(|_| path.starts_with(UNKNOWN)) {
+            spellings.extend([tail.to_owned(), text::child(&workspace.home, tail)]);
+        }
+    }
+    spellings.retain(|it| !it.is_empty());
+    spellings.dedup();
+    spellings
+}
+
+fn is_infrastructure(resolver: &Resolver<'_>, settings: &Settings, path: &str) -> bool {
+    let (workspace, platform) = (resolver.workspace, resolver.platform());
+    let holds = |folder: &str| {
+        let resolved = resolver.resolve(folder);
+        // A link that an agent could make inside the project opens nothing.
+        let linked_from_project =
+            resolved.links.iter().any(|link| text::below(platform, link, resolver.root()).is_some());
+        !linked_from_project && text::below(platform, path, &resolved.path).is_some()
+    };
+    let configured = settings.infrastructure_paths.iter().flatten().any(|entry| {
+        let entry = expand_home(entry, &workspace.home).unwrap_or_else(|| entry.clone());
+        if has_wildcard(&entry) {
+            pattern_matches(&platform.fold(&entry), &platform.fold(path))
+        } else {
+            holds(&text::join(platform, &workspace.root, &entry))
+        }
+    });
+    let is_log = path.contains("/pi-permission-system/logs");
+    !is_log && (configured || workspace.infrastructure.iter().any(|folder| holds(folder)))
+}
+
+fn is_guarded(resolver: &Resolver<'_>, spellings: &[&str], reach: Reach) -> bool {
+    let (workspace, platform) = (resolver.workspace, resolver.platform());
+    let holds = |folder: &str, path: &str| text::below(platform, path, folder).is_some();
+    let is_top = |path: &str| {
+        [&workspace.root, &workspace.home]
+            .iter()
+            .any(|top| holds(path, top) || holds(path, &resolver.resolve(top).path))
+    };
+    let touches = |path: &str, guarded: &str| {
+        holds(guarded, path) || (reach != Reach::Creation && holds(path, guarded) && !is_top(path))
+    };
+    workspace.guarded.iter().any(|guarded| {
+        let absolute = text::join(platform, resolver.root(), guarded);
+        let real = resolver.resolve(&absolute);
+        let first_name = guarded.split('/').next().filter(|_| !platform.is_absolute(guarded));
+        spellings.iter().any(|path| {
+            touches(path, &absolute)
+                || (!real.links.is_empty() && touches(path, &real.path))
+                || first_name.is_some_and(|first| {
+                    let path = platform.fold(path);
+                    path.match_indices(first).any(|(at, _)| {
+                        path.get(..at).is_some_and(|folder| {
+                            folder.ends_with('/') && touches(&path, &text::child(folder, guarded))
+                        })
+                    })
+                })
+        })
+    })
+}

@@ -1,0 +1,16 @@
+//! Paths: from what a call says to the file that would really be opened.
+
+mod glob;
+mod locate;
+mod platform;
+mod probe;
+mod resolver;
+pub(crate) mod text;
+
+pub(crate) use glob::{GlobOptions, expand_glob, glob_shape};
+pub(crate) use locate::{Usage, is_stream, locate};
+pub use platform::Platform;
+#[cfg(feature = "mocks")]
+pub use probe::MockPathProbe;
+pub use probe::{Entry, NoFiles, PathProbe};
+pub(crate) use resolver::Resolver;

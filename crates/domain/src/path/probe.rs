@@ -1,0 +1,41 @@
+//! The port through which the engine asks about files.
+
+/// What is at a path.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    /// Nothing, or nothing that this user could open.
+    Missing,
+    /// Anything that is neither a folder nor a link.
+    File,
+    /// A folder.
+    Folder,
+    /// A symbolic link, with its target as stored.
+    Link(String),
+    /// The question could not be answered, so the path is unreadable.
+    Unknown,
+}
+
+/// Answers the two questions about files that reading a call raises.
+#[cfg_attr(feature = "mocks", mockall::automock)]
+pub trait PathProbe: Send + Sync {
+    /// What is at the absolute `path`, without following a final link.
+    fn entry(&self, path: &str) -> Entry;
+
+    /// The names in the absolute `folder`, or none if it cannot be listed.
+    fn list(&self, folder: &str) -> Vec<String>;
+}
+
+/// A probe for which no file exists, so that paths are judged by their text alone.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct NoFiles;
+
+impl PathProbe for NoFiles {
+    fn entry(&self, _path: &str) -> Entry {
+        Entry::Missing
+    }
+
+    fn list(&self, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
+}

@@ -1,0 +1,217 @@
+//! Scopes composed into something that decides calls.
+
+use std::sync::Arc;
+
+use crate::access::Access;
+use crate::call::ToolCall;
+use crate::decision::Decision;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::grant::Grant;
+use crate::judge::{self, Book};
+use crate::path::{PathProbe, Resolver};
+use crate::rule::{Action, Origin, Rule};
+use crate::ruleset::Ruleset;
+use crate::scope::Scope;
+use crate::settings::Settings;
+use crate::workspace::Workspace;
+use crate::{read, suggestion, surface};
+
+const MCP_DISCOVERY: [&str; 5] = ["mcp_status", "mcp_list", "mcp_search", "mcp_describe", "mcp_connect"];
+
+/// Every scope's rules, indexed for one workspace.
+///
+/// ```
+/// use sayso_domain::{Action, NoFiles, Policy, Rule, Ruleset, Scope, ToolCall, Workspace};
+///
+/// let rules = Ruleset::from_iter([
+///     Rule::new("bash", "cargo *", Action::Allow),
+///     Rule::new("bash", "rm -rf *", Action::Deny),
+/// ]);
+/// let policy = Policy::compose(vec![Scope::new(rules)], Workspace::new("/project"));
+/// let decide = |command| policy.decide(&ToolCall::shell(command), &NoFiles, &[]).action();
+///
+/// assert_eq!(decide("timeout 60 cargo test"), Action::Allow);
+/// assert_eq!(decide("cargo test && /bin/rm src -fr"), Action::Deny);
+/// assert_eq!(decide("make"), Action::Ask);
+/// ```
+#[derive(Debug)]
+pub struct Policy {
+    scopes: Vec<Scope>,
+    workspace: Workspace,
+    settings: Settings,
+    /// The scopes that may loosen and then, if there are others, all of them. The stricter verdict stands.
+    books: Vec<Book>,
+    yolo: bool,
+}
+
+impl Policy {
+    /// Concatenates `scopes`, weakest first.
+    pub fn compose(scopes: Vec<Scope>, workspace: Workspace) -> Self {
+        Self::build(scopes, workspace, None)
+    }
+
+    /// The same policy with yolo turned on or off, whatever its settings say. An invalid file keeps it off.
+    #[must_use]
+    pub fn with_yolo(&self, on: bool) -> Self {
+        Self::build(self.scopes.clone(), self.workspace.clone(), Some(on))
+    }
+
+    fn build(scopes: Vec<Scope>, workspace: Workspace, yolo: Option<bool>) -> Self {
+        let mut settings = Settings::default();
+        for scope in scopes.iter().filter(|scope| scope.trusted) {
+            settings.overlay(&scope.settings);
+        }
+        let valid = scopes.iter().all(|scope| scope.valid);
+        let yolo = valid && yolo.or(settings.yolo).unwrap_or(false);
+        let book = |included: fn(&Scope) -> bool| {
+            let rules = with_defaults(concatenate(scopes.iter().filter(|scope| included(scope))));
+            let rules = if yolo { rules.yolo() } else { rules };
+            Book::new(if valid { rules } else { rules.fail_closed() }, &workspace)
+        };
+        let mut books = vec![book(Scope::may_loosen)];
+        if !scopes.iter().all(Scope::may_loosen) {
+            books.push(book(|_| true));
+        }
+        Self { scopes, workspace, settings, books, yolo }
+    }
+
+    /// Reads `call` and judges it. Nothing that `probe` says is kept for the next call.
+    pub fn decide(&self, call: &ToolCall, probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
+        self.decide_all(std::slice::from_ref(call), probe, grants)
+    }
+
+    /// Decides calls that run together or not at all, such as the files of one patch.
+    pub fn decide_all(&self, calls: &[ToolCall], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
+        let resolver = Resolver::new(probe, &self.workspace);
+        let mut accesses = Vec::new();
+        for call in calls {
+            read::read_call(call, &self.settings, &resolver, &mut accesses);
+        }
+        self.judge_with(accesses.into_iter().map(Arc::new).collect(), &resolver, grants)
+    }
+
+    /// Judges accesses that were read elsewhere. `probe` only resolves the folders that rules name.
+    pub fn judge(&self, accesses: &[Arc<Access>], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
+        self.judge_with(accesses.to_vec(), &Resolver::new(probe, &self.workspace), grants)
+    }
+
+    fn judge_with(&self, accesses: Vec<Arc<Access>>, resolver: &Resolver<'_>, grants: &[Grant]) -> Decision {
+        let grants = if self.is_valid() { grants } else { &[] };
+        let findings = judge::judge(&self.books, &accesses, resolver, grants);
+        Decision::new(accesses, findings)
+    }
+
+    /// The narrow grants that would settle `decision`'s asks. There are none if no grant could.
+    pub fn suggest_grants(&self, decision: &Decision) -> Vec<Grant> {
+        if self.is_valid() { suggestion::suggest(self, decision) } else { Vec::new() }
+    }
+
+    /// Whether no input to `tool` could be allowed or asked about, so that it can be hidden from the model.
+    pub fn denies_tool(&self, tool: &str) -> bool {
+        self.books.iter().any(|book| {
+            let denies_own_surface = book.denies_everything(tool, false);
+            if self.settings.shell_tools.contains_key(tool) {
+                denies_own_surface || book.denies_everything(surface::BASH, true)
+            } else if tool.starts_with("mcp__") {
+                denies_own_surface
+                    || book.denies_names(surface::MCP, &read::mcp_names(tool, None, &self.settings))
+            } else {
+                book.denies_everything(tool, true)
+            }
+        })
+    }
+
+    /// The shell command in `call`, which the spans of its decision point into.
+    pub fn command_of<'c>(&self, call: &'c ToolCall) -> Option<&'c str> {
+        match self.settings.shell_tools.get(&call.tool) {
+            _ if call.tool == surface::BASH => call.text("command"),
+            declared => call.text(&declared?.command_argument),
+        }
+    }
+
+    /// A warning for each catch-all that cancels a deny of an earlier scope.
+    pub fn cancelled_denies(&self) -> Vec<Diagnostic> {
+        let scopes: Vec<&Scope> = self.scopes.iter().filter(|scope| scope.may_loosen()).collect();
+        let mut warnings = Vec::new();
+        for (at, scope) in scopes.iter().enumerate() {
+            for open in scope
+                .rules
+                .iter()
+                .filter(|rule| rule.is_catch_all() && !rule.is_fallback() && rule.action != Action::Deny)
+            {
+                let repeated = |deny: &Rule| {
+                    scope.rules.iter().any(|rule| {
+                        (&rule.surface, &rule.pattern, rule.action)
+                            == (&deny.surface, &deny.pattern, Action::Deny)
+                    })
+                };
+                let earlier = scopes[..at].iter().flat_map(|scope| scope.rules.iter());
+                let mut cancelled = earlier.filter(|rule| {
+                    rule.action == Action::Deny
+                        && !rule.is_fallback()
+                        && surface::applies(&open.surface, &rule.surface)
+                        && !repeated(rule)
+                });
+                if let Some(deny) = cancelled.next() {
+                    let place = deny.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
+                    let others = Some(cancelled.count())
+                        .filter(|&count| count > 0)
+                        .map(|count| format!(" and {count} more"))
+                        .unwrap_or_default();
+                    let warning = Diagnostic::new(
+                        Severity::Warning,
+                        format!("{open} cancels {deny}{place}{others}"),
+                        open.source.clone(),
+                    );
+                    warnings.push(warning.with_fix("remove this catch-all, or repeat the denies after it"));
+                }
+            }
+        }
+        warnings
+    }
+
+    /// The scopes that it was composed from.
+    pub fn scopes(&self) -> &[Scope] {
+        &self.scopes
+    }
+
+    /// The configured rules of every scope, in the order in which they count.
+    pub fn rules(&self) -> Ruleset {
+        concatenate(self.scopes.iter())
+    }
+
+    /// The trusted scopes' settings, merged.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Where its calls are made.
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// Whether yolo is in force.
+    pub fn is_yolo(&self) -> bool {
+        self.yolo
+    }
+
+    /// Whether every scope is valid. If not, only a person can allow a call.
+    pub fn is_valid(&self) -> bool {
+        self.scopes.iter().all(|scope| scope.valid)
+    }
+}
+
+fn concatenate<'a>(scopes: impl Iterator<Item = &'a Scope>) -> Ruleset {
+    scopes.map(Scope::ordered_rules).fold(Ruleset::default(), Ruleset::then)
+}
+
+fn with_defaults(rules: Ruleset) -> Ruleset {
+    let asks = ["*", surface::UNREADABLE, surface::PRIVILEGED]
+        .map(|surface| Rule::new(surface, "*", Action::Ask).with_origin(Origin::Builtin));
+    let allows_mcp = rules.iter().any(|rule| rule.surface == surface::MCP && rule.action == Action::Allow);
+    let discovery = MCP_DISCOVERY
+        .into_iter()
+        .filter(|_| allows_mcp)
+        .map(|name| Rule::new(surface::MCP, name, Action::Allow).with_origin(Origin::Baseline));
+    asks.into_iter().chain(discovery).collect::<Ruleset>().then(rules)
+}

@@ -1,0 +1,223 @@
+//! The shape of a row in the program table.
+
+use crate::access::Direction;
+
+/// What an operand, or an option's value, is to its program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Not a file.
+    Text,
+    /// A pattern or an inline script, unless an option has given one.
+    Pattern,
+    /// A file that is read, or a folder that is listed.
+    Read,
+    /// A file that is read, or a folder whose contents are.
+    Search,
+    Write,
+    /// A folder that is made.
+    Create,
+    /// A file that is read and written.
+    Change,
+    /// A file or a whole folder that is read and written.
+    ChangeAll,
+    Remove,
+    Move,
+    /// Where copies go: a new name, or a folder that receives them.
+    Destination,
+    /// An option's folder that receives the copies, so that no operand is the destination.
+    Into,
+    /// A folder that is filled.
+    Fill,
+    /// The folder that the program works in.
+    Folder,
+    /// An archive, which is read unless an option says that it is made.
+    Archive,
+    /// A file only if it exists or a rule names it: it may also be a revision or a package.
+    Maybe(Direction),
+    /// Nothing is known about it.
+    Unknown,
+    /// A URL, which names a file only with the `file:` scheme.
+    Url,
+    /// Text, or the content of a file given as `@file`.
+    Data,
+    /// A shell script that is run.
+    Script,
+    /// The following words, up to `;`, are a command that is run.
+    Command,
+    /// The text that `xargs` replaces.
+    Placeholder,
+    /// A command line that `env` splits.
+    Split,
+    /// `key=value`, where some keys hold a command.
+    Config,
+    /// A name and then some text.
+    NamedText,
+    /// A name and then a file that is read.
+    NamedFile,
+}
+
+/// How a program takes its options.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    /// Options may follow operands.
+    Gnu,
+    /// The first operand ends the options.
+    Ordered,
+    /// `-name` is one long option.
+    SingleDash,
+    /// As `Gnu`, and the first word may be a cluster without its dash.
+    Bundled,
+    /// Options are `name=value`.
+    Keyed,
+}
+
+/// What a program does with its operands, besides using them as files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Runs {
+    Nothing,
+    /// Those after the leading ones are a command.
+    Operands,
+    /// As `Operands`, after any `NAME=value`.
+    WithEnvironment,
+    /// As `Operands`, in the calling shell.
+    InShell,
+    /// They are joined into a shell script.
+    Joined,
+    /// They are a command, to which it adds words from its input.
+    Supplied,
+    /// They are a script template, and the lists that fill it.
+    Parallel,
+    /// It is a shell.
+    Shell,
+    /// It starts a shell, unless an option gives it a script.
+    Login,
+    /// They say where to search, and an option may run a command on each result.
+    Finder,
+    Sed,
+    Awk,
+}
+
+/// How a program that runs a command is judged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wrapping {
+    /// It and its command each need a rule.
+    Both,
+    /// Only its command needs a rule.
+    Transparent,
+    /// Its command needs a rule, and so does it, by name.
+    Privileged,
+    /// It needs a rule, and its command only meets the rules that name it.
+    Launcher,
+}
+
+/// Why a grant or a suggested rule for a program must stay exact.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Risk {
+    None,
+    Interpreter,
+    Destructive,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Program {
+    /// Separated by spaces. A subcommand is written `git/push`.
+    pub names: &'static str,
+    /// In the notation of [`OptionSpec`](super::OptionSpec).
+    pub options: &'static str,
+    pub leading: &'static [Role],
+    pub rest: Role,
+    /// The role of the last operand, if there are several.
+    pub last: Option<Role>,
+    pub syntax: Syntax,
+    pub runs: Runs,
+    pub wrapping: Wrapping,
+    pub risk: Risk,
+    /// How many words after the program's name choose the subcommand.
+    pub depth: usize,
+    /// Whether its options still hold after a subcommand.
+    pub shares_options: bool,
+    /// Whether it changes the folder that it works in, whatever its operands.
+    pub mutates: bool,
+    /// Whether it searches its folder when it has no file operand.
+    pub searches_here: bool,
+}
+
+pub(super) const fn program(names: &'static str, rest: Role) -> Program {
+    Program {
+        names,
+        options: "",
+        leading: &[],
+        rest,
+        last: None,
+        syntax: Syntax::Gnu,
+        runs: Runs::Nothing,
+        wrapping: Wrapping::Both,
+        risk: Risk::None,
+        depth: 0,
+        shares_options: false,
+        mutates: false,
+        searches_here: false,
+    }
+}
+
+impl Program {
+    pub(super) const fn options(self, options: &'static str) -> Self {
+        Self { options, ..self }
+    }
+
+    pub(super) const fn leading(self, leading: &'static [Role]) -> Self {
+        Self { leading, ..self }
+    }
+
+    pub(super) const fn last(self, role: Role) -> Self {
+        Self { last: Some(role), ..self }
+    }
+
+    pub(super) const fn syntax(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
+    }
+
+    pub(super) const fn runs(self, runs: Runs) -> Self {
+        Self { runs, ..self }
+    }
+
+    pub(super) const fn wraps(self, runs: Runs, wrapping: Wrapping) -> Self {
+        Self { runs, wrapping, syntax: Syntax::Ordered, ..self }
+    }
+
+    pub(super) const fn destructive(self) -> Self {
+        Self { risk: Risk::Destructive, mutates: true, ..self }
+    }
+
+    pub(super) const fn interpreter(self) -> Self {
+        Self { risk: Risk::Interpreter, mutates: true, ..self }
+    }
+
+    pub(super) const fn depth(self, depth: usize) -> Self {
+        Self { depth, ..self }
+    }
+
+    pub(super) const fn shares_options(self) -> Self {
+        Self { shares_options: true, ..self }
+    }
+
+    pub(super) const fn mutates(self) -> Self {
+        Self { mutates: true, ..self }
+    }
+
+    pub(super) const fn searches_here(self) -> Self {
+        Self { searches_here: true, ..self }
+    }
+
+    /// Whether it can run a command that its caller chooses through its operands.
+    pub(crate) fn is_wrapper(&self) -> bool {
+        !matches!(self.runs, Runs::Nothing | Runs::Finder | Runs::Sed | Runs::Awk)
+    }
+
+    /// Whether it changes nothing in the folder that it works in.
+    pub(crate) fn only_reads(&self) -> bool {
+        !self.mutates
+            && self.last.is_none()
+            && matches!(self.rest, Role::Text | Role::Read | Role::Search | Role::Maybe(Direction::Read))
+    }
+}

@@ -1,0 +1,62 @@
+//! Interpreters, build tools and package managers.
+
+use crate::access::Direction;
+use crate::programs::Role::*;
+use crate::programs::Syntax;
+use crate::programs::program::{Program, program};
+
+const fn interpreter(names: &'static str, options: &'static str) -> Program {
+    program(names, Unknown).options(options).interpreter()
+}
+
+pub(super) const ROWS: &[Program] = &[
+    interpreter("python pypy", "c= m= W= X="),
+    interpreter("node nodejs tsx ts-node", "e|eval= p|print= r|require=maybe import=maybe env-file=read input-type="),
+    interpreter("perl", "e|E= i=?!edits I=? M=? m=? F=?"),
+    interpreter("ruby", "e= i=?!edits I= r="),
+    interpreter("php", "r= d="),
+    interpreter("lua luajit Rscript R julia osascript swift elixir expect", "e="),
+    interpreter("pwsh powershell cmd java tclsh sqlite3 gdb lldb vi vim nvim ex ed emacs nano tmux screen at batch", ""),
+    interpreter("deno bun", "e|eval= env-file=read").depth(1).shares_options(),
+    interpreter("claude codex gemini pi opencode aider", "p|print|prompt="),
+    program("cargo", Unknown)
+        .options(
+            "+ C=folder manifest-path=read target-dir=fill config=config Z= p|package= bin= example= test= bench= \
+             F|features= target= profile= j|jobs= exclude= message-format= color=!harmless q|quiet!harmless \
+             v|verbose!harmless locked!harmless offline!harmless frozen!harmless r|release",
+        )
+        .depth(1)
+        .shares_options(),
+    program("go", Unknown)
+        .options("C=folder!harmless o=write coverprofile=write exec=script toolexec=script vettool=script run= bench= skip= tags= ldflags= gcflags= count= timeout= p= f=")
+        .syntax(Syntax::SingleDash)
+        .depth(1)
+        .shares_options(),
+    program("go/mod go/tool go/work", Unknown).syntax(Syntax::SingleDash).depth(2),
+    program("go/doc go/list go/env go/version", Maybe(Direction::Read)).syntax(Syntax::SingleDash),
+    program("gofmt goimports", Search).options("w!edits r=").syntax(Syntax::SingleDash),
+    program("go/run cargo/run go/generate", Unknown).interpreter(),
+    program("npm pnpm yarn", Unknown)
+        .options(
+            "C|prefix|dir|cwd=folder!harmless w|workspace=!harmless F|filter=!harmless s|silent!harmless registry= \
+             tag= userconfig=read loglevel= script-shell=script g|global f|force D|save-dev",
+        )
+        .depth(1)
+        .shares_options(),
+    program("npm/run npm/run-script pnpm/run yarn/run bun/run deno/task mise/run", Unknown).depth(2),
+    program("npm/publish npm/unpublish pnpm/publish yarn/publish cargo/publish cargo/yank", Unknown).destructive(),
+    program("pip pip3 pipx uv poetry pipenv pdm conda gem bundle composer brew apt apt-get dnf yum rustup dotnet mise", Unknown)
+        .options("requirement=read directory=folder")
+        .depth(1)
+        .shares_options(),
+    program("uv/pip uv/tool", Unknown).depth(2),
+    program("make gmake just task", Maybe(Direction::Both))
+        .options("C|directory=folder!harmless f|file|makefile=read I|include-dir=search j|jobs=? s|silent!harmless")
+        .depth(1)
+        .shares_options(),
+    program("mvn gradle gradlew mvnw bazel golangci-lint ruff", Unknown).depth(1),
+    program("pytest", Unknown).options("k= m= n= p= W= tb="),
+    program("jest vitest mocha", Unknown).options("t|testNamePattern= g|grep="),
+    program("gcc g++ cc c++ clang clang++ rustc", Search).options("o=write I=search L=search D= l= x=").mutates(),
+    program("sayso", Text).options("config=read cwd= agent= session= preset= tool= input= for=").depth(1).shares_options().destructive(),
+];

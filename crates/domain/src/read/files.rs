@@ -1,0 +1,127 @@
+//! File tools, and the ways in which a tool rewrites the path that it is given.
+
+use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Reader, optional_text};
+use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
+use crate::call::ToolCall;
+use crate::path::{Entry, Usage, is_stream, locate, text};
+use crate::pattern::expand_home;
+
+/// The path of a `file:` URL.
+pub(crate) fn file_url_path(text: &str) -> Option<String> {
+    text.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:"))?;
+    let url = url::Url::parse(text).ok()?;
+    let path = percent_decode_str(url.path()).decode_utf8_lossy().into_owned();
+    let has_drive = matches!(path.as_bytes(), [b'/', drive, b':', ..] if drive.is_ascii_alphabetic());
+    Some(if has_drive { path.trim_start_matches('/').to_owned() } else { path })
+}
+
+fn is_unicode_space(char: char) -> bool {
+    matches!(char, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}')
+}
+
+/// What `read` tries when a file is missing: the names that macOS gives to screenshots.
+fn screenshot_spellings(path: &str) -> [String; 4] {
+    let decomposed: String = path.nfd().collect();
+    let narrow = ["AM.", "PM.", "am.", "pm."]
+        .iter()
+        .fold(path.to_owned(), |path, half| path.replace(&format!(" {half}"), &format!("\u{202f}{half}")));
+    [narrow, path.replace('\'', "\u{2019}"), decomposed.replace('\'', "\u{2019}"), decomposed]
+}
+
+impl Reader<'_> {
+    pub(super) fn search_tool(&mut self, call: &ToolCall, reach: Reach) -> Result<(), String> {
+        let path = optional_text(call, "path")?.filter(|path| !path.is_empty());
+        let elsewhere = self.cwd != self.resolver.workspace.root;
+        self.file_tool(call, path.or(elsewhere.then_some(".")), Direction::Read, reach)
+    }
+
+    pub(super) fn file_tool(
+        &mut self,
+        call: &ToolCall,
+        path: Option<&str>,
+        direction: Direction,
+        reach: Reach,
+    ) -> Result<(), String> {
+        if path.into_iter().chain(call.paths.iter().map(String::as_str)).any(|path| path.contains(UNKNOWN)) {
+            return Err("the path holds a NUL character".to_owned());
+        }
+        let before = self.accesses.len();
+        self.files(call, path, Usage::new(direction, reach), Some(&call.tool));
+        if !self
+            .accesses
+            .iter()
+            .skip(before)
+            .any(|access| matches!(&access.target, Target::Path(path) if path.tool.is_some()))
+        {
+            self.push(Target::Named(NamedAccess::bare(&call.tool)));
+        }
+        Ok(())
+    }
+
+    /// Judges every file that `path`, or one of the call's further paths, could open.
+    pub(super) fn files(&mut self, call: &ToolCall, path: Option<&str>, usage: Usage, tool: Option<&str>) {
+        let home = &self.resolver.workspace.home;
+        let mut candidates = path.map(|path| self.rewritings(path, call.tool == "read")).unwrap_or_default();
+        for further in &call.paths {
+            candidates.push(expand_home(further, home).unwrap_or_else(|| further.clone()));
+        }
+        candidates.sort();
+        candidates.dedup();
+        for candidate in &candidates {
+            self.path(candidate, usage, tool);
+        }
+        // Some tools trim what they are given.
+        if let Some(trimmed) =
+            path.map(|path| path.trim().trim_matches(['"', '\''])).filter(|it| Some(*it) != path)
+        {
+            for candidate in self.rewritings(trimmed, false) {
+                self.path(&candidate, Usage { certainty: Certainty::IfNamed, ..usage }, tool);
+            }
+        }
+    }
+
+    fn rewritings(&self, path: &str, tries_screenshots: bool) -> Vec<String> {
+        let (resolver, platform) = (self.resolver, self.resolver.platform());
+        let spaced = path.replace(is_unicode_space, " ");
+        let path = platform.normalise(spaced.strip_prefix('@').unwrap_or(&spaced));
+        let mut candidates =
+            Vec::from_iter(expand_home(&path, &resolver.workspace.home).or_else(|| file_url_path(&path)));
+        if candidates.is_empty() || path.starts_with('$') {
+            candidates.push(path.into_owned());
+        }
+        for candidate in candidates.clone() {
+            // Pi folds `..` as text, where the kernel would first follow a link.
+            let folded = text::fold_dots(platform, &text::join(platform, &self.cwd, &candidate));
+            if tries_screenshots && !resolver.resolve(&folded).exists() {
+                candidates.extend(
+                    screenshot_spellings(&folded).into_iter().filter(|it| resolver.resolve(it).exists()),
+                );
+            }
+            if text::climbs(&candidate) > 0
+                && resolver.resolve(&folded).path
+                    != resolver.resolve(&text::join(platform, &self.cwd, &candidate)).path
+            {
+                candidates.push(folded);
+            }
+        }
+        candidates
+    }
+
+    pub(super) fn path(&mut self, path: &str, usage: Usage, tool: Option<&str>) {
+        if is_stream(path) {
+            return;
+        }
+        let (mut access, entry) = locate(self.resolver, self.settings, &self.cwd, path, usage);
+        access.tool = tool.map(str::to_owned);
+        self.push(Target::Path(access));
+        if entry == Entry::Unknown {
+            self.push(Target::Unreadable {
+                text: path.to_owned(),
+                why: "a path that cannot be resolved".to_owned(),
+            });
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Reads a tool call as the accesses that it would make.
+
+mod files;
+mod mcp;
+mod web;
+
+use serde_json::Value;
+
+pub(crate) use files::file_url_path;
+pub(crate) use mcp::tool_names as mcp_names;
+
+use crate::access::{Access, Direction, NamedAccess, Reach, Target};
+use crate::call::ToolCall;
+use crate::path::{Resolver, Usage, text};
+use crate::settings::Settings;
+use crate::{shell, surface};
+
+/// What every reader of one call shares.
+pub(crate) struct Reader<'a> {
+    pub settings: &'a Settings,
+    pub resolver: &'a Resolver<'a>,
+    pub cwd: String,
+    pub accesses: &'a mut Vec<Access>,
+}
+
+pub(crate) fn read_call(
+    call: &ToolCall,
+    settings: &Settings,
+    resolver: &Resolver<'_>,
+    accesses: &mut Vec<Access>,
+) {
+    let workspace = resolver.workspace;
+    let cwd = call
+        .cwd
+        .as_ref()
+        .map_or_else(|| workspace.cwd.clone(), |cwd| text::join(workspace.platform, &workspace.cwd, cwd));
+    let mut reader = Reader { settings, resolver, cwd, accesses };
+    if let Err(why) = reader.read(call) {
+        reader.push(Target::Refused { why });
+    }
+}
+
+impl Reader<'_> {
+    fn read(&mut self, call: &ToolCall) -> Result<(), String> {
+        let tool = call.tool.as_str();
+        if let Some(shell_tool) = self.settings.shell_tools.get(tool).filter(|_| tool != surface::BASH) {
+            self.optional_tool(tool);
+            return self.shell(call, &shell_tool.command_argument, shell_tool.workdir_argument.as_deref());
+        }
+        match tool {
+            "" => Err("the call names no tool".to_owned()),
+            surface::BASH => self.shell(call, "command", None),
+            surface::MCP => {
+                self.named(surface::MCP, mcp::proxy_names(&call.input, self.settings));
+                self.files(
+                    call,
+                    call.input.pointer("/arguments/path").and_then(Value::as_str),
+                    UNKNOWN_USE,
+                    None,
+                );
+                Ok(())
+            }
+            _ if tool.starts_with("mcp__") || call.mcp_name.is_some() => {
+                self.named(surface::MCP, mcp::tool_names(tool, call.mcp_name.as_ref(), self.settings));
+                self.optional_tool(tool);
+                self.files(call, call.text("path"), UNKNOWN_USE, None);
+                Ok(())
+            }
+            surface::SKILL => {
+                self.named(tool, vec![optional_text(call, "name")?.unwrap_or("*").to_owned()]);
+                Ok(())
+            }
+            surface::WEBFETCH => self.fetch(call),
+            "read" => self.file_tool(call, Some(required_text(call, "path")?), Direction::Read, Reach::Entry),
+            "write" => {
+                self.file_tool(call, Some(required_text(call, "path")?), Direction::Write, Reach::Entry)
+            }
+            "edit" => self.file_tool(call, Some(required_text(call, "path")?), Direction::Both, Reach::Entry),
+            "ls" => self.search_tool(call, Reach::Entry),
+            "grep" | "find" => self.search_tool(call, Reach::Tree),
+            _ => self.file_tool(call, call.text("path"), Direction::Both, Reach::Tree),
+        }
+    }
+
+    fn shell(
+        &mut self,
+        call: &ToolCall,
+        command_argument: &str,
+        workdir_argument: Option<&str>,
+    ) -> Result<(), String> {
+        let command = required_text(call, command_argument)?;
+        let workdir = workdir_argument.map(|argument| optional_text(call, argument)).transpose()?.flatten();
+        if let Some(workdir) = workdir {
+            let workspace = self.resolver.workspace;
+            let workdir =
+                crate::pattern::expand_home(workdir, &workspace.home).unwrap_or_else(|| workdir.to_owned());
+            self.cwd = text::join(workspace.platform, &self.cwd, &workdir);
+        }
+        if self.cwd != self.resolver.workspace.cwd {
+            self.path(&self.cwd.clone(), Usage::new(Direction::Read, Reach::Entry), None);
+        }
+        shell::read_command(command, self);
+        Ok(())
+    }
+
+    fn fetch(&mut self, call: &ToolCall) -> Result<(), String> {
+        let url = optional_text(call, "url")?;
+        self.named(surface::WEBFETCH, url.map_or_else(|| vec!["*".to_owned()], web::url_names));
+        let file = url.and_then(files::file_url_path);
+        self.files(call, file.as_deref(), Usage::new(Direction::Read, Reach::Entry), None);
+        Ok(())
+    }
+
+    fn named(&mut self, surface: &str, names: Vec<String>) {
+        self.push(Target::Named(NamedAccess::new(surface, names)));
+    }
+
+    /// A tool that is judged on another surface still meets a rule written for it.
+    fn optional_tool(&mut self, tool: &str) {
+        self.push(Target::Named(NamedAccess { optional: true, ..NamedAccess::bare(tool) }));
+    }
+
+    fn push(&mut self, target: Target) {
+        self.accesses.push(Access::new(target, None));
+    }
+}
+
+const UNKNOWN_USE: Usage = Usage::new(Direction::Both, Reach::Tree);
+
+fn optional_text<'a>(call: &'a ToolCall, argument: &str) -> Result<Option<&'a str>, String> {
+    match (&call.input, call.input.get(argument)) {
+        (Value::Object(_) | Value::Null, None | Some(Value::Null)) => Ok(None),
+        (_, Some(Value::String(text))) => Ok(Some(text)),
+        (_, Some(_)) => Err(format!("the `{argument}` argument of `{}` must be a string", call.tool)),
+        (_, None) => Err(format!("the input of `{}` must be a JSON object", call.tool)),
+    }
+}
+
+fn required_text<'a>(call: &'a ToolCall, argument: &str) -> Result<&'a str, String> {
+    optional_text(call, argument)?.ok_or_else(|| format!("`{}` needs a `{argument}` argument", call.tool))
+}

@@ -1,0 +1,135 @@
+//! Brace expansion.
+
+use std::borrow::Cow;
+
+use super::syntax::Part;
+use crate::limits::{MAX_EXPANSION, MAX_NESTING};
+
+/// Matching braces is quadratic in their number.
+const MAX_OPENING_BRACES: usize = 256;
+/// The product of a word's length and its number of expansions.
+const MAX_TOKENS: usize = 1 << 20;
+
+#[derive(Clone)]
+pub(super) enum Token<'a> {
+    Bare(Cow<'a, str>),
+    Other(&'a Part),
+}
+
+impl Token<'_> {
+    fn is(&self, text: &str) -> bool {
+        matches!(self, Self::Bare(own) if own == text)
+    }
+}
+
+/// The words that `parts` stands for, or `None` if there are too many.
+pub(super) fn expand(parts: &[Part]) -> Option<Vec<Vec<Token<'_>>>> {
+    let has =
+        |wanted: &[char]| parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(wanted)));
+    let active = has(&['{']) && has(&['}']) && has(&[',', '.']);
+    let mut tokens = Vec::new();
+    for part in parts {
+        match part {
+            Part::Bare(text) if active => {
+                for piece in text.split_inclusive(['{', ',', '}']) {
+                    let body = piece.trim_end_matches(['{', ',', '}']);
+                    let pieces = [body, piece.get(body.len()..).unwrap_or_default()];
+                    tokens.extend(
+                        pieces.into_iter().filter(|it| !it.is_empty()).map(|it| Token::Bare(it.into())),
+                    );
+                }
+            }
+            Part::Bare(text) => tokens.push(Token::Bare(text.into())),
+            other => tokens.push(Token::Other(other)),
+        }
+    }
+    if !active {
+        return Some(vec![tokens]);
+    }
+    (tokens.iter().filter(|token| token.is("{")).count() <= MAX_OPENING_BRACES).then(|| words(&tokens, 0))?
+}
+
+fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>>>> {
+    let mut results: Vec<Vec<Token<'a>>> = vec![Vec::new()];
+    let length = tokens.len();
+    while let Some((open, close, commas)) = next_group(tokens) {
+        let mut options = Vec::new();
+        if commas.is_empty() {
+            options.extend(
+                sequence(&tokens[open + 1..close])??.into_iter().map(|text| vec![Token::Bare(text.into())]),
+            );
+        } else if depth >= MAX_NESTING {
+            return None;
+        } else {
+            let bounds: Vec<usize> = [open].into_iter().chain(commas).chain([close]).collect();
+            for pair in bounds.windows(2) {
+                options.append(&mut words(&tokens[pair[0] + 1..pair[1]], depth + 1)?);
+                (options.len() <= MAX_EXPANSION).then_some(())?;
+            }
+        }
+        let count = results.len() * options.len();
+        (count <= MAX_EXPANSION && count * length.min(256) <= MAX_TOKENS).then_some(())?;
+        let before = &tokens[..open];
+        results = results
+            .iter()
+            .flat_map(|start| options.iter().map(move |option| [start, before, option].concat()))
+            .collect();
+        tokens = &tokens[close + 1..];
+    }
+    results.iter_mut().for_each(|word| word.extend_from_slice(tokens));
+    Some(results)
+}
+
+/// The first `{...}` that expands, with its commas. As in bash, a `}` before the first comma is text.
+fn next_group(tokens: &[Token<'_>]) -> Option<(usize, usize, Vec<usize>)> {
+    let is_empty_start = |open: usize| open == 0 && tokens.get(1).is_some_and(|next| next.is("}"));
+    (0..tokens.len()).filter(|&open| tokens[open].is("{") && !is_empty_start(open)).find_map(|open| {
+        let (mut level, mut commas) = (0_usize, Vec::new());
+        for (at, token) in tokens.iter().enumerate().skip(open + 1) {
+            if token.is("}")
+                && level == 0
+                && (!commas.is_empty() || sequence(&tokens[open + 1..at]).is_some())
+            {
+                return Some((open, at, commas));
+            } else if token.is("}") {
+                level = level.saturating_sub(1);
+            } else if token.is("{") {
+                level += 1;
+            } else if token.is(",") && level == 0 {
+                commas.push(at);
+            }
+        }
+        None
+    })
+}
+
+/// `None` if this is no sequence such as `1..9` or `a..f..2`, and `Some(None)` if it is too long.
+fn sequence(tokens: &[Token<'_>]) -> Option<Option<Vec<String>>> {
+    let [Token::Bare(text)] = tokens else { return None };
+    let mut ends = text.split("..");
+    let (first, last) = (ends.next()?, ends.next()?);
+    let step = ends.next().map_or(Some(1), |step| step.parse::<i64>().ok())?.unsigned_abs().max(1);
+    let letter = |text: &str| match text.as_bytes() {
+        [byte] if byte.is_ascii_alphabetic() => Some(i64::from(*byte)),
+        _ => None,
+    };
+    let letters = letter(first).zip(letter(last));
+    let (from, to) =
+        letters.or_else(|| first.parse().ok().zip(last.parse().ok())).filter(|_| ends.next().is_none())?;
+    let count = from.abs_diff(to) / step;
+    // A range across the two cases yields a backtick, which bash then expands.
+    if count >= MAX_EXPANSION as u64 || (letters.is_some() && (from < 0x60) != (to < 0x60)) {
+        return Some(None);
+    }
+    let padded =
+        |text: &str| text.trim_start_matches('-').starts_with('0') && text.trim_start_matches('-').len() > 1;
+    let width = if padded(first) || padded(last) { first.len().max(last.len()).min(64) } else { 0 };
+    let spell = |index: u64| {
+        let value = i128::from(from) + i128::from(index * step) * if to < from { -1 } else { 1 };
+        match letters.and_then(|_| u8::try_from(value).ok()) {
+            Some(byte) => char::from(byte).to_string(),
+            None => format!("{value:0width$}"),
+        }
+    };
+    Some(Some((0..=count).map(spell).collect()))
+}

@@ -1,0 +1,143 @@
+//! What expanding a word does besides yielding text: substitutions run, and arithmetic evaluates.
+
+use super::field::Field;
+use super::state::{State, unknown_value};
+use super::syntax::{Parameter, ParameterForm, Part, Placement, Word, is_name, parse_text};
+use super::walker::Walker;
+use crate::access::{Shape, Span};
+
+impl Walker<'_> {
+    pub(super) fn word_effects(&mut self, word: &Word, state: &mut State) {
+        if let Some(subscript) = word.assigns.as_ref().and_then(|assignee| assignee.subscript.as_ref()) {
+            self.arithmetic(subscript, word.span, state);
+        }
+        self.part_effects(&word.parts, word.span, state);
+    }
+
+    fn part_effects(&mut self, parts: &[Part], span: Span, state: &mut State) {
+        for part in parts {
+            match part {
+                Part::Bare(_) | Part::Quoted(_) => {}
+                Part::Substitution { script, .. } | Part::Process(script) => {
+                    self.nested(state.clone(), |walker, state| {
+                        walker.context.writes_file = false;
+                        walker.script(script, state)
+                    });
+                }
+                Part::Arithmetic(parts) => self.arithmetic(parts, span, state),
+                Part::Array(elements) => {
+                    elements.iter().for_each(|element| self.word_effects(element, state))
+                }
+                Part::Parameter(parameter) => self.parameter_effects(parameter, span, state),
+            }
+        }
+    }
+
+    fn parameter_effects(&mut self, parameter: &Parameter, span: Span, state: &mut State) {
+        self.arithmetic(&parameter.arithmetic, span, state);
+        self.part_effects(&parameter.operand, span, state);
+        for part in &parameter.operand {
+            if let Part::Quoted(text) | Part::Bare(text) = part {
+                self.note_latent(&Field::literal(text).placed(span));
+            }
+        }
+        match parameter.form {
+            ParameterForm::AssignDefault => {
+                let mut values = state.get(&parameter.name).map_or_else(Vec::new, |values| values.to_vec());
+                self.each_choice(state, span, |_, expander| {
+                    values.push(vec![expander.whole(&parameter.operand, true)])
+                });
+                values.push(unknown_value());
+                state.assign(&parameter.name, values, "");
+            }
+            ParameterForm::Indirect => self.evaluates_variables = true,
+            ParameterForm::Prompt => {
+                self.unreadable(span, "a value that is expanded as a prompt");
+                for value in
+                    state.get(&parameter.name).cloned().iter().flat_map(|values| values.iter().flatten())
+                {
+                    self.evaluate_text(&value.value, span, state);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn arithmetic(&mut self, parts: &[Part], span: Span, state: &mut State) {
+        if parts.is_empty() {
+            return;
+        }
+        self.part_effects(parts, span, state);
+        let text = literal_text(parts);
+        self.evaluates_variables |= parts.iter().any(|part| !matches!(part, Part::Bare(_) | Part::Quoted(_)));
+        self.evaluate_arithmetic(&Field::literal(text).placed(span), state);
+    }
+
+    /// Accounts for text that bash evaluates as arithmetic, or as a name with a subscript.
+    pub(super) fn evaluate_arithmetic(&mut self, text: &Field, state: &mut State) {
+        self.note_latent(text);
+        self.evaluates_variables |= text.is_computed();
+        let assigns = text.value.contains('=') || text.value.contains("++") || text.value.contains("--");
+        for name in text
+            .value
+            .split(|char: char| !char.is_ascii_alphanumeric() && char != '_')
+            .filter(|name| is_name(name))
+        {
+            self.evaluates_variables = true;
+            if assigns && (state.get(name).is_some() || name == "PATH") && self.spend(name.len() + 1024) {
+                let mut widened = state.clone();
+                widened.assign(name, vec![vec![Field::unknown(Shape::Number)]], "");
+                *state = widened.merged(state);
+            }
+        }
+    }
+
+    /// As a command, `((i = 0))` is sure to run, so `i` is a number afterwards.
+    pub(super) fn arithmetic_command(&mut self, expression: &Word, state: &mut State) {
+        self.arithmetic(&expression.parts, expression.span, state);
+        let text = literal_text(&expression.parts);
+        if let Some((name, _)) =
+            text.split_once('=').filter(|(name, rest)| is_name(name.trim()) && !rest.starts_with('='))
+        {
+            state.assign(name.trim(), vec![vec![Field::unknown(Shape::Number)]], "");
+        }
+    }
+
+    /// Keeps text such as `a[$(cmd)]`, wherever it stands, since it may reach a variable by any route.
+    pub(super) fn note_latent(&mut self, field: &Field) {
+        let text = &field.value;
+        if !text.contains('[') || !(text.contains("$(") || text.contains('`')) {
+            return;
+        }
+        let after_name = |at: &usize| {
+            text.get(..*at).is_some_and(|before| {
+                before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_(\0".contains(c))
+            })
+        };
+        let subscript =
+            |at: usize| text.get(at..).and_then(|rest| rest.split(']').next()).unwrap_or_default();
+        let mut openings = text.match_indices('[').map(|(at, _)| at).filter(after_name).take(64);
+        if let Some(start) = openings.find(|&at| subscript(at).contains("$(") || subscript(at).contains('`'))
+        {
+            let end = text.rfind(']').filter(|&end| end > start).unwrap_or(text.len());
+            self.latent.push((text.get(start..end).unwrap_or(text).to_owned(), field.span));
+        }
+    }
+
+    /// Walks the substitutions in text that bash expands a second time.
+    pub(super) fn evaluate_text(&mut self, text: &str, span: Span, state: &State) {
+        self.nested(state.clone(), |walker, mut state| {
+            walker.spend(text.len());
+            let parts = walker.accept(parse_text(text, Placement::Within(span), walker.depth));
+            walker.part_effects(&parts, span, &mut state);
+            state.into()
+        });
+    }
+}
+
+fn literal_text(parts: &[Part]) -> String {
+    parts
+        .iter()
+        .map(|part| if let Part::Bare(text) | Part::Quoted(text) = part { text } else { " " })
+        .collect()
+}

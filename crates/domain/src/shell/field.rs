@@ -1,0 +1,176 @@
+//! A word after expansion.
+
+use crate::access::{Argument, Shape, Span, UNKNOWN};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(super) struct Field {
+    /// Without quotes, and with [`UNKNOWN`] for what is computed.
+    pub value: String,
+    pub written: String,
+    pub span: Span,
+    pub shape: Shape,
+    /// The glob, if the word has unquoted wildcards.
+    pub glob: Option<String>,
+    /// Whether its unknown parts could lead out of the folder that its known parts name.
+    pub strays: bool,
+}
+
+impl Field {
+    pub(super) fn literal(value: impl Into<String>) -> Self {
+        Self { value: value.into(), ..Self::default() }
+    }
+
+    pub(super) fn unknown(shape: Shape) -> Self {
+        Self { value: UNKNOWN.to_string(), shape, strays: shape > Shape::Number, ..Self::default() }
+    }
+
+    /// A word that the command does not spell out, attributed to `span`.
+    pub(super) fn placed(self, span: Span) -> Self {
+        Self { written: self.value.clone(), span, ..self }
+    }
+
+    pub(super) fn is_computed(&self) -> bool {
+        self.value.contains(UNKNOWN)
+    }
+
+    pub(super) fn is_wholly_computed(&self) -> bool {
+        self.shape > Shape::Number && !self.value.is_empty() && self.value.chars().all(|char| char == UNKNOWN)
+    }
+
+    /// The same word with another value, such as its part after `=`.
+    pub(super) fn with_value(&self, value: &str) -> Self {
+        let glob = self.glob.clone().filter(|_| value == self.value);
+        let shape = if value.contains(UNKNOWN) || glob.is_some() { self.shape } else { Shape::Literal };
+        Self {
+            value: value.to_owned(),
+            written: self.written.clone(),
+            span: self.span,
+            shape,
+            glob,
+            strays: self.strays,
+        }
+    }
+
+    /// The word with each `placeholder` replaced by `filler`.
+    pub(super) fn filled(&self, placeholder: &str, filler: &Self) -> Self {
+        if placeholder.is_empty() || !self.value.contains(placeholder) {
+            return self.clone();
+        }
+        Self {
+            value: self.value.replace(placeholder, &filler.value),
+            shape: self.shape.max(filler.shape),
+            glob: filler.glob.clone().filter(|_| self.value == placeholder),
+            strays: self.strays || filler.strays,
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn argument(&self) -> Argument {
+        Argument {
+            written: self.written.clone(),
+            value: self.value.clone(),
+            shape: self.shape,
+            absolute: None,
+            relative: None,
+        }
+    }
+}
+
+pub(super) fn span_of(fields: &[Field]) -> Span {
+    fields.iter().map(|field| field.span).reduce(Span::to).unwrap_or_default()
+}
+
+/// Joins words with spaces, as `eval` does.
+pub(super) fn joined(fields: &[Field]) -> Field {
+    if let [only] = fields {
+        return only.clone();
+    }
+    let values: Vec<&str> = fields.iter().map(|field| field.value.as_str()).collect();
+    let shape = fields.iter().map(|field| field.shape).max().unwrap_or_default();
+    let strays = fields.iter().any(|field| field.strays);
+    Field { value: values.join(" "), span: span_of(fields), shape, strays, ..Field::default() }
+}
+
+/// Collects the fields of one word.
+#[derive(Default)]
+pub(super) struct FieldBuilder {
+    done: Vec<Field>,
+    current: Option<Field>,
+    escaped: String,
+    has_wildcard: bool,
+    in_bracket: bool,
+}
+
+impl FieldBuilder {
+    pub(super) fn quoted(&mut self, text: &str) {
+        self.current.get_or_insert_default().value.push_str(text);
+        for char in text.chars() {
+            self.escaped.extend(matches!(char, '*' | '?' | '[' | ']' | '\\' | '(' | ')').then_some('\\'));
+            self.escaped.push(char);
+        }
+    }
+
+    pub(super) fn bare(&mut self, text: &str) {
+        self.current.get_or_insert_default().value.push_str(text);
+        for char in text.chars() {
+            let extended = char == '(' && self.escaped.ends_with(['+', '@', '!']);
+            self.has_wildcard |= matches!(char, '*' | '?') || extended || (char == ']' && self.in_bracket);
+            self.in_bracket |= char == '[';
+            self.escaped.push(char);
+        }
+    }
+
+    /// Adds the result of an expansion. Unquoted, it splits at blanks and its wildcards are live.
+    pub(super) fn expansion(&mut self, field: &Field, quoted: bool) {
+        if let Some(glob) = &field.glob {
+            self.current.get_or_insert_default().value.push_str(&field.value);
+            self.escaped.push_str(glob);
+            self.has_wildcard = true;
+            return self.note(field, quoted);
+        }
+        if quoted {
+            self.quoted(&field.value);
+            return self.note(field, quoted);
+        }
+        for (at, piece) in field.value.split([' ', '\t', '\n']).enumerate() {
+            if at > 0 {
+                self.end_field();
+            }
+            if !piece.is_empty() {
+                self.bare(piece);
+            }
+            if piece.contains(UNKNOWN) {
+                self.note(field, quoted);
+            }
+        }
+    }
+
+    fn note(&mut self, field: &Field, quoted: bool) {
+        if let Some(current) = self.current.as_mut().filter(|_| field.is_computed()) {
+            let splits = !quoted && field.shape >= Shape::Word;
+            current.shape =
+                current.shape.max(if splits { Shape::Words } else { field.shape.min(Shape::Word) });
+            current.strays |= field.strays;
+        }
+    }
+
+    /// Adds any number of unknown words, as `"$@"` does.
+    pub(super) fn unknown_words(&mut self) {
+        self.expansion(&Field::unknown(Shape::Words), false);
+    }
+
+    pub(super) fn end_field(&mut self) {
+        let glob = Some(std::mem::take(&mut self.escaped)).filter(|_| self.has_wildcard);
+        (self.has_wildcard, self.in_bracket) = (false, false);
+        if let Some(mut field) = self.current.take() {
+            field.shape = field.shape.max(if glob.is_some() { Shape::Glob } else { Shape::Literal });
+            // Text that is computed at run time can hold no glob that could be expanded now.
+            self.done.push(Field { glob: glob.filter(|_| !field.is_computed()), ..field });
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Field> {
+        self.end_field();
+        self.done
+    }
+}

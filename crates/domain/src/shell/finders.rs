@@ -1,0 +1,180 @@
+//! Programs that run a command on words found at run time: `find`, `fd`, `xargs` and `parallel`.
+
+use std::rc::Rc;
+
+use super::command::Run;
+use super::field::{Field, joined};
+use super::state::State;
+use super::walker::{Input, Walker};
+use crate::access::{Shape, UNKNOWN};
+use crate::path::{Entry, text};
+use crate::programs::{Invocation, Mark, Role, Syntax};
+
+const FD_PLACEHOLDERS: [&str; 5] = ["{}", "{/}", "{//}", "{.}", "{/.}"];
+const PARALLEL_PLACEHOLDERS: [&str; 11] =
+    ["{}", "{.}", "{/}", "{//}", "{/.}", "{#}", "{%}", "{1}", "{2}", "{3}", "{4}"];
+/// Past this many combinations, the words that `parallel` supplies are taken as unknown.
+const MAX_COMBINATIONS: usize = 256;
+
+impl Walker<'_> {
+    /// Reads each `-exec`. `starts` are the folders that are searched.
+    pub(super) fn found_commands(
+        &mut self,
+        fields: &[Field],
+        invocation: &Invocation<'_>,
+        starts: &[Field],
+        state: &State,
+    ) {
+        let is_find = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+        for (used, word) in invocation
+            .options()
+            .filter(|used| used.role() == Some(Role::Command))
+            .filter_map(|used| Some((used, used.value?)))
+        {
+            let mut template: Vec<Field> = fields[word.at..used.end].to_vec();
+            template[0] = template[0].with_value(invocation.text(word));
+            template.pop_if(|last| last.value == ";" || (is_find && last.value == "+"));
+            let placeholders = if is_find { &FD_PLACEHOLDERS[..1] } else { &FD_PLACEHOLDERS[..] };
+            if !is_find
+                && !template
+                    .iter()
+                    .any(|word| placeholders.iter().any(|placeholder| word.value.contains(placeholder)))
+            {
+                template.push(Field::literal("{}").placed(fields[used.end - 1].span));
+            }
+            for start in starts {
+                let mut state = state.clone();
+                let mut results = self.results_below(start, &state);
+                if used.is(Mark::Beside) {
+                    state.cwd =
+                        Rc::new(vec![text::join(self.resolver.platform(), &state.cwd[0], &results[0].value)]);
+                    results = self.results_below(&Field::literal("."), &state);
+                }
+                for result in &results {
+                    let fill = |word: &Field| {
+                        placeholders
+                            .iter()
+                            .fold(word.clone(), |word, placeholder| word.filled(placeholder, result))
+                    };
+                    let command: Vec<Field> = template.iter().map(fill).collect();
+                    self.supplied_command(&command, &state);
+                }
+            }
+        }
+    }
+
+    /// What a search from `start` can yield: something below it, or itself if it is no folder.
+    fn results_below(&self, start: &Field, state: &State) -> Vec<Field> {
+        let folder = if start.value.starts_with([UNKNOWN, '*', '?']) {
+            text::child(".", &start.value)
+        } else {
+            start.value.clone()
+        };
+        let below =
+            Field { value: text::child(&folder, "\0"), shape: Shape::Word, glob: None, ..start.clone() };
+        let entry =
+            &self.resolver.resolve(&text::join(self.resolver.platform(), &state.cwd[0], &start.value)).entry;
+        let itself = (!start.is_computed()
+            && !start.value.starts_with(['*', '?'])
+            && !matches!(start.value.as_str(), "." | "./")
+            && *entry != Entry::Folder)
+            .then(|| start.clone());
+        [below].into_iter().chain(itself).collect()
+    }
+
+    pub(super) fn xargs(
+        &mut self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        command: &[Field],
+        state: &State,
+    ) {
+        let end = run.fields[run.fields.len() - 1].span;
+        let mut command =
+            if command.is_empty() { vec![Field::literal("echo").placed(end)] } else { command.to_vec() };
+        let mut appends = true;
+        for used in invocation.options() {
+            if used.role() == Some(Role::Placeholder) {
+                let placeholder = used.value.map_or("{}", |word| invocation.text(word));
+                command = command
+                    .iter()
+                    .map(|word| word.filled(placeholder, &Field::unknown(Shape::Word)))
+                    .collect();
+                appends = false;
+            }
+            let one_at_a_time =
+                used.name != "L" && used.value.is_some_and(|word| invocation.text(word) == "1");
+            appends |= used.is(Mark::Batches) && !one_at_a_time;
+        }
+        command.extend(appends.then(|| Field::unknown(Shape::Words).placed(end)));
+        self.supplied_command(&command, state);
+    }
+
+    fn supplied_command(&mut self, command: &[Field], state: &State) {
+        self.spend(command.iter().map(|word| word.value.len() + crate::limits::WORK_PER_WORD).sum());
+        self.nested(state.clone(), |walker, state| {
+            walker.context.input = Input::Pipe(None);
+            walker.run(Run::program(command), state)
+        });
+    }
+
+    pub(super) fn parallel(
+        &mut self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        operands: &[Field],
+        state: &State,
+    ) {
+        let is_separator = |word: &Field| word.value.starts_with(":::");
+        let (template, lists) =
+            operands.split_at(operands.iter().position(is_separator).unwrap_or(operands.len()));
+        let unknown = [Field::unknown(Shape::Word).placed(run.span())];
+        let mut combinations = vec![Vec::new()];
+        for list in lists.chunk_by(|_, next| !is_separator(next)) {
+            let from_files = list[0].value.starts_with("::::");
+            let is_known = !from_files && combinations.len() * (list.len() - 1) <= MAX_COMBINATIONS;
+            let values = if is_known { &list[1..] } else { &unknown[..] };
+            combinations = combinations
+                .iter()
+                .flat_map(|before| {
+                    values.iter().map(move |value| [before, std::slice::from_ref(value)].concat())
+                })
+                .collect();
+            self.spend(
+                combinations.len() * combinations.first().map_or(0, Vec::len) * crate::limits::WORK_PER_WORD,
+            );
+            if self.limit.is_some() {
+                return;
+            }
+        }
+        if lists.is_empty() {
+            combinations = vec![vec![Field::unknown(Shape::Words).placed(run.span())]];
+        }
+        let script = joined(template);
+        if script.value.contains("{=") {
+            self.unreadable(script.span, "a computed script");
+        }
+        let own = invocation
+            .options()
+            .filter(|used| used.role() == Some(Role::Placeholder))
+            .filter_map(|used| Some(invocation.text(used.value?)));
+        let placeholders: Vec<&str> = own
+            .chain(PARALLEL_PLACEHOLDERS)
+            .filter(|placeholder| !placeholder.is_empty() && script.value.contains(placeholder))
+            .collect();
+        let filled = placeholders
+            .iter()
+            .fold(script.value.clone(), |text, placeholder| text.replace(placeholder, "\"$@\""));
+        let filled = if placeholders.is_empty() { format!("{filled} \"$@\"") } else { filled };
+        for arguments in &combinations {
+            self.context.input = Input::Pipe(None);
+            if invocation.has(Mark::Direct) && placeholders.is_empty() {
+                self.supplied_command(&[template, arguments].concat(), state);
+            } else if template.is_empty() {
+                self.child_script(&joined(arguments), &[], false, state);
+            } else {
+                self.child_script(&script.with_value(&filled), arguments, false, state);
+            }
+        }
+    }
+}

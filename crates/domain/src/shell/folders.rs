@@ -1,0 +1,115 @@
+//! `cd`, `pushd` and `popd`.
+
+use std::rc::Rc;
+
+use super::command::Run;
+use super::field::Field;
+use super::state::{Flow, MAX_FOLDERS, State};
+use super::walker::Walker;
+use crate::access::{Direction, Reach, Shape, UNKNOWN};
+use crate::path::{Entry, Usage, text};
+
+impl Walker<'_> {
+    pub(super) fn change_folder(&mut self, run: Run<'_>, state: State) -> Flow {
+        let builtin = run.fields[0].value.as_str();
+        let is_option = |field: &&Field| field.value.len() > 1 && field.value.starts_with('-');
+        let options = run.fields[1..].iter().take_while(is_option).count();
+        let operands = &run.fields[1 + options..];
+        let mut moved = state.clone();
+        let unknown = || vec![Field::unknown(Shape::Word)];
+        let remembered = |name: &str| {
+            let values = state
+                .get(name)?
+                .iter()
+                .map(|value| value.first().cloned().unwrap_or_else(|| Field::unknown(Shape::Word)));
+            Some(values.collect::<Vec<_>>())
+        };
+        let rotates = builtin != "cd"
+            && (options > 0 || operands.first().is_some_and(|first| first.value.starts_with('+')));
+        let targets: Vec<Field> = match (builtin, operands.first()) {
+            _ if rotates => unknown(),
+            ("popd", _) => Rc::make_mut(&mut moved.pushed)
+                .pop()
+                .map_or_else(unknown, |top| top.iter().map(Field::literal).collect()),
+            ("pushd", None) => unknown(),
+            (_, None) => {
+                remembered("HOME").unwrap_or_else(|| vec![Field::literal(&self.resolver.workspace.home)])
+            }
+            (_, Some(dash)) if dash.value == "-" => remembered("OLDPWD").unwrap_or_else(unknown),
+            (_, Some(target)) => vec![target.clone()],
+        };
+        if operands.first().is_some_and(|first| first.value != "-") && !rotates {
+            self.program(run, state.clone());
+        } else {
+            self.push_command(run.access(crate::access::Standing::Ordinary, &state), run.span());
+            for target in targets.iter().filter(|_| builtin == "cd" && operands.is_empty()) {
+                self.path(
+                    &target.clone().placed(run.span()),
+                    Usage::new(Direction::Read, Reach::Entry),
+                    &state.cwd[0],
+                    state.glob,
+                );
+            }
+        }
+
+        let (mut folders, mut certain) = (Vec::new(), operands.len() <= 1 && state.cwd.len() == 1);
+        for target in &targets {
+            certain &= self.destinations(target, &state, &mut folders);
+        }
+        if folders.len() > MAX_FOLDERS || state.cwd.len() >= MAX_FOLDERS {
+            self.unreadable(run.span(), "too many folders that it could be in");
+            folders.truncate(MAX_FOLDERS);
+        }
+        match builtin {
+            _ if rotates || (builtin == "pushd" && operands.is_empty()) => moved.pushed = Rc::default(),
+            "pushd" if moved.pushed.len() < MAX_FOLDERS => {
+                Rc::make_mut(&mut moved.pushed).push(Rc::clone(&state.cwd))
+            }
+            "pushd" => moved.pushed = Rc::default(),
+            _ => {}
+        }
+        moved.set("OLDPWD", state.cwd.iter().map(|folder| vec![folder_field(folder)]).collect());
+        moved.unset("PWD");
+        moved.cwd = Rc::new(folders);
+        Flow { failed: if certain { moved.clone() } else { state }, succeeded: moved }
+    }
+
+    /// Adds the folders that `target` can lead to, and says whether the move is sure to succeed.
+    pub(super) fn destinations(&mut self, target: &Field, state: &State, folders: &mut Vec<String>) -> bool {
+        let (resolver, platform) = (self.resolver, self.resolver.platform());
+        let cwd = &state.cwd[0];
+        let mut names = self.glob_matches(target, cwd, state.glob);
+        let mut certain = names.len() <= 1;
+        if names.is_empty() {
+            names.push(target.value.clone());
+        }
+        if state.get("CDPATH").is_some() && !target.value.starts_with(['/', '.']) {
+            names.push(format!("{UNKNOWN}/../{}", target.value));
+        }
+        for name in names {
+            let joined = if name.starts_with(UNKNOWN) { name } else { text::join(platform, cwd, &name) };
+            // Bash folds `..` as text first, and falls back to following links.
+            let (logical, physical) = (text::fold_dots(platform, &joined), resolver.resolve(&joined));
+            let removed = self.removed.iter().any(|removed| {
+                removed.contains(UNKNOWN) || text::below(platform, &physical.path, removed).is_some()
+            });
+            certain &= physical.entry == Entry::Folder && !removed;
+            let differs = resolver.resolve(&logical).path != physical.path;
+            for folder in [Some(logical), differs.then(|| physical.path.clone())].into_iter().flatten() {
+                if !folders.contains(&folder) && folders.len() <= MAX_FOLDERS {
+                    self.spend(folder.len());
+                    folders.push(folder);
+                }
+            }
+        }
+        certain
+    }
+}
+
+fn folder_field(folder: &str) -> Field {
+    if folder.contains(UNKNOWN) {
+        Field { value: folder.to_owned(), ..Field::unknown(Shape::Word) }
+    } else {
+        Field::literal(folder)
+    }
+}

@@ -1,0 +1,107 @@
+//! The files and commands that a `sed` or `awk` script names.
+
+use crate::access::UNKNOWN;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Effect<'a> {
+    Reads(&'a str),
+    Writes(&'a str),
+    /// With the command, unless it comes from the data.
+    Runs(Option<&'a str>),
+    /// Something that could not be followed, which may write anywhere.
+    Unknown,
+}
+
+pub(super) fn sed_effects(script: &str) -> Vec<Effect<'_>> {
+    let mut effects = Vec::from_iter(script.contains(UNKNOWN).then_some(Effect::Unknown));
+    if sed_commands(script, &mut effects).is_none() {
+        effects.push(Effect::Unknown);
+    }
+    effects
+}
+
+/// `None` at anything that is not a command known here.
+fn sed_commands<'a>(mut rest: &'a str, effects: &mut Vec<Effect<'a>>) -> Option<()> {
+    let line = |text: &'a str| text.split_once('\n').unwrap_or((text, ""));
+    loop {
+        rest = rest.trim_start_matches(|char: char| {
+            char.is_whitespace() || char.is_ascii_digit() || ";{}!,$~+IM\0".contains(char)
+        });
+        let mut chars = rest.chars();
+        let Some(command) = chars.next() else { return Some(()) };
+        rest = chars.as_str();
+        rest = match command {
+            '/' => delimited(rest, '/', true)?,
+            '\\' => chars.next().and_then(|delimiter| delimited(chars.as_str(), delimiter, true))?,
+            's' | 'y' => {
+                let delimiter = chars.next()?;
+                let flags =
+                    delimited(delimited(chars.as_str(), delimiter, command == 's')?, delimiter, false)?;
+                let after =
+                    flags.trim_start_matches(|char: char| char.is_ascii_digit() || "gpiImMe ".contains(char));
+                effects.extend(
+                    flags.get(..flags.len() - after.len())?.contains('e').then_some(Effect::Runs(None)),
+                );
+                after
+            }
+            'r' | 'R' | 'w' | 'W' | 'e' => {
+                let (argument, after) = line(rest);
+                effects.push(match (command, argument.trim_start()) {
+                    ('e', command) => Effect::Runs(Some(command).filter(|command| !command.is_empty())),
+                    ('r' | 'R', file) => Effect::Reads(file),
+                    (_, file) => Effect::Writes(file),
+                });
+                after
+            }
+            'a' | 'i' | 'c' => {
+                let mut text = line(rest);
+                while text.0.ends_with('\\') {
+                    text = line(text.1);
+                }
+                text.1
+            }
+            '#' => line(rest).1,
+            ':' | 'b' | 't' | 'T' | 'v' => {
+                rest.trim_start_matches(' ').trim_start_matches(|char: char| !";\n} ".contains(char))
+            }
+            _ if "=dDgGhHlnNpPqQxzF".contains(command) => rest,
+            _ => return None,
+        };
+    }
+}
+
+/// The text after the next unescaped `delimiter`.
+fn delimited(text: &str, delimiter: char, is_regex: bool) -> Option<&str> {
+    let mut chars = text.chars();
+    loop {
+        match chars.next()? {
+            found if found == delimiter => return Some(chars.as_str()),
+            '\\' => drop(chars.next()),
+            '[' if is_regex => {
+                let set = chars.as_str().strip_prefix('^').unwrap_or(chars.as_str());
+                chars = set.strip_prefix(']').unwrap_or(set).split_once(']')?.1.chars();
+            }
+            _ => {}
+        }
+    }
+}
+
+/// An awk program is not parsed. This finds the marks of one that does more than print.
+pub(super) fn awk_effects(script: &str) -> Vec<Effect<'_>> {
+    let printed =
+        script.split("print").skip(1).map(|rest| rest.split([';', '}', '\n']).next().unwrap_or(rest));
+    let redirects: Vec<&str> =
+        printed.filter_map(|statement| statement.rsplit_once('>')).map(|(_, target)| target.trim()).collect();
+    let files = redirects
+        .iter()
+        .filter_map(|target| target.strip_prefix('"')?.strip_suffix('"').filter(|file| !file.contains('"')));
+    let pipes = script.contains("| \"")
+        || script.contains("|\"")
+        || (script.contains('|') && script.contains("getline"));
+    let does_more = !redirects.is_empty()
+        || pipes
+        || script.contains("system")
+        || script.contains("@load")
+        || script.contains("@include");
+    files.map(Effect::Writes).chain(does_more.then_some(Effect::Unknown)).collect()
+}

@@ -1,0 +1,348 @@
+//! The files that a program's operands and options name.
+
+use std::rc::Rc;
+
+use super::command::Run;
+use super::field::Field;
+use super::inline::{self, Effect as Inline};
+use super::roles;
+use super::state::State;
+use super::walker::Walker;
+use crate::access::{Argument, Certainty, CommandAccess, Direction, Reach, Shape, Target, UNKNOWN};
+use crate::limits::WORK_PER_WORD;
+use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
+use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
+use crate::read::file_url_path;
+
+/// Past this many removals, any folder may be gone.
+const MAX_REMOVED: usize = 64;
+
+/// A path's absolute and project-relative spellings.
+pub(super) type Located = Option<(String, Option<String>)>;
+
+pub(super) fn spell_path(word: &mut Argument, located: Located) {
+    if let Some((absolute, relative)) = located {
+        (word.absolute, word.relative) = (Some(absolute), relative);
+    }
+}
+
+impl Walker<'_> {
+    /// A program that wraps nothing, though its options may still run commands.
+    pub(super) fn plain_program(
+        &mut self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        mut access: CommandAccess,
+        state: &State,
+    ) {
+        let inner = self.operands(run.fields, invocation, &mut access.words, true, state);
+        let own = self.push_command(access, run.span());
+        let outer = self.context.wrapper.replace(own);
+        self.option_scripts(run.fields, invocation, &inner);
+        match invocation.program().map(|program| program.runs) {
+            Some(Runs::Finder) => {
+                let roles = roles::operand_roles(run.fields, invocation, self.settings);
+                let mut starts: Vec<Field> = roles
+                    .iter()
+                    .filter(|(_, role)| !matches!(role, Role::Text | Role::Pattern))
+                    .map(|(at, _)| run.fields[*at].clone())
+                    .collect();
+                starts.extend(starts.is_empty().then(|| Field::literal(".")));
+                self.found_commands(run.fields, invocation, &starts, &inner);
+            }
+            Some(runs @ (Runs::Sed | Runs::Awk)) => {
+                for script in roles::inline_scripts(run.fields, invocation) {
+                    self.inline_script(&script, runs, &inner);
+                }
+            }
+            _ => {}
+        }
+        self.context.wrapper = outer;
+    }
+
+    fn inline_script(&mut self, script: &Field, language: Runs, state: &State) {
+        let effects = if language == Runs::Sed {
+            inline::sed_effects(&script.value)
+        } else {
+            inline::awk_effects(&script.value)
+        };
+        for effect in effects {
+            match effect {
+                Inline::Reads(file) => drop(self.operand(&script.with_value(file), Role::Read, state)),
+                Inline::Writes(file) => drop(self.operand(&script.with_value(file), Role::Write, state)),
+                Inline::Runs(Some(command)) => {
+                    self.child_script(&script.with_value(command), &[], true, state)
+                }
+                Inline::Runs(None) => self.unreadable(script.span, "a sed script that runs its input"),
+                // This meets a rule against all writing, and no other.
+                Inline::Unknown => {
+                    let somewhere = Field { span: script.span, ..Field::unknown(Shape::Number) };
+                    self.path(
+                        &somewhere,
+                        Usage::new(Direction::Write, Reach::Entry),
+                        UNKNOWN.encode_utf8(&mut [0; 4]),
+                        state.glob,
+                    );
+                }
+            }
+        }
+    }
+
+    /// Judges the files in `fields`, and returns the state that the program works in.
+    ///
+    /// Without `all`, the operands that make up a wrapped command are left to that command.
+    pub(super) fn operands(
+        &mut self,
+        fields: &[Field],
+        invocation: &Invocation<'_>,
+        words: &mut [Argument],
+        all: bool,
+        state: &State,
+    ) -> State {
+        let program = invocation.program();
+        let declared = roles::declared_role(fields, invocation, self.settings);
+        let is_tar = program.is_some_and(|program| program.syntax == Syntax::Bundled);
+        let mut inside = state.clone();
+        let mut destination = None;
+        for used in invocation.options() {
+            let attached = used.value.or_else(|| roles::attached_path(used, fields));
+            let Some(word) = attached else { continue };
+            let word = if used.role() == Some(Role::NamedFile) {
+                WordRef { at: used.end - 1, offset: 0 }
+            } else {
+                word
+            };
+            let value = fields[word.at].with_value(invocation.text(word));
+            let role = match used.role() {
+                None => declared.unwrap_or_else(|| roles::unknown_option_role(program)),
+                Some(Role::Archive) if invocation.has(Mark::Archives) => Role::Write,
+                Some(Role::Folder) if is_tar && invocation.has(Mark::Extracts) => Role::Fill,
+                Some(Role::Folder) if is_tar || program.is_some_and(|program| program.only_reads()) => {
+                    Role::Read
+                }
+                Some(role) => role,
+            };
+            let located =
+                self.operand(&value, role, if role == Role::Write && is_tar { state } else { &inside });
+            if word.offset == 0 {
+                spell_path(&mut words[word.at], located);
+            }
+            match used.role() {
+                Some(Role::Into) => destination = Some(value),
+                Some(Role::Folder) => {
+                    let mut folders = Vec::new();
+                    self.destinations(&value, &inside, &mut folders);
+                    inside.cwd = Rc::new(folders.pop().into_iter().collect());
+                    inside.unset("PWD");
+                }
+                _ => {}
+            }
+        }
+
+        let mut roles = roles::operand_roles(fields, invocation, self.settings);
+        if !all {
+            roles.truncate(
+                program
+                    .filter(|program| program.runs != Runs::Shell)
+                    .map_or(0, |program| program.leading.len()),
+            );
+        }
+        for &(at, role) in &roles {
+            let located = self.operand(&fields[at], role, &inside);
+            spell_path(&mut words[at], located);
+            destination = if role == Role::Destination { Some(fields[at].clone()) } else { destination };
+        }
+        if let Some(destination) = destination {
+            let sources: Vec<&Field> = roles
+                .iter()
+                .filter(|(_, role)| *role != Role::Destination)
+                .map(|(at, _)| &fields[*at])
+                .collect();
+            self.copies(&sources, &destination, &inside);
+        }
+        let here = Field::literal(".").placed(fields[0].span);
+        let searches = program.is_some_and(|program| program.searches_here) || invocation.has(Mark::Recurses);
+        let has_files = roles.iter().any(|(_, role)| !matches!(role, Role::Text | Role::Pattern));
+        if invocation.has(Mark::Extracts) || (!has_files && searches && invocation.has(Mark::Edits)) {
+            self.operand(&here, Role::Fill, &inside);
+        } else if searches && !has_files && inside.cwd[0] != self.resolver.workspace.root {
+            self.operand(&here, Role::Search, &inside);
+        }
+        inside
+    }
+
+    /// Where copies land: in `destination` under their own names if it is a folder, else at it.
+    fn copies(&mut self, sources: &[&Field], destination: &Field, state: &State) {
+        let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
+        let exists =
+            self.resolver.resolve(&text::join(platform, cwd, &destination.value)).entry == Entry::Folder;
+        let is_folder = exists || destination.value.ends_with('/');
+        let usage = Usage { may_stray: true, ..Usage::new(Direction::Write, Reach::Tree) };
+        if !is_folder {
+            self.path(destination, usage, cwd, state.glob);
+        }
+        let usage =
+            Usage { certainty: if is_folder { Certainty::Sure } else { Certainty::IfNamed }, ..usage };
+        for source in sources {
+            let mut names = self.glob_matches(source, cwd, state.glob);
+            names.extend(names.is_empty().then(|| source.value.clone()));
+            for name in &names {
+                let name = text::file_name(name);
+                let reach = if matches!(name, "." | "..") { Reach::Contents } else { Reach::Tree };
+                let landed =
+                    text::child(&destination.value, if reach == Reach::Contents { "" } else { name });
+                let glob = destination.glob.as_ref().map(|glob| text::child(glob, name));
+                self.path(
+                    &Field { value: landed, glob, ..destination.clone() },
+                    Usage { reach, ..usage },
+                    cwd,
+                    state.glob,
+                );
+            }
+        }
+    }
+
+    fn operand(&mut self, field: &Field, role: Role, state: &State) -> Located {
+        let value = field.value.as_str();
+        let (direction, reach) = match role {
+            _ if value.is_empty() || value == "-" => return None,
+            Role::Read | Role::Archive | Role::NamedFile => (Direction::Read, Reach::Entry),
+            Role::Search => (Direction::Read, Reach::Tree),
+            Role::Write => (Direction::Write, Reach::Entry),
+            Role::Create => (Direction::Write, Reach::Creation),
+            Role::Change => (Direction::Both, Reach::Entry),
+            Role::ChangeAll => (Direction::Both, Reach::Tree),
+            Role::Remove => (Direction::Write, Reach::Removal),
+            Role::Move => (Direction::Both, Reach::Removal),
+            Role::Fill => (Direction::Write, Reach::Contents),
+            Role::Folder => (Direction::Both, Reach::Contents),
+            Role::Destination | Role::Into => {
+                let usage =
+                    Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Write, Reach::Creation) };
+                return self.path(field, usage, &state.cwd[0], state.glob);
+            }
+            Role::Url => {
+                return self.operand(&field.with_value(&file_url_path(value)?), Role::Read, state).and(None);
+            }
+            Role::Data => {
+                let (before, file) =
+                    value.split_once(['@', '<']).filter(|(before, _)| !before.contains([' ', '{', '"']))?;
+                let is_file = before.is_empty() || before.ends_with('=') || !before.contains('=');
+                return self
+                    .operand(
+                        &field.with_value(file.split(';').next().filter(|_| is_file)?),
+                        Role::Read,
+                        state,
+                    )
+                    .and(None);
+            }
+            Role::Maybe(direction) => return self.possible_path(field, direction, false, state),
+            Role::Unknown => return self.possible_path(field, Direction::Both, true, state),
+            _ => return None,
+        };
+        let may_stray = direction.writes() && role != Role::Folder;
+        self.path(field, Usage { may_stray, ..Usage::new(direction, reach) }, &state.cwd[0], state.glob)
+    }
+
+    /// A word that is a path if it looks like one, exists, or is named by a rule.
+    fn possible_path(
+        &mut self,
+        field: &Field,
+        direction: Direction,
+        slash_decides: bool,
+        state: &State,
+    ) -> Located {
+        const LONGEST_PATH: usize = 4096;
+        let value = field.value.as_str();
+        if let Some(file) = file_url_path(value) {
+            return self.possible_path(&field.with_value(&file), direction, true, state).and(None);
+        }
+        let strict = self.settings.strict_paths == Some(true);
+        if value.is_empty()
+            || value.len() > LONGEST_PATH
+            || value.contains("://") && !value.starts_with(['/', '.'])
+            || (field.is_wholly_computed() && !strict)
+        {
+            return None;
+        }
+        let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
+        let exists = self.resolver.resolve(&text::join(platform, cwd, value)).exists()
+            || !self.glob_matches(field, cwd, state.glob).is_empty();
+        let anchored = platform.is_absolute(&platform.normalise(value))
+            || ["./", "../"].iter().any(|start| value.starts_with(start))
+            || value == "..";
+        let is_prose = value.contains('\n') || (value.contains(' ') && !anchored);
+        if !exists && is_prose {
+            return None;
+        }
+        // As in `key=file`, `@file` and `HEAD:file`.
+        let inner = value.strip_prefix('@').or_else(|| {
+            Some(value.split_once(['=', ':']).filter(|(key, _)| !key.contains('/') || !slash_decides)?.1)
+        });
+        if let Some(inner) = inner.filter(|inner| !exists && !anchored && !inner.contains(['=', ':', '@'])) {
+            let certainty = if value.contains(':') || !inner.starts_with(['/', '.']) {
+                Certainty::IfNamed
+            } else {
+                Certainty::Sure
+            };
+            let usage = Usage { certainty, ..Usage::new(direction, Reach::Tree) };
+            return self.path(&field.with_value(inner), usage, cwd, state.glob).and(None);
+        }
+        let is_range = value.contains("..") && text::climbs(value) == 0;
+        let sure = exists
+            || anchored
+            || text::climbs(value) > 0
+            || (strict && field.is_computed())
+            || (slash_decides && !is_range && (value.contains('/') || value.starts_with('.')));
+        let usage = Usage {
+            certainty: if sure { Certainty::Sure } else { Certainty::IfNamed },
+            ..Usage::new(direction, Reach::Tree)
+        };
+        self.path(field, usage, cwd, state.glob).filter(|_| sure)
+    }
+
+    pub(super) fn glob_matches(&mut self, field: &Field, cwd: &str, options: GlobOptions) -> Vec<String> {
+        let Some(glob) = field.glob.as_deref().filter(|_| self.limit.is_none()) else { return Vec::new() };
+        let matches = expand_glob(self.resolver, cwd, glob, options).unwrap_or_else(|| {
+            self.unreadable(field.span, "an expansion of more than 10,000 words");
+            self.spend(crate::limits::MAX_EXPANSION * WORK_PER_WORD);
+            Vec::new()
+        });
+        self.spend(matches.len() * WORK_PER_WORD);
+        matches
+    }
+
+    /// Records each file that `field` names.
+    pub(super) fn path(&mut self, field: &Field, usage: Usage, cwd: &str, options: GlobOptions) -> Located {
+        let usage =
+            Usage { may_stray: usage.may_stray && (field.strays || cwd.starts_with(UNKNOWN)), ..usage };
+        let matches = self.glob_matches(field, cwd, options);
+        for name in &matches {
+            self.one_path(field, name, usage, cwd);
+        }
+        // An earlier command may yet create a file that the glob matches.
+        let certainty = if matches.is_empty() { usage.certainty } else { Certainty::IfNamed };
+        self.one_path(field, &field.value, Usage { certainty, ..usage }, cwd)
+    }
+
+    fn one_path(&mut self, field: &Field, path: &str, usage: Usage, cwd: &str) -> Located {
+        if path.is_empty() || is_stream(path) || !self.spend(4 * (path.len() + cwd.len()) + WORK_PER_WORD) {
+            return None;
+        }
+        let (access, entry) = locate(self.resolver, self.settings, cwd, path, usage);
+        if entry == Entry::Unknown {
+            self.unreadable(field.span, "a path that cannot be resolved");
+        }
+        if access.reach == Reach::Removal {
+            self.removed.truncate(MAX_REMOVED);
+            self.removed.push(if self.removed.len() < MAX_REMOVED {
+                access.resolved.clone()
+            } else {
+                UNKNOWN.to_string()
+            });
+        }
+        let located = (access.resolved.clone(), access.relative.clone());
+        self.push(Target::Path(access), field.span);
+        Some(located)
+    }
+}

@@ -1,0 +1,169 @@
+//! Gives each operand its role, from the program table and the user's `commandEffects`.
+
+use super::field::Field;
+use super::inline::{self, Effect as Inline};
+use crate::access::{Direction, Shape, UNKNOWN};
+use crate::programs::{Invocation, Mark, Program, Role, Runs, Syntax, Used, WordRef, is_system_program};
+use crate::settings::{Effect, Settings};
+
+/// The index and role of each operand.
+pub(super) fn operand_roles(
+    fields: &[Field],
+    invocation: &Invocation<'_>,
+    settings: &Settings,
+) -> Vec<(usize, Role)> {
+    let operands: Vec<usize> = invocation.operands().collect();
+    let all = |role: Role| operands.iter().map(|&at| (at, role)).collect();
+    if let Some(role) = declared_role(fields, invocation, settings) {
+        return all(role);
+    }
+    let Some(program) = invocation
+        .program()
+        .filter(|_| is_system_program(&fields[0].value) || invocation.subcommands().next().is_some())
+    else {
+        return all(Role::Unknown);
+    };
+    let gives_pattern = invocation.has(Mark::Gives) && program.leading.first() == Some(&Role::Pattern);
+    let leading = if gives_pattern { &[] } else { program.leading };
+    let rest = rest_role(program, fields, invocation);
+    let has_into = invocation.options().any(|used| used.role() == Some(Role::Into));
+    let last = program.last.filter(|_| !has_into && operands.len() > leading.len() + 1);
+    // The expression of `find` starts at its first test, and holds no folders.
+    let expression = invocation
+        .options()
+        .find(|used| used.name.len() > 1)
+        .filter(|_| program.runs == Runs::Finder && program.syntax == Syntax::SingleDash);
+    let role = |(index, &at): (usize, &usize)| {
+        let value = fields[at].value.as_str();
+        let is_remote = program.risk == crate::programs::Risk::Destructive
+            && program.rest == Role::Search
+            && value.split('/').next().is_some_and(|host| host.contains(':'));
+        let is_expression = program.runs == Runs::Finder
+            && (["(", ")", "!", ","].contains(&value) || expression.is_some_and(|first| at > first.at));
+        match leading.get(index) {
+            _ if is_remote || is_expression => (at, Role::Text),
+            Some(role) => (at, *role),
+            None => (at, last.filter(|_| index + 1 == operands.len()).unwrap_or(rest)),
+        }
+    };
+    operands.iter().enumerate().map(role).collect()
+}
+
+fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -> Role {
+    let awk_does_more = || {
+        inline_scripts(fields, invocation)
+            .any(|script| inline::awk_effects(&script.value).contains(&Inline::Unknown))
+    };
+    // A computed word could be the option that turns a reader into a writer.
+    let could_edit = || {
+        let edits = invocation
+            .known
+            .is_some_and(|known| known.options().iter().any(|spec| spec.mark == Some(Mark::Edits)));
+        let could_be_option = |field: &Field| {
+            field.shape >= Shape::Word
+                && field.value.trim_start_matches('-').chars().all(|char| char == UNKNOWN)
+        };
+        edits
+            && program.runs == Runs::Sed
+            && fields[1..invocation.options_end]
+                .iter()
+                .any(|field| could_be_option(field) && field.value.starts_with('-'))
+    };
+    match program.rest {
+        _ if program.syntax == Syntax::Bundled && invocation.has(Mark::Edits) => Role::Move,
+        _ if invocation.has(Mark::Archives) => Role::Search,
+        _ if invocation.has(Mark::Extracts) => Role::Write,
+        Role::Unknown => Role::Unknown,
+        _ if invocation.has(Mark::Edits) || could_edit() => Role::ChangeAll,
+        _ if invocation.has(Mark::Reads) => Role::Search,
+        _ if program.runs == Runs::Awk && awk_does_more() => Role::Maybe(Direction::Both),
+        // After `--`, a word is no revision.
+        Role::Maybe(Direction::Read) if invocation.operands().all(|at| at >= invocation.options_end) => {
+            Role::Search
+        }
+        role => role,
+    }
+}
+
+/// The scripts of `sed` or `awk`.
+pub(super) fn inline_scripts<'a>(
+    fields: &'a [Field],
+    invocation: &'a Invocation<'_>,
+) -> impl Iterator<Item = Field> + 'a {
+    let given =
+        invocation.options().filter(|used| used.role() == Some(Role::Pattern)).filter_map(|used| used.value);
+    let first = invocation
+        .operands()
+        .next()
+        .filter(|_| !invocation.has(Mark::Gives))
+        .map(|at| WordRef { at, offset: 0 });
+    given.chain(first).map(|word| fields[word.at].with_value(invocation.text(word)))
+}
+
+/// What the user has declared about this command. It never overrides the table for a reader or a wrapper.
+pub(super) fn declared_role(
+    fields: &[Field],
+    invocation: &Invocation<'_>,
+    settings: &Settings,
+) -> Option<Role> {
+    let mut entry = settings.command_effects.get(&fields[0].value)?;
+    if invocation.root.is_some_and(|root| {
+        root.program.depth == 0 && (root.program.only_reads() || root.program.is_wrapper())
+    }) {
+        return None;
+    }
+    let (mut effect, mut stems) = (entry.effect, Vec::from_iter(&entry.unless_option));
+    for word in &fields[1..] {
+        let Some(deeper) = entry.subcommands.get(&word.value) else { break };
+        (entry, effect) = (deeper, deeper.effect);
+        stems.extend(&deeper.unless_option);
+    }
+    if fields[1..].iter().any(|word| stems.iter().any(|stem| cancels(word, stem))) {
+        return None;
+    }
+    effect.map(|effect| match effect {
+        Effect::NoFiles => Role::Text,
+        Effect::Files(Direction::Both) => Role::Unknown,
+        Effect::Files(Direction::Read) => Role::Search,
+        Effect::Files(Direction::Write) => Role::Write,
+    })
+}
+
+/// Whether `word` could be the option `stem`: whole, abbreviated, in a cluster or with a value.
+fn cancels(word: &Field, stem: &str) -> bool {
+    let given = word.value.split('=').next().unwrap_or_default();
+    let name = stem.trim_start_matches('-');
+    let could_be_option = word.shape > Shape::Number
+        && (word.shape == Shape::Words || given.starts_with(['-', UNKNOWN, '*', '?']));
+    could_be_option
+        || match (given.strip_prefix("--"), given.strip_prefix('-')) {
+            (Some(long), _) => {
+                name.len() > 1 && !long.is_empty() && (name.starts_with(long) || long.starts_with(name))
+            }
+            (_, Some(cluster)) => {
+                if name.len() == 1 {
+                    cluster.contains(name)
+                } else {
+                    cluster.starts_with(name)
+                }
+            }
+            _ => false,
+        }
+}
+
+/// In `-o/tmp/x`, the text after the first letter may be a path although the table lacks the option.
+pub(super) fn attached_path(used: &Used<'_>, fields: &[Field]) -> Option<WordRef> {
+    let word = &fields[used.at].value;
+    let is_first = word.get(1..2) == Some(used.name);
+    (used.spec.is_none() && !used.long && is_first && word.get(2..)?.contains(['/', '.']))
+        .then(|| WordRef { at: used.at, offset: 2 + usize::from(word.get(2..3) == Some("=")) })
+}
+
+/// The role of the value in `--unknown=value`.
+pub(super) fn unknown_option_role(program: Option<&Program>) -> Role {
+    match program {
+        Some(program) if program.rest == Role::Text && program.depth == 0 => Role::Text,
+        Some(program) if program.only_reads() => Role::Maybe(Direction::Read),
+        _ => Role::Maybe(Direction::Both),
+    }
+}

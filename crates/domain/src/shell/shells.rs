@@ -1,0 +1,157 @@
+//! Scripts that are handed to a shell: with `-c`, to `eval`, or on its input.
+
+use super::command::Run;
+use super::field::{Field, joined};
+use super::state::{Flow, POSITIONAL, State};
+use super::syntax::{Command, CommandKind, Dialect, RedirectKind};
+use super::walker::{Input, Walker};
+use crate::access::{Shape, UNKNOWN};
+use crate::path::is_stream;
+use crate::programs::{Invocation, Mark};
+
+/// Where a shell gets its commands.
+pub(super) enum ShellSource<'a> {
+    Word {
+        script: &'a Field,
+        arguments: &'a [Field],
+    },
+    Input {
+        arguments: &'a [Field],
+    },
+    /// A script file, which is not read.
+    File,
+}
+
+impl Walker<'_> {
+    /// Reads the text of `script` as commands of the shell in `state`.
+    pub(super) fn script_word(&mut self, script: &Field, dialect: Dialect, state: State) -> Flow {
+        let computed = script.shape > Shape::Number;
+        if computed {
+            self.unreadable(script.span, "a computed script");
+        }
+        let text =
+            if script.shape == Shape::Number { &script.value.replace(UNKNOWN, "0") } else { &script.value };
+        let placement = self.placement(script);
+        let flow = self.nested(state, |walker, state| match script.is_wholly_computed() {
+            true => state.into(),
+            false => walker.source(text, placement, dialect, state),
+        });
+        flow.map(|mut state| {
+            if computed {
+                state.forget_variables();
+            }
+            state
+        })
+    }
+
+    /// Reads a script that a new shell runs. `arguments` starts at `$1`.
+    pub(super) fn child_script(
+        &mut self,
+        script: &Field,
+        arguments: &[Field],
+        may_be_posix: bool,
+        parent: &State,
+    ) {
+        let mut state = parent.revived();
+        // Only what was exported gets there, which the environment may have done.
+        state.merge_variables(&State::new(""));
+        state.doubt_functions(|_| true);
+        state.set(
+            POSITIONAL,
+            vec![if arguments.is_empty() { vec![Field::default()] } else { arguments.to_vec() }],
+        );
+        let outer = (self.jumped.take(), std::mem::replace(&mut self.context.in_function, false));
+        self.script_word(script, Dialect::Bash, state.clone());
+        // Where `sh` is dash, these mean something else, and can hide a command from the reading above.
+        if may_be_posix && ["$'", "((", "[[", "&>", "$["].iter().any(|syntax| script.value.contains(syntax)) {
+            self.tentatively(|walker| drop(walker.script_word(script, Dialect::Posix, state)));
+        }
+        (self.jumped, self.context.in_function) = outer;
+    }
+
+    pub(super) fn shell_source<'f>(&self, run: Run<'f>, invocation: &Invocation<'_>) -> ShellSource<'f> {
+        let operands = invocation.operands().next().map_or(&[][..], |first| &run.fields[first..]);
+        let from_input = |arguments| match self.context.input {
+            Input::File => ShellSource::File,
+            _ => ShellSource::Input { arguments },
+        };
+        match operands {
+            [script, rest @ ..] if invocation.has(Mark::Script) => {
+                // An unknown number of words in the place of `$0` reaches `$1` too.
+                let spills = rest.first().is_some_and(|name| name.shape >= Shape::Words);
+                ShellSource::Word {
+                    script,
+                    arguments: if spills { rest } else { rest.get(1..).unwrap_or_default() },
+                }
+            }
+            _ if invocation.has(Mark::Idle) || invocation.has(Mark::Script) => ShellSource::File,
+            [] => from_input(operands),
+            _ if invocation.has(Mark::Input) => from_input(operands),
+            [file, ..]
+                if file.is_wholly_computed()
+                    || (file.shape == Shape::Words && file.value.starts_with(UNKNOWN)) =>
+            {
+                ShellSource::Word { script: file, arguments: &[] }
+            }
+            [file, rest @ ..] if is_stream(&file.value) || file.value.starts_with("/proc/") => {
+                match file.value.as_str() {
+                    "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => from_input(rest),
+                    _ => ShellSource::Input { arguments: rest },
+                }
+            }
+            _ => ShellSource::File,
+        }
+    }
+
+    /// Reads the script that a shell would take from its input, with `read`.
+    pub(super) fn input_script(&mut self, run: Run<'_>, read: impl FnOnce(&mut Self, &Field)) {
+        let from_descriptor =
+            run.fields.iter().any(|field| is_stream(&field.value) && !field.value.ends_with(['0', 'n']));
+        match std::mem::replace(&mut self.context.input, Input::Pipe(None)) {
+            Input::Text(script) if !from_descriptor => read(self, &script),
+            Input::Text(script) | Input::Pipe(Some(script)) => {
+                self.unreadable(run.span(), "a piped script");
+                self.tentatively(|walker| read(walker, &script));
+            }
+            Input::Inherited if !from_descriptor => self.unreadable(run.span(), "an interactive shell"),
+            _ => self.unreadable(run.span(), "a piped script"),
+        }
+    }
+
+    pub(super) fn source_file(&mut self, run: Run<'_>, state: &mut State) {
+        match run.fields[1..].iter().find(|field| field.value != "--") {
+            Some(file) if file.is_wholly_computed() => self.unreadable(run.span(), "a computed script"),
+            Some(file) if is_stream(&file.value) || file.value.starts_with("/proc/") => {
+                self.input_script(run, |walker, script| {
+                    *state = walker.script_word(script, Dialect::Bash, state.clone()).either()
+                });
+            }
+            _ => {}
+        }
+        state.forget_variables();
+    }
+
+    /// What `command` prints, if it is a plain `echo`, `printf` or `cat` of a heredoc that feeds a shell.
+    pub(super) fn printed_by(&mut self, command: &Command, next: &Command, state: &State) -> Option<Field> {
+        let CommandKind::Simple { words, .. } = &command.kind else { return None };
+        let CommandKind::Simple { words: next, .. } = &next.kind else { return None };
+        next.iter().find(|word| word.written.ends_with("sh") || word.written == "/dev/stdin")?;
+        let mut fields = Vec::new();
+        match (words.first()?.bare()?, command.redirects.first().map(|redirect| &redirect.kind)) {
+            ("echo" | "printf", _) => self.each_choice(state, command.span, |_, expander| {
+                fields.clear();
+                words[1..].iter().for_each(|word| expander.fields(word, &mut fields));
+            }),
+            ("cat", Some(RedirectKind::HereDocument(body))) => {
+                let body = body.get()?;
+                self.each_choice(state, body.span, |_, expander| {
+                    fields = vec![Field { span: body.span, ..expander.whole(&body.parts, false) }]
+                });
+            }
+            _ => return None,
+        }
+        let text =
+            joined(&fields[fields.iter().take_while(|field| field.value.starts_with(['-', '%'])).count()..]);
+        Some(text.with_value(&text.value.replace("\\n", "\n")))
+    }
+}

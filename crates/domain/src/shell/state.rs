@@ -1,0 +1,325 @@
+//! What is known about the shell at one point of a script. Every set errs on the side of more values.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::field::Field;
+use super::syntax::Command;
+use crate::access::{Shape, UNKNOWN};
+use crate::path::GlobOptions;
+use crate::programs::changes_what_runs;
+
+/// Beyond these, a variable, a function or a value is simply unknown, which keeps every step cheap.
+const MAX_NAMES: usize = 128;
+const MAX_ALTERNATIVES: usize = 64;
+const MAX_VALUE_BYTES: usize = 16 << 10;
+pub(super) const MAX_FOLDERS: usize = 32;
+
+/// Bash sets these itself, whatever a script assigns.
+const UNTRACKED: [&str; 9] =
+    ["_", "REPLY", "OPTARG", "OPTIND", "MAPFILE", "RANDOM", "SECONDS", "LINENO", "PIPESTATUS"];
+
+/// The name under which the positional parameters are kept.
+pub(super) const POSITIONAL: &str = "@";
+
+/// An array's elements. A plain value has one.
+pub(super) type Value = Vec<Field>;
+/// The values that a variable may have.
+pub(super) type Alternatives = Rc<Vec<Value>>;
+pub(super) type Folders = Rc<Vec<String>>;
+
+pub(super) fn unknown_value() -> Value {
+    vec![Field::unknown(Shape::Words)]
+}
+
+#[derive(Clone)]
+pub(super) struct Function {
+    pub bodies: Vec<Rc<Command>>,
+    pub certain: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct State {
+    /// The folders that the shell may be in.
+    pub cwd: Folders,
+    pub pushed: Rc<Vec<Folders>>,
+    variables: Rc<BTreeMap<String, Alternatives>>,
+    /// Variables whose attributes may change or refuse what is assigned.
+    stubborn: Rc<Vec<String>>,
+    functions: Rc<BTreeMap<String, Function>>,
+    /// Assignments that change what runs, by name.
+    hazards: Rc<BTreeMap<String, String>>,
+    pub glob: GlobOptions,
+    /// Whether any variable may change unseen, as after `declare -n` or under a `DEBUG` trap.
+    pub volatile: bool,
+    /// Whether the shell has exited by here.
+    pub exited: bool,
+}
+
+/// The state after a command, by its exit status.
+pub(super) struct Flow {
+    pub succeeded: State,
+    pub failed: State,
+}
+
+impl From<State> for Flow {
+    fn from(state: State) -> Self {
+        Self { succeeded: state.clone(), failed: state }
+    }
+}
+
+impl Flow {
+    pub(super) fn either(self) -> State {
+        self.succeeded.merged(&self.failed)
+    }
+
+    pub(super) fn merged(self, other: &Self) -> Self {
+        Self { succeeded: self.succeeded.merged(&other.succeeded), failed: self.failed.merged(&other.failed) }
+    }
+
+    pub(super) fn map(self, change: impl Fn(State) -> State) -> Self {
+        Self { succeeded: change(self.succeeded), failed: change(self.failed) }
+    }
+}
+
+impl State {
+    pub(super) fn new(cwd: &str) -> Self {
+        Self {
+            cwd: Rc::new(vec![cwd.to_owned()]),
+            pushed: Rc::default(),
+            variables: Rc::default(),
+            stubborn: Rc::default(),
+            functions: Rc::default(),
+            hazards: Rc::default(),
+            glob: GlobOptions::default(),
+            volatile: false,
+            exited: false,
+        }
+    }
+
+    /// The variable's values, if the script has set it. An empty value stands for the inherited one.
+    pub(super) fn get(&self, name: &str) -> Option<&Alternatives> {
+        self.variables.get(name)
+    }
+
+    /// Assigns, and notes if that changes what later commands run.
+    pub(super) fn assign(&mut self, name: &str, values: Vec<Value>, written: &str) {
+        let only = match values.as_slice() {
+            [value] if value.len() == 1 => value[0].value.as_str(),
+            _ => "\0",
+        };
+        if name.contains(UNKNOWN) || changes_what_runs(name, only) {
+            let written = if written.is_empty() { format!("{name}={UNKNOWN}") } else { written.to_owned() };
+            let key = if self.hazards.len() < MAX_NAMES / 8 { name } else { "" };
+            Rc::make_mut(&mut self.hazards).insert(key.to_owned(), written.chars().take(512).collect());
+        }
+        if name.contains(UNKNOWN) {
+            return self.forget_variables();
+        }
+        self.glob.matches_hidden |= name == "GLOBIGNORE";
+        let old = self.stubborn.iter().any(|stubborn| stubborn == name).then(|| self.get(name).cloned());
+        self.set(name, values);
+        if let Some(old) = old {
+            self.widen(name, old.iter().flat_map(|old| old.iter().cloned()).chain([unknown_value()]));
+        }
+    }
+
+    /// Sets a variable as the shell itself would, which is never a hazard.
+    pub(super) fn set(&mut self, name: &str, mut values: Vec<Value>) {
+        let has_room =
+            self.variables.len() < MAX_NAMES || self.variables.contains_key(name) || is_special(name);
+        if has_room && !UNTRACKED.contains(&name) && !name.starts_with("BASH") {
+            for value in &mut values {
+                if value.iter().map(|field| field.value.len()).sum::<usize>() > MAX_VALUE_BYTES {
+                    *value = unknown_value();
+                }
+                // Values that differ only in where they were written are the same value.
+                for field in value {
+                    (field.written, field.span) = Default::default();
+                }
+            }
+            Rc::make_mut(&mut self.variables).insert(name.to_owned(), Rc::new(values));
+        }
+    }
+
+    pub(super) fn unset(&mut self, name: &str) {
+        if self.variables.contains_key(name) {
+            Rc::make_mut(&mut self.variables).remove(name);
+        }
+    }
+
+    /// Adds values that the variable may also have.
+    pub(super) fn widen(&mut self, name: &str, more: impl Iterator<Item = Value>) {
+        let values = union(self.get(name), &more.collect::<Vec<_>>());
+        self.set(name, values);
+    }
+
+    /// Lets every variable hold anything, besides what it held. The home folder is assumed to stay.
+    pub(super) fn forget_variables(&mut self) {
+        for (_, values) in Rc::make_mut(&mut self.variables).iter_mut().filter(|(name, _)| *name != "HOME") {
+            if !values.contains(&unknown_value()) {
+                *values = Rc::new(union(Some(values), &[unknown_value()]));
+            }
+        }
+    }
+
+    pub(super) fn make_stubborn(&mut self, name: &str) {
+        if self.stubborn.len() < MAX_NAMES {
+            Rc::make_mut(&mut self.stubborn).push(name.to_owned());
+        } else {
+            self.volatile = true;
+        }
+    }
+
+    pub(super) fn hazards(&self) -> Vec<String> {
+        self.hazards.values().cloned().collect()
+    }
+
+    pub(super) fn with_hazards_of(self, other: &Self) -> Self {
+        Self { hazards: Rc::clone(&other.hazards), ..self }
+    }
+
+    /// The same knowledge, for code that runs at some other time.
+    pub(super) fn revived(&self) -> Self {
+        Self { exited: false, ..self.clone() }
+    }
+
+    pub(super) fn function(&self, name: &str) -> Option<&Function> {
+        self.functions.get(name)
+    }
+
+    pub(super) fn define(&mut self, name: &str, body: &Rc<Command>) {
+        if self.functions.len() < MAX_NAMES || self.functions.contains_key(name) {
+            Rc::make_mut(&mut self.functions)
+                .insert(name.to_owned(), Function { bodies: vec![Rc::clone(body)], certain: true });
+        } else {
+            self.volatile = true;
+        }
+    }
+
+    /// The functions that pass `test` may no longer be defined.
+    pub(super) fn doubt_functions(&mut self, test: impl Fn(&str) -> bool) {
+        if self.functions.iter().any(|(name, function)| function.certain && test(name)) {
+            Rc::make_mut(&mut self.functions)
+                .iter_mut()
+                .for_each(|(name, function)| function.certain &= !test(name));
+        }
+    }
+
+    /// Gives `name` back what it had in `outer`, as the end of a temporary assignment does.
+    pub(super) fn restore(&mut self, name: &str, outer: &Self) {
+        match outer.get(name) {
+            Some(values) => {
+                drop(Rc::make_mut(&mut self.variables).insert(name.to_owned(), Rc::clone(values)))
+            }
+            None => self.unset(name),
+        }
+    }
+
+    /// What holds if the shell may be in either state.
+    pub(super) fn merged(mut self, other: &Self) -> Self {
+        if self.exited != other.exited {
+            return if self.exited { other.clone() } else { self };
+        }
+        self.merge_variables(other);
+        if !Rc::ptr_eq(&self.cwd, &other.cwd) {
+            for folder in other.cwd.iter() {
+                let folder = if self.cwd.len() < MAX_FOLDERS { folder } else { &UNKNOWN.to_string() };
+                if !self.cwd.contains(folder) {
+                    Rc::make_mut(&mut self.cwd).push(folder.clone());
+                }
+            }
+        }
+        if self.pushed != other.pushed {
+            self.pushed = Rc::default();
+        }
+        if !Rc::ptr_eq(&self.functions, &other.functions) {
+            self.merge_functions(other);
+        }
+        if !Rc::ptr_eq(&self.hazards, &other.hazards) {
+            Rc::make_mut(&mut self.hazards)
+                .extend(other.hazards.iter().map(|(name, set)| (name.clone(), set.clone())));
+        }
+        if !Rc::ptr_eq(&self.stubborn, &other.stubborn) {
+            let missing: Vec<&String> =
+                other.stubborn.iter().filter(|name| !self.stubborn.contains(name)).collect();
+            missing.into_iter().for_each(|name| self.make_stubborn(name));
+        }
+        self.glob.matches_hidden |= other.glob.matches_hidden;
+        self.glob.ignores_case |= other.glob.ignores_case;
+        self.glob.recurses |= other.glob.recurses;
+        self.volatile |= other.volatile;
+        self
+    }
+
+    pub(super) fn merge_variables(&mut self, other: &Self) {
+        if Rc::ptr_eq(&self.variables, &other.variables) {
+            return;
+        }
+        let own = Rc::clone(&self.variables);
+        for name in own.keys().chain(other.variables.keys().filter(|name| !own.contains_key(*name))) {
+            let merged = match (own.get(name), other.get(name)) {
+                (Some(ours), Some(theirs)) if Rc::ptr_eq(ours, theirs) => continue,
+                (Some(ours), Some(theirs)) => union(Some(ours), theirs),
+                (ours, theirs) => union(None, ours.or(theirs).map_or(&[], |values| values)),
+            };
+            Rc::make_mut(&mut self.variables).insert(name.clone(), Rc::new(merged));
+        }
+    }
+
+    fn merge_functions(&mut self, other: &Self) {
+        self.doubt_functions(|name| other.function(name).is_none_or(|theirs| !theirs.certain));
+        for (name, theirs) in other.functions.iter() {
+            let absent = Function { bodies: Vec::new(), certain: false };
+            let ours = Rc::make_mut(&mut self.functions).entry(name.clone()).or_insert(absent);
+            for body in &theirs.bodies {
+                if ours.bodies.len() < MAX_ALTERNATIVES
+                    && !ours.bodies.iter().any(|known| Rc::ptr_eq(known, body))
+                {
+                    ours.bodies.push(Rc::clone(body));
+                }
+            }
+        }
+    }
+
+    /// Whether a loop body that starts here has already been read for everything that `later` allows.
+    pub(super) fn covers(&self, later: &Self) -> bool {
+        let holds = |name: &String, values: &Alternatives| match self.get(name) {
+            Some(own) => {
+                Rc::ptr_eq(own, values)
+                    || own.contains(&unknown_value())
+                    || values.iter().all(|it| own.contains(it))
+            }
+            None => !is_special(name),
+        };
+        let certain = |state: &Self| {
+            state.functions.values().map(|it| (it.certain, it.bodies.len())).collect::<Vec<_>>()
+        };
+        later.variables.iter().all(|(name, values)| holds(name, values))
+            && later.cwd.iter().all(|folder| self.cwd.contains(folder))
+            && certain(self) == certain(later)
+            && (self.hazards.len(), self.stubborn.len()) == (later.hazards.len(), later.stubborn.len())
+            && (self.glob, self.volatile) == (later.glob, later.volatile)
+    }
+}
+
+/// Whether leaving the variable unset means something other than "unknown".
+fn is_special(name: &str) -> bool {
+    ["HOME", "PWD", "IFS", "CDPATH"].contains(&name)
+}
+
+/// A variable that one side has not set keeps its inherited value there.
+fn union(ours: Option<&Alternatives>, theirs: &[Value]) -> Vec<Value> {
+    let inherited = [Value::new()];
+    let mut values: Vec<Value> = Vec::new();
+    for value in ours.map_or(&inherited[..], |ours| ours).iter().chain(theirs) {
+        if values.len() >= MAX_ALTERNATIVES {
+            values.push(unknown_value());
+            break;
+        }
+        if !values.contains(value) {
+            values.push(value.clone());
+        }
+    }
+    values
+}

@@ -1,0 +1,254 @@
+//! Everything that starts with `$` or a backtick.
+
+use super::ansi_c;
+use super::parser::{Dialect, Parser};
+use super::tree::{Parameter, ParameterForm, Part, Script};
+use super::word::push_text;
+
+/// How the text between a pair of brackets is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Quoting {
+    /// Single quotes protect what they hold.
+    Normal,
+    /// Single quotes hide the closing bracket, but what they hold is still expanded.
+    Expanding,
+}
+
+impl Parser<'_> {
+    pub(super) fn dollar(&mut self, parts: &mut Vec<Part>, quoted: bool) {
+        self.at += 1;
+        let bash_quotes = !quoted && self.dialect == Dialect::Bash;
+        let part = match self.peek() {
+            Some(b'\'') if bash_quotes => return push_text(parts, &self.ansi_c_quoted(), true),
+            Some(b'"') if bash_quotes => return self.double_quoted(parts),
+            Some(b'(') => self.double_parentheses().map(Part::Arithmetic).unwrap_or_else(|| {
+                self.eat("(");
+                Part::Substitution { script: self.substituted_script(), quoted }
+            }),
+            Some(b'[') if self.dialect == Dialect::Bash => {
+                self.at += 1;
+                Part::Arithmetic(self.bracketed())
+            }
+            Some(b'{') => {
+                self.at += 1;
+                self.nested(|parser| Some(parser.braced(quoted))).unwrap_or(Part::Quoted(String::new()))
+            }
+            _ => {
+                let name = self.parameter_name(false);
+                if name.is_empty() {
+                    return push_text(parts, "$", true);
+                }
+                let mut parameter = plain(name, quoted);
+                // Brace expansion comes first, and could lengthen the name.
+                if !quoted && self.sees("{") {
+                    parameter.form = ParameterForm::Transformed;
+                }
+                Part::Parameter(parameter)
+            }
+        };
+        self.count_word();
+        parts.push(part);
+    }
+
+    fn parameter_name(&mut self, braced: bool) -> String {
+        match self.peek() {
+            Some(b'0'..=b'9') if braced => self.take_while(|byte| byte.is_ascii_digit()),
+            Some(byte @ (b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!')) => {
+                self.at += 1;
+                char::from(byte).to_string()
+            }
+            _ => self.name(),
+        }
+    }
+
+    fn ansi_c_quoted(&mut self) -> String {
+        self.at += 1;
+        let start = self.at;
+        loop {
+            match self.take_char() {
+                Some('\'') => return ansi_c::decode(self.slice(start, self.at - 1)),
+                Some('\\') => drop(self.take_char()),
+                Some(_) => {}
+                None => {
+                    self.complain("an unclosed quote");
+                    return String::new();
+                }
+            }
+        }
+    }
+
+    /// The commands of `$(` or `<(`, through the closing parenthesis.
+    pub(super) fn substituted_script(&mut self) -> Script {
+        let outer_documents = std::mem::take(&mut self.pending);
+        let was_inside = std::mem::replace(&mut self.in_substitution, true);
+        let script = self.nested(Self::list);
+        if !self.pending.is_empty() {
+            self.complain("a heredoc that outlasts its substitution");
+        }
+        if !self.eat(")") {
+            self.complain("an unclosed substitution");
+        }
+        self.pending = outer_documents;
+        self.in_substitution = was_inside;
+        script
+    }
+
+    pub(super) fn backticks(&mut self, parts: &mut Vec<Part>, quoted: bool, in_double_quotes: bool) {
+        self.at += 1;
+        let start = self.at;
+        let mut text = String::new();
+        let end = loop {
+            self.peek();
+            match self.take_char() {
+                Some('`') => break self.at - 1,
+                Some('\\') => match self.take_char() {
+                    Some(escaped @ ('$' | '`' | '\\')) => text.push(escaped),
+                    Some('"') if in_double_quotes => text.push('"'),
+                    other => text.extend(['\\'].into_iter().chain(other)),
+                },
+                Some(other) => text.push(other),
+                None => {
+                    self.complain("an unclosed backtick");
+                    break self.at;
+                }
+            }
+        };
+        let script = self.nested(|parser| parser.reparse(&text, start, end, |inner| inner.whole_script()));
+        self.count_word();
+        parts.push(Part::Substitution { script, quoted });
+    }
+
+    /// Reads `((...))`, or nothing if the parentheses turn out to be two subshells.
+    pub(super) fn double_parentheses(&mut self) -> Option<Vec<Part>> {
+        let (start, problem) = (self.at, self.problem);
+        if self.not_arithmetic.contains(&start) || !self.eat("((") {
+            return None;
+        }
+        let parts = self.nested(|parser| parser.enclosed(Some(b'('), b')', Quoting::Expanding));
+        if self.eat(")") || self.stopped() {
+            return Some(parts);
+        }
+        self.not_arithmetic.insert(start);
+        (self.at, self.problem) = (start, problem);
+        None
+    }
+
+    /// A subscript, after its `[`.
+    pub(super) fn bracketed(&mut self) -> Vec<Part> {
+        self.nested(|parser| parser.enclosed(Some(b'['), b']', Quoting::Expanding))
+    }
+
+    fn enclosed(&mut self, opener: Option<u8>, closer: u8, quoting: Quoting) -> Vec<Part> {
+        let mut parts = Vec::new();
+        let mut open = 0_usize;
+        loop {
+            match self.peek() {
+                None => {
+                    self.complain("an unclosed expansion");
+                    return parts;
+                }
+                Some(byte) if byte == closer && open == 0 => {
+                    self.at += 1;
+                    return parts;
+                }
+                Some(byte) if byte == closer || Some(byte) == opener => {
+                    open = if byte == closer { open - 1 } else { open + 1 };
+                    self.literal(&mut parts, false);
+                }
+                Some(b'<' | b'>') if opener.is_none() && self.process_substitution(&mut parts) => {}
+                Some(b'\'') if quoting == Quoting::Expanding => self.expanding_quotes(closer, &mut parts),
+                Some(b'$') if quoting == Quoting::Expanding && self.sees("$'") => {
+                    let start = self.at;
+                    self.eat("$");
+                    self.peek();
+                    let text = self.ansi_c_quoted();
+                    parts.append(&mut self.reparse(&text, start, self.at, |inner| inner.expanding_text()));
+                }
+                Some(b'$') if quoting == Quoting::Expanding => self.dollar(&mut parts, true),
+                Some(_) => self.unquoted_part(&mut parts),
+            }
+        }
+    }
+
+    fn expanding_quotes(&mut self, closer: u8, parts: &mut Vec<Part>) {
+        let start = self.at + 1;
+        let text = self.single_quoted();
+        if closer == b'}' && text.contains('}') {
+            self.complain("quotes that shells read differently");
+        }
+        push_text(parts, "'", true);
+        parts.append(&mut self.reparse(text, start, start + text.len(), |inner| inner.expanding_text()));
+        push_text(parts, "'", true);
+    }
+
+    /// A parameter expansion, after its `${`.
+    fn braced(&mut self, quoted: bool) -> Part {
+        if matches!(self.peek(), Some(b' ' | b'\t' | b'\n' | b'|')) {
+            self.complain("a substitution that runs in the current shell");
+            self.eat("|");
+            let script = self.list();
+            self.eat("}");
+            return Part::Substitution { script, quoted };
+        }
+        let length = !self.sees("#}") && self.eat("#");
+        let indirect = !self.sees("!}") && self.eat("!");
+        // In `${$(cmd)}` the dollar starts a substitution; it is not the name.
+        let name = if self.sees("$(") || self.sees("${") { String::new() } else { self.parameter_name(true) };
+        let mut parameter = plain(name, quoted);
+        if self.eat("[@]") || self.eat("[*]") {
+            parameter.form = ParameterForm::Elements;
+        } else if self.eat("[") {
+            parameter.arithmetic = self.bracketed();
+            parameter.form = ParameterForm::Transformed;
+            if parameter.arithmetic.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('}')))
+            {
+                self.complain("an unclosed subscript");
+            }
+        }
+        self.parameter_operation(&mut parameter);
+        if length {
+            parameter.form = ParameterForm::Length;
+        } else if indirect && parameter.form != ParameterForm::Prompt {
+            parameter.form = ParameterForm::Indirect;
+        }
+        Part::Parameter(parameter)
+    }
+
+    fn parameter_operation(&mut self, parameter: &mut Parameter) {
+        if self.eat("}") {
+            return;
+        }
+        let colon = self.eat(":");
+        let form = match self.peek() {
+            Some(b'-') => ParameterForm::Default,
+            Some(b'=') => ParameterForm::AssignDefault,
+            Some(b'+') => ParameterForm::Alternative,
+            Some(b'?') => ParameterForm::Plain,
+            _ if colon => {
+                parameter.arithmetic.append(&mut self.enclosed(None, b'}', Quoting::Expanding));
+                parameter.form = ParameterForm::Transformed;
+                return;
+            }
+            _ => {
+                parameter.form =
+                    if self.sees("@P") { ParameterForm::Prompt } else { ParameterForm::Transformed };
+                parameter.operand = self.enclosed(None, b'}', Quoting::Normal);
+                return;
+            }
+        };
+        self.at += 1;
+        let quoting = if parameter.quoted { Quoting::Expanding } else { Quoting::Normal };
+        parameter.operand = self.enclosed(None, b'}', quoting);
+        parameter.form =
+            if parameter.form == ParameterForm::Plain { form } else { ParameterForm::Transformed };
+    }
+}
+
+fn plain(name: String, quoted: bool) -> Box<Parameter> {
+    let form = match name.as_str() {
+        "@" => ParameterForm::Elements,
+        "*" if !quoted => ParameterForm::Elements,
+        _ => ParameterForm::Plain,
+    };
+    Box::new(Parameter { name, quoted, form, operand: Vec::new(), arithmetic: Vec::new() })
+}

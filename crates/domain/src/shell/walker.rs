@@ -1,0 +1,255 @@
+//! The walker's own record: the accesses found so far, and what it has still to read.
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::expand::{Choices, Expander};
+use super::field::Field;
+use super::state::{Flow, POSITIONAL, State};
+use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
+use crate::access::{Access, Certainty, CommandAccess, Span, Standing, Target};
+use crate::limits::{Limit, MAX_EXPANSION, MAX_NESTING, MAX_WORK, WORK_PER_WORD};
+use crate::path::Resolver;
+use crate::read::Reader;
+use crate::settings::Settings;
+
+/// Where a command's standard input comes from.
+#[derive(Clone, Default)]
+pub(super) enum Input {
+    #[default]
+    Inherited,
+    /// With what the previous command prints, if that is known.
+    Pipe(Option<Rc<Field>>),
+    File,
+    Text(Rc<Field>),
+}
+
+/// What the enclosing constructs say about the commands inside them.
+#[derive(Clone, Default)]
+pub(super) struct Context {
+    pub input: Input,
+    /// The access of the wrapper that runs them.
+    pub wrapper: Option<usize>,
+    /// Whether they only might be commands, so that only the rules that name them count.
+    pub tentative: bool,
+    /// Whether their output goes to a file.
+    pub writes_file: bool,
+    pub in_function: bool,
+}
+
+pub(super) struct Walker<'a> {
+    pub settings: &'a Settings,
+    pub resolver: &'a Resolver<'a>,
+    pub context: Context,
+    pub limit: Option<Limit>,
+    pub depth: usize,
+    /// The state at each `break`, `continue` and `return` so far, merged.
+    pub jumped: Option<State>,
+    /// Every function definition, with the state in which it was met.
+    pub definitions: Vec<(Rc<Command>, State)>,
+    pub called: FxHashSet<*const Command>,
+    pub calling: Vec<*const Command>,
+    pub traps: Vec<Field>,
+    /// Text such as `a[$(cmd)]`, which runs `cmd` if arithmetic ever evaluates it.
+    pub latent: Vec<(String, Span)>,
+    pub evaluates_variables: bool,
+    /// Paths that earlier commands remove, so that a `cd` to them can fail.
+    pub removed: Vec<String>,
+    command: &'a str,
+    accesses: &'a mut Vec<Access>,
+    seen: FxHashMap<u64, usize>,
+    inert: Vec<usize>,
+    has_real_command: bool,
+    work: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new<'r: 'a>(reader: &'a mut Reader<'r>, command: &'a str) -> Self {
+        Self {
+            settings: reader.settings,
+            resolver: reader.resolver,
+            context: Context::default(),
+            limit: None,
+            depth: 0,
+            jumped: None,
+            definitions: Vec::new(),
+            called: FxHashSet::default(),
+            calling: Vec::new(),
+            traps: Vec::new(),
+            latent: Vec::new(),
+            evaluates_variables: false,
+            removed: Vec::new(),
+            command,
+            accesses: reader.accesses,
+            seen: FxHashMap::default(),
+            inert: Vec::new(),
+            has_real_command: false,
+            work: 0,
+        }
+    }
+
+    pub(super) fn stop(&mut self, limit: Limit) {
+        self.limit.get_or_insert(limit);
+    }
+
+    /// Counts work against the limit, and says whether to go on.
+    pub(super) fn spend(&mut self, work: usize) -> bool {
+        self.work = self.work.saturating_add(work);
+        if self.work > MAX_WORK {
+            self.stop(Limit::Work);
+        }
+        self.limit.is_none()
+    }
+
+    /// Runs `read` one level deeper, and then puts the context back.
+    pub(super) fn nested(&mut self, state: State, read: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
+        if self.depth >= MAX_NESTING {
+            self.stop(Limit::Nesting);
+        }
+        if !self.spend(WORK_PER_WORD) {
+            return state.into();
+        }
+        let context = self.context.clone();
+        self.depth += 1;
+        let flow = read(self, state);
+        self.depth -= 1;
+        self.context = context;
+        flow
+    }
+
+    /// Reads what only might be run, and keeps none of its effects.
+    pub(super) fn tentatively(&mut self, read: impl FnOnce(&mut Self)) {
+        let was = std::mem::replace(&mut self.context.tentative, true);
+        read(self);
+        self.context.tentative = was;
+    }
+
+    pub(super) fn source(
+        &mut self,
+        text: &str,
+        placement: Placement,
+        dialect: Dialect,
+        state: State,
+    ) -> Flow {
+        if !self.spend(text.len()) {
+            return state.into();
+        }
+        let script = self.accept(parse_script(text, placement, self.depth, dialect));
+        self.script(&script, state)
+    }
+
+    pub(super) fn accept<T>(&mut self, parsed: Parsed<T>) -> T {
+        if let Some(limit) = parsed.limit {
+            self.stop(limit);
+        } else if let Some((why, span)) = parsed.problem {
+            self.unreadable(span, why);
+        }
+        parsed.tree
+    }
+
+    /// Where the text of `field` lies in the command.
+    pub(super) fn placement(&self, field: &Field) -> Placement {
+        let written = self.command.get(field.span.start..field.span.end).unwrap_or_default();
+        match written.find(&field.value).filter(|_| written.len() <= field.value.len() + 2) {
+            Some(offset) => Placement::At(field.span.start + offset),
+            None => Placement::Within(field.span),
+        }
+    }
+
+    /// Calls `read` for each combination of the values that the variables it expands may have.
+    pub(super) fn each_choice(
+        &mut self,
+        state: &State,
+        span: Span,
+        mut read: impl FnMut(&mut Self, &mut Expander<'_>),
+    ) {
+        let mut choices = Choices::default();
+        let home = &self.resolver.workspace.home;
+        for _ in 0..MAX_EXPANSION {
+            let mut expander = Expander::new(state, home, &mut choices);
+            read(self, &mut expander);
+            let (work, overflowed) = (expander.work, expander.overflowed);
+            if overflowed {
+                self.unreadable(span, "an expansion of more than 10,000 words");
+            }
+            if !self.spend(work + WORK_PER_WORD) || !choices.advance() {
+                return;
+            }
+        }
+        self.unreadable(span, "an expansion of more than 10,000 words");
+    }
+
+    pub(super) fn unreadable(&mut self, span: Span, why: &str) {
+        if !self.context.tentative {
+            let text = self.command.get(span.start..span.end).unwrap_or(self.command).to_owned();
+            self.spend(text.len());
+            self.push(Target::Unreadable { text, why: why.to_owned() }, span);
+        }
+    }
+
+    /// Records an access once, however often a loop or a function leads to it, and returns its index.
+    pub(super) fn push(&mut self, mut target: Target, span: Span) -> usize {
+        match &mut target {
+            Target::Command(command) if self.context.tentative => command.standing = Standing::Incidental,
+            Target::Path(path) if self.context.tentative => path.certainty = Certainty::IfNamed,
+            _ => {}
+        }
+        let access = Access::new(target, Some(span));
+        let known = self.seen.entry(FxBuildHasher.hash_one(&access)).or_insert(usize::MAX);
+        if self.accesses.get(*known) != Some(&access) {
+            *known = self.accesses.len();
+            self.accesses.push(access);
+        }
+        *known
+    }
+
+    pub(super) fn push_command(&mut self, mut command: CommandAccess, span: Span) -> usize {
+        command.wrapper = self.context.wrapper;
+        self.has_real_command |= command.standing != Standing::Incidental && !self.context.tentative;
+        self.push(Target::Command(command), span)
+    }
+
+    /// Records a command that needs no rule beside others, unless it writes a file.
+    pub(super) fn push_inert(&mut self, mut command: CommandAccess, span: Span) {
+        command.standing = if self.context.writes_file { Standing::Ordinary } else { Standing::Incidental };
+        let at = self.push_command(command, span);
+        self.inert.extend((!self.context.tentative).then_some(at));
+    }
+
+    /// Reads what runs at no place that the script shows, and settles the inert commands.
+    pub(super) fn finish(&mut self, end: &State, whole: Span) {
+        let mut later = end.revived();
+        later.unset(POSITIONAL);
+        for trap in std::mem::take(&mut self.traps) {
+            self.script_word(&trap, Dialect::Bash, later.clone());
+        }
+        later.forget_variables();
+        let mut next = 0;
+        while self.limit.is_none() {
+            if let Some((body, state)) = self.definitions.get(next).cloned() {
+                next += 1;
+                if self.called.insert(Rc::as_ptr(&body)) {
+                    let mut state = state.revived().merged(&later);
+                    state.unset(POSITIONAL);
+                    self.function_body(&body, state);
+                }
+            } else if let Some((text, span)) = self.latent.pop().filter(|_| self.evaluates_variables) {
+                self.evaluate_text(&text, span, &later);
+            } else {
+                break;
+            }
+        }
+        if !self.has_real_command {
+            for &at in &self.inert {
+                if let Some(Access { target: Target::Command(command), .. }) = self.accesses.get_mut(at) {
+                    command.standing = Standing::Ordinary;
+                }
+            }
+            if self.inert.is_empty() {
+                self.push(Target::Command(CommandAccess::default()), whole);
+            }
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Programs that are judged by what they run.
+
+use super::command::Run;
+use super::field::{Field, joined, span_of};
+use super::shells::ShellSource;
+use super::state::{Flow, State};
+use super::walker::{Input, Walker};
+use crate::access::{CommandAccess, Shape, Standing};
+use crate::pattern::pattern_matches;
+use crate::programs::{Invocation, Mark, Program, Role, Runs, Wrapping, is_system_program};
+
+/// How far into a wrapper with an unknown option a denied program is still looked for.
+const GUESSED_STARTS: usize = 8;
+
+impl Walker<'_> {
+    /// Reads a wrapper and what it runs, or hands `access` back if the command wraps nothing.
+    pub(super) fn wrapper(
+        &mut self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        access: CommandAccess,
+        state: &State,
+    ) -> Result<Flow, Box<CommandAccess>> {
+        if let Some(start) = self.declared_wrapper(run.fields) {
+            return Ok(self.declared(run, start, access, state));
+        }
+        let Some(program) = invocation.program().filter(|program| program.is_wrapper()) else {
+            return Err(access.into());
+        };
+        let wrapping =
+            if is_system_program(&run.fields[0].value) { program.wrapping } else { Wrapping::Launcher };
+        let standing = match wrapping {
+            Wrapping::Transparent => Standing::Incidental,
+            _ if program.wrapping == Wrapping::Privileged => Standing::Privileged,
+            _ => Standing::Ordinary,
+        };
+        let operands = invocation.operands().next().map_or(&[][..], |first| &run.fields[first..]);
+        let has_script =
+            invocation.options().any(|used| matches!(used.role(), Some(Role::Script | Role::Split)));
+        let unknown_option =
+            invocation.options().any(|used| used.spec.is_none()) && program.wrapping != Wrapping::Launcher;
+        let runs_something = match program.runs {
+            _ if invocation.has(Mark::Idle) || invocation.has(Mark::Edits) => false,
+            Runs::Shell => !matches!(self.shell_source(run, invocation), ShellSource::File),
+            Runs::Supplied | Runs::Parallel | Runs::Login => true,
+            _ => {
+                has_script || invocation.has(Mark::Shell) || command_start(program, operands) < operands.len()
+            }
+        };
+        if unknown_option && !invocation.has(Mark::Idle) {
+            self.unreadable(run.span(), "an option of a wrapper that is not known");
+        }
+        if !runs_something && !unknown_option {
+            if run.fields.len() == 1 && run.fields[0].value == "exec" {
+                self.push_inert(access, run.span());
+                return Ok(state.clone().into());
+            }
+            return Err(CommandAccess {
+                standing: if standing == Standing::Incidental { Standing::Ordinary } else { standing },
+                ..access
+            }
+            .into());
+        }
+
+        let mut access = CommandAccess { standing, ..access };
+        let inner_state =
+            self.operands(run.fields, invocation, &mut access.words, wrapping == Wrapping::Launcher, state);
+        let own = self.push_command(access, run.span());
+        let flow = self.nested(inner_state, |walker, state| {
+            walker.context.wrapper = Some(own);
+            walker.context.tentative |= wrapping == Wrapping::Launcher;
+            if unknown_option || program.wrapping == Wrapping::Launcher {
+                walker.guess_command(
+                    operands,
+                    unknown_option || invocation.options().any(|used| used.spec.is_none()),
+                    &state,
+                );
+            }
+            walker.option_scripts(run.fields, invocation, &state);
+            walker.wrapped(run, invocation, program, operands, state)
+        });
+        Ok(if program.runs == Runs::InShell && run.in_shell { flow } else { state.clone().into() })
+    }
+
+    fn wrapped(
+        &mut self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        program: &Program,
+        operands: &[Field],
+        mut state: State,
+    ) -> Flow {
+        let start = command_start(program, operands);
+        let (leading, command) = operands.split_at(start.min(operands.len()));
+        let before_command = &run.fields[1..run.fields.len() - command.len()];
+        if program.runs != Runs::Login
+            && before_command.iter().any(|word| matches!(word.shape, Shape::Words | Shape::Glob))
+        {
+            self.unreadable(span_of(before_command), "a computed word before a wrapped command");
+        }
+        let mut assignments = Vec::new();
+        for (word, (name, value)) in leading
+            .iter()
+            .skip(program.leading.len())
+            .filter_map(|word| Some((word, word.value.split_once('=')?)))
+        {
+            self.assign(name, vec![word.with_value(value)], &word.written, word.span, &mut state);
+            assignments.push(word.written.clone());
+        }
+        let has_script = invocation.options().any(|used| used.role() == Some(Role::Script));
+        let split =
+            invocation.options().find(|used| used.role() == Some(Role::Split)).and_then(|used| used.value);
+        match (program.runs, command) {
+            _ if split.is_some() => self.split_string(
+                run,
+                split.map(|word| run.fields[word.at].with_value(invocation.text(word))),
+                &state,
+            ),
+            (Runs::Shell, _) => self.shell(run, invocation, &state),
+            (Runs::Supplied, _) => self.xargs(run, invocation, command, &state),
+            (Runs::Parallel, _) => self.parallel(run, invocation, command, &state),
+            (Runs::Login, _) | (_, []) if has_script => {}
+            (Runs::Login, _) | (_, []) => {
+                self.input_script(run, |walker, script| walker.child_script(script, &[], true, &state))
+            }
+            (Runs::Joined, _) if !invocation.has(Mark::Direct) => {
+                self.child_script(&joined(command), &[], true, &state)
+            }
+            // As in `flock FILE -c SCRIPT`.
+            (_, [option, script, ..]) if matches!(option.value.as_str(), "-c" | "--command") => {
+                self.child_script(script, &[], true, &state)
+            }
+            _ => {
+                let in_shell = program.runs == Runs::InShell && run.in_shell;
+                return self.run(Run { assignments: &assignments, in_shell, ..Run::program(command) }, state);
+            }
+        }
+        state.into()
+    }
+
+    fn shell(&mut self, run: Run<'_>, invocation: &Invocation<'_>, state: &State) {
+        let may_be_posix = !["bash", "zsh"].iter().any(|name| run.fields[0].value.ends_with(name));
+        let mut state = state.clone();
+        if invocation.options().any(|used| used.name == "O") {
+            (state.glob.matches_hidden, state.glob.ignores_case, state.glob.recurses) = (true, true, true);
+        }
+        match self.shell_source(run, invocation) {
+            ShellSource::Word { script, arguments } => {
+                let name = run
+                    .fields
+                    .len()
+                    .checked_sub(arguments.len() + 1)
+                    .map(|at| &run.fields[at])
+                    .filter(|name| !std::ptr::eq(*name, script));
+                state.unset("0");
+                name.into_iter().for_each(|name| state.set("0", vec![vec![name.clone()]]));
+                self.child_script(script, arguments, may_be_posix, &state);
+            }
+            ShellSource::Input { arguments } => self.input_script(run, |walker, script| {
+                walker.child_script(script, arguments, may_be_posix, &state)
+            }),
+            ShellSource::File => {}
+        }
+    }
+
+    /// `env -S` splits its string much as a shell would, and puts the words in its own place.
+    fn split_string(&mut self, run: Run<'_>, string: Option<Field>, state: &State) {
+        let Some(string) = string else { return };
+        if string.value.contains('\\') {
+            self.unreadable(string.span, "escapes that env reads in its own way");
+        }
+        let rest: Vec<Field> =
+            run.fields.iter().filter(|field| field.span.start >= string.span.end).cloned().collect();
+        let tail = if rest.is_empty() { "" } else { " \"$@\"" };
+        self.child_script(
+            &string.with_value(&format!("env {}{tail}", string.value.replace("\\_", " ").replace('\n', " "))),
+            &rest,
+            false,
+            state,
+        );
+    }
+
+    /// Where an option is not known, any of the next words may be the program.
+    fn guess_command(&mut self, operands: &[Field], unsure: bool, state: &State) {
+        let after_dashes = operands.iter().position(|word| word.value == "--").map(|at| at + 1);
+        let guesses = (0..operands.len().min(GUESSED_STARTS))
+            .filter(|_| unsure && !self.context.tentative || unsure && self.depth < 3);
+        for start in guesses.chain(after_dashes).collect::<Vec<_>>() {
+            self.tentatively(|walker| {
+                drop(walker.nested(state.clone(), |walker, state| {
+                    walker.run(Run::program(&operands[start..]), state)
+                }))
+            });
+        }
+    }
+
+    /// Where the wrapped command starts, if one of the user's `commandWrappers` matches.
+    fn declared_wrapper(&self, fields: &[Field]) -> Option<usize> {
+        let starts = self.settings.command_wrappers.iter().flatten().filter_map(|pattern| {
+            let words: Vec<&str> = pattern.strip_suffix(" *")?.split_whitespace().collect();
+            let same = |(at, (word, field)): (usize, (&&str, &Field))| {
+                let bare = || {
+                    at == 0
+                        && is_system_program(&field.value)
+                        && pattern_matches(word, crate::path::text::file_name(&field.value))
+                };
+                field.shape < Shape::Words && (pattern_matches(word, &field.value) || bare())
+            };
+            (fields.len() > words.len() && words.iter().zip(fields).enumerate().all(same))
+                .then_some(words.len())
+        });
+        starts.filter(|&start| start > 0).max()
+    }
+
+    fn declared(&mut self, run: Run<'_>, start: usize, access: CommandAccess, state: &State) -> Flow {
+        let command = &run.fields[start + usize::from(run.fields[start].value == "--")..];
+        let own = self.push_command(
+            CommandAccess {
+                standing: if command.is_empty() { Standing::Ordinary } else { Standing::Incidental },
+                ..access
+            },
+            run.span(),
+        );
+        self.nested(state.clone(), |walker, state| {
+            walker.context.wrapper = Some(own);
+            if command.first().is_some_and(|first| first.value.starts_with('-')) {
+                walker.unreadable(run.span(), "an option of a wrapper that is not known");
+                walker.guess_command(command, true, &state);
+                return state.into();
+            }
+            walker.run(Run::program(command), state)
+        });
+        state.clone().into()
+    }
+
+    /// Runs the commands that a program's options name, as `rg --pre` and `git -c core.pager=` do.
+    pub(super) fn option_scripts(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
+        for (used, word) in invocation.options().filter_map(|used| Some((used, used.value?))) {
+            let value = || fields[word.at].with_value(invocation.text(word));
+            match used.role() {
+                Some(Role::Script) => {
+                    let input = std::mem::replace(&mut self.context.input, Input::Pipe(None));
+                    self.child_script(&value(), &[], true, state);
+                    self.context.input = input;
+                }
+                Some(Role::Config) => self.config_script(&value(), state),
+                _ => {}
+            }
+        }
+    }
+
+    fn config_script(&mut self, setting: &Field, state: &State) {
+        let (key, command) = setting.value.split_once(['=', ' ']).unwrap_or((&setting.value, ""));
+        if key.to_ascii_lowercase().starts_with("alias.") || key.contains(crate::access::UNKNOWN) {
+            self.unreadable(setting.span, "an alias being defined");
+        }
+        if key == "exec" || crate::programs::config_runs_command(key) {
+            let script = setting.with_value(command.trim_start_matches('!'));
+            self.tentatively(|walker| walker.child_script(&script, &[], true, state));
+        }
+    }
+}
+
+/// The index, among a wrapper's operands, of the program that it runs.
+fn command_start(program: &Program, operands: &[Field]) -> usize {
+    let leading = if program.runs == Runs::Shell { 0 } else { program.leading.len() };
+    let assigns = |word: &&Field| program.runs == Runs::WithEnvironment && word.value.contains('=');
+    leading + operands.iter().skip(leading).take_while(assigns).count()
+}

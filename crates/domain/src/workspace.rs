@@ -1,0 +1,44 @@
+//! The facts about the machine that a decision needs, passed in as values.
+
+use crate::path::Platform;
+
+/// Where calls are made. Paths are absolute, with `/` as the separator.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Workspace {
+    /// The project root, from which "outside" is measured.
+    pub root: String,
+    /// The folder that relative paths start from, unless a call names another.
+    pub cwd: String,
+    /// The home folder, or an empty string if it is not known.
+    pub home: String,
+    /// How the file system compares names.
+    pub platform: Platform,
+    /// Files and folders that are free to read although they lie outside the project.
+    pub infrastructure: Vec<String>,
+    /// Files and folders that only a person may let an agent change.
+    ///
+    /// A relative entry is guarded below every folder, since any folder can become a project.
+    pub guarded: Vec<String>,
+}
+
+impl Workspace {
+    /// A project at `root`, with no home folder and nothing guarded.
+    pub fn new(root: impl Into<String>) -> Self {
+        let root = root.into();
+        Self {
+            cwd: root.clone(),
+            root,
+            home: String::new(),
+            platform: Platform::CURRENT,
+            infrastructure: Vec::new(),
+            guarded: Vec::new(),
+        }
+    }
+
+    /// Sets the home folder.
+    #[must_use]
+    pub fn with_home(self, home: impl Into<String>) -> Self {
+        Self { home: home.into(), ..self }
+    }
+}
