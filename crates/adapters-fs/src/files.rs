@@ -1,0 +1,158 @@
+//! Reading and writing files safely: text in any usual encoding, atomic writes, owner-only modes, locks.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. On failure, the error holds what could be read.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).map_err(|_| String::from_utf16_lossy(&units))
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [1..=127, 0, ..] => wide(bytes, u16::from_le_bytes),
+        [0, 1..=127, ..] => wide(bytes, u16::from_be_bytes),
+        _ => {
+            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
+            String::from_utf8(bytes.to_vec()).map_err(|_| String::from_utf8_lossy(bytes).into_owned())
+        }
+    }
+}
+
+/// At most `limit + 1` bytes of a regular file, or `None` if there is no such file.
+pub fn read_if_present(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    match std::fs::symlink_metadata(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        Ok(metadata) if metadata.is_file() => {}
+        // Opening a pipe would wait for ever.
+        _ if !fs_err::metadata(path)?.is_file() => {
+            return Err(io::Error::other(format!("{} is not a regular file", path.display())));
+        }
+        _ => {}
+    }
+    let mut bytes = Vec::with_capacity(8 << 10);
+    match fs_err::File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        opened => opened?.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| Some(bytes)),
+    }
+}
+
+/// Makes a folder and its parents, for their owner alone.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(folder)
+        .map_err(|error| io::Error::new(error.kind(), format!("cannot make {}: {error}", folder.display())))
+}
+
+/// Opens a file that only its owner can read, making it and its folder if need be.
+pub fn open_private_for_append(path: &Path) -> io::Result<fs_err::File> {
+    let mut options = fs_err::OpenOptions::new();
+    #[cfg(unix)]
+    fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true);
+    options.open(path).or_else(|_| {
+        create_private_folder(path.parent().unwrap_or(path))?;
+        options.open(path)
+    })
+}
+
+/// Replaces a file whole, for its owner alone. A reader sees the old content or the new, never a part.
+pub fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    temporary_beside(path, content)?.persist(path).map(drop).map_err(|failure| about(path, failure.error))
+}
+
+/// Replaces a file that a person owns, atomically. It keeps the file's mode, and writes through a link.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let real = fs_err::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let permissions = fs_err::metadata(&real).ok().map(|metadata| metadata.permissions());
+    if permissions.as_ref().is_some_and(std::fs::Permissions::readonly) {
+        return Err(about(path, io::Error::new(ErrorKind::PermissionDenied, "it is read-only")));
+    }
+    let temporary = temporary_beside(&real, content)?;
+    permissions.map_or(Ok(()), |permissions| temporary.as_file().set_permissions(permissions))?;
+    temporary.as_file().sync_all().map_err(|error| about(path, error))?;
+    temporary.persist(&real).map(drop).map_err(|failure| about(path, failure.error))
+}
+
+fn temporary_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().unwrap_or(path);
+    let make = || {
+        tempfile::Builder::new()
+            .prefix(".")
+            .suffix(".tmp")
+            .tempfile_in(folder)
+            .map_err(|error| about(path, error))
+    };
+    let mut temporary = make().or_else(|_| create_private_folder(folder).and_then(|()| make()))?;
+    temporary.write_all(content).map_err(|error| about(path, error))?;
+    Ok(temporary)
+}
+
+fn about(path: &Path, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display()))
+}
+
+/// A JSON file of ours with a `version`, which several processes may update at once.
+#[derive(Debug, Clone)]
+pub(crate) struct VersionedFile {
+    pub path: PathBuf,
+}
+
+#[derive(Serialize, serde::Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl VersionedFile {
+    const VERSION: u32 = 1;
+    const MAX_BYTES: usize = 64 << 20;
+
+    pub(crate) fn read<T: DeserializeOwned + Default>(&self) -> io::Result<T> {
+        let Some(bytes) = read_if_present(&self.path, Self::MAX_BYTES)? else { return Ok(T::default()) };
+        let invalid = |why: String| {
+            io::Error::new(ErrorKind::InvalidData, format!("cannot read {}: {why}", self.path.display()))
+        };
+        match serde_json::from_slice::<Versioned<T>>(&bytes) {
+            Ok(file) if file.version == Self::VERSION => Ok(file.content),
+            Ok(file) => Err(invalid(format!("its version, {}, is from a later release", file.version))),
+            Err(error) => Err(invalid(error.to_string())),
+        }
+    }
+
+    /// Changes the content under a lock. A file that cannot be read is left as it is.
+    pub(crate) fn update<T: DeserializeOwned + Serialize + Default, R>(
+        &self,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> io::Result<R> {
+        let lock = open_private_for_append(&self.path.with_extension("lock"))?;
+        lock.file().lock()?;
+        let mut content = self.read()?;
+        let result = change(&mut content);
+        let temporary = temporary_beside(
+            &self.path,
+            &serde_json::to_vec_pretty(&Versioned { version: Self::VERSION, content })?,
+        )?;
+        temporary.as_file().sync_data()?;
+        temporary.persist(&self.path).map_err(|failure| about(&self.path, failure.error))?;
+        Ok(result)
+    }
+}
+
+/// A path as the engine spells it.
+pub fn path_text(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { text.trim_start_matches(r"\\?\").replace('\\', "/") } else { text.into_owned() }
+}

@@ -1,0 +1,82 @@
+//! Streams of JSON lines, read in bounded memory.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use sayso_domain::ToolCall;
+use sayso_domain::limits::MAX_PAYLOAD_BYTES;
+use serde_json::Value;
+
+use crate::files::decode;
+
+/// Reads lines of UTF-8 or UTF-16, and survives any line that is too long or not text.
+pub struct Lines<R> {
+    reader: BufReader<R>,
+    /// The byte-order mark, if the stream is UTF-16.
+    wide: Option<[u8; 2]>,
+    started: bool,
+}
+
+impl<R: Read> Lines<R> {
+    /// Reads from `reader`.
+    pub fn new(reader: R) -> Self {
+        Self { reader: BufReader::with_capacity(64 << 10, reader), wide: None, started: false }
+    }
+
+    /// Whether the next line can be had without waiting for the stream.
+    pub fn has_line_ready(&self) -> bool {
+        self.reader.buffer().contains(&b'\n')
+    }
+
+    /// The next line, or why it cannot be read. `None` at the end.
+    pub fn next_line(&mut self) -> io::Result<Option<Result<String, String>>> {
+        if !std::mem::replace(&mut self.started, true) {
+            self.wide = self
+                .reader
+                .fill_buf()?
+                .first_chunk()
+                .copied()
+                .filter(|mark| matches!(mark, [0xff, 0xfe] | [0xfe, 0xff]));
+            self.reader.consume(self.wide.map_or(0, |mark| mark.len()));
+        }
+        let mut bytes: Vec<u8> = self.wide.into_iter().flatten().collect();
+        let start = bytes.len();
+        loop {
+            let room = (MAX_PAYLOAD_BYTES + 1).saturating_sub(bytes.len()) as u64;
+            let count = self.reader.by_ref().take(room).read_until(b'\n', &mut bytes)?;
+            if bytes.len() > MAX_PAYLOAD_BYTES && !bytes.ends_with(b"\n") {
+                self.reader.skip_until(b'\n')?;
+                return Ok(Some(Err(format!(
+                    "the line is over the limit of {} MiB",
+                    MAX_PAYLOAD_BYTES >> 20
+                ))));
+            }
+            let Some(mark) = self.wide.filter(|_| count > 0) else { break };
+            // In UTF-16, the byte of a newline can be half of another character.
+            self.reader.by_ref().take(bytes.len() as u64 % 2).read_to_end(&mut bytes)?;
+            if bytes.ends_with(if mark[0] == 0xff { b"\n\0" } else { b"\0\n" }) {
+                break;
+            }
+        }
+        let text = |bytes: Vec<u8>| {
+            if self.wide.is_some() || bytes.starts_with(b"\xef") {
+                decode(&bytes).ok()
+            } else {
+                String::from_utf8(bytes).ok()
+            }
+        };
+        Ok((bytes.len() > start)
+            .then(|| text(bytes).ok_or_else(|| "the line is neither UTF-8 nor UTF-16".to_owned())))
+    }
+}
+
+/// Reads a batch line: `{"tool": NAME, "input": {...}}`, with an optional `cwd`.
+pub fn parse_call(line: &str) -> Result<ToolCall, String> {
+    let mut value: Value =
+        serde_json::from_str(line).map_err(|error| format!("the line is not valid JSON: {error}"))?;
+    let input = value.get_mut("input").map_or(Value::Null, Value::take);
+    let tool =
+        value.get("tool").and_then(Value::as_str).ok_or("the line needs a \"tool\" that is a string")?;
+    let mut call = ToolCall::new(tool, input);
+    call.cwd = value.get("cwd").and_then(Value::as_str).map(str::to_owned);
+    Ok(call)
+}

@@ -1,0 +1,37 @@
+//! The policies that ship with sayso.
+
+/// An embedded policy. None applies unless it is chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preset {
+    /// Reads, builds and tests run; secrets and destructive commands are refused; the rest asks.
+    Everyday,
+    /// Reading runs, and nothing else does.
+    ReadOnly,
+}
+
+impl Preset {
+    /// Every preset.
+    pub const ALL: &[Self] = &[Self::Everyday, Self::ReadOnly];
+
+    /// The name by which it is chosen.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Everyday => "everyday",
+            Self::ReadOnly => "read-only",
+        }
+    }
+
+    /// The preset called `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|preset| preset.name() == name)
+    }
+
+    /// The policy, with its comments.
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::Everyday => include_str!("../../presets/everyday.jsonc"),
+            Self::ReadOnly => include_str!("../../presets/read-only.jsonc"),
+        }
+    }
+}
