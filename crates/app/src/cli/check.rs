@@ -1,0 +1,99 @@
+//! `check` and `explain`.
+
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result};
+use clap::Args;
+use sayso_adapters_fs::FsProbe;
+use sayso_adapters_ui::render_explanation;
+use sayso_domain::{Action, Decision, ToolCall, printable};
+
+use super::context::Context;
+use super::{batch, json, output};
+
+/// One call, as `check`, `explain` and `gate` take it.
+#[derive(Args)]
+pub(super) struct CallArguments {
+    /// A shell command, quoted as one argument
+    #[arg(value_name = "COMMAND", conflicts_with_all = ["tool", "input"])]
+    command: Option<String>,
+    /// The name of any other tool
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// The tool's arguments [default: {}]
+    #[arg(long, value_name = "JSON", requires = "tool")]
+    input: Option<String>,
+}
+
+impl CallArguments {
+    pub(super) fn call(&self) -> Result<ToolCall> {
+        match (&self.command, &self.tool) {
+            (_, Some(tool)) => {
+                let input = serde_json::from_str(self.input.as_deref().unwrap_or("{}"))
+                    .context("--input is not valid JSON")?;
+                Ok(ToolCall::new(tool, input))
+            }
+            (command, None) => Ok(ToolCall::shell(
+                command.as_deref().context("give a quoted COMMAND, or --tool NAME --input JSON")?,
+            )),
+        }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct ExplainArguments {
+    #[command(flatten)]
+    call: CallArguments,
+    /// Print the findings as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Args)]
+pub(super) struct CheckArguments {
+    /// Decide each {"tool", "input"} line of standard input, and write one line for each
+    #[arg(long, conflicts_with_all = ["command", "tool", "input"])]
+    batch: bool,
+    #[command(flatten)]
+    shared: ExplainArguments,
+}
+
+pub(super) fn check(arguments: &CheckArguments) -> Result<ExitCode> {
+    if arguments.batch {
+        return batch::run(&arguments.shared.context, arguments.shared.json);
+    }
+    decide(&arguments.shared, |_, decision| {
+        let verdict = output::palette(&std::io::stdout()).verdict(decision.action(), decision.action());
+        format!("{verdict}: {}\n", printable(&decision.summary()))
+    })
+}
+
+pub(super) fn explain(arguments: &ExplainArguments) -> Result<ExitCode> {
+    decide(arguments, |command, decision| {
+        render_explanation(command, decision, output::palette(&std::io::stdout()))
+    })
+}
+
+fn decide(
+    arguments: &ExplainArguments,
+    render: impl Fn(Option<&str>, &Decision) -> String,
+) -> Result<ExitCode> {
+    let (call, context) = (arguments.call.call()?, &arguments.context);
+    let loaded = context.loader()?.load(context.agent.as_deref());
+    let decision = loaded.policy.decide(&call, &FsProbe, &[]);
+    output::report(&loaded.diagnostics);
+    if arguments.json {
+        let mut value = json::decision(&decision);
+        value["diagnostics"] = json::diagnostics(&loaded.diagnostics);
+        output::print(&format!("{value}\n"))?;
+    } else {
+        output::print(&render(loaded.policy.command_of(&call), &decision))?;
+    }
+    Ok(ExitCode::from(match decision.action() {
+        Action::Allow => 0,
+        Action::Deny => 1,
+        Action::Ask => 3,
+    }))
+}

@@ -1,0 +1,64 @@
+//! The JSON forms that the command line prints. Fields may be added, but never renamed or removed.
+
+use sayso_domain::{Basis, Decision, Diagnostic, Finding, Grant, Rule, Severity};
+use serde_json::{Value, json};
+
+pub(super) fn decision(decision: &Decision) -> Value {
+    let findings: Vec<Value> = decision.findings().iter().map(finding).collect();
+    let mut value =
+        json!({ "decision": decision.action().as_str(), "reason": decision.summary(), "findings": findings });
+    if let Some(error) = decision.error() {
+        value["error"] = json!(error);
+    }
+    value
+}
+
+pub(super) fn finding(finding: &Finding) -> Value {
+    let basis = match &finding.basis {
+        Basis::Rule(_) => "rule",
+        Basis::Grant(_) => "grant",
+        Basis::Infrastructure => "infrastructure",
+        Basis::Guard => "guard",
+        Basis::Refusal => "refusal",
+        _ => "exempt",
+    };
+    json!({
+        "decision": finding.action.as_str(),
+        "surface": finding.surface,
+        "subject": finding.access.subject(),
+        "span": finding.access.span.map(|span| [span.start, span.end]),
+        "basis": basis,
+        "rule": finding.rule().map(rule),
+        "grant": if let Basis::Grant(lifted) = &finding.basis { grant(lifted) } else { Value::Null },
+        "explanation": finding.explanation(),
+    })
+}
+
+pub(super) fn rule(rule: &Rule) -> Value {
+    json!({
+        "surface": rule.surface,
+        "pattern": rule.pattern,
+        "action": rule.action.as_str(),
+        "reason": rule.reason,
+        "origin": rule.origin.as_str(),
+        "file": rule.source.as_ref().map(|source| &*source.file),
+        "line": rule.source.as_ref().map(|source| source.line),
+    })
+}
+
+pub(super) fn grant(grant: &Grant) -> Value {
+    json!({ "surface": grant.surface, "pattern": grant.pattern, "exact": grant.exact })
+}
+
+pub(super) fn diagnostics(diagnostics: &[Diagnostic]) -> Value {
+    let one = |diagnostic: &Diagnostic| {
+        json!({
+            "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },
+            "message": diagnostic.message,
+            "fix": diagnostic.fix,
+            "file": diagnostic.source.as_ref().map(|source| &*source.file),
+            "line": diagnostic.source.as_ref().map(|source| source.line),
+        })
+    };
+    diagnostics.iter().map(one).collect()
+}

@@ -1,0 +1,67 @@
+//! The command line. Each subcommand is a module with its arguments and a `run`.
+
+mod batch;
+mod check;
+mod context;
+mod init;
+mod json;
+mod output;
+mod reference;
+mod show;
+mod trust;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use sayso_domain::printable;
+
+/// The exit status for bad usage, and for any failure that is not a verdict.
+const FAILURE: u8 = 2;
+
+/// Decides whether a coding agent's tool call may run: allow, ask or deny.
+#[derive(Parser)]
+#[command(name = "sayso", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Decide a call, without prompting, logging or running it (exit 0 allow, 1 deny, 3 ask)
+    Check(check::CheckArguments),
+    /// Decide a call, and draw each part with its rule, file and line
+    Explain(check::ExplainArguments),
+    /// Write a first policy
+    Init(init::Arguments),
+    /// List the rules that apply here
+    Show(show::Arguments),
+    /// Trust this project's policy files as they are now
+    Trust(trust::Arguments),
+    /// Print the JSON schema of a policy file
+    Schema,
+    /// Print a shell's completion script
+    Completions(reference::CompletionArguments),
+}
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Explain(arguments) => check::explain(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Show(arguments) => show::run(&arguments),
+        Command::Trust(arguments) => trust::run(&arguments),
+        Command::Schema => reference::schema(),
+        Command::Completions(arguments) => reference::completions(&arguments),
+    };
+    result.unwrap_or_else(|error| {
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        // There is nowhere left to report a failure to write this.
+        let _ = writeln!(std::io::stderr(), "sayso: {}", printable(&format!("{error:#}")));
+        ExitCode::from(FAILURE)
+    })
+}

@@ -1,0 +1,37 @@
+//! Writing to the standard streams without panicking when they are closed.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use sayso_adapters_ui::{Palette, render_diagnostics};
+use sayso_domain::Diagnostic;
+
+/// Colour only on a terminal, and never under `NO_COLOR`.
+pub(super) fn palette(stream: &impl IsTerminal) -> Palette {
+    let unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+    if stream.is_terminal() && !unwanted { Palette::Colour } else { Palette::Plain }
+}
+
+/// Writes to standard output. A reader that has gone is no error, so the exit status still tells the verdict.
+pub(super) fn print(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}
+
+pub(super) fn print_json(value: &serde_json::Value) -> io::Result<()> {
+    print(&format!("{value:#}\n"))
+}
+
+/// Writes to standard error, where a failure cannot be reported.
+pub(super) fn note(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub(super) fn report(diagnostics: &[Diagnostic]) {
+    if !diagnostics.is_empty() {
+        note(&render_diagnostics(diagnostics, palette(&io::stderr())));
+    }
+}

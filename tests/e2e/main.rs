@@ -1,0 +1,10 @@
+//! End-to-end tests. Every process runs with a cleared environment and a temporary home folder.
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a test's helpers fail by panicking"
+)]
+
+mod cases;
+mod sandbox;
