@@ -1,0 +1,118 @@
+//! A question for a person. It carries all that a prompt shows, so no interface reads a file.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sayso_domain::{Access, Grant, Span};
+
+/// A call that the rules leave to live authority.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Ask {
+    /// A plain name, unique to this ask.
+    pub id: String,
+    /// When it was raised, since the Unix epoch.
+    pub created_at: Duration,
+    /// Who made the call, however many sessions have passed it on.
+    pub requester: Requester,
+    /// The sessions that have forwarded it so far, the requester first.
+    pub forwarded_by: Vec<String>,
+    /// What raised it.
+    pub source: AskSource,
+    /// The tool's name.
+    pub tool: String,
+    /// The whole command, or else the path, name or URL.
+    pub subject: String,
+    /// Whether `subject` is a shell command, which the parts' spans point into.
+    pub is_command: bool,
+    /// Every part that needs approval.
+    pub parts: Vec<AskingPart>,
+    /// Everything that the call would do, as the requester resolved it.
+    pub accesses: Vec<Arc<Access>>,
+    /// What a remembered answer would record. If there are none, it can only be allowed once.
+    pub grants: Vec<Grant>,
+    /// Whether only a person can answer, and only once: it was raised by the guard or by an invalid file.
+    pub person_only: bool,
+    /// What the call would change, or its arguments.
+    pub preview: Option<Preview>,
+    /// What else the person should know, such as that a policy file is invalid.
+    pub notes: Vec<String>,
+}
+
+impl Ask {
+    /// Whether it comes from another session.
+    pub fn is_forwarded(&self) -> bool {
+        !self.forwarded_by.is_empty()
+    }
+
+    /// One line that says what needs approval, and why.
+    pub fn summary(&self) -> String {
+        const SHOWN: usize = 8;
+        let line = |part: &AskingPart| format!("`{:.200}`: {}", part.subject, part.explanation);
+        let mut lines: Vec<String> = self.parts.iter().take(SHOWN).map(line).collect();
+        lines.dedup();
+        lines.extend((self.parts.len() > SHOWN).then(|| format!("and {} more", self.parts.len() - SHOWN)));
+        lines.extend(self.notes.iter().cloned());
+        lines.join("; ")
+    }
+}
+
+/// The session that made a call.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Requester {
+    /// Its id.
+    pub session: String,
+    /// Its agent's name.
+    pub agent: Option<String>,
+    /// Its project root.
+    pub root: String,
+    /// The folder that the call runs in.
+    pub cwd: String,
+}
+
+/// What raised an ask.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AskSource {
+    /// A tool call.
+    #[default]
+    ToolCall,
+    /// `/skill:NAME`, typed as input.
+    SkillInput,
+    /// A read of a skill's files.
+    SkillRead,
+}
+
+/// One part of a call that needs approval.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AskingPart {
+    /// The index of its access in [`Ask::accesses`].
+    pub access: usize,
+    /// The surface that asks.
+    pub surface: String,
+    /// The command, path or name.
+    pub subject: String,
+    /// Where it stands in the command.
+    pub span: Option<Span>,
+    /// The pattern of the rule that asks.
+    pub pattern: Option<String>,
+    /// The rule with its file and line, or what stood in for one.
+    pub explanation: String,
+}
+
+/// What a prompt shows below the subject.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preview {
+    /// Text that would be replaced, to be shown as a diff.
+    Change {
+        /// The text now.
+        before: String,
+        /// The text afterwards.
+        after: String,
+    },
+    /// Anything else.
+    Text(String),
+}

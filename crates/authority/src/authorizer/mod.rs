@@ -1,0 +1,153 @@
+//! Live authority: whatever can answer an ask.
+
+mod local;
+mod parent;
+
+use async_trait::async_trait;
+use sayso_domain::Grant;
+
+pub use local::LocalUserAuthorizer;
+pub use parent::ParentAuthorizer;
+
+use crate::Ask;
+
+/// Answers asks.
+///
+/// ```
+/// use async_trait::async_trait;
+/// use sayso_authority::{Ask, Authorizer, Ruling};
+///
+/// struct NoPublishing;
+///
+/// #[async_trait]
+/// impl Authorizer for NoPublishing {
+///     async fn authorize(&self, ask: &Ask) -> Ruling {
+///         if ask.subject.contains("publish") { Ruling::deny("releases go through CI") } else { Ruling::Defer }
+///     }
+/// }
+/// ```
+#[cfg_attr(feature = "mocks", mockall::automock)]
+#[async_trait]
+pub trait Authorizer: Send + Sync {
+    /// Rules on `ask`. Dropping the future withdraws it.
+    async fn authorize(&self, ask: &Ask) -> Ruling;
+}
+
+/// What an authorizer says.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ruling {
+    /// The call may run.
+    Allow {
+        /// Who said so.
+        by: Decider,
+        /// What to remember.
+        remember: Option<Remember>,
+    },
+    /// The call may not run.
+    Deny {
+        /// Who said so.
+        by: Decider,
+        /// What the agent is told.
+        reason: Option<String>,
+    },
+    /// No opinion: the next authorizer is asked.
+    Defer,
+    /// Nobody could be asked this way, for the given cause. The next authorizer is asked.
+    Unavailable(String),
+    /// Somebody was asked, and did not answer in time.
+    TimedOut,
+    /// The host will put the ask to its user itself.
+    LeftToHost,
+}
+
+impl Ruling {
+    /// Allows once.
+    pub fn allow() -> Self {
+        Self::Allow { by: Decider::Person, remember: None }
+    }
+
+    /// Denies, with a reason for the agent.
+    pub fn deny(reason: impl Into<String>) -> Self {
+        Self::Deny { by: Decider::Person, reason: Some(reason.into()) }
+    }
+}
+
+/// Who gave a ruling.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decider {
+    /// A person.
+    Person,
+    /// The link of this name.
+    Link(String),
+    /// A session's rules.
+    Policy,
+    /// A grant.
+    Grant,
+    /// A session's yolo.
+    Yolo,
+}
+
+/// What a person says.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer {
+    /// Allow this call.
+    Once,
+    /// Allow this call, and record grants.
+    Remember(Remember),
+    /// Deny, perhaps with a reason for the agent.
+    Deny(Option<String>),
+}
+
+/// Grants, and how long they last.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remember {
+    /// How long they last.
+    pub lifetime: Lifetime,
+    /// The ask's own grants, or the person's edits of them.
+    pub grants: Vec<Grant>,
+}
+
+impl Remember {
+    /// `grants`, for `lifetime`.
+    pub fn new(lifetime: Lifetime, grants: Vec<Grant>) -> Self {
+        Self { lifetime, grants }
+    }
+}
+
+/// How long a grant lasts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lifetime {
+    /// For the session that made the call.
+    Session,
+    /// For the session that answers, with all of its subagents.
+    WholeSession,
+    /// For the requester's project.
+    Project,
+    /// Everywhere.
+    Always,
+}
+
+/// The last resort. It refuses as "no one to ask", never as the user's denial.
+#[derive(Debug, Clone)]
+pub struct DenyingAuthorizer {
+    cause: String,
+}
+
+impl DenyingAuthorizer {
+    /// Refuses, and gives `cause`.
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into() }
+    }
+}
+
+#[async_trait]
+impl Authorizer for DenyingAuthorizer {
+    async fn authorize(&self, _ask: &Ask) -> Ruling {
+        Ruling::Unavailable(self.cause.clone())
+    }
+}

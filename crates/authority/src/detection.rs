@@ -1,0 +1,131 @@
+//! What makes a session a subagent, and who its parent is.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use crate::PermissionService;
+use crate::ports::Variables;
+use crate::sync::lock;
+
+const PARENT_VARIABLES: [&str; 3] =
+    ["SAYSO_PARENT_SESSION", "PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SUBAGENT_PARENT_SESSION"];
+
+const HINT_VARIABLES: [&str; 11] = [
+    "PI_IS_SUBAGENT",
+    "PI_SUBAGENT_SESSION_ID",
+    "PI_AGENT_ROUTER_SUBAGENT",
+    "PI_SUBAGENT_CHILD",
+    "PI_SUBAGENT_RUN_ID",
+    "PI_SUBAGENT_CHILD_AGENT",
+    "PI_SUBAGENT_DEPTH",
+    "PI_SUBAGENT_NAME",
+    "PI_SUBAGENT_ID",
+    "PI_SUBAGENT_SESSION",
+    "PI_SUBAGENT_ACTIVITY_FILE",
+];
+
+/// A session's place in its tree.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lineage {
+    /// It is no subagent.
+    Root,
+    /// It is a subagent of the session with this id.
+    Child(String),
+    /// It is a subagent, but nothing says whose. The text says what was checked.
+    Orphan(String),
+}
+
+/// Tells whether a session is a subagent.
+#[cfg_attr(feature = "mocks", mockall::automock)]
+pub trait SubagentDetector: Send + Sync {
+    /// The place of `session`.
+    fn lineage(&self, session: &str) -> Lineage;
+}
+
+/// Tells whether a session is a child in this same process.
+#[cfg_attr(feature = "mocks", mockall::automock)]
+pub trait RegisteredChildDetector: Send + Sync {
+    /// Whether `session` is in the registry.
+    fn is_registered_child(&self, session: &str) -> bool;
+}
+
+/// What the sessions of one process know of each other.
+#[derive(Default)]
+pub struct SessionRegistry {
+    /// Each child's parent.
+    children: Mutex<HashMap<String, Option<String>>>,
+    published: Mutex<Option<(String, PermissionService)>>,
+}
+
+impl SessionRegistry {
+    /// Records that `child` runs in this process, under `parent`.
+    pub fn register_child(&self, child: impl Into<String>, parent: Option<String>) {
+        lock(&self.children).insert(child.into(), parent);
+    }
+
+    /// Forgets `child`, and no other session.
+    pub fn unregister_child(&self, child: &str) {
+        lock(&self.children).remove(child);
+    }
+
+    /// The service of the latest session to start that is no registered child.
+    pub fn service(&self) -> Option<PermissionService> {
+        lock(&self.published).as_ref().map(|(_, service)| service.clone())
+    }
+
+    pub(crate) fn publish(&self, session: &str, service: PermissionService) {
+        *lock(&self.published) = Some((session.to_owned(), service));
+    }
+
+    pub(crate) fn unpublish(&self, session: &str) {
+        lock(&self.published).take_if(|(owner, _)| owner == session);
+    }
+}
+
+/// Looks in the registry, then at the environment, then at the session's folder.
+pub struct SubagentDetection {
+    registry: Arc<SessionRegistry>,
+    variables: Arc<dyn Variables>,
+    in_subagent_folder: bool,
+}
+
+impl SubagentDetection {
+    /// Detects by the registry and the environment.
+    pub fn new(registry: Arc<SessionRegistry>, variables: Arc<dyn Variables>) -> Self {
+        Self { registry, variables, in_subagent_folder: false }
+    }
+
+    /// Also counts a session whose `folder` lies among the subagent sessions of Pi's `agent_folder`.
+    #[must_use]
+    pub fn with_session_folder(self, folder: &Path, agent_folder: &Path) -> Self {
+        let subagents: PathBuf = agent_folder.join("subagent-sessions");
+        Self { in_subagent_folder: folder.starts_with(subagents), ..self }
+    }
+}
+
+impl SubagentDetector for SubagentDetection {
+    fn lineage(&self, session: &str) -> Lineage {
+        let registered = lock(&self.registry.children).get(session).cloned();
+        let from_variables = PARENT_VARIABLES.iter().filter_map(|name| self.variables.variable(name));
+        let mut parents =
+            registered.clone().flatten().into_iter().chain(from_variables).map(|id| id.trim().to_owned());
+        let hinted = || HINT_VARIABLES.iter().any(|name| self.variables.variable(name).is_some());
+        match parents.find(|id| !id.is_empty() && id != "unknown") {
+            Some(parent) if parent == session => Lineage::Root,
+            Some(parent) => Lineage::Child(parent),
+            None if registered.is_some() || hinted() || self.in_subagent_folder => Lineage::Orphan(format!(
+                "it is a subagent, but none of {} names its parent",
+                PARENT_VARIABLES.join(", ")
+            )),
+            None => Lineage::Root,
+        }
+    }
+}
+
+impl RegisteredChildDetector for SubagentDetection {
+    fn is_registered_child(&self, session: &str) -> bool {
+        lock(&self.registry.children).contains_key(session)
+    }
+}

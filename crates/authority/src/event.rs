@@ -1,0 +1,119 @@
+//! What a session tells its observers and its review log.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+
+use sayso_domain::ToolCall;
+
+use crate::ports::{Observer, ReviewLog};
+use crate::{Ask, Outcome, Preferences, Requester, Ruling};
+
+/// Something that happened in a session.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A call raised an ask.
+    #[non_exhaustive]
+    Waiting {
+        /// The call.
+        call: &'a ToolCall,
+        /// Its ask.
+        ask: &'a Ask,
+    },
+    /// A prompt is about to be shown here.
+    Prompted(&'a Ask),
+    /// A call ended. It comes once for each call that is not cancelled.
+    #[non_exhaustive]
+    Decided {
+        /// The call.
+        call: &'a ToolCall,
+        /// Who made it.
+        requester: &'a Requester,
+        /// How it ended.
+        outcome: &'a Outcome,
+    },
+    /// A call was cancelled while its ask waited.
+    Withdrawn(&'a Ask),
+    /// An ask was sent on.
+    #[non_exhaustive]
+    Forwarded {
+        /// The ask.
+        ask: &'a Ask,
+        /// Where to.
+        address: &'a str,
+    },
+    /// An ask that was sent on has ended.
+    #[non_exhaustive]
+    Returned {
+        /// The ask.
+        ask: &'a Ask,
+        /// Where it was sent.
+        address: &'a str,
+        /// What came back, or why nothing did.
+        ruling: &'a Ruling,
+    },
+    /// Another session's ask was answered here.
+    #[non_exhaustive]
+    Served {
+        /// The ask.
+        ask: &'a Ask,
+        /// The answer.
+        ruling: &'a Ruling,
+    },
+    /// Something failed, and the session went on.
+    Warning(&'a str),
+}
+
+/// Passes one session's events to its log and its observers.
+pub struct Reporter {
+    session: String,
+    log: Option<Arc<dyn ReviewLog>>,
+    observers: Vec<Arc<dyn Observer>>,
+    logs: AtomicBool,
+    field_width: AtomicUsize,
+}
+
+impl Reporter {
+    /// A reporter for `session`.
+    pub fn new(
+        session: impl Into<String>,
+        log: Option<Arc<dyn ReviewLog>>,
+        observers: Vec<Arc<dyn Observer>>,
+    ) -> Self {
+        let defaults = Preferences::default();
+        Self {
+            session: session.into(),
+            log,
+            observers,
+            logs: defaults.review_log.into(),
+            field_width: defaults.log_field_width.into(),
+        }
+    }
+
+    pub(crate) fn session(&self) -> &str {
+        &self.session
+    }
+
+    pub(crate) fn follow(&self, preferences: &Preferences) {
+        self.logs.store(preferences.review_log, Ordering::Relaxed);
+        self.field_width.store(preferences.log_field_width, Ordering::Relaxed);
+    }
+
+    pub(crate) fn report(&self, event: &Event<'_>) {
+        let log = self.log.as_ref().filter(|_| self.logs.load(Ordering::Relaxed));
+        if let Some(Err(error)) =
+            log.map(|log| log.record(&self.session, event, self.field_width.load(Ordering::Relaxed)))
+        {
+            self.tell(&Event::Warning(&format!("the review log was not written: {error}")));
+        }
+        self.tell(event);
+    }
+
+    pub(crate) fn warn(&self, message: &str) {
+        self.report(&Event::Warning(message));
+    }
+
+    fn tell(&self, event: &Event<'_>) {
+        self.observers.iter().for_each(|observer| observer.observe(event));
+    }
+}

@@ -1,0 +1,119 @@
+//! Turns a decision that asks into an [`Ask`].
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sayso_domain::{Decision, Target, ToolCall};
+use serde_json::Value;
+
+use crate::ports::{Clock, FileText, IdSource};
+use crate::{Ask, AskingPart, Extensions, LoadedPolicy, Preview, Requester};
+
+/// Gathers all that a prompt will show.
+pub struct AskComposer {
+    ids: Arc<dyn IdSource>,
+    clock: Arc<dyn Clock>,
+    files: Arc<dyn FileText>,
+    extensions: Arc<Extensions>,
+}
+
+impl AskComposer {
+    /// `files` supplies the text that a write would replace.
+    pub fn new(
+        ids: Arc<dyn IdSource>,
+        clock: Arc<dyn Clock>,
+        files: Arc<dyn FileText>,
+        extensions: Arc<Extensions>,
+    ) -> Self {
+        Self { ids, clock, files, extensions }
+    }
+
+    pub(super) fn extensions(&self) -> &Extensions {
+        &self.extensions
+    }
+
+    pub(super) async fn compose(
+        &self,
+        loaded: &LoadedPolicy,
+        call: &ToolCall,
+        decision: &Decision,
+        requester: Requester,
+    ) -> Ask {
+        let mut accesses = decision.accesses().to_vec();
+        let indices: HashMap<usize, usize> =
+            accesses.iter().enumerate().map(|(at, access)| (Arc::as_ptr(access).addr(), at)).collect();
+        let mut parts = Vec::new();
+        for finding in decision.deciding() {
+            // Judging can raise a part of its own, which a parent must judge too.
+            let access = indices.get(&Arc::as_ptr(&finding.access).addr()).copied().unwrap_or_else(|| {
+                accesses.push(Arc::clone(&finding.access));
+                accesses.len() - 1
+            });
+            parts.push(AskingPart {
+                access,
+                surface: finding.surface.clone(),
+                subject: finding.access.subject().into_owned(),
+                span: finding.access.span,
+                pattern: finding.rule().map(|rule| rule.pattern.clone()),
+                explanation: finding.explanation(),
+            });
+        }
+        let command = loaded.policy.command_of(call);
+        let mut subjects: Vec<&str> = parts.iter().map(|part| part.subject.as_str()).collect();
+        subjects.dedup();
+        Ask {
+            id: self.ids.next_id(),
+            created_at: self.clock.now(),
+            requester,
+            tool: call.tool.clone(),
+            subject: command.map_or_else(|| subjects.join(", "), str::to_owned),
+            is_command: command.is_some(),
+            grants: loaded.policy.suggest_grants(decision),
+            person_only: decision.is_guarded() || !loaded.policy.is_valid(),
+            preview: if command.is_some() { None } else { self.preview(call, decision).await },
+            notes: loaded.diagnostics.iter().map(ToString::to_string).collect(),
+            parts,
+            accesses,
+            ..Ask::default()
+        }
+    }
+
+    async fn preview(&self, call: &ToolCall, decision: &Decision) -> Option<Preview> {
+        if let Some(formatter) = self.extensions.formatter(&call.tool)
+            && let Some(text) = formatter.format(&call.input).await
+        {
+            return Some(Preview::Text(text));
+        }
+        let edits = call
+            .input
+            .get("edits")
+            .and_then(Value::as_array)
+            .map_or(std::slice::from_ref(&call.input), Vec::as_slice);
+        let side = |field: &str| {
+            edits
+                .iter()
+                .filter_map(|edit| Some(format!("{}\n", edit.get(field)?.as_str()?)))
+                .collect::<Vec<_>>()
+                .join("⋮\n")
+        };
+        let path = decision.accesses().iter().find_map(|access| {
+            if let Target::Path(path) = &access.target { Some(&path.resolved) } else { None }
+        });
+        match (call.tool.as_str(), call.text("content"), call.text("patch")) {
+            ("write", Some(content), _) => Some(Preview::Change {
+                before: path.and_then(|path| self.files.text(path)).unwrap_or_default(),
+                after: content.to_owned(),
+            }),
+            ("write" | "edit", _, Some(patch)) => Some(Preview::Text(patch.to_owned())),
+            ("edit", ..) if !side("newText").is_empty() => {
+                Some(Preview::Change { before: side("oldText"), after: side("newText") })
+            }
+            ("read" | "ls" | "skill", ..) => None,
+            _ => call
+                .input
+                .as_object()
+                .is_none_or(|input| !input.is_empty())
+                .then(|| Preview::Text(format!("{:#}", call.input))),
+        }
+    }
+}

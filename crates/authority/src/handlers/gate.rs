@@ -1,0 +1,129 @@
+//! Tool calls and `/skill:` input.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use sayso_domain::{Action, Decision, ToolCall};
+
+use super::{AgentPrepHandler, AskComposer};
+use crate::ports::AskRegister;
+use crate::sync::{OnDrop, first};
+use crate::{ApprovalRequester, Ask, AskSource, Event, Outcome, Reporter, Requester, Ruling, SessionJudge};
+
+/// Decides each call once, and makes at most one ask of it.
+pub struct PermissionGateHandler {
+    judge: Arc<SessionJudge>,
+    prep: Arc<AgentPrepHandler>,
+    composer: AskComposer,
+    requester: Arc<dyn ApprovalRequester>,
+    register: Option<Arc<dyn AskRegister>>,
+    reporter: Arc<Reporter>,
+}
+
+impl PermissionGateHandler {
+    /// With a `register`, an ask that is not allowed can be approved later, so that a retry passes.
+    pub fn new(
+        judge: Arc<SessionJudge>,
+        prep: Arc<AgentPrepHandler>,
+        composer: AskComposer,
+        requester: Arc<dyn ApprovalRequester>,
+        register: Option<Arc<dyn AskRegister>>,
+        reporter: Arc<Reporter>,
+    ) -> Self {
+        Self { judge, prep, composer, requester, register, reporter }
+    }
+
+    /// Settles calls that run together or not at all. The first is the one that a prompt shows.
+    pub async fn tool_calls(&self, calls: &[ToolCall]) -> Outcome {
+        self.guarded(calls, AskSource::ToolCall).await
+    }
+
+    /// Settles `/skill:NAME`, or returns `None` for any other input.
+    pub async fn input(&self, text: &str) -> Option<Outcome> {
+        let name = text.trim_start().strip_prefix("/skill:")?.split_whitespace().next()?;
+        Some(self.guarded(&[ToolCall::skill(name)], AskSource::SkillInput).await)
+    }
+
+    /// Any internal error blocks the call.
+    async fn guarded(&self, calls: &[ToolCall], source: AskSource) -> Outcome {
+        let Some(call) = calls.first() else {
+            return Outcome::decided(Decision::refusal("there is no call"));
+        };
+        let mut requester = Requester { session: self.reporter.session().to_owned(), ..Requester::default() };
+        let settled =
+            AssertUnwindSafe(self.settle(calls.to_vec(), source, &mut requester)).catch_unwind().await;
+        let outcome =
+            settled.unwrap_or_else(|_| Outcome::decided(Decision::refusal("the permission gate failed")));
+        self.reporter.report(&Event::Decided { call, requester: &requester, outcome: &outcome });
+        outcome
+    }
+
+    async fn settle(
+        &self,
+        mut calls: Vec<ToolCall>,
+        mut source: AskSource,
+        requester: &mut Requester,
+    ) -> Outcome {
+        let loaded = self.judge.own_policy();
+        *requester = self.judge.requester(&loaded, &calls[0]);
+        for call in &mut calls {
+            if source == AskSource::ToolCall && !self.prep.is_registered(&call.tool) {
+                return Outcome::decided(Decision::refusal(format!(
+                    "the tool `{}` is not registered",
+                    call.tool
+                )));
+            }
+            let Some(extractor) = self.composer.extensions().extractor(&call.tool) else { continue };
+            match extractor.paths(&call.input).await {
+                Ok(paths) => call.paths.extend(paths),
+                Err(error) => {
+                    return Outcome::decided(Decision::refusal(format!(
+                        "the paths of `{}` are not known: {error}",
+                        call.tool
+                    )));
+                }
+            }
+        }
+        let mut decision = self.judge.decide(&loaded, &calls, requester);
+        let skills = self.prep.skills_read(&decision);
+        if !skills.is_empty() {
+            calls.extend(skills.into_iter().map(ToolCall::skill));
+            decision = self.judge.decide(&loaded, &calls, requester);
+            source = AskSource::SkillRead;
+        }
+        if decision.action() != Action::Ask {
+            return Outcome::decided(decision);
+        }
+        let ask =
+            Ask { source, ..self.composer.compose(&loaded, &calls[0], &decision, requester.clone()).await };
+        self.reporter.report(&Event::Waiting { call: &calls[0], ask: &ask });
+        let cancelled = OnDrop::new(|| self.reporter.report(&Event::Withdrawn(&ask)));
+        let ruling = self.rule_on(&ask).await;
+        cancelled.disarm();
+        Outcome::ruled(decision, ask, ruling)
+    }
+
+    async fn rule_on(&self, ask: &Ask) -> Ruling {
+        if self.register.as_ref().is_some_and(|register| register.take_approval(ask)) {
+            return Ruling::allow();
+        }
+        let mut ruling =
+            first(self.judge.grants().until(|| self.judge.settle(ask)), self.requester.request(ask)).await;
+        match &mut ruling {
+            // The answer may come from a process with another store.
+            Ruling::Allow { remember, .. } => {
+                remember.take_if(|remember| {
+                    ask.person_only || self.judge.grants().remember(&ask.requester, remember).is_err()
+                });
+            }
+            Ruling::Deny { .. } => {}
+            _ => {
+                if let Some(Err(error)) = self.register.as_ref().map(|register| register.keep(ask)) {
+                    self.reporter.warn(&format!("the ask cannot be approved later: {error}"));
+                }
+            }
+        }
+        ruling
+    }
+}

@@ -1,0 +1,80 @@
+//! Start, reload and shutdown.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use sayso_domain::Diagnostic;
+
+use crate::{ForwardingManager, PermissionService, RegisteredChildDetector, Reporter, SessionRegistry};
+
+/// What starting a session yields.
+#[must_use = "children are served only while `serving` is driven"]
+#[non_exhaustive]
+pub struct Started {
+    /// What the user should be told about the policy.
+    pub notices: Vec<Diagnostic>,
+    /// Answers the asks of subagents until shutdown. It ends at once if the session cannot serve any.
+    pub serving: BoxFuture<'static, ()>,
+    /// Why the session is not serving although it should be.
+    pub failure: Option<String>,
+}
+
+/// Takes a host's session events.
+pub struct SessionLifecycleHandler {
+    service: PermissionService,
+    registry: Arc<SessionRegistry>,
+    children: Arc<dyn RegisteredChildDetector>,
+    manager: Option<ForwardingManager>,
+    reporter: Arc<Reporter>,
+}
+
+impl SessionLifecycleHandler {
+    /// A session has a `manager` if it has a way to get its children's asks answered.
+    pub fn new(
+        service: PermissionService,
+        registry: Arc<SessionRegistry>,
+        children: Arc<dyn RegisteredChildDetector>,
+        manager: Option<ForwardingManager>,
+        reporter: Arc<Reporter>,
+    ) -> Self {
+        Self { service, registry, children, manager, reporter }
+    }
+
+    /// Publishes the service, unless this is a registered child, and starts serving.
+    pub fn start(&self) -> Started {
+        let session = self.reporter.session();
+        if !self.children.is_registered_child(session) {
+            self.registry.publish(session, self.service.clone());
+        }
+        let notices = self.reload();
+        let started = self.manager.as_ref().map(ForwardingManager::start).transpose();
+        let failure =
+            started.as_ref().err().map(|error| format!("subagents' asks cannot be served: {error}"));
+        failure.iter().for_each(|failure| self.reporter.warn(failure));
+        Started {
+            notices,
+            serving: started.ok().flatten().unwrap_or_else(|| std::future::ready(()).boxed()),
+            failure,
+        }
+    }
+
+    /// Reads the policy again, and returns what the user should be told about it.
+    pub fn reload(&self) -> Vec<Diagnostic> {
+        let loaded = self.service.policy();
+        [loaded.diagnostics.clone(), loaded.policy.cancelled_denies()].concat()
+    }
+
+    /// Stops serving, and keeps the session's grants for when it goes on.
+    pub fn suspend(&self) {
+        self.manager.iter().for_each(ForwardingManager::stop);
+        self.registry.unpublish(self.reporter.session());
+    }
+
+    /// Stops serving, and ends the session's grants and its yolo.
+    pub fn shutdown(&self) {
+        self.suspend();
+        self.service.judge().grants().end_session();
+        self.service.judge().set_yolo(None);
+    }
+}

@@ -1,0 +1,11 @@
+//! The three handlers that take a host's events.
+
+mod composer;
+mod gate;
+mod lifecycle;
+mod prep;
+
+pub use composer::AskComposer;
+pub use gate::PermissionGateHandler;
+pub use lifecycle::{SessionLifecycleHandler, Started};
+pub use prep::{AgentPrepHandler, Skill};

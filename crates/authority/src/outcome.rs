@@ -1,0 +1,177 @@
+//! How a call ended.
+
+use sayso_domain::{Action, Basis, Decision, printable};
+
+use crate::{Ask, Decider, Ruling};
+
+/// Whether a call may run, and why. Only a session can make one.
+#[derive(Debug, Clone)]
+#[must_use = "a call may run only if its outcome allows it"]
+pub struct Outcome {
+    decision: Decision,
+    resolution: Resolution,
+    ask: Option<Box<Ask>>,
+    detail: Option<String>,
+}
+
+/// What settled a call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Resolution {
+    /// Rules allowed it: this session's, or a parent's.
+    PolicyAllowed,
+    /// It reads only files that the host needs.
+    Infrastructure,
+    /// A grant allowed it.
+    Granted,
+    /// Yolo allowed it.
+    AutoApproved,
+    /// A person allowed it once.
+    Approved,
+    /// A person allowed it and its like.
+    ApprovedWithGrant,
+    /// A link of the chain allowed it.
+    LinkAllowed,
+    /// Rules denied it: this session's, or a parent's.
+    PolicyDenied,
+    /// A person denied it.
+    Denied,
+    /// A link of the chain denied it.
+    LinkDenied,
+    /// There was no one to ask.
+    Unavailable,
+    /// Nobody answered in time.
+    TimedOut,
+    /// It is left to the host's own prompt, so it is not allowed yet.
+    LeftToHost,
+    /// The call could not be read, or the gate failed.
+    Error,
+}
+
+impl Resolution {
+    /// Whether the call may run.
+    pub fn allows(self) -> bool {
+        use Resolution::{
+            Approved, ApprovedWithGrant, AutoApproved, Granted, Infrastructure, LinkAllowed, PolicyAllowed,
+        };
+        matches!(
+            self,
+            PolicyAllowed
+                | Infrastructure
+                | Granted
+                | AutoApproved
+                | Approved
+                | ApprovedWithGrant
+                | LinkAllowed
+        )
+    }
+
+    /// The name used in events and JSON output.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::PolicyAllowed => "policy_allow",
+            Self::Infrastructure => "infrastructure_auto_allowed",
+            Self::Granted => "session_approved",
+            Self::AutoApproved => "auto_approved",
+            Self::Approved => "user_approved",
+            Self::ApprovedWithGrant => "user_approved_for_session",
+            Self::LinkAllowed => "authorizer_allowed",
+            Self::PolicyDenied => "policy_deny",
+            Self::Denied => "user_denied",
+            Self::LinkDenied => "authorizer_denied",
+            Self::Unavailable => "confirmation_unavailable",
+            Self::TimedOut => "prompt_unanswered",
+            Self::LeftToHost => "left_to_host",
+            Self::Error => "gate_error",
+        }
+    }
+}
+
+impl Outcome {
+    /// The outcome of a decision that needed nobody.
+    pub(crate) fn decided(decision: Decision) -> Self {
+        let any = |test: fn(&Basis) -> bool| decision.findings().iter().any(|finding| test(&finding.basis));
+        let resolution = match decision.action() {
+            _ if decision.error().is_some() => Resolution::Error,
+            Action::Deny => Resolution::PolicyDenied,
+            Action::Ask => Resolution::Unavailable,
+            Action::Allow if decision.used_yolo() => Resolution::AutoApproved,
+            Action::Allow if any(|basis| matches!(basis, Basis::Grant(_))) => Resolution::Granted,
+            Action::Allow if any(|basis| *basis == Basis::Infrastructure) => Resolution::Infrastructure,
+            Action::Allow => Resolution::PolicyAllowed,
+        };
+        Self { decision, resolution, ask: None, detail: None }
+    }
+
+    pub(crate) fn ruled(decision: Decision, ask: Ask, ruling: Ruling) -> Self {
+        let (resolution, detail) = match ruling {
+            Ruling::Allow { by: Decider::Policy, .. } => (Resolution::PolicyAllowed, None),
+            Ruling::Allow { by: Decider::Grant, .. } => (Resolution::Granted, None),
+            Ruling::Allow { by: Decider::Yolo, .. } => (Resolution::AutoApproved, None),
+            Ruling::Allow { by: Decider::Link(name), .. } => (Resolution::LinkAllowed, Some(name)),
+            Ruling::Allow { remember: None, .. } => (Resolution::Approved, None),
+            Ruling::Allow { .. } => (Resolution::ApprovedWithGrant, None),
+            Ruling::Deny { by: Decider::Person, reason } => (Resolution::Denied, reason),
+            Ruling::Deny { by: Decider::Link(name), reason } => (
+                Resolution::LinkDenied,
+                Some(reason.map_or_else(|| name.clone(), |reason| format!("{name}: {reason}"))),
+            ),
+            Ruling::Deny { reason, .. } => (Resolution::PolicyDenied, reason),
+            Ruling::TimedOut => (Resolution::TimedOut, None),
+            Ruling::LeftToHost => (Resolution::LeftToHost, None),
+            Ruling::Unavailable(cause) => (Resolution::Unavailable, Some(cause)),
+            Ruling::Defer => (Resolution::Unavailable, None),
+        };
+        Self { decision, resolution, ask: Some(Box::new(ask)), detail }
+    }
+
+    /// Whether the call may run.
+    pub fn is_allowed(&self) -> bool {
+        self.resolution.allows()
+    }
+
+    /// What settled it.
+    pub fn resolution(&self) -> Resolution {
+        self.resolution
+    }
+
+    /// What this session's rules said.
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    /// The ask that it raised, if it did.
+    pub fn ask(&self) -> Option<&Ask> {
+        self.ask.as_deref()
+    }
+
+    /// The reason that a person or a link gave, or why nobody could be asked.
+    pub fn detail(&self) -> Option<&str> {
+        self.detail.as_deref()
+    }
+
+    /// Why it ended so, in words that a model can act on.
+    pub fn reason(&self) -> String {
+        let summary = self.ask.as_ref().map_or_else(|| self.decision.summary(), |ask| ask.summary());
+        let detail = self.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+        let reason = match self.resolution {
+            Resolution::PolicyDenied if self.ask.is_some() => format!("Denied by policy{detail}"),
+            Resolution::PolicyDenied => format!("Denied by policy: {summary}"),
+            Resolution::Error => format!("Blocked: {summary}"),
+            Resolution::Denied => format!("The user denied this call{detail}"),
+            Resolution::LinkDenied => format!("Denied by an automatic reviewer{detail}"),
+            Resolution::Unavailable => {
+                format!("This needs approval, but there is no one to ask{detail}. Needs approval: {summary}")
+            }
+            Resolution::TimedOut => {
+                format!("This needs approval, and the ask timed out. Needs approval: {summary}")
+            }
+            Resolution::LeftToHost => format!("Needs approval: {summary}"),
+            Resolution::Approved | Resolution::ApprovedWithGrant => "Approved by the user".to_owned(),
+            Resolution::LinkAllowed => format!("Approved by an automatic reviewer{detail}"),
+            _ if self.ask.is_some() => "Allowed by a grant or by the parent session's policy".to_owned(),
+            _ => format!("Allowed: {summary}"),
+        };
+        printable(&reason).into_owned()
+    }
+}

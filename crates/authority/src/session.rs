@@ -1,0 +1,91 @@
+//! One agent's session.
+
+use std::sync::Arc;
+
+use sayso_domain::ToolCall;
+
+use crate::{
+    AgentPrepHandler, Outcome, PermissionGateHandler, PermissionService, SessionLifecycleHandler, Started,
+};
+
+/// Settles an agent's tool calls. It is `Send + Sync`, serves concurrent calls, and clones share it.
+#[derive(Clone)]
+pub struct Session {
+    inner: Arc<Parts>,
+}
+
+struct Parts {
+    id: String,
+    service: PermissionService,
+    gate: PermissionGateHandler,
+    prep: Arc<AgentPrepHandler>,
+    lifecycle: SessionLifecycleHandler,
+}
+
+impl Session {
+    /// Joins the parts. The `sayso` crate's builder does this.
+    pub fn new(
+        id: String,
+        service: PermissionService,
+        gate: PermissionGateHandler,
+        prep: Arc<AgentPrepHandler>,
+        lifecycle: SessionLifecycleHandler,
+    ) -> Self {
+        Self { inner: Arc::new(Parts { id, service, gate, prep, lifecycle }) }
+    }
+
+    /// The id that subagents name as their parent.
+    pub fn id(&self) -> &str {
+        &self.inner.id
+    }
+
+    /// Decides `call`, and asks if the rules say so. Dropping the future withdraws the ask.
+    pub async fn gate(&self, call: &ToolCall) -> Outcome {
+        self.inner.gate.tool_calls(std::slice::from_ref(call)).await
+    }
+
+    /// As [`gate`](Self::gate), blocking this thread. Do not call it from async code.
+    pub fn gate_blocking(&self, call: &ToolCall) -> Outcome {
+        futures::executor::block_on(self.gate(call))
+    }
+
+    /// Starts the session. Only one that has subagents needs this, and it must drive [`Started::serving`].
+    pub fn start(&self) -> Started {
+        self.inner.lifecycle.start()
+    }
+
+    /// Stops serving, and ends the session's grants.
+    pub fn shutdown(&self) {
+        self.inner.lifecycle.shutdown();
+    }
+
+    /// Sets the agent whose files apply from the next call.
+    pub fn set_agent(&self, agent: Option<String>) {
+        self.inner.service.judge().set_agent(agent);
+    }
+
+    /// Turns yolo on or off for this session, or with `None` leaves it to the policy.
+    pub fn set_yolo(&self, yolo: Option<bool>) {
+        self.inner.service.judge().set_yolo(yolo);
+    }
+
+    /// Queries the policy, and registers links, extractors and formatters.
+    pub fn service(&self) -> &PermissionService {
+        &self.inner.service
+    }
+
+    /// The handler for several calls at once, and for `/skill:` input.
+    pub fn gate_handler(&self) -> &PermissionGateHandler {
+        &self.inner.gate
+    }
+
+    /// The handler that hides denied tools and skills.
+    pub fn prep_handler(&self) -> &AgentPrepHandler {
+        &self.inner.prep
+    }
+
+    /// The handler for start, reload and shutdown.
+    pub fn lifecycle_handler(&self) -> &SessionLifecycleHandler {
+        &self.inner.lifecycle
+    }
+}
