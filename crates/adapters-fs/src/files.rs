@@ -85,7 +85,7 @@ pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     temporary.persist(&real).map(drop).map_err(|failure| about(path, failure.error))
 }
 
-fn temporary_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
+pub(crate) fn temporary_beside(path: &Path, content: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     let make = || {
         tempfile::Builder::new()
@@ -132,6 +132,11 @@ impl VersionedFile {
         }
     }
 
+    /// Writes a file that no other process writes.
+    pub(crate) fn write<T: Serialize>(&self, content: &T) -> io::Result<()> {
+        write_private(&self.path, &serde_json::to_vec(&Versioned { version: Self::VERSION, content })?)
+    }
+
     /// Changes the content under a lock. A file that cannot be read is left as it is.
     pub(crate) fn update<T: DeserializeOwned + Serialize + Default, R>(
         &self,
@@ -155,4 +160,10 @@ impl VersionedFile {
 pub fn path_text(path: &Path) -> String {
     let text = path.to_string_lossy();
     if cfg!(windows) { text.trim_start_matches(r"\\?\").replace('\\', "/") } else { text.into_owned() }
+}
+
+/// Whether `id` can be a file's name, and can lead to no other folder.
+pub(crate) fn is_plain_name(id: &str) -> bool {
+    (1..=128).contains(&id.len())
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
 }

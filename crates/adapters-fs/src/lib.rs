@@ -2,16 +2,26 @@
 //!
 //! Every file format lives here, so renaming a field of the engine breaks nobody's files.
 
+mod asks;
 mod environment;
 pub mod files;
+mod grants;
 mod lines;
+mod log;
+mod mailbox;
 pub mod policy;
 mod probe;
 mod project;
+mod system;
 mod trust;
 
+pub use asks::{FileAsks, KeptAsk};
 pub use environment::{Environment, Folders};
+pub use grants::{FileGrants, SavedGrant};
 pub use lines::{Lines, parse_call};
+pub use log::FileLog;
+pub use mailbox::FileMailbox;
 pub use probe::FsProbe;
 pub use project::{find_root, workspace};
+pub use system::{RandomIds, SystemClock};
 pub use trust::{Trust, TrustStore};

@@ -64,6 +64,8 @@ pub struct PolicyOptions {
     pub cwd: PathBuf,
     /// The user's folders. Without them, nothing outside the project is read.
     pub folders: Option<Folders>,
+    /// What `~` means, if not the home of `folders`.
+    pub home: Option<PathBuf>,
     /// The global scope.
     pub global: GlobalPolicy,
     /// Whether the project's own policy files are read.
@@ -84,6 +86,7 @@ impl PolicyOptions {
             root,
             cwd,
             folders,
+            home: None,
             global,
             reads_project: true,
             trusts_project: false,
@@ -160,6 +163,7 @@ impl PolicyLoader {
         let options = &self.options;
         let mut workspace = workspace(&options.root, &options.cwd, options.folders.as_ref());
         workspace.infrastructure.extend(options.infrastructure.iter().map(|folder| path_text(folder)));
+        workspace.home = options.home.as_deref().map_or(workspace.home, path_text);
         let mut first = Scope::new(Ruleset::default());
         first.settings.mcp_servers = mcp_servers;
         match &options.global {
@@ -285,6 +289,12 @@ impl PolicyLoader {
             .filter_map(names)
             .flatten()
             .collect()
+    }
+}
+
+impl sayso_authority::ports::PolicySource for PolicyLoader {
+    fn current(&self, agent: Option<String>) -> Arc<LoadedPolicy> {
+        self.load(agent.as_deref())
     }
 }
 

@@ -1,0 +1,156 @@
+//! Asks that were not answered, kept in the state folder so that `sayso approve` can grant a retry.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use sayso_authority::ports::{AskRegister, PortError};
+use sayso_authority::{Ask, Preview};
+use sayso_domain::{Grant, Target};
+use serde::{Deserialize, Serialize};
+
+use crate::files::{VersionedFile, is_plain_name, write_private};
+use crate::grants::{DAY, WireGrant};
+use crate::log::mask;
+use crate::trust::digest;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stored {
+    session: String,
+    root: String,
+    tool: String,
+    subject: String,
+    fingerprint: String,
+    grants: Vec<WireGrant>,
+}
+
+/// An ask that can still be approved.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct KeptAsk {
+    /// Its id.
+    pub id: String,
+    /// The session that raised it.
+    pub session: String,
+    /// That session's project root.
+    pub root: String,
+    /// The tool's name.
+    pub tool: String,
+    /// The command, path or name, with secrets masked.
+    pub subject: String,
+    /// What a lasting approval would record. If there are none, it can only be approved once.
+    pub grants: Vec<Grant>,
+    fingerprint: String,
+}
+
+/// The folders `asks` and `approvals` in the state folder.
+#[derive(Debug, Clone)]
+pub struct FileAsks {
+    asks: PathBuf,
+    approvals: PathBuf,
+}
+
+impl FileAsks {
+    /// The register in the folder `state`.
+    pub fn new(state: &Path) -> Self {
+        Self { asks: state.join("asks"), approvals: state.join("approvals") }
+    }
+
+    fn file(&self, id: &str) -> VersionedFile {
+        VersionedFile { path: self.asks.join(format!("{id}.json")) }
+    }
+
+    /// The asks of the last day, newest first.
+    pub fn recent(&self) -> impl Iterator<Item = KeptAsk> {
+        let mut files = sweep(&self.asks);
+        files.sort_by(|a, b| b.cmp(a));
+        files.into_iter().filter_map(|(_, path)| self.find(path.file_stem()?.to_str()?).ok()?)
+    }
+
+    /// The ask with this id, if it was raised in the last day.
+    pub fn find(&self, id: &str) -> io::Result<Option<KeptAsk>> {
+        let file = self.file(id);
+        if !is_plain_name(id) || fresh_since(&file.path).is_none() {
+            return Ok(None);
+        }
+        let Stored { session, root, tool, subject, fingerprint, grants } = file.read()?;
+        let grants = grants.into_iter().map(Grant::from).collect();
+        Ok(is_plain_name(&fingerprint).then(|| KeptAsk {
+            id: id.to_owned(),
+            session,
+            root,
+            tool,
+            subject,
+            grants,
+            fingerprint,
+        }))
+    }
+
+    /// Lets the same call through once.
+    pub fn approve_once(&self, ask: &KeptAsk) -> io::Result<()> {
+        sweep(&self.approvals);
+        write_private(&self.approvals.join(&ask.fingerprint), b"")
+    }
+}
+
+impl AskRegister for FileAsks {
+    fn keep(&self, ask: &Ask) -> Result<(), PortError> {
+        // Ids are random, so this clears out old asks about once in sixteen.
+        if ask.id.ends_with('0') {
+            sweep(&self.asks);
+        }
+        let stored = Stored {
+            session: ask.requester.session.clone(),
+            root: ask.requester.root.clone(),
+            tool: ask.tool.clone(),
+            subject: mask(&ask.subject).into_owned(),
+            fingerprint: fingerprint(ask),
+            grants: ask.grants.iter().map(WireGrant::from).collect(),
+        };
+        self.file(&ask.id).write(&stored).map_err(PortError::new)
+    }
+
+    fn take_approval(&self, ask: &Ask) -> bool {
+        let approval = self.approvals.join(fingerprint(ask));
+        // Of two retries at once, only one can remove the file.
+        fresh_since(&approval).is_some() && std::fs::remove_file(approval).is_ok()
+    }
+}
+
+/// What makes a retry the same call: its place, its words, the real files, and what it would write.
+fn fingerprint(ask: &Ask) -> String {
+    let asking = ask.parts.iter().filter_map(|part| ask.accesses.get(part.access));
+    let files: Vec<&str> =
+        asking
+            .filter_map(|access| {
+                if let Target::Path(path) = &access.target { Some(path.resolved.as_str()) } else { None }
+            })
+            .collect();
+    let content = match &ask.preview {
+        Some(Preview::Change { after: text, .. } | Preview::Text(text)) => text.as_str(),
+        _ => "",
+    };
+    let call =
+        serde_json::json!([ask.requester.root, ask.requester.cwd, ask.tool, ask.subject, files, content]);
+    digest(call.to_string().as_bytes())
+}
+
+fn fresh_since(path: &Path) -> Option<SystemTime> {
+    std::fs::metadata(path).ok()?.modified().ok().filter(|time| time.elapsed().unwrap_or_default() < DAY)
+}
+
+/// Removes the files that are over a day old, and returns the others.
+fn sweep(folder: &Path) -> Vec<(SystemTime, PathBuf)> {
+    let keep = |path: PathBuf| match fresh_since(&path) {
+        Some(time) => Some((time, path)),
+        None => std::fs::remove_file(path).ok().and(None),
+    };
+    std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter_map(keep)
+        .collect()
+}

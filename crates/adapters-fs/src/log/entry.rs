@@ -1,0 +1,151 @@
+//! The name and fields under which each event is logged.
+
+use sayso_authority::{Ask, Decider, Event, Outcome, Requester, Resolution, Ruling};
+use sayso_domain::{Basis, Finding, ToolCall, surface};
+use serde_json::{Value, json};
+
+use super::mask::mask_value;
+use crate::mailbox::{source_name, state_name};
+
+/// Arguments that hold a file's content, which the log never keeps.
+const CONTENT: [&str; 5] = ["content", "edits", "oldText", "newText", "patch"];
+
+/// `None` for an event that is not logged.
+pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str, Value)> {
+    Some(match *event {
+        Event::Waiting { call, ask, .. } => {
+            ("permission_request.waiting", merged(call_fields(call, &ask.requester, width), ask_fields(ask)))
+        }
+        Event::Decided { call, requester, outcome, .. } => {
+            let (name, resolution) = names(outcome)?;
+            let details = outcome.ask().map_or_else(|| finding_fields(outcome), ask_fields);
+            let ending = json!({ "resolution": resolution, "denialReason": outcome.detail().filter(|_| !outcome.is_allowed()) });
+            (name, merged(merged(call_fields(call, requester, width), details), ending))
+        }
+        Event::Withdrawn(ask) => {
+            ("permission_request.denied", merged(ask_fields(ask), json!({ "resolution": "withdrawn" })))
+        }
+        Event::Prompted(ask) if ask.is_forwarded() => {
+            ("forwarded_permission.prompted", forwarded_fields(ask, None, None))
+        }
+        Event::Forwarded { ask, address, .. } => {
+            ("forwarded_permission.request_created", forwarded_fields(ask, Some(address), None))
+        }
+        Event::Returned { ask, address, ruling, .. } => {
+            let name = if *ruling == Ruling::TimedOut {
+                "forwarded_permission.response_timed_out"
+            } else {
+                "forwarded_permission.response_received"
+            };
+            (name, forwarded_fields(ask, Some(address), Some(ruling)))
+        }
+        Event::Served { ask, ruling, .. } => {
+            let name = match ruling {
+                Ruling::Allow { by: Decider::Person, .. } => "forwarded_permission.approved",
+                Ruling::Allow { .. } => "forwarded_permission.auto_approved",
+                Ruling::Deny { by, .. } if *by != Decider::Person => "forwarded_permission.auto_denied",
+                _ => "forwarded_permission.denied",
+            };
+            (name, forwarded_fields(ask, None, Some(ruling)))
+        }
+        Event::Warning(message) => ("permission_forwarding.warning", json!({ "message": message })),
+        _ => return None,
+    })
+}
+
+fn names(outcome: &Outcome) -> Option<(&'static str, &'static str)> {
+    let (approved, denied) = ("permission_request.approved", "permission_request.denied");
+    let resolution = outcome.resolution();
+    Some(match resolution {
+        Resolution::LeftToHost => return None,
+        Resolution::Approved => (approved, "approved"),
+        Resolution::ApprovedWithGrant => (approved, "approved_for_session"),
+        Resolution::Denied => {
+            (denied, if outcome.detail().is_some() { "denied_with_reason" } else { "denied" })
+        }
+        Resolution::TimedOut => (denied, "timed_out"),
+        _ if outcome.ask().is_some() => {
+            (if resolution.allows() { approved } else { denied }, resolution.as_str())
+        }
+        Resolution::PolicyAllowed => return None,
+        Resolution::Infrastructure => ("permission_request.infrastructure_auto_allowed", resolution.as_str()),
+        Resolution::Granted => ("permission_request.session_approved", resolution.as_str()),
+        Resolution::AutoApproved => ("permission_request.auto_approved", resolution.as_str()),
+        Resolution::PolicyDenied => ("permission_request.blocked", "policy_denied"),
+        _ => ("permission_request.blocked", resolution.as_str()),
+    })
+}
+
+fn merged(mut first: Value, second: Value) -> Value {
+    if let (Some(fields), Value::Object(more)) = (first.as_object_mut(), second) {
+        fields.extend(more);
+    }
+    first
+}
+
+fn call_fields(call: &ToolCall, requester: &Requester, width: usize) -> Value {
+    let kept =
+        call.input.as_object().into_iter().flatten().filter(|(name, _)| !CONTENT.contains(&name.as_str()));
+    let input: Value = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+    let preview = (call.text("command").is_none() && call.text("path").is_none()).then(|| {
+        let mut masked = input.clone();
+        mask_value(&mut masked, width);
+        masked.to_string()
+    });
+    let is_small = input.to_string().len() <= width.saturating_mul(4);
+    json!({
+        "source": "tool_call",
+        "agentName": requester.agent,
+        "toolName": call.tool,
+        "command": call.text("command"),
+        "path": call.text("path"),
+        "target": call.text("url").or(call.text("tool")),
+        "skillName": call.text("name").filter(|_| call.tool == surface::SKILL),
+        "toolInputPreview": preview,
+        "cwd": requester.cwd,
+        "projectRoot": requester.root,
+        "call": is_small.then(|| json!({ "tool": call.tool, "input": input })),
+    })
+}
+
+fn ask_fields(ask: &Ask) -> Value {
+    let part = ask.parts.first();
+    json!({
+        "requestId": ask.id,
+        "source": source_name(ask.source),
+        "agentName": ask.requester.agent,
+        "toolName": ask.tool,
+        "surface": part.map(|part| &part.surface),
+        "matchedPattern": part.and_then(|part| part.pattern.as_ref()),
+        "message": ask.summary(),
+    })
+}
+
+fn finding_fields(outcome: &Outcome) -> Value {
+    let decision = outcome.decision();
+    let granted = decision.findings().iter().find_map(|finding| {
+        if let Basis::Grant(grant) = &finding.basis { Some(&grant.pattern) } else { None }
+    });
+    let finding = decision.deciding().find(|finding| finding.basis != Basis::Exempt);
+    let rule = finding.and_then(Finding::rule);
+    json!({
+        "surface": finding.map(|finding| &finding.surface),
+        "matchedPattern": rule.map(|rule| &rule.pattern),
+        "origin": if decision.used_yolo() { Some("yolo") } else { rule.map(|rule| rule.origin.as_str()) },
+        "sessionApprovalPattern": granted,
+        "message": decision.summary(),
+        "error": decision.error(),
+    })
+}
+
+fn forwarded_fields(ask: &Ask, address: Option<&str>, ruling: Option<&Ruling>) -> Value {
+    json!({
+        "requestId": ask.id,
+        "targetSessionId": address,
+        "requesterSessionId": ask.requester.session,
+        "requesterAgentName": ask.requester.agent,
+        "approved": ruling.map(|ruling| matches!(ruling, Ruling::Allow { .. })),
+        "state": ruling.map(state_name),
+        "denialReason": ruling.and_then(crate::mailbox::denial_reason),
+    })
+}

@@ -1,0 +1,78 @@
+//! The review log: one JSON line for each event, under the names that pi-permission-system uses.
+
+mod entry;
+mod mask;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use sayso_authority::Event;
+use sayso_authority::ports::{PortError, ReviewLog};
+use serde_json::{Value, json};
+
+pub(crate) use mask::mask;
+
+use crate::files::open_private_for_append;
+
+/// Past this size the log moves to the same name with `.1`, replacing what was there.
+const ROTATE_AT: u64 = 16 << 20;
+
+/// Appends to a file that several processes share.
+#[derive(Debug, Clone)]
+pub struct FileLog {
+    path: PathBuf,
+}
+
+impl FileLog {
+    /// The log at `path`. Nothing is opened until there is something to write.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path }
+    }
+
+    fn append(&self, line: &str) -> io::Result<()> {
+        let mut file = open_private_for_append(&self.path)?;
+        // One write, so that the lines of different processes do not mix.
+        file.write_all(line.as_bytes())?;
+        if file.metadata()?.len() >= ROTATE_AT {
+            file.file().lock()?;
+            // Another process may have rotated while this one waited for the lock.
+            if std::fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() >= ROTATE_AT) {
+                fs_err::rename(&self.path, self.path.with_added_extension("1"))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ReviewLog for FileLog {
+    fn record(&self, session: &str, event: &Event<'_>, field_width: usize) -> Result<(), PortError> {
+        let Some((name, Value::Object(mut fields))) = entry::describe(event, field_width) else {
+            return Ok(());
+        };
+        let timestamp = format!("{:.3}", jiff::Timestamp::now());
+        let mut line = json!({ "timestamp": timestamp, "extension": "pi-permission-system", "stream": "review", "version": 1, "event": name, "sessionId": session });
+        fields.retain(|_, field| !field.is_null());
+        for (key, mut field) in fields {
+            // A call is kept only if it can be replayed as it was made.
+            if !(mask::mask_value(&mut field, field_width) && key == "call") {
+                line[key] = field;
+            }
+        }
+        self.append(&format!("{}\n", escape_deceptive(&line.to_string()))).map_err(PortError::new)
+    }
+}
+
+/// JSON escapes only the ASCII controls. This also escapes what else would act on a terminal that shows the file.
+fn escape_deceptive(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for char in json.chars() {
+        let mut buffer = [0; 4];
+        let text = &*char.encode_utf8(&mut buffer);
+        if sayso_domain::printable(text) == text {
+            escaped.push(char);
+        } else {
+            escaped.extend(char.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    escaped
+}
