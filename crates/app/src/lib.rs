@@ -1,7 +1,39 @@
-//! A permission system for coding agents.
+//! A permission system for coding agents. It decides whether a tool call is allowed, denied or put to
+//! a person, remembers the answers, and carries a subagent's ask to someone who can answer it.
+//!
+//! ```
+//! use sayso::{Preset, SessionBuilder, ToolCall};
+//!
+//! let session = SessionBuilder::new("/srv/project").preset(Preset::Everyday).build()?;
+//!
+//! assert!(session.gate_blocking(&ToolCall::shell("cargo test | tail")).is_allowed());
+//!
+//! let outcome = session.gate_blocking(&ToolCall::shell("cat .env"));
+//! assert!(!outcome.is_allowed());
+//! assert!(outcome.reason().contains("*.env"));
+//! # Ok::<(), sayso::BuildError>(())
+//! ```
+//!
+//! Start at [`SessionBuilder`]. Without default features the crate has no command line and no terminal code.
 
+mod builder;
+#[cfg(feature = "cli")]
+mod cli;
+mod wiring;
+
+pub use async_trait::async_trait;
+pub use builder::{BuildError, SessionBuilder};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub mod cli;
-
+pub use cli::main as run_command_line;
+pub use sayso_adapters_fs as adapters_fs;
+pub use sayso_adapters_fs::policy::Preset;
+#[cfg(feature = "terminal")]
+pub use sayso_adapters_ui as adapters_ui;
+pub use sayso_authority as authority;
+pub use sayso_authority::ports::{PortError, Prompter};
+pub use sayso_authority::{
+    Answer, Ask, Authorizer, Event, Lifetime, Outcome, Preferences, Remember, Resolution, Ruling, Session,
+};
 pub use sayso_domain as domain;
+pub use sayso_domain::{Action, Decision, Grant, Rule, Ruleset, ToolCall};

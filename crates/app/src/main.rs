@@ -1,5 +1,5 @@
 //! The `sayso` command.
 
 fn main() -> std::process::ExitCode {
-    sayso::cli::main()
+    sayso::run_command_line()
 }

@@ -5,15 +5,19 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use sayso_adapters_fs::{FsProbe, Lines, parse_call};
-use sayso_domain::Decision;
+use sayso_adapters_fs::files::path_text;
+use sayso_adapters_fs::policy::PolicyOptions;
+use sayso_adapters_fs::{FileGrants, FsProbe, Lines, parse_call};
+use sayso_authority::Owner;
+use sayso_authority::ports::GrantStore;
+use sayso_domain::{Decision, Grant};
 
 use super::context::Context;
 use super::{json, output};
 
 pub(super) fn run(context: &Context, with_findings: bool) -> Result<ExitCode> {
     let (loader, agent) = (context.loader()?, context.agent.as_deref());
-    let mut loaded = loader.load(agent);
+    let (mut loaded, mut grants) = (loader.load(agent), Vec::new());
     output::report(&loaded.diagnostics);
     let mut lines = Lines::new(std::io::stdin().lock());
     let mut answers = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
@@ -29,13 +33,13 @@ pub(super) fn run(context: &Context, with_findings: bool) -> Result<ExitCode> {
             if !Arc::ptr_eq(&current, &loaded) {
                 output::report(&current.diagnostics);
             }
-            loaded = current;
+            (loaded, grants) = (current, saved_grants(context, loader.options()));
         }
         if line.as_ref().is_ok_and(|text| text.trim().is_empty()) {
             continue;
         }
         let decision = match line.and_then(|text| parse_call(&text)) {
-            Ok(call) => loaded.policy.decide(&call, &FsProbe, &[]),
+            Ok(call) => loaded.policy.decide(&call, &FsProbe, &grants),
             Err(why) => Decision::refusal(why),
         };
         match decision.error() {
@@ -48,4 +52,15 @@ pub(super) fn run(context: &Context, with_findings: bool) -> Result<ExitCode> {
     }
     answers.flush()?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// A store that cannot be read grants nothing.
+fn saved_grants(context: &Context, options: &PolicyOptions) -> Vec<Grant> {
+    let lasting = [Owner::Project(path_text(&options.root)), Owner::User];
+    let owners: Vec<Owner> = context.session.clone().map(Owner::Session).into_iter().chain(lasting).collect();
+    options
+        .folders
+        .as_ref()
+        .and_then(|folders| FileGrants::new(&folders.state).grants(&owners).ok())
+        .unwrap_or_default()
 }

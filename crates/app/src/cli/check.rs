@@ -4,7 +4,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
-use sayso_adapters_fs::FsProbe;
 use sayso_adapters_ui::render_explanation;
 use sayso_domain::{Action, Decision, ToolCall, printable};
 
@@ -81,8 +80,8 @@ fn decide(
     render: impl Fn(Option<&str>, &Decision) -> String,
 ) -> Result<ExitCode> {
     let (call, context) = (arguments.call.call()?, &arguments.context);
-    let loaded = context.loader()?.load(context.agent.as_deref());
-    let decision = loaded.policy.decide(&call, &FsProbe, &[]);
+    let session = context.builder()?.build()?;
+    let (loaded, decision) = (session.service().policy(), session.service().check(&call));
     output::report(&loaded.diagnostics);
     if arguments.json {
         let mut value = json::decision(&decision);

@@ -8,6 +8,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions, Preset};
 use sayso_adapters_fs::{Environment, Folders, find_root};
 
+use crate::SessionBuilder;
+
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Context")]
 pub(super) struct Context {
@@ -68,6 +70,17 @@ impl Context {
             (None, None) => GlobalPolicy::Discovered,
         };
         Ok(options)
+    }
+
+    /// A builder with the user's files, stores and environment.
+    pub(super) fn builder(&self) -> Result<SessionBuilder> {
+        Ok(self.builder_with(self.policy_options()?))
+    }
+
+    pub(super) fn builder_with(&self, options: PolicyOptions) -> SessionBuilder {
+        let mut builder = SessionBuilder::with_options(options, Some(Environment::of_process()));
+        (builder.id, builder.agent) = (self.session.clone(), self.agent.clone());
+        builder
     }
 
     pub(super) fn loader(&self) -> Result<PolicyLoader> {
