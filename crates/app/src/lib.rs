@@ -19,6 +19,8 @@
 mod builder;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod hosts;
 mod wiring;
 
 pub use async_trait::async_trait;

@@ -1,0 +1,3 @@
+//! One module for each agent host.
+
+pub(crate) mod pi;
