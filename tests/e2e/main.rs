@@ -7,4 +7,6 @@
 )]
 
 mod cases;
+#[cfg(target_os = "linux")]
+mod hosts;
 mod sandbox;

@@ -1,0 +1,64 @@
+//! A host's full-screen interface, in a tmux server of the test's own.
+
+use std::io::Write;
+use std::process::Command;
+
+use super::harness::{Stage, wait_until};
+
+pub(super) struct Terminal<'a> {
+    stage: &'a Stage,
+}
+
+impl<'a> Terminal<'a> {
+    /// Starts `host`, with its arguments and environment.
+    pub(super) fn start(stage: &'a Stage, host: &Command) -> Self {
+        let terminal = Self { stage };
+        let settings = stage.sandbox.write("tmux.conf", "set -g remain-on-exit on\n");
+        let started = terminal
+            .tmux()
+            .envs(host.get_envs().filter_map(|(name, value)| Some((name, value?))))
+            .arg("-f")
+            .arg(settings)
+            .args(["new-session", "-d", "-x", "200", "-y", "80", "env"])
+            .arg(host.get_program())
+            .args(host.get_args())
+            .output()
+            .expect("this test needs tmux");
+        assert!(started.status.success(), "{started:?}");
+        terminal
+    }
+
+    fn tmux(&self) -> Command {
+        let mut command = self.stage.command("tmux");
+        command.arg("-S").arg(self.stage.sandbox.root.join("tmux.socket"));
+        command
+    }
+
+    pub(super) fn screen(&self) -> String {
+        let captured = self.tmux().args(["capture-pane", "-p", "-J"]).output().unwrap();
+        String::from_utf8_lossy(&captured.stdout).into_owned()
+    }
+
+    /// Waits until the screen shows all of `texts` at once.
+    #[track_caller]
+    pub(super) fn wait_for(&self, texts: &[&str]) {
+        wait_until(&format!("the screen shows {texts:?}"), || {
+            let screen = self.screen();
+            let shown = texts.iter().all(|text| screen.contains(text));
+            assert!(shown || !screen.contains("Pane is dead"), "the host ended before it showed {texts:?}");
+            shown
+        });
+    }
+
+    /// Sends a key by its tmux name, such as `Enter`, or else types the text.
+    pub(super) fn press(&self, key: &str) {
+        assert!(self.tmux().args(["send-keys", key]).status().unwrap().success());
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        writeln!(std::io::stderr(), "{}", self.screen().trim_end()).ok();
+        self.tmux().arg("kill-server").output().ok();
+    }
+}
