@@ -4,10 +4,14 @@
 
 mod diagnostics;
 mod explanation;
+mod inbox;
 mod palette;
+mod prompt;
 mod rules;
 
 pub use diagnostics::render_diagnostics;
 pub use explanation::render_explanation;
+pub use inbox::InboxScreen;
 pub use palette::Palette;
+pub use prompt::{TerminalDialog, describe_ask};
 pub use rules::render_rules;

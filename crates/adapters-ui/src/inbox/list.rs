@@ -1,0 +1,87 @@
+//! How the inbox looks.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::{Modifier, Style};
+use ratatui::text::{Line, Span};
+use sayso_authority::Ask;
+
+use super::board::Board;
+use crate::prompt::{BOLD, DIM, WARNING, clip, draw_rows, folder_name, hints, pad, wrap};
+
+pub(super) fn draw(board: &mut Board, buffer: &mut Buffer, listening: bool) {
+    let width = usize::from(buffer.area.width);
+    let mut rows = vec![heading(board, width)];
+    rows.extend(list(board, usize::from(buffer.area.height / 4).max(1), width));
+    if let Some(warning) = &board.warning {
+        rows.extend(wrap("! ", &format!("{} (Esc hides this)", clip(warning, width * 3)), WARNING, width));
+    }
+    let status = board.status.as_ref().map(|status| format!("─ {} ", clip(status, width.saturating_sub(4))));
+    rows.push(Line::styled(status.unwrap_or_default() + &"─".repeat(width), DIM));
+    let area: Rect = draw_rows(&rows, buffer.area, buffer);
+    match board.chosen {
+        Some(at) => board.rows[at].card.draw(area, buffer, listening),
+        None => {
+            let text =
+                if board.rows.is_empty() { "Nothing is waiting." } else { "Press ↓ to choose an ask." };
+            draw_rows(&wrap("", text, Style::new(), width), area, buffer);
+        }
+    }
+}
+
+fn heading(board: &Board, width: usize) -> Line<'static> {
+    let position = match board.chosen {
+        Some(at) if board.rows.len() > 1 => format!("{} of {}", at + 1, board.rows.len()),
+        _ => format!("{} waiting", board.rows.len()),
+    };
+    let keys = [("↑↓".to_owned(), "choose"), ("q".to_owned(), "quit")];
+    let keys = hints(&keys[usize::from(board.rows.len() < 2)..], usize::MAX).remove(0);
+    let room = width.saturating_sub(keys.width() + 1);
+    let title = clip(&board.title, room.saturating_sub(position.len() + 2));
+    let left = Span::styled(pad(&format!("{title}: {position}"), room) + " ", BOLD);
+    Line::from_iter(std::iter::once(left).chain(keys.spans))
+}
+
+/// At most `height` rows, with the chosen one among them.
+fn list(board: &Board, height: usize, width: usize) -> Vec<Line<'static>> {
+    let first = (board.chosen.unwrap_or(0) + 1).saturating_sub(height);
+    let shown = || board.rows.iter().map(|row| &row.card.ask).enumerate().skip(first).take(height);
+    let column = |text: fn(&Ask) -> &str| {
+        shown().map(|(_, ask)| Span::raw(clip(text(ask), width / 5)).width()).max().unwrap_or(0)
+    };
+    let (agents, projects) = (column(agent), column(project));
+    let row = |(at, ask): (usize, &Ask)| {
+        let (mark, style) = match board.chosen == Some(at) {
+            true => ('>', BOLD.add_modifier(Modifier::REVERSED)),
+            false => (' ', Style::new()),
+        };
+        let (agent, project) = (pad(agent(ask), agents), pad(project(ask), projects));
+        Line::styled(pad(&format!("{mark} {agent}  {project}  {}", gist(ask, width)), width), style)
+    };
+    shown().map(row).collect()
+}
+
+fn agent(ask: &Ask) -> &str {
+    ask.requester.agent.as_deref().unwrap_or(&ask.requester.session)
+}
+
+fn project(ask: &Ask) -> &str {
+    folder_name(&ask.requester.root)
+}
+
+/// The call on one row. The start of a script says little, so its asking part stands for it.
+fn gist(ask: &Ask, width: usize) -> String {
+    let lines = ask.subject.lines().count();
+    match ask.parts.first() {
+        Some(part) if ask.is_command && lines > 1 => {
+            format!("({lines} lines) {}", clip(&part.subject, width))
+        }
+        _ if ask.is_command => clip(&ask.subject, width),
+        _ => {
+            let inside =
+                ask.subject.strip_prefix(&ask.requester.root).and_then(|rest| rest.strip_prefix('/'));
+            let inside = inside.filter(|_| !ask.requester.root.is_empty());
+            format!("{} {}", clip(&ask.tool, width), clip(inside.unwrap_or(&ask.subject), width))
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! An ask put to a person: what is shown, what the keys do, and the terminal that it happens on.
+
+mod card;
+mod content;
+mod dialog;
+mod input;
+mod keys;
+mod pane;
+mod screen;
+mod signal;
+mod text;
+
+pub use content::describe_ask;
+pub use dialog::TerminalDialog;
+
+pub(crate) use card::Card;
+pub(crate) use content::folder_name;
+pub(crate) use input::Key;
+pub(crate) use screen::{Screen, View};
+pub(crate) use signal::notification;
+pub(crate) use text::{BOLD, DIM, WARNING, clip, draw_rows, hints, pad, wrap};
