@@ -6,7 +6,7 @@ use futures::channel::oneshot;
 use ratatui::buffer::Buffer;
 use sayso_authority::{Answer, Ask, Preferences};
 
-use crate::prompt::{Card, Key, View, clip, notification};
+use crate::prompt::{Card, Key, Scene, View, clip, notification};
 
 pub(super) struct Waiting {
     id: u64,
@@ -25,7 +25,9 @@ pub(super) struct Board {
     /// Kept until the person presses Esc.
     pub warning: Option<String>,
     next_id: u64,
-    scene: u64,
+    scene: Scene,
+    /// Whether a row has left since the last move, so that the next may land somewhere unexpected.
+    shifted: bool,
     signals: String,
     quit: bool,
     /// Dropped to say that the screen has closed.
@@ -42,7 +44,8 @@ impl Board {
             status: None,
             warning: None,
             next_id: 0,
-            scene: 0,
+            scene: Scene::default(),
+            shifted: false,
             signals: String::new(),
             quit: false,
             open: Some(open),
@@ -69,8 +72,10 @@ impl Board {
         let row = self.rows.remove(at);
         if self.chosen == Some(at) {
             self.status = Some(format!("No longer waiting: {}", clip(&row.card.ask.subject, 200)));
+            self.scene.withdrawals += 1;
             self.show(None);
         } else {
+            self.shifted = true;
             self.chosen = self.chosen.map(|chosen| chosen - usize::from(at < chosen));
         }
     }
@@ -82,12 +87,13 @@ impl Board {
     /// Changes the ask on screen without the person having chosen it.
     fn show(&mut self, row: Option<usize>) {
         self.chosen = row;
-        self.scene += 1;
+        self.scene.changes += 1;
     }
 
     fn step(&mut self, forward: bool) {
         let Some(last) = self.rows.len().checked_sub(1) else { return };
         self.status = None;
+        self.scene.changes += u64::from(std::mem::take(&mut self.shifted));
         self.chosen = Some(match self.chosen {
             None => 0,
             Some(at) => {
@@ -131,7 +137,7 @@ impl View for Board {
         }
     }
 
-    fn scene(&self) -> u64 {
+    fn scene(&self) -> Scene {
         self.scene
     }
 

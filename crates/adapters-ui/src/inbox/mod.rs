@@ -2,6 +2,8 @@
 
 mod board;
 mod list;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, IsTerminal};
 

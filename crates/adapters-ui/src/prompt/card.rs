@@ -43,12 +43,13 @@ impl Card {
         }
     }
 
-    pub(crate) fn is_typing(&self) -> bool {
-        matches!(self.mode, Mode::GivingReason(_) | Mode::Editing { .. })
-    }
-
+    /// Whether `key` means something here, and so nothing to the list around it.
     pub(crate) fn uses(&self, key: Key) -> bool {
-        self.is_typing() || self.binding(key).is_some()
+        match self.mode {
+            Mode::GivingReason(_) | Mode::Editing { .. } => true,
+            Mode::Confirming(Binding { choice: Choice::DenyWithReason, .. }) => matches!(key, Key::Char(_)),
+            _ => self.binding(key).is_some(),
+        }
     }
 
     fn binding(&self, key: Key) -> Option<Binding> {
@@ -82,6 +83,13 @@ impl Card {
             }
             (Mode::Confirming(binding), _) if Key::Char(binding.key) == key => {
                 return self.choose(binding.choice);
+            }
+            // Someone who starts on the reason at once must not have its letters taken for answers.
+            (
+                Mode::Confirming(Binding { choice: Choice::DenyWithReason, .. }),
+                Key::Char(char) | Key::Pasted(char),
+            ) => {
+                self.mode = Mode::GivingReason(Field::new(&char.to_string()));
             }
             _ => match self.binding(key) {
                 Some(binding) if self.needs_confirming(binding.choice) => {
@@ -131,12 +139,12 @@ impl Card {
         let footer_rows =
             u16::try_from(footer.len().max(least_rows) + 1).unwrap_or(u16::MAX).min(area.height);
         let body = Rect { height: area.height - footer_rows, ..area };
-        self.pane.draw(&self.ask, &self.grants, body, buffer);
+        let y = self.pane.draw(&self.ask, &self.grants, body, buffer);
         let rule = match self.pane.overflow() {
             Some(more) => Line::styled(format!("{:─<width$}", format!("─ {more} (j/k) ")), WARNING),
             None => Line::styled("─".repeat(width), DIM),
         };
-        let below = draw_rows([&rule], Rect { y: body.bottom(), height: footer_rows, ..area }, buffer);
+        let below = draw_rows([&rule], Rect { y, height: footer_rows, ..area }, buffer);
         if listening {
             draw_rows(&footer, below, buffer);
         }

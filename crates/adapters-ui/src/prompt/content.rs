@@ -9,7 +9,7 @@ use sayso_authority::{Ask, AskingPart, Preview};
 use sayso_domain::{Grant, printable};
 use similar::{ChangeTag, TextDiff};
 
-use super::text::{BOLD, DIM, PLAIN, Row, WARNING, clip, fitting, width_of, wrap};
+use super::text::{BOLD, DIM, PLAIN, Row, WARNING, clip, row_end, width_of, wrap};
 
 /// The most of a part that the list repeats, when all of it is marked in the command.
 const PART_WIDTH: usize = 160;
@@ -140,7 +140,7 @@ fn fold(line: &str, marked: &[bool], room: usize) -> Vec<Vec<(String, bool)>> {
     }
     let (mut rows, mut start) = (Vec::new(), 0);
     while start < shown.len() || rows.is_empty() {
-        let end = start + fitting(&shown[start..], room);
+        let end = start + row_end(&shown[start..], room);
         let runs = marks[start..end].chunk_by(|one, next| one == next).map(|run| {
             start += run.len();
             (shown[start - run.len()..start].to_owned(), run[0])

@@ -2,19 +2,33 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::LazyLock;
+use std::time::Instant;
 
 use async_trait::async_trait;
 use futures::channel::oneshot;
-use futures::lock::Mutex;
+use futures::lock::{Mutex, MutexGuard};
 use ratatui::buffer::Buffer;
 use sayso_authority::ports::{PortError, Prompter};
 use sayso_authority::{Answer, Ask, Preferences};
 use sayso_domain::printable;
 
-use super::{Card, Key, Screen, View, notification};
+use super::attention::SETTLE_AFTER_WITHDRAWAL;
+use super::{Card, Key, Scene, Screen, View, notification};
 
 /// Sessions queue their own asks, but a process has one terminal for all of its sessions.
-static TURN: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
+/// This holds when the last prompt ended, if it went unanswered.
+static TURN: LazyLock<Mutex<Option<Instant>>> = LazyLock::new(Mutex::default);
+
+struct Turn {
+    withdrawn_at: MutexGuard<'static, Option<Instant>>,
+    answered: bool,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        *self.withdrawn_at = (!self.answered).then(Instant::now);
+    }
+}
 
 /// Asks the person at this process's terminal. It reads stdin and draws on stderr, under any executor.
 ///
@@ -24,9 +38,9 @@ static TURN: LazyLock<Mutex<()>> = LazyLock::new(Mutex::default);
 pub struct TerminalDialog {}
 
 impl TerminalDialog {
-    /// A dialog, if stdin and stderr are terminals. Nothing is started until the first prompt.
+    /// A dialog, if stdin and stderr are Unix terminals. Nothing is started until the first prompt.
     pub fn open() -> Option<Self> {
-        (io::stdin().is_terminal() && io::stderr().is_terminal()).then_some(Self {})
+        (cfg!(unix) && io::stdin().is_terminal() && io::stderr().is_terminal()).then_some(Self {})
     }
 }
 
@@ -35,10 +49,14 @@ impl Prompter for TerminalDialog {
     async fn prompt(&self, ask: &Ask, preferences: &Preferences) -> Result<Answer, PortError> {
         let lost =
             |cause: &dyn std::fmt::Display| PortError::new(format!("the terminal cannot be used: {cause}"));
-        let _turn = TURN.lock().await;
-        let (view, answer) = DialogView::new(ask, preferences);
+        let mut turn = Turn { withdrawn_at: TURN.lock().await, answered: false };
+        let (mut view, answer) = DialogView::new(ask, preferences);
+        view.scene.withdrawals =
+            turn.withdrawn_at.is_some_and(|at| at.elapsed() < SETTLE_AFTER_WITHDRAWAL).into();
         let _screen = Screen::open(view, io::stderr()).map_err(|error| lost(&error))?;
-        answer.await.map_err(|error| lost(&error))?.map_err(|error| lost(&error))
+        let answer = answer.await.map_err(|error| lost(&error))?;
+        turn.answered = true;
+        answer.map_err(|error| lost(&error))
     }
 
     fn warn(&self, message: &str) {
@@ -48,6 +66,7 @@ impl Prompter for TerminalDialog {
 
 pub(super) struct DialogView {
     card: Card,
+    scene: Scene,
     signals: String,
     answer: Option<Answer>,
     reply: Option<oneshot::Sender<io::Result<Answer>>>,
@@ -57,7 +76,16 @@ impl DialogView {
     pub(super) fn new(ask: &Ask, preferences: &Preferences) -> (Self, oneshot::Receiver<io::Result<Answer>>) {
         let (reply, answer) = oneshot::channel();
         let signals = notification(ask, preferences.notifications.iter().map(String::as_str));
-        (Self { card: Card::new(ask, preferences), signals, answer: None, reply: Some(reply) }, answer)
+        (
+            Self {
+                card: Card::new(ask, preferences),
+                scene: Scene::default(),
+                signals,
+                answer: None,
+                reply: Some(reply),
+            },
+            answer,
+        )
     }
 }
 
@@ -74,8 +102,8 @@ impl View for DialogView {
         }
     }
 
-    fn scene(&self) -> u64 {
-        0
+    fn scene(&self) -> Scene {
+        self.scene
     }
 
     fn take_signals(&mut self) -> String {

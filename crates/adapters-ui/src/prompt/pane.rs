@@ -57,7 +57,8 @@ impl Pane {
         (self.rows, self.width, self.reached) = (rows, Some(columns), 0);
     }
 
-    pub(super) fn draw(&mut self, ask: &Ask, grants: &[Grant], area: Rect, buffer: &mut Buffer) {
+    /// Returns the row below the last that it drew.
+    pub(super) fn draw(&mut self, ask: &Ask, grants: &[Grant], area: Rect, buffer: &mut Buffer) -> u16 {
         if self.width != Some(area.width) {
             self.lay_out(ask, grants, area.width);
         }
@@ -67,7 +68,7 @@ impl Pane {
         let start = if self.pinned == 0 { 0 } else { self.first_marked.saturating_sub(self.page / 4) };
         self.top = self.within_rows(self.chosen_top.unwrap_or(start));
         self.reached = self.reached.max(self.top + self.page);
-        draw_rows(self.rows[..self.pinned].iter().chain(&self.rows[self.top..]), area, buffer);
+        draw_rows(self.rows[..self.pinned].iter().chain(&self.rows[self.top..]), area, buffer).y
     }
 
     fn within_rows(&self, top: usize) -> usize {

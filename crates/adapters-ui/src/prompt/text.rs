@@ -27,13 +27,20 @@ pub(crate) fn width_of(text: &str) -> usize {
 }
 
 /// The length in bytes of the longest start of `text` that fits in `width`, and at least one character.
-pub(crate) fn fitting(text: &str, width: usize) -> usize {
+fn fitting(text: &str, width: usize) -> usize {
     let mut used = 0;
     let overflow = text.char_indices().find(|&(at, char)| {
         used += char_width(char);
         used > width && at > 0
     });
     overflow.map_or(text.len(), |(at, _)| at)
+}
+
+/// Where the first row of `text` ends: after a space, if there is one in its second half.
+pub(crate) fn row_end(text: &str, width: usize) -> usize {
+    let end = fitting(text, width);
+    let space = text[..end].rfind(' ').filter(|&space| end < text.len() && space > end / 2);
+    space.map_or(end, |space| space + 1)
 }
 
 /// `text` escaped, and cut with an ellipsis if it is wider than `width`.
@@ -57,10 +64,7 @@ pub(crate) fn wrap(lead: &str, text: &str, style: Style, width: usize) -> Vec<Ro
     let (text, indent) = (printable(text), width_of(lead));
     let (mut rest, mut rows) = (&*text, Vec::new());
     loop {
-        let mut end = fitting(rest, width.saturating_sub(indent));
-        if end < rest.len() {
-            end = rest[..end].rfind(' ').filter(|&space| space > end / 2).map_or(end, |space| space + 1);
-        }
+        let end = row_end(rest, width.saturating_sub(indent));
         let lead = if rows.is_empty() { lead.to_owned() } else { " ".repeat(indent) };
         rows.push(Line::from(Span::styled(lead + &rest[..end], style)));
         rest = &rest[end..];
