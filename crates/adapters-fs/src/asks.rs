@@ -2,14 +2,13 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use sayso_authority::ports::{AskRegister, PortError};
 use sayso_authority::{Ask, Preview};
 use sayso_domain::{Grant, Target};
 use serde::{Deserialize, Serialize};
 
-use crate::files::{VersionedFile, is_plain_name, write_private};
+use crate::files::{VersionedFile, is_plain_name, modified_within, sweep, write_private};
 use crate::grants::{DAY, WireGrant};
 use crate::log::mask;
 use crate::trust::digest;
@@ -63,7 +62,7 @@ impl FileAsks {
 
     /// The asks of the last day, newest first.
     pub fn recent(&self) -> impl Iterator<Item = KeptAsk> {
-        let mut files = sweep(&self.asks);
+        let mut files = sweep(&self.asks, DAY);
         files.sort_by(|a, b| b.cmp(a));
         files.into_iter().filter_map(|(_, path)| self.find(path.file_stem()?.to_str()?).ok()?)
     }
@@ -71,7 +70,7 @@ impl FileAsks {
     /// The ask with this id, if it was raised in the last day.
     pub fn find(&self, id: &str) -> io::Result<Option<KeptAsk>> {
         let file = self.file(id);
-        if !is_plain_name(id) || fresh_since(&file.path).is_none() {
+        if !is_plain_name(id) || modified_within(&file.path, DAY).is_none() {
             return Ok(None);
         }
         let Stored { session, root, tool, subject, fingerprint, grants } = file.read()?;
@@ -89,7 +88,7 @@ impl FileAsks {
 
     /// Lets the same call through once.
     pub fn approve_once(&self, ask: &KeptAsk) -> io::Result<()> {
-        sweep(&self.approvals);
+        sweep(&self.approvals, DAY);
         write_private(&self.approvals.join(&ask.fingerprint), b"")
     }
 }
@@ -98,7 +97,7 @@ impl AskRegister for FileAsks {
     fn keep(&self, ask: &Ask) -> Result<(), PortError> {
         // Ids are random, so this clears out old asks about once in sixteen.
         if ask.id.ends_with('0') {
-            sweep(&self.asks);
+            sweep(&self.asks, DAY);
         }
         let stored = Stored {
             session: ask.requester.session.clone(),
@@ -114,7 +113,7 @@ impl AskRegister for FileAsks {
     fn take_approval(&self, ask: &Ask) -> bool {
         let approval = self.approvals.join(fingerprint(ask));
         // Of two retries at once, only one can remove the file.
-        fresh_since(&approval).is_some() && std::fs::remove_file(approval).is_ok()
+        modified_within(&approval, DAY).is_some() && std::fs::remove_file(approval).is_ok()
     }
 }
 
@@ -134,23 +133,4 @@ fn fingerprint(ask: &Ask) -> String {
     let call =
         serde_json::json!([ask.requester.root, ask.requester.cwd, ask.tool, ask.subject, files, content]);
     digest(call.to_string().as_bytes())
-}
-
-fn fresh_since(path: &Path) -> Option<SystemTime> {
-    std::fs::metadata(path).ok()?.modified().ok().filter(|time| time.elapsed().unwrap_or_default() < DAY)
-}
-
-/// Removes the files that are over a day old, and returns the others.
-fn sweep(folder: &Path) -> Vec<(SystemTime, PathBuf)> {
-    let keep = |path: PathBuf| match fresh_since(&path) {
-        Some(time) => Some((time, path)),
-        None => std::fs::remove_file(path).ok().and(None),
-    };
-    std::fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path())
-        .filter_map(keep)
-        .collect()
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -166,4 +167,23 @@ pub fn path_text(path: &Path) -> String {
 pub(crate) fn is_plain_name(id: &str) -> bool {
     (1..=128).contains(&id.len())
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+}
+
+pub(crate) fn modified_within(path: &Path, age: Duration) -> Option<SystemTime> {
+    std::fs::metadata(path).ok()?.modified().ok().filter(|time| time.elapsed().unwrap_or_default() < age)
+}
+
+/// Removes the files that are older than `age`, and returns the others.
+pub(crate) fn sweep(folder: &Path, age: Duration) -> Vec<(SystemTime, PathBuf)> {
+    let keep = |path: PathBuf| match modified_within(&path, age) {
+        Some(time) => Some((time, path)),
+        None => std::fs::remove_file(path).ok().and(None),
+    };
+    std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter_map(keep)
+        .collect()
 }

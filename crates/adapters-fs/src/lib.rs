@@ -12,6 +12,7 @@ mod mailbox;
 pub mod policy;
 mod probe;
 mod project;
+mod roots;
 mod system;
 mod trust;
 
@@ -23,5 +24,6 @@ pub use log::FileLog;
 pub use mailbox::FileMailbox;
 pub use probe::FsProbe;
 pub use project::{find_root, workspace};
+pub use roots::SessionRoots;
 pub use system::{RandomIds, SystemClock};
 pub use trust::{Trust, TrustStore};

@@ -22,12 +22,14 @@ pub struct ToolCall {
     pub paths: Vec<String>,
     /// For an MCP tool, its server and its own name as configured, which `tool` may have lost.
     pub mcp_name: Option<(String, String)>,
+    /// The host's own name for the tool. An ask or a deny written for it counts too.
+    pub host_name: Option<String>,
 }
 
 impl ToolCall {
     /// A call of any tool.
     pub fn new(tool: impl Into<String>, input: Value) -> Self {
-        Self { tool: tool.into(), input, cwd: None, paths: Vec::new(), mcp_name: None }
+        Self { tool: tool.into(), input, cwd: None, paths: Vec::new(), mcp_name: None, host_name: None }
     }
 
     /// A bash command.

@@ -4,12 +4,18 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use sayso_domain::{Action, Decision, ToolCall};
+use sayso_domain::{Action, Decision, Policy, ToolCall};
 
 use super::{AgentPrepHandler, AskComposer};
 use crate::ports::AskRegister;
 use crate::sync::{OnDrop, first};
 use crate::{ApprovalRequester, Ask, AskSource, Event, Outcome, Reporter, Requester, Ruling, SessionJudge};
+
+type Abstains<'a> = &'a (dyn Fn(&Policy, &Decision) -> bool + Sync);
+
+fn failure() -> Outcome {
+    Outcome::decided(Decision::refusal("the permission gate failed"))
+}
 
 /// Decides each call once, and makes at most one ask of it.
 pub struct PermissionGateHandler {
@@ -36,52 +42,64 @@ impl PermissionGateHandler {
 
     /// Settles calls that run together or not at all. The first is the one that a prompt shows.
     pub async fn tool_calls(&self, calls: &[ToolCall]) -> Outcome {
-        self.guarded(calls, AskSource::ToolCall).await
+        self.guarded(calls, AskSource::ToolCall, &|_, _| false).await.unwrap_or_else(failure)
+    }
+
+    /// As [`tool_calls`](Self::tool_calls), but gives `None`, with no ask and no event, for a decision that
+    /// the caller leaves to its host.
+    pub async fn tool_calls_unless(&self, calls: &[ToolCall], abstains: Abstains<'_>) -> Option<Outcome> {
+        self.guarded(calls, AskSource::ToolCall, abstains).await
     }
 
     /// Settles `/skill:NAME`, or returns `None` for any other input.
     pub async fn input(&self, text: &str) -> Option<Outcome> {
         let name = text.trim_start().strip_prefix("/skill:")?.split_whitespace().next()?;
-        Some(self.guarded(&[ToolCall::skill(name)], AskSource::SkillInput).await)
+        self.guarded(&[ToolCall::skill(name)], AskSource::SkillInput, &|_, _| false).await
     }
 
     /// Any internal error blocks the call.
-    async fn guarded(&self, calls: &[ToolCall], source: AskSource) -> Outcome {
+    async fn guarded(
+        &self,
+        calls: &[ToolCall],
+        source: AskSource,
+        abstains: Abstains<'_>,
+    ) -> Option<Outcome> {
         let Some(call) = calls.first() else {
-            return Outcome::decided(Decision::refusal("there is no call"));
+            return Some(failure());
         };
         let mut requester = Requester { session: self.reporter.session().to_owned(), ..Requester::default() };
-        let settled =
-            AssertUnwindSafe(self.settle(calls.to_vec(), source, &mut requester)).catch_unwind().await;
-        let outcome =
-            settled.unwrap_or_else(|_| Outcome::decided(Decision::refusal("the permission gate failed")));
+        let settled = AssertUnwindSafe(self.settle(calls.to_vec(), source, abstains, &mut requester))
+            .catch_unwind()
+            .await;
+        let outcome = settled.unwrap_or_else(|_| Some(failure()))?;
         self.reporter.report(&Event::Decided { call, requester: &requester, outcome: &outcome });
-        outcome
+        Some(outcome)
     }
 
     async fn settle(
         &self,
         mut calls: Vec<ToolCall>,
         mut source: AskSource,
+        abstains: Abstains<'_>,
         requester: &mut Requester,
-    ) -> Outcome {
+    ) -> Option<Outcome> {
         let loaded = self.judge.own_policy();
         *requester = self.judge.requester(&loaded, &calls[0]);
         for call in &mut calls {
             if source == AskSource::ToolCall && !self.prep.is_registered(&call.tool) {
-                return Outcome::decided(Decision::refusal(format!(
+                return Some(Outcome::decided(Decision::refusal(format!(
                     "the tool `{}` is not registered",
                     call.tool
-                )));
+                ))));
             }
             let Some(extractor) = self.composer.extensions().extractor(&call.tool) else { continue };
             match extractor.paths(&call.input).await {
                 Ok(paths) => call.paths.extend(paths),
                 Err(error) => {
-                    return Outcome::decided(Decision::refusal(format!(
+                    return Some(Outcome::decided(Decision::refusal(format!(
                         "the paths of `{}` are not known: {error}",
                         call.tool
-                    )));
+                    ))));
                 }
             }
         }
@@ -92,8 +110,11 @@ impl PermissionGateHandler {
             decision = self.judge.decide(&loaded, &calls, requester);
             source = AskSource::SkillRead;
         }
+        if abstains(&loaded.policy, &decision) {
+            return None;
+        }
         if decision.action() != Action::Ask {
-            return Outcome::decided(decision);
+            return Some(Outcome::decided(decision));
         }
         let ask =
             Ask { source, ..self.composer.compose(&loaded, &calls[0], &decision, requester.clone()).await };
@@ -101,7 +122,7 @@ impl PermissionGateHandler {
         let cancelled = OnDrop::new(|| self.reporter.report(&Event::Withdrawn(&ask)));
         let ruling = self.rule_on(&ask).await;
         cancelled.disarm();
-        Outcome::ruled(decision, ask, ruling)
+        Some(Outcome::ruled(decision, ask, ruling))
     }
 
     async fn rule_on(&self, ask: &Ask) -> Ruling {

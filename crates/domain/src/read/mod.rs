@@ -43,6 +43,7 @@ pub(crate) fn read_call(
 impl Reader<'_> {
     fn read(&mut self, call: &ToolCall) -> Result<(), String> {
         let tool = call.tool.as_str();
+        call.host_name.iter().filter(|name| *name != tool).for_each(|name| self.optional_tool(name));
         if let Some(shell_tool) = self.settings.shell_tools.get(tool).filter(|_| tool != surface::BASH) {
             self.optional_tool(tool);
             return self.shell(call, &shell_tool.command_argument, shell_tool.workdir_argument.as_deref());

@@ -1,0 +1,67 @@
+//! `hook`. Every failure ends in exit status 2 with a message, the one form that blocks the call in all hosts.
+
+use std::io::Read;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use clap::Args;
+use sayso_adapters_fs::Environment;
+use sayso_domain::limits::MAX_PAYLOAD_BYTES;
+
+use super::context::Context;
+use super::{FAILURE, output};
+use crate::hosts::hook::{DEADLINE, HookHost, Payload, answer};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// The host that sends the payload
+    host: HookHost,
+    #[command(flatten)]
+    context: Context,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
+    // A host whose own timeout ends first would run the call.
+    std::thread::Builder::new().stack_size(64 << 10).spawn(|| {
+        std::thread::sleep(DEADLINE);
+        output::note("sayso: the hook ran out of time, so the call is blocked\n");
+        std::process::exit(FAILURE.into());
+    })?;
+    let replied =
+        std::panic::catch_unwind(|| reply(arguments)).unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    // Without its cause attached, a broken pipe cannot pass for success.
+    replied.map_err(|error| anyhow!("the call is blocked: {error:#}"))
+}
+
+fn reply(arguments: &Arguments) -> Result<ExitCode> {
+    let mut bytes = Vec::with_capacity(4 << 10);
+    std::io::stdin()
+        .lock()
+        .take(MAX_PAYLOAD_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .context("cannot read the payload")?;
+    ensure!(
+        bytes.len() <= MAX_PAYLOAD_BYTES,
+        "the payload is over the limit of {} MiB",
+        MAX_PAYLOAD_BYTES >> 20
+    );
+    let payload: Payload = serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
+        .context("the payload is not valid")?;
+    let is_tool_event =
+        matches!(payload.hook_event_name.as_str(), "PreToolUse" | "BeforeTool" | "PermissionRequest");
+    ensure!(!is_tool_event || payload.tool_name.is_some(), "the payload names no tool");
+
+    let (host, context) = (arguments.host.protocol(), &arguments.context);
+    let cwd = Context { cwd: payload.cwd.clone().or(context.cwd.clone()), ..Context::default() }.cwd()?;
+    let root = host
+        .root(&payload, &Environment::of_process())
+        .map(|root| Context { cwd: Some(root), ..Context::default() }.cwd())
+        .transpose()?;
+    let mut options = context.policy_options_in(cwd.clone(), root)?;
+    // A call that runs elsewhere enters that folder, which is judged like any other.
+    options.cwd.clone_from(&options.root);
+    if let Some(reply) = answer(host, &payload, &cwd, context.builder_with(options))? {
+        output::print(&format!("{reply}\n"))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

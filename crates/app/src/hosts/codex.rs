@@ -1,0 +1,134 @@
+//! Codex.
+
+use std::path::{Path, PathBuf};
+
+use sayso_adapters_fs::{Environment, Folders, Lines, SessionRoots, find_root};
+use sayso_domain::{Action, ToolCall};
+use serde_json::{Value, json};
+
+use super::hook::Protocol;
+use super::payload::{Payload, file_call, pre_tool_use};
+
+/// How a patch names each file, and the tool that does the same to it.
+const PATCH_HEADERS: [(&str, &str); 4] = [
+    ("*** Add File:", "write"),
+    ("*** Update File:", "edit"),
+    ("*** Move to:", "write"),
+    ("*** Delete File:", "edit"),
+];
+
+pub(super) struct Codex;
+
+impl Protocol for Codex {
+    /// The model chooses each call's `cwd`, so the root comes from where the session started.
+    fn root(&self, payload: &Payload, environment: &Environment) -> Option<PathBuf> {
+        let folders = Folders::discover(environment);
+        let recorded = || SessionRoots::new(&folders.as_ref()?.state).find(payload.session_id.as_ref()?);
+        let in_transcript = || {
+            let file = payload
+                .transcript_path
+                .as_ref()
+                .filter(|path| path.is_file())
+                .and_then(|path| std::fs::File::open(path).ok())?;
+            let first: Value = serde_json::from_str(&Lines::new(file).next_line().ok()??.ok()?).ok()?;
+            first.pointer("/payload/cwd")?.as_str().map(PathBuf::from)
+        };
+        let is_starting = payload.hook_event_name == "SessionStart";
+        let start = payload
+            .workspace_cwd
+            .clone()
+            .or_else(recorded)
+            .or_else(in_transcript)
+            .filter(|_| !is_starting)?;
+        Some(find_root(&start, folders.as_ref().map(|folders| folders.home.as_path())))
+    }
+
+    fn start(&self, payload: &Payload, folders: &Folders) -> std::io::Result<()> {
+        payload
+            .session_id
+            .iter()
+            .zip(&payload.cwd)
+            .try_for_each(|(session, cwd)| SessionRoots::new(&folders.state).record(session, cwd))
+    }
+
+    fn calls(&self, payload: &Payload, _cwd: &Path) -> Result<Vec<ToolCall>, String> {
+        Ok(match payload.tool() {
+            "Bash" => std::iter::once(payload.shell())
+                .chain(payload.text("command")?.into_iter().flat_map(patch_in_command))
+                .collect(),
+            "apply_patch" => Some(patch_calls(payload.required_text("command")?))
+                .filter(|calls| !calls.is_empty())
+                .ok_or("the patch names no file")?,
+            "view_image" => vec![file_call("read", payload.required_text("path")?, json!({}))],
+            "web_search" => vec![payload.renamed("websearch")],
+            "spawn_agent" | "collaborationspawn_agent" => vec![payload.renamed("task")],
+            _ => vec![payload.as_is()],
+        })
+    }
+
+    fn bookkeeping(&self) -> &'static [&'static str] {
+        &[
+            "update_plan",
+            "request_user_input",
+            "tool_search",
+            "list_mcp_resources",
+            "list_mcp_resource_templates",
+            "wait",
+            "wait_agent",
+            "send_input",
+            "close_agent",
+            "resume_agent",
+            "get_goal",
+            "create_goal",
+            "update_goal",
+            "collaborationwait_agent",
+            "collaborationsend_message",
+            "collaborationlist_agents",
+            "collaborationfollowup_task",
+            "collaborationinterrupt_agent",
+        ]
+    }
+
+    fn prompts(&self) -> bool {
+        false
+    }
+
+    /// Codex takes any reply but a deny as a failure of the hook, and runs the call.
+    fn reply(&self, _payload: &Payload, action: Action, reason: &str) -> Option<Value> {
+        (action != Action::Allow).then(|| pre_tool_use("deny", reason))
+    }
+}
+
+fn patch_calls(patch: &str) -> Vec<ToolCall> {
+    let file = |line: &str| {
+        PATCH_HEADERS.iter().find_map(|(header, tool)| {
+            Some(file_call(tool, line.trim().strip_prefix(header)?.trim(), json!({})))
+        })
+    };
+    let mut calls: Vec<ToolCall> = patch.lines().filter_map(file).collect();
+    if let Some(shown) = calls.first_mut() {
+        shown.input["patch"] = json!(patch);
+    }
+    calls
+}
+
+/// The files of `apply_patch <<EOF`, perhaps after `cd folder &&`. Codex hooks the patch itself afterwards too.
+fn patch_in_command(command: &str) -> Vec<ToolCall> {
+    let first_line = command.trim_start().lines().next().unwrap_or_default();
+    let (folder, program) = first_line
+        .strip_prefix("cd ")
+        .and_then(|rest| rest.split_once("&&"))
+        .map_or((None, first_line), |(folder, rest)| (Some(folder), rest));
+    if !program.trim_start().starts_with("apply_patch") {
+        return Vec::new();
+    }
+    let rebase = |call: ToolCall| match (folder, call.text("path")) {
+        (Some(folder), Some(path)) => file_call(
+            &call.tool,
+            &Path::new(folder.trim().trim_matches(['"', '\''])).join(path).to_string_lossy(),
+            json!({}),
+        ),
+        _ => call,
+    };
+    patch_calls(command).into_iter().map(rebase).collect()
+}

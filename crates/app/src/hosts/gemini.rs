@@ -1,0 +1,195 @@
+//! Gemini CLI.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use sayso_adapters_fs::Environment;
+use sayso_adapters_fs::files::path_text;
+use sayso_domain::{Action, ToolCall};
+use serde_json::{Value, json};
+
+use super::hook::Protocol;
+use super::payload::{Payload, file_call, glob_search, replacement};
+
+/// Gemini looks in 50 folders that git does not ignore. This looks in enough to cover those.
+const SEARCHED_FOLDERS: usize = 2000;
+
+pub(super) struct Gemini;
+
+impl Protocol for Gemini {
+    fn root(&self, _payload: &Payload, environment: &Environment) -> Option<PathBuf> {
+        environment.get("GEMINI_PROJECT_DIR").map(PathBuf::from)
+    }
+
+    fn calls(&self, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, String> {
+        let on_path = |tool: &str, path: &str, input: Value| {
+            let mut candidates = rewritings(path, cwd).into_iter();
+            let call = file_call(tool, &candidates.next().unwrap_or_default(), input);
+            candidates.fold(call, ToolCall::with_path)
+        };
+        let folder = payload.text("dir_path")?.filter(|folder| !folder.is_empty());
+        let call = match payload.tool() {
+            "run_shell_command" => {
+                let folders = folder.map(|folder| rewritings(folder, cwd)).unwrap_or_default();
+                let calls: Vec<ToolCall> =
+                    folders.into_iter().map(|folder| payload.shell().in_folder(folder)).collect();
+                return Ok(if calls.is_empty() { vec![payload.shell()] } else { calls });
+            }
+            "read_file" => on_path("read", payload.required_text("file_path")?, json!({})),
+            "write_file" => on_path(
+                "write",
+                payload.required_text("file_path")?,
+                json!({ "content": payload.argument("content") }),
+            ),
+            "replace" => {
+                let path = payload.required_text("file_path")?;
+                namesakes(path, cwd)
+                    .into_iter()
+                    .fold(on_path("edit", path, replacement(&payload.tool_input)), ToolCall::with_path)
+            }
+            "grep_search" | "search_file_content" => {
+                on_path("grep", folder.unwrap_or("."), json!({ "pattern": payload.argument("pattern") }))
+            }
+            "list_directory" => on_path("ls", folder.unwrap_or("."), json!({})),
+            "glob" => {
+                let (folders, pattern) =
+                    (rewritings(folder.unwrap_or("."), cwd), payload.required_text("pattern")?);
+                return Ok(folders.iter().flat_map(|folder| glob_search(Some(folder), pattern)).collect());
+            }
+            "read_many_files" => {
+                let lists = [payload.argument("include"), payload.argument("paths")];
+                let globs = lists.iter().filter_map(Value::as_array).flatten().filter_map(Value::as_str);
+                let calls: Vec<ToolCall> = globs
+                    .flat_map(|glob| [on_path("read", glob, json!({})), on_path("grep", glob, json!({}))])
+                    .collect();
+                return if calls.is_empty() {
+                    Err("`read_many_files` names no file".to_owned())
+                } else {
+                    Ok(calls)
+                };
+            }
+            "web_fetch" => return Ok(fetches(payload)),
+            "google_web_search" => payload.renamed("websearch"),
+            "activate_skill" => ToolCall::skill(payload.required_text("name")?),
+            "invoke_agent" => payload.renamed("task"),
+            name => {
+                let field = |name: &str| payload.mcp_context.get(name).and_then(Value::as_str);
+                match field("server_name")
+                    .zip(field("tool_name"))
+                    .or_else(|| name.strip_prefix("mcp_")?.split_once('_'))
+                {
+                    Some((server, tool)) => ToolCall::mcp(server, tool, payload.tool_input.clone()),
+                    None => payload.as_is(),
+                }
+            }
+        };
+        Ok(vec![call])
+    }
+
+    fn bookkeeping(&self) -> &'static [&'static str] {
+        &[
+            "ask_user",
+            "complete_task",
+            "enter_plan_mode",
+            "exit_plan_mode",
+            "get_internal_docs",
+            "list_mcp_resources",
+            "tracker_add_dependency",
+            "tracker_create_task",
+            "tracker_get_task",
+            "tracker_list_tasks",
+            "tracker_update_task",
+            "tracker_visualize",
+            "update_topic",
+            "write_todos",
+        ]
+    }
+
+    fn prompts(&self) -> bool {
+        true
+    }
+
+    fn reply(&self, _payload: &Payload, action: Action, reason: &str) -> Option<Value> {
+        Some(match action {
+            Action::Allow => json!({ "decision": "allow" }),
+            Action::Ask => json!({ "decision": "ask", "reason": reason, "systemMessage": reason }),
+            Action::Deny => json!({ "decision": "deny", "reason": reason }),
+        })
+    }
+}
+
+/// Gemini drops NUL bytes, strips an `@` unless a file has it, and then decodes percent escapes, in places twice.
+fn rewritings(path: &str, cwd: &Path) -> Vec<String> {
+    let clean = path.replace('\0', "");
+    let stripped = clean.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']).to_owned());
+    let first_name_exists = clean.split('/').next().is_some_and(|first| cwd.join(first).exists());
+    let mut candidates: Vec<String> = stripped
+        .iter()
+        .cloned()
+        .chain((stripped.is_none() || first_name_exists).then(|| clean.clone()))
+        .collect();
+    for _ in 0..2 {
+        let decoded: Vec<String> = candidates
+            .iter()
+            .map(|candidate| percent_decode_str(candidate).decode_utf8_lossy().replace('\0', ""))
+            .collect();
+        candidates.extend(decoded);
+    }
+    for candidate in &mut candidates {
+        if let Some(rest) = candidate.strip_prefix("file://") {
+            *candidate = rest.strip_prefix("localhost").unwrap_or(rest).to_owned();
+        } else if candidate.starts_with('@') {
+            *candidate = format!("./{candidate}");
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    candidates.retain(|candidate| seen.insert(candidate.clone()));
+    candidates
+}
+
+/// When the file to edit is missing, Gemini edits one below the project whose path ends the same way.
+fn namesakes(path: &str, cwd: &Path) -> Vec<String> {
+    let missing = |path: &String| Path::new(path).is_relative() && !cwd.join(path).exists();
+    let endings: Vec<String> =
+        rewritings(path, cwd).into_iter().filter(missing).map(|path| path.replace('\\', "/")).collect();
+    let mut found = Vec::new();
+    let mut folders = VecDeque::from_iter((!endings.is_empty()).then(|| cwd.to_owned()));
+    for _ in 0..SEARCHED_FOLDERS {
+        let Some(folder) = folders.pop_front() else { break };
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            let (name, text) = (entry.file_name(), path_text(&entry.path()));
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.extend((name != ".git").then(|| entry.path()));
+            } else if endings
+                .iter()
+                .any(|ending| text.ends_with(ending) && Path::new(ending).file_name() == Some(&name))
+            {
+                found.push(text);
+            }
+        }
+    }
+    found
+}
+
+/// The URLs stand anywhere in the prompt's text.
+fn fetches(payload: &Payload) -> Vec<ToolCall> {
+    let texts = ["url", "prompt"]
+        .map(|name| payload.tool_input.get(name).and_then(Value::as_str).unwrap_or_default());
+    let mut urls: Vec<&str> = Vec::new();
+    for word in
+        texts.iter().flat_map(|text| text.split(|char: char| char.is_whitespace() || char == '\u{feff}'))
+    {
+        // The word as Gemini takes it, and as a reader would, without the punctuation around it.
+        let Some(scheme_end) = word.find("://") else { continue };
+        let start = word[..scheme_end].trim_end_matches(|char: char| char.is_ascii_alphabetic()).len();
+        urls.extend((start == 0).then_some(word));
+        urls.push(word[start..].trim_end_matches(['.', ',', ';', ')', ']', '>', '"', '\'']));
+    }
+    urls.dedup();
+    if urls.is_empty() {
+        vec![payload.renamed("webfetch")]
+    } else {
+        urls.into_iter().map(ToolCall::fetch).collect()
+    }
+}

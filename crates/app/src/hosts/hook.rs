@@ -1,0 +1,171 @@
+//! One hook payload in, one reply out, for every host that runs a command as its hook.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::executor::block_on;
+use sayso_adapters_fs::{Environment, Folders};
+use sayso_authority::{Ask, Authorizer, Outcome, Resolution, Ruling, Session};
+use sayso_domain::{Action, Decision, Policy, Rule, ToolCall, printable};
+use serde_json::{Value, json};
+
+pub(crate) use super::payload::Payload;
+use super::payload::permission_request_denial;
+use super::{claude, codex, gemini};
+use crate::{BuildError, SessionBuilder};
+
+/// `init` gives each host a timeout of 600 seconds, after which most would run the call.
+pub(crate) const DEADLINE: Duration = Duration::from_secs(570);
+const LONGEST_WAIT: Duration = Duration::from_secs(560);
+
+/// A host with command hooks.
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub(crate) enum HookHost {
+    /// Claude Code
+    Claude,
+    /// Codex
+    Codex,
+    /// Gemini CLI
+    Gemini,
+}
+
+/// All that differs between hosts.
+pub(crate) trait Protocol {
+    /// The project root, if the host says or implies it. The payload's `cwd` follows `cd`, so it will not do.
+    fn root(&self, payload: &Payload, environment: &Environment) -> Option<PathBuf>;
+
+    /// Notes whatever later payloads of the session will lack.
+    fn start(&self, _payload: &Payload, _folders: &Folders) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    /// The tool call on the common surfaces. Its parts run together or not at all.
+    fn calls(&self, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, String>;
+
+    /// The host's tools that touch nothing but its own state.
+    fn bookkeeping(&self) -> &'static [&'static str];
+
+    /// Whether the host can put an ask to its user.
+    fn prompts(&self) -> bool;
+
+    /// `None` leaves the host's own flow in charge.
+    fn reply(&self, payload: &Payload, action: Action, reason: &str) -> Option<Value>;
+}
+
+impl HookHost {
+    pub(crate) fn protocol(self) -> &'static dyn Protocol {
+        match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+            Self::Gemini => &gemini::Gemini,
+        }
+    }
+}
+
+struct HostPrompt;
+
+#[async_trait]
+impl Authorizer for HostPrompt {
+    async fn authorize(&self, _ask: &Ask) -> Ruling {
+        Ruling::LeftToHost
+    }
+}
+
+/// The reply to `payload`, which was sent from the folder `cwd`.
+pub(crate) fn answer(
+    host: &dyn Protocol,
+    payload: &Payload,
+    cwd: &Path,
+    mut builder: SessionBuilder,
+) -> Result<Option<Value>, BuildError> {
+    let folders = builder.options.folders.clone();
+    builder.id = builder.id.or_else(|| payload.session_id.clone());
+    builder.agent = payload.agent_type.clone().or(builder.agent);
+    builder.host.longest_wait = LONGEST_WAIT;
+    let session = if host.prompts() { builder.authorizer(HostPrompt) } else { builder }.build()?;
+    Ok(match payload.hook_event_name.as_str() {
+        "SessionStart" => {
+            let failure = folders
+                .and_then(|folders| host.start(payload, &folders).err())
+                .map(|error| error.to_string());
+            let notices: Vec<String> =
+                session.lifecycle_handler().reload().iter().map(ToString::to_string).chain(failure).collect();
+            (!notices.is_empty())
+                .then(|| json!({ "systemMessage": format!("sayso: {}", printable(&notices.join("; "))) }))
+        }
+        "SessionEnd" => {
+            session.shutdown();
+            None
+        }
+        "PreToolUse" | "BeforeTool" => before_tool(host, payload, cwd, &session),
+        // The host is about to ask whether the call may leave its sandbox, which is never ours to approve.
+        "PermissionRequest" => {
+            let decision = calls(host, payload, cwd).map_or_else(Decision::refusal, |calls| {
+                session.service().check_as(payload.agent_type.clone(), &calls)
+            });
+            let is_hosts_own =
+                host.bookkeeping().contains(&payload.tool()) && only_fallback_speaks(&decision);
+            let denies = decision.action() == Action::Deny && !is_hosts_own;
+            denies.then(|| {
+                permission_request_denial(&format!(
+                    "sayso: Denied by policy: {}",
+                    printable(&decision.summary())
+                ))
+            })
+        }
+        _ => None,
+    })
+}
+
+fn calls(host: &dyn Protocol, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, String> {
+    let mut calls = host.calls(payload, cwd)?;
+    for call in &mut calls {
+        call.cwd.get_or_insert_with(|| sayso_adapters_fs::files::path_text(cwd));
+        call.host_name.clone_from(&payload.tool_name);
+    }
+    Ok(calls)
+}
+
+/// Whether no rule was written for the tool.
+fn only_fallback_speaks(decision: &Decision) -> bool {
+    decision.findings().iter().all(|finding| finding.rule().is_some_and(Rule::is_fallback))
+}
+
+fn before_tool(host: &dyn Protocol, payload: &Payload, cwd: &Path, session: &Session) -> Option<Value> {
+    let calls = match calls(host, payload, cwd) {
+        Ok(calls) => calls,
+        Err(why) => {
+            return host.reply(payload, Action::Deny, &format!("sayso: Blocked: {}", printable(&why)));
+        }
+    };
+    let bookkeeping = host.bookkeeping().contains(&payload.tool());
+    let abstains = |policy: &Policy, decision: &Decision| {
+        (bookkeeping && only_fallback_speaks(decision)) || (decision.asks_by_default() && policy.is_valid())
+    };
+    let outcome = block_on(session.gate_handler().tool_calls_unless(&calls, &abstains))?;
+    let action = match outcome.resolution() {
+        Resolution::LeftToHost => Action::Ask,
+        resolution if resolution.allows() => Action::Allow,
+        _ => Action::Deny,
+    };
+    host.reply(payload, action, &format!("sayso: {}{}", outcome.reason(), approval_hint(&outcome)))
+}
+
+/// How a person can grant an ask that is still open. Hosts' own prompts offer no "always".
+pub(crate) fn approval_hint(outcome: &Outcome) -> String {
+    let is_open = matches!(
+        outcome.resolution(),
+        Resolution::LeftToHost | Resolution::Unavailable | Resolution::TimedOut
+    );
+    let Some(ask) = outcome.ask().filter(|_| is_open) else { return String::new() };
+    let once =
+        format!(". To allow a retry, the user can run in their own terminal: sayso approve {}", ask.id);
+    let grants: Vec<String> =
+        ask.grants.iter().take(5).map(|grant| format!("{:.200}", grant.to_string())).collect();
+    if grants.is_empty() {
+        once
+    } else {
+        format!("{once} (add --for session, project or always to remember {})", printable(&grants.join(", ")))
+    }
+}
