@@ -1,8 +1,14 @@
 //! The command line. Each subcommand is a module with its arguments and a `run`.
 
+mod approve;
 mod batch;
 mod check;
 mod context;
+mod gate;
+mod grants;
+mod hook;
+mod inbox;
+mod inbox_json;
 mod init;
 mod json;
 mod output;
@@ -33,6 +39,16 @@ enum Command {
     Check(check::CheckArguments),
     /// Decide a call, and draw each part with its rule, file and line
     Explain(check::ExplainArguments),
+    /// Decide a call, get any ask answered, and log it (exit 0 allowed, 1 refused)
+    Gate(gate::Arguments),
+    /// Answer the asks of running agents
+    Inbox(inbox::Arguments),
+    /// Grant a recent ask, so that a retry passes
+    Approve(approve::Arguments),
+    /// List or revoke remembered answers
+    Grants(grants::Arguments),
+    /// Answer one hook payload of a host
+    Hook(hook::Arguments),
     /// Write a first policy
     Init(init::Arguments),
     /// List the rules that apply here
@@ -50,6 +66,11 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Explain(arguments) => check::explain(&arguments),
+        Command::Gate(arguments) => gate::run(&arguments),
+        Command::Inbox(arguments) => inbox::run(&arguments),
+        Command::Approve(arguments) => approve::run(&arguments),
+        Command::Grants(arguments) => grants::run(&arguments),
+        Command::Hook(arguments) => hook::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Show(arguments) => show::run(&arguments),
         Command::Trust(arguments) => trust::run(&arguments),

@@ -35,3 +35,10 @@ pub(super) fn report(diagnostics: &[Diagnostic]) {
         note(&render_diagnostics(diagnostics, palette(&io::stderr())));
     }
 }
+
+/// An observer that puts a session's warnings on standard error.
+pub(super) fn warn_of(event: &sayso_authority::Event<'_>) {
+    if let sayso_authority::Event::Warning(message) = event {
+        note(&format!("sayso: warning: {}\n", sayso_domain::printable(message)));
+    }
+}

@@ -1,0 +1,162 @@
+//! `inbox --json`: asks out on standard output, answers in on standard input.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use async_trait::async_trait;
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::Shared;
+use sayso_adapters_fs::Lines;
+use sayso_authority::ports::{PortError, Prompter};
+use sayso_authority::{Answer, Ask, Lifetime, Preferences, Preview, Remember};
+use sayso_domain::{Grant, printable};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{json, output};
+
+#[derive(Deserialize)]
+struct Reply {
+    id: String,
+    answer: Choice,
+    reason: Option<String>,
+    /// Edits of the ask's grants, in their order.
+    #[serde(default)]
+    patterns: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Choice {
+    Once,
+    Session,
+    WholeSession,
+    Project,
+    Always,
+    Deny,
+}
+
+#[derive(Default)]
+struct Board {
+    waiting: HashMap<String, oneshot::Sender<Reply>>,
+    /// Dropped when there is nobody left to answer.
+    open: Option<oneshot::Sender<()>>,
+}
+
+pub(super) struct JsonInbox {
+    board: Arc<Mutex<Board>>,
+    closed: Shared<oneshot::Receiver<()>>,
+    reports_withdrawals: bool,
+}
+
+fn lock(board: &Mutex<Board>) -> MutexGuard<'_, Board> {
+    board.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl JsonInbox {
+    pub(super) fn open(reports_withdrawals: bool) -> std::io::Result<Self> {
+        let (open, closed) = oneshot::channel();
+        let board = Arc::new(Mutex::new(Board { open: Some(open), ..Board::default() }));
+        let shared = Arc::clone(&board);
+        std::thread::Builder::new().spawn(move || {
+            let mut lines = Lines::new(std::io::stdin().lock());
+            while let Ok(Some(line)) = lines.next_line() {
+                if let Err(why) = line.and_then(|line| deliver(&shared, &line)) {
+                    output::note(&format!("sayso: an answer was ignored: {}\n", printable(&why)));
+                }
+            }
+            lock(&shared).open = None;
+        })?;
+        Ok(Self { board, closed: closed.shared(), reports_withdrawals })
+    }
+
+    pub(super) fn closed(&self) -> impl Future<Output = ()> + use<> {
+        self.closed.clone().map(drop)
+    }
+
+    fn write(&self, line: &Value) -> std::io::Result<()> {
+        let mut stdout = std::io::stdout().lock();
+        stdout
+            .write_all(format!("{line}\n").as_bytes())
+            .and_then(|()| stdout.flush())
+            .inspect_err(|_| lock(&self.board).open = None)
+    }
+}
+
+fn deliver(board: &Mutex<Board>, line: &str) -> Result<(), String> {
+    if line.trim().is_empty() {
+        return Ok(());
+    }
+    let reply: Reply = serde_json::from_str(line).map_err(|error| error.to_string())?;
+    let waiting =
+        lock(board).waiting.remove(&reply.id).ok_or_else(|| format!("no ask `{}` is waiting", reply.id))?;
+    waiting.send(reply).map_err(|reply| format!("the ask `{}` was withdrawn", reply.id))
+}
+
+/// Takes an ask off the board when its prompt ends, however it ends.
+struct Posted<'a> {
+    inbox: &'a JsonInbox,
+    id: &'a str,
+}
+
+impl Drop for Posted<'_> {
+    fn drop(&mut self) {
+        let unanswered = lock(&self.inbox.board).waiting.remove(self.id).is_some();
+        if unanswered && self.inbox.reports_withdrawals {
+            self.inbox.write(&json!({ "withdrawn": self.id })).ok();
+        }
+    }
+}
+
+#[async_trait]
+impl Prompter for JsonInbox {
+    async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
+        let (sender, replied) = oneshot::channel();
+        lock(&self.board).waiting.insert(ask.id.clone(), sender);
+        let _posted = Posted { inbox: self, id: &ask.id };
+        self.write(&describe(ask)).map_err(PortError::new)?;
+        let reply = replied.await.map_err(|_| PortError::new("the inbox closed"))?;
+        let edited = |(at, grant): (usize, &Grant)| {
+            reply.patterns.get(at).map_or_else(|| grant.clone(), |pattern| grant.edited(pattern))
+        };
+        let remember = |lifetime| {
+            Answer::Remember(Remember::new(lifetime, ask.grants.iter().enumerate().map(edited).collect()))
+        };
+        Ok(match reply.answer {
+            Choice::Once => Answer::Once,
+            Choice::Session => remember(Lifetime::Session),
+            Choice::WholeSession => remember(Lifetime::WholeSession),
+            Choice::Project => remember(Lifetime::Project),
+            Choice::Always => remember(Lifetime::Always),
+            Choice::Deny => Answer::Deny(reply.reason.clone()),
+        })
+    }
+
+    fn shows_many(&self) -> bool {
+        true
+    }
+}
+
+fn describe(ask: &Ask) -> Value {
+    let part = |part: &sayso_authority::AskingPart| json!({ "surface": part.surface, "subject": part.subject, "span": part.span.map(|span| [span.start, span.end]), "explanation": part.explanation });
+    json!({
+        "id": ask.id,
+        "session": ask.requester.session,
+        "agent": ask.requester.agent,
+        "root": ask.requester.root,
+        "cwd": ask.requester.cwd,
+        "tool": ask.tool,
+        "subject": ask.subject,
+        "parts": ask.parts.iter().map(part).collect::<Vec<_>>(),
+        "grants": ask.grants.iter().map(json::grant).collect::<Vec<_>>(),
+        "personOnly": ask.person_only,
+        "preview": match &ask.preview {
+            Some(Preview::Change { before, after }) => json!({ "before": before, "after": after }),
+            Some(Preview::Text(text)) => json!({ "text": text }),
+            _ => Value::Null,
+        },
+        "notes": ask.notes,
+    })
+}
