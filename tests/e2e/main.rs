@@ -10,3 +10,5 @@ mod cases;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod sandbox;
+#[cfg(unix)]
+mod terminal;
