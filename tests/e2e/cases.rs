@@ -59,6 +59,11 @@ fn decides_what_the_reference_gets_wrong() {
 }
 
 #[test]
+fn keeps_the_answers_that_were_once_wrong() {
+    assert_all_pass("regressions.jsonl");
+}
+
+#[test]
 fn finds_every_program_in_awkward_scripts_and_no_other() {
     let lines: Vec<Value> = fixture("cases/awkward-shell.jsonl")
         .lines()

@@ -7,8 +7,11 @@
 )]
 
 mod cases;
+mod differential;
 #[cfg(target_os = "linux")]
 mod hosts;
+mod limits;
+mod presets;
 mod sandbox;
 #[cfg(unix)]
 mod terminal;

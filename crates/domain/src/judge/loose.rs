@@ -2,9 +2,10 @@
 
 use super::spelling::Spellings;
 use crate::access::{Argument, Shape, UNKNOWN};
-use crate::path::glob_shape;
+use crate::path::{glob_shape, is_stream};
 use crate::pattern::{Piece, could_match, has_wildcard, literal_prefix, pattern_matches};
-use crate::programs::{Item, Role, Syntax, Used};
+use crate::programs::inline::{self, Effect};
+use crate::programs::{Item, Mark, Role, Runs, Syntax, Used};
 
 /// The text that a loose spelling starts with if `pattern` matches it.
 pub(super) fn index_key(pattern: &str) -> &str {
@@ -170,6 +171,9 @@ impl<'a> Loose<'a> {
         {
             return Some(found);
         }
+        if self.is_edit_option(name) && self.script_has_effects(computed) {
+            return Some(false);
+        }
         let mut takes_value = None;
         let letters = self.letters(name)?;
         for (at, letter) in letters.char_indices() {
@@ -184,6 +188,30 @@ impl<'a> Loose<'a> {
                 Some(options().filter(named).find_map(|used| accept(used, None)).or_else(supplied)?);
         }
         takes_value
+    }
+
+    fn is_edit_option(&self, token: &str) -> bool {
+        let name = token.trim_start_matches('-').trim_end_matches('*');
+        let sed = self.spellings.invocation.known.filter(|known| known.program.runs == Runs::Sed);
+        sed.is_some_and(|sed| {
+            sed.options().iter().any(|spec| spec.mark == Some(Mark::Edits) && spec.is_named(name))
+        })
+    }
+
+    /// A `sed` script that writes a file or runs a command does what a refusal of `sed -i` is there to stop.
+    fn script_has_effects(&self, computed: bool) -> bool {
+        let invocation = &self.spellings.invocation;
+        invocation.inline_scripts().any(|word| {
+            let script = invocation.text(word);
+            if self.spellings.command.words[word.at].shape > Shape::Glob && script.contains(UNKNOWN) {
+                return computed;
+            }
+            inline::sed_effects(&script.replace(UNKNOWN, "0")).iter().any(|effect| match effect {
+                Effect::Reads(_) => false,
+                Effect::Writes(file) => !is_stream(file),
+                _ => true,
+            })
+        })
     }
 
     /// The short options that a token such as `-rf` stands for.
@@ -229,7 +257,13 @@ impl<'a> Loose<'a> {
         spellings.push(token.to_owned());
         let could_be = |at: usize| {
             let word = &words[at];
-            let shape = word_shape(word);
+            let mut shape = word_shape(word);
+            // The name of `"--$name=value"` ends at its `=`.
+            if word.shape > Shape::Glob {
+                shape.truncate(
+                    shape.iter().position(|piece| *piece == Piece::Char('=')).unwrap_or(usize::MAX),
+                );
+            }
             let in_cluster =
                 word.value.starts_with('-') && !word.value.starts_with("--") && word.shape == Shape::Word;
             word.shape > Shape::Number
@@ -245,10 +279,10 @@ impl<'a> Loose<'a> {
             .options()
             .filter(|used| used.name.contains([UNKNOWN, '*', '?', '[']))
             .map(|used| used.at);
+        let commands: Vec<&Used<'_>> =
+            invocation.options().filter(|used| used.role() == Some(Role::Command)).collect();
         let in_command = |at: &usize| {
-            invocation
-                .options()
-                .any(|used| used.role() == Some(Role::Command) && (used.at..used.end).contains(at))
+            commands.get(commands.partition_point(|used| used.end <= *at)).is_some_and(|used| used.at <= *at)
         };
         invocation.operands().chain(unknown_options).filter(before_the_end).any(could_be)
             || (1..words.len()).filter(before_the_end).any(|at| splits_out(at) && !in_command(&at))

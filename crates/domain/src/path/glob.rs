@@ -2,8 +2,10 @@
 
 use super::{Entry, Resolver, text};
 use crate::access::UNKNOWN;
-use crate::limits::MAX_EXPANSION;
+use crate::limits::{MAX_EXPANSION, MAX_WORK};
 use crate::pattern::Piece;
+
+const MAX_BRACKETS: usize = 64;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct GlobOptions {
@@ -21,6 +23,10 @@ enum Token {
 
 /// An extended glob or a named class is widened, so that it matches at least what bash would match.
 fn tokens(glob: &str) -> Vec<Token> {
+    // Finding the end of a set is quadratic in the number of brackets.
+    if glob.matches('[').nth(MAX_BRACKETS).is_some() {
+        return vec![Token::Any];
+    }
     let chars: Vec<char> = glob.chars().collect();
     let last_bracket = chars.iter().rposition(|&char| char == ']').unwrap_or(0);
     let mut tokens = Vec::new();
@@ -128,11 +134,13 @@ fn name_matches(tokens: &[Token], name: &str, options: GlobOptions) -> bool {
 /// The paths that `glob` can name from `cwd`, spelled as bash would, or `None` if there are too many.
 ///
 /// A literal name after the last wildcard need not exist, since an earlier command may create it.
+/// The cost of the search is added to `work`.
 pub(crate) fn expand_glob(
     resolver: &Resolver<'_>,
     cwd: &str,
     glob: &str,
     options: GlobOptions,
+    work: &mut usize,
 ) -> Option<Vec<String>> {
     let resolve = |path: &str| resolver.resolve(&text::join(resolver.platform(), cwd, path));
     // Each ends with a slash, or is empty.
@@ -146,6 +154,10 @@ pub(crate) fn expand_glob(
             .map(|token| if let Token::Char(char) = token { Some(*char) } else { None })
             .collect();
         if let Some(literal) = literal {
+            *work += prefixes.len() * (literal.len() + 1);
+            if *work > MAX_WORK {
+                return None;
+            }
             prefixes.iter_mut().for_each(|prefix| prefix.extend([&literal, separator]));
             continue;
         }
@@ -153,11 +165,12 @@ pub(crate) fn expand_glob(
         let options = GlobOptions { matches_hidden: options.matches_hidden || name.contains('('), ..options };
         let mut found = if recurses && separator == "/" { prefixes.clone() } else { Vec::new() };
         while let Some(prefix) = prefixes.pop() {
-            for entry in resolver
-                .list(&resolve(&prefix).path)
-                .iter()
-                .filter(|entry| name_matches(&tokens, entry, options))
-            {
+            let entries = resolver.list(&resolve(&prefix).path);
+            *work += cwd.len() + prefix.len() + entries.len() * (8 + tokens.len() / 8);
+            if *work > MAX_WORK {
+                return None;
+            }
+            for entry in entries.iter().filter(|entry| name_matches(&tokens, entry, options)) {
                 let path = [prefix.as_str(), entry].concat();
                 let folder = (recurses || separator == "/")
                     .then(|| resolve(&path))

@@ -147,6 +147,12 @@ fn is_guarded(resolver: &Resolver<'_>, spellings: &[&str], reach: Reach) -> bool
     let touches = |path: &str, guarded: &str| {
         holds(guarded, path) || (reach != Reach::Creation && holds(path, guarded) && !is_top(path))
     };
+    let touches_below_any_folder = |path: &str, first_name: &str, guarded: &str| {
+        let starts = path.match_indices(first_name).filter_map(|(at, _)| path.split_at_checked(at));
+        starts.filter(|(folder, _)| folder.ends_with('/')).any(|(_, rest)| {
+            holds(guarded, rest) || (reach != Reach::Creation && holds(rest, guarded) && !is_top(path))
+        })
+    };
     workspace.guarded.iter().any(|guarded| {
         let absolute = text::join(platform, resolver.root(), guarded);
         let real = resolver.resolve(&absolute);
@@ -154,14 +160,8 @@ fn is_guarded(resolver: &Resolver<'_>, spellings: &[&str], reach: Reach) -> bool
         spellings.iter().any(|path| {
             touches(path, &absolute)
                 || (!real.links.is_empty() && touches(path, &real.path))
-                || first_name.is_some_and(|first| {
-                    let path = platform.fold(path);
-                    path.match_indices(first).any(|(at, _)| {
-                        path.get(..at).is_some_and(|folder| {
-                            folder.ends_with('/') && touches(&path, &text::child(folder, guarded))
-                        })
-                    })
-                })
+                || first_name
+                    .is_some_and(|first| touches_below_any_folder(&platform.fold(path), first, guarded))
         })
     })
 }

@@ -20,7 +20,7 @@ pub(crate) fn fold_dots(platform: Platform, path: &str) -> String {
         match (name, names.last()) {
             ("" | ".", _) => {}
             ("..", Some(last)) if *last != ".." && !last.contains(crate::access::UNKNOWN) => {
-                drop(names.pop())
+                names.pop();
             }
             ("..", None) if root.is_some() => {}
             _ => names.push(name),

@@ -106,6 +106,24 @@ impl<'w> Invocation<'w> {
         self.words.get(word.at).and_then(|text| text.get(word.offset..)).unwrap_or_default()
     }
 
+    /// The scripts of `sed` or `awk`.
+    pub(crate) fn inline_scripts(&self) -> impl Iterator<Item = WordRef> {
+        let given =
+            self.options().filter(|used| used.role() == Some(Role::Pattern)).filter_map(|used| used.value);
+        let first = self.operands().next().filter(|_| !self.has(Mark::Gives));
+        given.chain(first.into_iter().chain(self.script_after_suffix()).map(|at| WordRef { at, offset: 0 }))
+    }
+
+    /// The word that BSD's `sed -i '' SCRIPT FILE` takes as its script, and GNU's as a file.
+    pub(crate) fn script_after_suffix(&self) -> Option<usize> {
+        self.program().filter(|program| program.runs == Runs::Sed && !self.has(Mark::Gives))?;
+        let mut operands = self.operands();
+        let (suffix, script, _file) = (operands.next()?, operands.next()?, operands.next()?);
+        let takes_suffix =
+            |used: &Used<'_>| used.is(Mark::Edits) && used.value.is_none() && used.end == suffix;
+        (self.words[suffix].is_empty() && self.options().any(takes_suffix)).then_some(script)
+    }
+
     /// Reads the word at `at`, and returns the index of the next one to read.
     fn word(&mut self, at: usize) -> usize {
         let word = self.words[at];
@@ -192,7 +210,10 @@ impl<'w> Invocation<'w> {
             if attaches && takes_value && after < body.len() {
                 return self.option(at, name, false, Some(dashes + after), next);
             }
-            next = self.option(at, name, false, None, next);
+            // Repeating a flag adds nothing, and would let one word make millions of items.
+            if takes_value || !body.get(..offset).is_some_and(|earlier| earlier.contains(letter)) {
+                next = self.option(at, name, false, None, next);
+            }
             if !letter.is_ascii_alphanumeric() {
                 break;
             }

@@ -1,5 +1,6 @@
 //! What sayso knows about programs: one table of data, and the option parser that it drives.
 
+pub(crate) mod inline;
 mod invocation;
 mod option;
 mod program;

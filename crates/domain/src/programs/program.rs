@@ -20,6 +20,8 @@ pub(crate) enum Role {
     Change,
     /// A file or a whole folder that is read and written.
     ChangeAll,
+    /// A file that is read and written if it exists, and otherwise text.
+    ChangeExisting,
     Remove,
     Move,
     /// Where copies go: a new name, or a folder that receives them.

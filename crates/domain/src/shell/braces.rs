@@ -7,8 +7,9 @@ use crate::limits::{MAX_EXPANSION, MAX_NESTING};
 
 /// Matching braces is quadratic in their number.
 const MAX_OPENING_BRACES: usize = 256;
-/// The product of a word's length and its number of expansions.
-const MAX_TOKENS: usize = 1 << 20;
+/// The pieces of one word, and of all the words that it expands to.
+const MAX_WORD_TOKENS: usize = 1 << 16;
+const MAX_TOKENS: usize = 1 << 18;
 
 #[derive(Clone)]
 pub(super) enum Token<'a> {
@@ -32,6 +33,7 @@ pub(super) fn expand(parts: &[Part]) -> Option<Vec<Vec<Token<'_>>>> {
         match part {
             Part::Bare(text) if active => {
                 for piece in text.split_inclusive(['{', ',', '}']) {
+                    (tokens.len() <= MAX_WORD_TOKENS).then_some(())?;
                     let body = piece.trim_end_matches(['{', ',', '}']);
                     let pieces = [body, piece.get(body.len()..).unwrap_or_default()];
                     tokens.extend(
@@ -51,7 +53,7 @@ pub(super) fn expand(parts: &[Part]) -> Option<Vec<Vec<Token<'_>>>> {
 
 fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>>>> {
     let mut results: Vec<Vec<Token<'a>>> = vec![Vec::new()];
-    let length = tokens.len();
+    let size = |words: &[Vec<Token<'_>>]| words.iter().map(Vec::len).sum::<usize>();
     while let Some((open, close, commas)) = next_group(tokens) {
         let mut options = Vec::new();
         if commas.is_empty() {
@@ -62,13 +64,18 @@ fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>
             return None;
         } else {
             let bounds: Vec<usize> = [open].into_iter().chain(commas).chain([close]).collect();
+            let mut total = 0;
             for pair in bounds.windows(2) {
-                options.append(&mut words(&tokens[pair[0] + 1..pair[1]], depth + 1)?);
-                (options.len() <= MAX_EXPANSION).then_some(())?;
+                let mut inner = words(&tokens[pair[0] + 1..pair[1]], depth + 1)?;
+                total += size(&inner);
+                options.append(&mut inner);
+                (options.len() <= MAX_EXPANSION && total <= MAX_TOKENS).then_some(())?;
             }
         }
         let count = results.len() * options.len();
-        (count <= MAX_EXPANSION && count * length.min(256) <= MAX_TOKENS).then_some(())?;
+        let around = tokens.len() - (close - open);
+        let total = size(&results) * options.len() + size(&options) * results.len() + count * around;
+        (count <= MAX_EXPANSION && total <= MAX_TOKENS).then_some(())?;
         let before = &tokens[..open];
         results = results
             .iter()

@@ -2,14 +2,14 @@
 
 use super::command::Run;
 use super::field::{Field, joined};
-use super::state::{Flow, POSITIONAL, State, unknown_value};
+use super::state::{Flow, POSITIONAL, State, Value, array, unknown_value};
 use super::syntax::{Dialect, Part, Word, is_name};
 use super::walker::Walker;
 use crate::access::{CommandAccess, Direction, Reach, Shape, Span, Standing, UNKNOWN};
 use crate::path::Usage;
 
-const INERT: [&str; 14] = [
-    "true", "false", ":", "test", "[", "break", "continue", "return", "shift", "wait", "exit", "read",
+const INERT: [&str; 15] = [
+    "[[", "true", "false", ":", "test", "[", "break", "continue", "return", "shift", "wait", "exit", "read",
     "local", "export",
 ];
 const FILE_TESTS: [&str; 15] =
@@ -32,12 +32,12 @@ impl Walker<'_> {
             "cd" | "pushd" | "popd" => return Some(self.change_folder(run, after)),
             "eval" | "trap" => return Some(self.evaluating_builtin(run, after)),
             "true" | "false" | ":" => {}
-            "test" | "[" => self.test_operands(arguments, false, &mut after),
+            "test" | "[" | "[[" => self.test_operands(arguments, false, &mut after),
             "exit" => after.exited = run.in_shell && arguments.len() < 2,
             "break" | "continue" | "return" => {
                 self.jumped = Some(self.jumped.iter().fold(state.clone(), State::merged))
             }
-            "shift" => after.set(POSITIONAL, vec![unknown_value()]),
+            "shift" => shift(arguments, &mut after),
             "set" => set(arguments, &mut after),
             "shopt" => shopt(arguments, &mut after),
             "export" | "declare" | "typeset" | "local" | "readonly" => self.declare(run, &mut after),
@@ -52,6 +52,15 @@ impl Walker<'_> {
                 );
             }
             "let" => arguments.iter().for_each(|argument| self.evaluate_arithmetic(argument, &mut after)),
+            "compgen" => arguments.iter().for_each(|list| self.evaluate_text(&list.value, list.span, state)),
+            "jobs"
+                if arguments
+                    .first()
+                    .is_some_and(|first| first.value.starts_with('-') && first.value.contains('x')) =>
+            {
+                let command = Run { fields: &arguments[1..], words: &[], ..run };
+                after = self.nested(after, |walker, state| walker.run(command, state)).either();
+            }
             "source" | "." => self.source_file(run, &mut after),
             "alias" | "hash" | "enable" | "fc" | "bind" => self.redefinition(run, state),
             _ => return None,
@@ -84,6 +93,7 @@ impl Walker<'_> {
         let outer = self.context.wrapper.replace(wrapper);
         let flow = if is_trap {
             self.traps.push(arguments[0].clone());
+            self.trapped.get_or_insert_with(|| state.revived());
             let handled = self.script_word(&arguments[0], Dialect::Bash, state.clone()).either();
             if arguments[1..].iter().any(|signal| {
                 !matches!(signal.value.as_str(), "EXIT" | "0" | "INT" | "TERM" | "HUP" | "QUIT")
@@ -276,6 +286,22 @@ fn set(arguments: &[Field], state: &mut State) {
     };
     let operands = &arguments[first + usize::from(matches!(arguments[first].value.as_str(), "--" | "-"))..];
     state.set(POSITIONAL, vec![if operands.is_empty() { unknown_value() } else { operands.to_vec() }]);
+}
+
+/// A `shift` past the end fails and changes nothing.
+fn shift(arguments: &[Field], state: &mut State) {
+    let count = arguments.first().map_or(Some(1), |count| count.value.parse::<usize>().ok());
+    let shifted = |all: &Value| {
+        let is_known =
+            !all.is_empty() && all.iter().all(|word| word.shape < Shape::Glob || word.shape == Shape::Word);
+        match count.filter(|_| is_known) {
+            Some(count) => array(all.get(count..).unwrap_or(all)),
+            None => unknown_value(),
+        }
+    };
+    if let Some(alternatives) = state.get(POSITIONAL) {
+        state.set(POSITIONAL, alternatives.iter().map(shifted).collect());
+    }
 }
 
 /// Such as `set -euo pipefail`.

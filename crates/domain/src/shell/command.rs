@@ -6,8 +6,13 @@ use super::state::{Flow, State, Value};
 use super::syntax::{Dialect, Part, Word};
 use super::walker::Walker;
 use crate::access::{Certainty, CommandAccess, Direction, Reach, Shape, Span, Standing};
+use crate::limits::WORK_PER_WORD;
 use crate::path::Usage;
 use crate::programs::{Invocation, holds_command};
+
+/// In POSIX mode, these come before a function of the same name.
+const SPECIAL_BUILTINS: [&str; 9] =
+    ["eval", "exec", "trap", "source", ".", "export", "readonly", "set", "unset"];
 
 /// One command with its words expanded.
 #[derive(Clone, Copy)]
@@ -120,7 +125,10 @@ impl Walker<'_> {
         for field in &value {
             let field = Field { span, ..field.clone() };
             self.note_latent(&field);
-            if matches!(name, "PS4" | "BASH_ENV" | "ENV") {
+            if matches!(name, "BASH_ENV" | "ENV") {
+                self.start_up_file(&field);
+            }
+            if matches!(name, "PS0" | "PS1" | "PS2" | "PS4" | "BASH_ENV" | "ENV") {
                 self.evaluate_text(&field.value, span, state);
             } else if holds_command(name) {
                 let script = field.with_value(field.value.trim_start_matches(['|', '(', ')']));
@@ -131,6 +139,9 @@ impl Walker<'_> {
             self.unreadable(span, "an alias being defined");
         }
         self.evaluates_variables |= matches!(name, "RANDOM" | "OPTIND" | "SECONDS" | "SRANDOM" | "HISTCMD");
+        if state.may_refuse(name) {
+            self.may_abandon_line(state);
+        }
         state.assign(name, vec![value], written);
     }
 
@@ -147,7 +158,7 @@ impl Walker<'_> {
             run.span(),
         );
         let called = self.call_function(&function.bodies, arguments, &state);
-        if function.certain {
+        if function.certain && !SPECIAL_BUILTINS.contains(&program.value.as_str()) {
             called
         } else {
             called.merged(&self.run(Run { finds_functions: false, ..run }, state))
@@ -176,6 +187,9 @@ impl Walker<'_> {
     /// A command that is neither a function nor a builtin with effects of its own.
     pub(super) fn program(&mut self, run: Run<'_>, state: State) -> Flow {
         let Some(program) = run.fields.first() else { return state.into() };
+        if !self.spend(run.fields.iter().map(parsing_cost).sum()) {
+            return state.into();
+        }
         let name = self.resolver.platform().program_name(&program.value);
         let invocation = Invocation::parse(&name, run.fields.iter().map(|field| field.value.as_str()));
         let mut access = run.access(Standing::Ordinary, &state);
@@ -204,4 +218,11 @@ fn is_computed_name(word: &Word, state: &State) -> bool {
         Part::Substitution { .. } => !word.written.contains("$(pwd)/"),
         _ => false,
     })
+}
+
+/// Each wrapper copies the words inside it, and each letter of a cluster becomes an option.
+fn parsing_cost(word: &Field) -> usize {
+    let cluster = word.value.strip_prefix('-').unwrap_or_default();
+    let letters = cluster.bytes().take_while(u8::is_ascii_alphanumeric).count();
+    word.value.len() + (1 + letters) * WORK_PER_WORD / 2
 }

@@ -41,6 +41,14 @@ impl Walker<'_> {
                 self.note_latent(&Field::literal(text).placed(span));
             }
         }
+        if parameter.name.is_empty()
+            || !matches!(
+                parameter.form,
+                ParameterForm::Plain | ParameterForm::Elements | ParameterForm::Default
+            )
+        {
+            self.may_abandon_line(state);
+        }
         match parameter.form {
             ParameterForm::AssignDefault => {
                 let mut values = state.get(&parameter.name).map_or_else(Vec::new, |values| values.to_vec());
@@ -67,9 +75,16 @@ impl Walker<'_> {
         if parts.is_empty() {
             return;
         }
+        self.may_abandon_line(state);
         self.part_effects(parts, span, state);
         let text = literal_text(parts);
-        self.evaluates_variables |= parts.iter().any(|part| !matches!(part, Part::Bare(_) | Part::Quoted(_)));
+        if parts.iter().any(|part| !matches!(part, Part::Bare(_) | Part::Quoted(_))) {
+            self.evaluates_variables = true;
+            // Values that are harmless apart can form a subscript together.
+            self.each_choice(state, span, |walker, expander| {
+                walker.note_latent(&Field { span, ..expander.whole(parts, false) })
+            });
+        }
         self.evaluate_arithmetic(&Field::literal(text).placed(span), state);
     }
 
@@ -109,18 +124,12 @@ impl Walker<'_> {
         if !text.contains('[') || !(text.contains("$(") || text.contains('`')) {
             return;
         }
-        let after_name = |at: &usize| {
-            text.get(..*at).is_some_and(|before| {
-                before.ends_with(|c: char| c.is_ascii_alphanumeric() || "_(\0".contains(c))
-            })
-        };
-        let subscript =
-            |at: usize| text.get(at..).and_then(|rest| rest.split(']').next()).unwrap_or_default();
-        let mut openings = text.match_indices('[').map(|(at, _)| at).filter(after_name).take(64);
-        if let Some(start) = openings.find(|&at| subscript(at).contains("$(") || subscript(at).contains('`'))
-        {
+        if let Some(start) = active_subscript(text) {
             let end = text.rfind(']').filter(|&end| end > start).unwrap_or(text.len());
-            self.latent.push((text.get(start..end).unwrap_or(text).to_owned(), field.span));
+            let subscript = text.get(start..end).unwrap_or(text);
+            if self.noted_latent.insert(subscript.to_owned()) {
+                self.latent.push((subscript.to_owned(), field.span));
+            }
         }
     }
 
@@ -140,4 +149,29 @@ fn literal_text(parts: &[Part]) -> String {
         .iter()
         .map(|part| if let Part::Bare(text) | Part::Quoted(text) = part { text } else { " " })
         .collect()
+}
+
+/// Where the first subscript that holds a substitution opens.
+fn active_subscript(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let after_name =
+        |at: usize| at > 0 && (bytes[at - 1].is_ascii_alphanumeric() || b"_(\0".contains(&bytes[at - 1]));
+    let (mut start, mut depth, mut quote, mut escaped) = (0, 0_usize, None, false);
+    for (at, &byte) in bytes.iter().enumerate() {
+        let is_literal = std::mem::take(&mut escaped);
+        match byte {
+            b'[' if depth == 0 && after_name(at) => (start, depth) = (at, 1),
+            _ if depth == 0 => {}
+            b'`' => return Some(start),
+            b'$' if bytes.get(at + 1) == Some(&b'(') => return Some(start),
+            _ if is_literal => {}
+            b'\\' => escaped = quote != Some(b'\''),
+            _ if quote.is_some() => quote = quote.filter(|&open| open != byte),
+            b'\'' | b'"' => quote = Some(byte),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }

@@ -1,54 +1,18 @@
 //! Word expansion. It is pure: the commands inside a word are walked before it is expanded.
 
 use super::braces::{self, Token};
+use super::choices::Choices;
 use super::field::{Field, FieldBuilder, joined};
-use super::state::{POSITIONAL, State, Value, unknown_value};
+use super::state::{
+    MAX_ALTERNATIVES, POSITIONAL, State, Value, array, bytes_in, elements, is_unknown, unknown_value,
+};
 use super::syntax::{CommandKind, Parameter, ParameterForm, Part, RedirectKind, Script, Word, is_name};
 use crate::access::{Shape, UNKNOWN};
-use crate::limits::{MAX_WORK, WORK_PER_WORD};
+use crate::limits::{MAX_EXPANSION, MAX_WORK, WORK_PER_WORD};
 use crate::path::text;
 
 const NUMERIC: [&str; 11] =
     ["#", "?", "$", "!", "RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID", "BASHPID"];
-
-/// Steps through every combination of the values that a command's variables may have.
-#[derive(Default)]
-pub(super) struct Choices {
-    /// Each choice met so far: its variable, what was chosen, and out of how many.
-    path: Vec<(Option<String>, usize, usize)>,
-    met: usize,
-}
-
-impl Choices {
-    fn choose(&mut self, name: Option<&str>, count: usize) -> usize {
-        if count < 2 {
-            return 0;
-        }
-        let same = |(known, _, known_count): &&(Option<String>, usize, usize)| {
-            name.is_some() && known.as_deref() == name && *known_count == count
-        };
-        if let Some((_, chosen, _)) = self.path[..self.met].iter().find(same) {
-            return *chosen;
-        }
-        if self.met == self.path.len() {
-            self.path.push((name.map(str::to_owned), 0, count));
-        }
-        self.met += 1;
-        self.path[self.met - 1].1.min(count - 1)
-    }
-
-    /// Moves to the next combination, if there is one.
-    pub(super) fn advance(&mut self) -> bool {
-        self.path.truncate(std::mem::take(&mut self.met));
-        while let Some((name, chosen, count)) = self.path.pop() {
-            if chosen + 1 < count {
-                self.path.push((name, chosen + 1, count));
-                return true;
-            }
-        }
-        false
-    }
-}
 
 /// Expands words under one combination of choices.
 pub(super) struct Expander<'a> {
@@ -79,6 +43,7 @@ impl<'a> Expander<'a> {
     pub(super) fn fields(&mut self, word: &Word, fields: &mut Vec<Field>) {
         let start = fields.len();
         match (word.bare(), &word.assigns) {
+            _ if self.work > MAX_WORK => {}
             (Some(text), _) if !text.contains(['*', '?', '[', '{', '~', '(', UNKNOWN]) => {
                 fields.push(Field::literal(text))
             }
@@ -93,6 +58,10 @@ impl<'a> Expander<'a> {
             _ => match braces::expand(&word.parts) {
                 Some(words) => {
                     for tokens in &words {
+                        self.work += tokens.len();
+                        if self.work > MAX_WORK {
+                            break;
+                        }
                         let mut builder = FieldBuilder::default();
                         self.tokens(tokens, &mut builder, false);
                         fields.append(&mut builder.finish());
@@ -100,6 +69,7 @@ impl<'a> Expander<'a> {
                 }
                 None => {
                     self.overflowed = true;
+                    self.work += MAX_EXPANSION * 16;
                     fields.push(Field::unknown(Shape::Words));
                 }
             },
@@ -146,8 +116,7 @@ impl<'a> Expander<'a> {
                 value.splice(..value.len().min(1), builder.finish());
             }
         }
-        // No elements at all would read as "inherited".
-        if value.is_empty() { vec![Field::default()] } else { value }
+        array(&value)
     }
 
     fn tokens(&mut self, tokens: &[Token<'_>], builder: &mut FieldBuilder, quoted: bool) {
@@ -226,7 +195,8 @@ impl<'a> Expander<'a> {
     }
 
     fn result(&mut self, field: &Field, builder: &mut FieldBuilder, quoted: bool) {
-        self.work += field.value.len();
+        let splits = if quoted { 1 } else { field.value.split_ascii_whitespace().count() };
+        self.work += field.value.len() + splits * WORK_PER_WORD / 2;
         // With its own separators, a script can split a value anywhere.
         let splits_anywhere =
             !quoted && self.state.get("IFS").is_some() && self.choices.choose(Some("(separators)"), 2) == 1;
@@ -241,6 +211,11 @@ impl<'a> Expander<'a> {
         let name = parameter.name.as_str();
         let value = match parameter.form {
             ParameterForm::Length => vec![Field::unknown(Shape::Number)],
+            // The array may be sparse or associative, so its literal element is only one reading.
+            ParameterForm::Element(index) => match self.variable(name).into_iter().nth(index) {
+                Some(element) if !self.choices.prefers_unknown() => vec![element],
+                _ => vec![Field::unknown(Shape::Word)],
+            },
             ParameterForm::Indirect | ParameterForm::Prompt | ParameterForm::Transformed => {
                 vec![Field::unknown(Shape::Word)]
             }
@@ -261,10 +236,9 @@ impl<'a> Expander<'a> {
                 }
             }
             ParameterForm::Default | ParameterForm::AssignDefault | ParameterForm::Alternative => {
-                let is_set = !first.value.chars().all(|char| char == UNKNOWN)
-                    || (!first.value.is_empty() && self.choices.choose(None, 2) == 0);
                 // Whether an empty value counts as set depends on a colon, so both readings are taken.
-                let is_set = is_set || (first.value.is_empty() && self.choices.choose(None, 2) == 0);
+                let is_set =
+                    first.value.chars().any(|char| char != UNKNOWN) || self.choices.prefers_unknown();
                 if is_set == (parameter.form == ParameterForm::Alternative) {
                     self.operand(&parameter.operand, builder, quoted);
                 } else if is_set {
@@ -305,14 +279,32 @@ impl<'a> Expander<'a> {
             return self.variable(POSITIONAL).iter().map(|_| Field::unknown(Shape::Words)).take(1).collect();
         }
         let known = self.state.get(name).cloned().unwrap_or_default();
-        let unseen = usize::from(self.state.volatile && !known.is_empty());
-        match known.get(self.choices.choose(Some(name), known.len() + unseen)) {
-            Some(value) if !value.is_empty() => value.clone(),
+        match known.get(self.alternative(name, &known)) {
+            Some(value) if !value.is_empty() => {
+                self.work += bytes_in(value);
+                if self.work > MAX_WORK { unknown_value() } else { elements(value).to_vec() }
+            }
             None if !known.is_empty() => unknown_value(),
             _ if name == "HOME" && !self.home.is_empty() => vec![Field::literal(self.home)],
             _ if name == "PWD" => vec![self.folder()],
             _ if NUMERIC.contains(&name) => vec![Field::unknown(Shape::Number)],
             _ => unknown_value(),
+        }
+    }
+
+    /// The index of the value that the variable has. One past the end stands for a change that was not seen.
+    fn alternative(&mut self, name: &str, known: &[Value]) -> usize {
+        let count = known.len() + usize::from(self.state.volatile && !known.is_empty());
+        if count < 2 || count > MAX_ALTERNATIVES || !self.choices.are_many() {
+            return self.choices.choose(Some(name), count);
+        }
+        let is_vague = |at: &usize| known.get(*at).is_none_or(|value| value.is_empty() || is_unknown(value));
+        let (unknown, literal): (Vec<usize>, Vec<usize>) = (0..count).partition(is_vague);
+        let takes_unknown = literal.is_empty() || (!unknown.is_empty() && self.choices.prefers_unknown());
+        if takes_unknown {
+            unknown[unknown.len() - 1]
+        } else {
+            literal[self.choices.choose(Some(name), literal.len())]
         }
     }
 

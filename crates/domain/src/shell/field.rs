@@ -51,15 +51,29 @@ impl Field {
         }
     }
 
-    /// The word with each `placeholder` replaced by `filler`.
-    pub(super) fn filled(&self, placeholder: &str, filler: &Self) -> Self {
-        if placeholder.is_empty() || !self.value.contains(placeholder) {
+    /// The word as a script sees it, where one number is as good as another.
+    pub(super) fn with_any_number(&self) -> Self {
+        if self.shape == Shape::Number {
+            self.with_value(&self.value.replace(UNKNOWN, "0"))
+        } else {
+            self.clone()
+        }
+    }
+
+    /// The word with each of the `placeholders` replaced by `filler`.
+    pub(super) fn filled(&self, placeholders: &[&str], filler: &Self) -> Self {
+        // Cutting first keeps a placeholder inside the filler from being replaced in turn.
+        let mut pieces = vec![self.value.as_str()];
+        for placeholder in placeholders.iter().filter(|placeholder| !placeholder.is_empty()) {
+            pieces = pieces.into_iter().flat_map(|piece| piece.split(placeholder)).collect();
+        }
+        if pieces.len() == 1 {
             return self.clone();
         }
         Self {
-            value: self.value.replace(placeholder, &filler.value),
+            value: pieces.join(&filler.value),
             shape: self.shape.max(filler.shape),
-            glob: filler.glob.clone().filter(|_| self.value == placeholder),
+            glob: filler.glob.clone().filter(|_| pieces == ["", ""]),
             strays: self.strays || filler.strays,
             ..self.clone()
         }

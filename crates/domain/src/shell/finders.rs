@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::command::Run;
 use super::field::{Field, joined};
-use super::state::State;
+use super::state::{Flow, State};
 use super::walker::{Input, Walker};
 use crate::access::{Shape, UNKNOWN};
+use crate::limits::WORK_PER_WORD;
 use crate::path::{Entry, text};
 use crate::programs::{Invocation, Mark, Role, Syntax};
 
@@ -50,14 +51,14 @@ impl Walker<'_> {
                         Rc::new(vec![text::join(self.resolver.platform(), &state.cwd[0], &results[0].value)]);
                     results = self.results_below(&Field::literal("."), &state);
                 }
+                let holes: usize = template.iter().map(|word| word.value.matches('{').count()).sum();
                 for result in &results {
-                    let fill = |word: &Field| {
-                        placeholders
-                            .iter()
-                            .fold(word.clone(), |word, placeholder| word.filled(placeholder, result))
-                    };
+                    if !self.spend(holes.saturating_mul(result.value.len())) {
+                        return;
+                    }
+                    let fill = |word: &Field| word.filled(placeholders, result);
                     let command: Vec<Field> = template.iter().map(fill).collect();
-                    self.supplied_command(&command, &state);
+                    self.nested(state.clone(), |walker, state| walker.supplied_command(&command, state));
                 }
             }
         }
@@ -92,30 +93,27 @@ impl Walker<'_> {
         let end = run.fields[run.fields.len() - 1].span;
         let mut command =
             if command.is_empty() { vec![Field::literal("echo").placed(end)] } else { command.to_vec() };
-        let mut appends = true;
+        let (mut appends, mut placeholders) = (true, Vec::new());
         for used in invocation.options() {
             if used.role() == Some(Role::Placeholder) {
-                let placeholder = used.value.map_or("{}", |word| invocation.text(word));
-                command = command
-                    .iter()
-                    .map(|word| word.filled(placeholder, &Field::unknown(Shape::Word)))
-                    .collect();
+                placeholders = vec![used.value.map_or("{}", |word| invocation.text(word))];
                 appends = false;
             }
             let one_at_a_time =
                 used.name != "L" && used.value.is_some_and(|word| invocation.text(word) == "1");
             appends |= used.is(Mark::Batches) && !one_at_a_time;
         }
+        for word in &mut command {
+            *word = word.filled(&placeholders, &Field::unknown(Shape::Word));
+        }
         command.extend(appends.then(|| Field::unknown(Shape::Words).placed(end)));
-        self.supplied_command(&command, state);
+        self.supplied_command(&command, state.clone());
     }
 
-    fn supplied_command(&mut self, command: &[Field], state: &State) {
-        self.spend(command.iter().map(|word| word.value.len() + crate::limits::WORK_PER_WORD).sum());
-        self.nested(state.clone(), |walker, state| {
-            walker.context.input = Input::Pipe(None);
-            walker.run(Run::program(command), state)
-        });
+    fn supplied_command(&mut self, command: &[Field], state: State) -> Flow {
+        self.spend(command.iter().map(|word| word.value.len() + WORK_PER_WORD).sum());
+        self.context.input = Input::Pipe(None);
+        self.run(Run::program(command), state)
     }
 
     pub(super) fn parallel(
@@ -140,9 +138,7 @@ impl Walker<'_> {
                     values.iter().map(move |value| [before, std::slice::from_ref(value)].concat())
                 })
                 .collect();
-            self.spend(
-                combinations.len() * combinations.first().map_or(0, Vec::len) * crate::limits::WORK_PER_WORD,
-            );
+            self.spend(combinations.len() * combinations.first().map_or(0, Vec::len) * WORK_PER_WORD);
             if self.limit.is_some() {
                 return;
             }
@@ -159,6 +155,8 @@ impl Walker<'_> {
             .filter(|used| used.role() == Some(Role::Placeholder))
             .filter_map(|used| Some(invocation.text(used.value?)));
         let placeholders: Vec<&str> = own
+            .last()
+            .into_iter()
             .chain(PARALLEL_PLACEHOLDERS)
             .filter(|placeholder| !placeholder.is_empty() && script.value.contains(placeholder))
             .collect();
@@ -169,7 +167,7 @@ impl Walker<'_> {
         for arguments in &combinations {
             self.context.input = Input::Pipe(None);
             if invocation.has(Mark::Direct) && placeholders.is_empty() {
-                self.supplied_command(&[template, arguments].concat(), state);
+                self.supplied_command(&[template, arguments].concat(), state.clone());
             } else if template.is_empty() {
                 self.child_script(&joined(arguments), &[], false, state);
             } else {

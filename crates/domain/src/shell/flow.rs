@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::field::Field;
-use super::state::{Flow, MAX_FOLDERS, POSITIONAL, State, Value, unknown_value};
+use super::state::{Flow, MAX_FOLDERS, POSITIONAL, State, Value, array, unknown_value};
 use super::syntax::{Chain, Command, CommandKind, Condition, Pipeline, Script, Word};
 use super::walker::{Input, Walker};
 use crate::access::{CommandAccess, Span, Standing, UNKNOWN};
@@ -13,7 +13,7 @@ const PRECISE_ROUNDS: usize = 2;
 const MAX_ROUNDS: usize = 5;
 
 impl Walker<'_> {
-    pub(super) fn script(&mut self, script: &Script, state: State) -> Flow {
+    pub(super) fn script(&mut self, script: &[Chain], state: State) -> Flow {
         let mut flow = Flow::from(state);
         for chain in script {
             let before = flow.either();
@@ -75,23 +75,26 @@ impl Walker<'_> {
     }
 
     pub(super) fn command(&mut self, command: &Command, mut state: State) -> Flow {
-        if self.limit.is_some() {
+        if !self.spend(state.take_work()) {
             return state.into();
         }
         let context = self.context.clone();
         let before = state.clone();
         let writes_before = self.context.writes_file;
+        if let CommandKind::Simple { assignments, words } = &command.kind {
+            assignments.iter().chain(words).for_each(|word| self.word_effects(word, &mut state));
+        }
+        let opened = self.redirects(&command.redirects, &mut state);
         let flow = match &command.kind {
             CommandKind::Simple { assignments, words } => {
-                assignments.iter().chain(words).for_each(|word| self.word_effects(word, &mut state));
-                self.redirects(&command.redirects, &mut state);
                 self.simple(assignments, words, command.span, &state)
             }
-            kind => {
-                self.redirects(&command.redirects, &mut state);
-                self.nested(state, |walker, state| walker.compound(kind, command.span, state))
-            }
+            kind => self.nested(state, |walker, state| walker.compound(kind, command.span, state)),
         };
+        if !keeps_redirects(command) {
+            self.opened.drain(opened);
+        }
+        self.trapped = self.trapped.take().map(|so_far| so_far.merged(&flow.succeeded.revived()));
         // A redirect that fails skips the command.
         let may_be_skipped =
             self.context.writes_file != writes_before || matches!(self.context.input, Input::File);
@@ -223,10 +226,7 @@ impl Walker<'_> {
         caller: &State,
     ) -> Flow {
         let mut state = caller.clone();
-        state.set(
-            POSITIONAL,
-            vec![if arguments.is_empty() { vec![Field::default()] } else { arguments.to_vec() }],
-        );
+        state.set(POSITIONAL, vec![array(arguments)]);
         let mut after: Option<State> = None;
         for body in bodies {
             let recursions = self.calling.iter().filter(|&&active| active == Rc::as_ptr(body)).count();
@@ -254,4 +254,9 @@ impl Walker<'_> {
         self.context.in_function = was_in_function;
         std::mem::replace(&mut self.jumped, outer_jumps).iter().fold(end, State::merged)
     }
+}
+
+/// Whether it may be an `exec`, whose redirects outlast it.
+fn keeps_redirects(command: &Command) -> bool {
+    matches!(&command.kind, CommandKind::Simple { words, .. } if words.last().is_some_and(|word| word.written == "exec"))
 }

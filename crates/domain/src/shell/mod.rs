@@ -2,14 +2,16 @@
 
 mod braces;
 mod builtins;
+mod choices;
 mod command;
+mod descriptors;
 mod effects;
 mod expand;
 mod field;
 mod finders;
 mod flow;
 mod folders;
-mod inline;
+
 mod operands;
 mod redirects;
 mod roles;

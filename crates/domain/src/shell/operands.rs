@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use super::command::Run;
 use super::field::Field;
-use super::inline::{self, Effect as Inline};
+
 use super::roles;
 use super::state::State;
 use super::walker::Walker;
 use crate::access::{Argument, Certainty, CommandAccess, Direction, Reach, Shape, Target, UNKNOWN};
 use crate::limits::WORK_PER_WORD;
 use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
+use crate::programs::inline::{self, Effect as Inline};
 use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
 use crate::read::file_url_path;
 
@@ -73,6 +74,8 @@ impl Walker<'_> {
                 Inline::Runs(Some(command)) => {
                     self.child_script(&script.with_value(command), &[], true, state)
                 }
+                Inline::MayRun(command) => self
+                    .tentatively(|walker| walker.child_script(&script.with_value(command), &[], true, state)),
                 Inline::Runs(None) => self.unreadable(script.span, "a sed script that runs its input"),
                 // This meets a rule against all writing, and no other.
                 Inline::Unknown => {
@@ -160,6 +163,13 @@ impl Walker<'_> {
                 .collect();
             self.copies(&sources, &destination, &inside);
         }
+        // Words that are supplied at run time may be none, and then the operand before them is the destination.
+        if let [_, .., (before, _), (last, Role::Destination)] = roles[..]
+            && fields[last].shape == Shape::Words
+            && fields[last].is_wholly_computed()
+        {
+            self.operand(&fields[before], Role::Destination, &inside);
+        }
         let here = Field::literal(".").placed(fields[0].span);
         let searches = program.is_some_and(|program| program.searches_here) || invocation.has(Mark::Recurses);
         let has_files = roles.iter().any(|(_, role)| !matches!(role, Role::Text | Role::Pattern));
@@ -186,6 +196,11 @@ impl Walker<'_> {
         for source in sources {
             let mut names = self.glob_matches(source, cwd, state.glob);
             names.extend(names.is_empty().then(|| source.value.clone()));
+            // A copy of `dir/.` spills what the folder holds.
+            if source.value.ends_with("/.") {
+                let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
+                names.extend(self.resolver.list(&folder.path).iter().cloned());
+            }
             for name in &names {
                 let name = text::file_name(name);
                 let reach = if matches!(name, "." | "..") { Reach::Contents } else { Reach::Tree };
@@ -210,7 +225,8 @@ impl Walker<'_> {
             Role::Search => (Direction::Read, Reach::Tree),
             Role::Write => (Direction::Write, Reach::Entry),
             Role::Create => (Direction::Write, Reach::Creation),
-            Role::Change => (Direction::Both, Reach::Entry),
+            Role::ChangeExisting if !self.exists(field, state) => return None,
+            Role::Change | Role::ChangeExisting => (Direction::Both, Reach::Entry),
             Role::ChangeAll => (Direction::Both, Reach::Tree),
             Role::Remove => (Direction::Write, Reach::Removal),
             Role::Move => (Direction::Both, Reach::Removal),
@@ -266,8 +282,7 @@ impl Walker<'_> {
             return None;
         }
         let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
-        let exists = self.resolver.resolve(&text::join(platform, cwd, value)).exists()
-            || !self.glob_matches(field, cwd, state.glob).is_empty();
+        let exists = self.exists(field, state);
         let anchored = platform.is_absolute(&platform.normalise(value))
             || ["./", "../"].iter().any(|start| value.starts_with(start))
             || value == "..";
@@ -301,19 +316,31 @@ impl Walker<'_> {
         self.path(field, usage, cwd, state.glob).filter(|_| sure)
     }
 
+    fn exists(&mut self, field: &Field, state: &State) -> bool {
+        let cwd = &state.cwd[0];
+        self.spend(cwd.len())
+            && (self.resolver.resolve(&text::join(self.resolver.platform(), cwd, &field.value)).exists()
+                || !self.glob_matches(field, cwd, state.glob).is_empty())
+    }
+
     pub(super) fn glob_matches(&mut self, field: &Field, cwd: &str, options: GlobOptions) -> Vec<String> {
         let Some(glob) = field.glob.as_deref().filter(|_| self.limit.is_none()) else { return Vec::new() };
-        let matches = expand_glob(self.resolver, cwd, glob, options).unwrap_or_else(|| {
+        let mut work = 0;
+        let matches = expand_glob(self.resolver, cwd, glob, options, &mut work).unwrap_or_else(|| {
             self.unreadable(field.span, "an expansion of more than 10,000 words");
             self.spend(crate::limits::MAX_EXPANSION * WORK_PER_WORD);
             Vec::new()
         });
-        self.spend(matches.len() * WORK_PER_WORD);
+        self.spend(work + matches.len() * WORK_PER_WORD);
         matches
     }
 
     /// Records each file that `field` names.
     pub(super) fn path(&mut self, field: &Field, usage: Usage, cwd: &str, options: GlobOptions) -> Located {
+        if is_stream(&field.value) {
+            self.reopen(field, usage);
+            return None;
+        }
         let usage =
             Usage { may_stray: usage.may_stray && (field.strays || cwd.starts_with(UNKNOWN)), ..usage };
         let matches = self.glob_matches(field, cwd, options);

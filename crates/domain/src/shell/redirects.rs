@@ -1,30 +1,36 @@
 //! Redirects: the files that they open, and the input that they give.
 
+use std::ops::Range;
 use std::rc::Rc;
 
+use super::descriptors::{Opened, may_name_descriptor};
 use super::field::Field;
 use super::state::State;
 use super::syntax::{Redirect, RedirectKind, Word};
 use super::walker::{Input, Walker};
-use crate::access::{Direction, Reach, Shape};
+use crate::access::{Direction, Reach, Shape, UNKNOWN};
 use crate::path::{Usage, is_stream};
 
 impl Walker<'_> {
     /// Judges the redirects, and leaves the context as the command will find it.
-    pub(super) fn redirects(&mut self, redirects: &[Redirect], state: &mut State) {
+    ///
+    /// Returns the part of `opened` that they added.
+    pub(super) fn redirects(&mut self, redirects: &[Redirect], state: &mut State) -> Range<usize> {
+        let first = self.opened.len();
         for redirect in redirects {
             let input = match &redirect.kind {
-                RedirectKind::Read(word) => Some(self.file_redirect(word, Direction::Read, false, state)),
+                RedirectKind::Read(word) => Some(self.file_redirect(redirect, word, Direction::Read, state)),
                 RedirectKind::ReadWrite(word) => {
-                    Some(self.file_redirect(word, Direction::Both, false, state))
+                    Some(self.file_redirect(redirect, word, Direction::Both, state))
                 }
                 RedirectKind::Write(word) | RedirectKind::CopyOutput(word) => {
-                    let copies = matches!(redirect.kind, RedirectKind::CopyOutput(_));
-                    self.file_redirect(word, Direction::Write, copies, state);
+                    self.file_redirect(redirect, word, Direction::Write, state);
                     (redirect.descriptor == Some(0)).then_some(Input::Pipe(None))
                 }
                 RedirectKind::CopyInput(word) => {
                     self.word_effects(word, state);
+                    let unknown = UNKNOWN.to_string();
+                    self.copy_descriptor(redirect.descriptor.unwrap_or(0), word.bare().unwrap_or(&unknown));
                     Some(Input::Pipe(None))
                 }
                 RedirectKind::HereString(word) => Some(self.text_redirect(word, true, state)),
@@ -42,26 +48,47 @@ impl Walker<'_> {
                 _ => {}
             }
         }
+        first..self.opened.len()
     }
 
-    fn file_redirect(&mut self, word: &Word, direction: Direction, copies: bool, state: &mut State) -> Input {
+    fn file_redirect(
+        &mut self,
+        redirect: &Redirect,
+        word: &Word,
+        direction: Direction,
+        state: &mut State,
+    ) -> Input {
         self.word_effects(word, state);
+        let copies = matches!(redirect.kind, RedirectKind::CopyOutput(_));
+        let descriptor = redirect.descriptor.unwrap_or(u32::from(direction == Direction::Write));
+        let usage = Usage { may_stray: direction.writes(), ..Usage::new(direction, Reach::Entry) };
         let mut input = Input::File;
         self.each_choice(state, word.span, |walker, expander| {
             let mut targets = Vec::new();
             expander.fields(word, &mut targets);
-            for target in &targets {
+            for target in targets {
                 let is_number = target.value.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-                if is_stream(&target.value) || (copies && (is_number || target.shape == Shape::Number)) {
-                    input = if target.value == "/dev/null" { Input::File } else { Input::Pipe(None) };
+                if copies && (is_number || target.shape == Shape::Number) {
+                    walker.copy_descriptor(descriptor, &target.value);
                     continue;
                 }
-                if target.is_computed() || target.value.starts_with("/dev/") {
+                if copies && target.value.contains(['$', '`', '\'', '"', '\\', '(', '{', '~']) {
+                    walker.unreadable(target.span, "a redirect that bash expands twice");
+                    walker.evaluate_text(&target.value, target.span, &expander.state);
+                }
+                let is_device = target.value.starts_with("/dev/") || may_name_descriptor(&target.value);
+                if target.value != "/dev/null" && (is_device || target.is_computed()) {
                     input = Input::Pipe(None);
                 }
-                walker.context.writes_file |= direction.writes();
-                let usage = Usage { may_stray: direction.writes(), ..Usage::new(direction, Reach::Entry) };
-                walker.path(target, usage, &expander.cwd, expander.state.glob);
+                walker.path(&target, usage, &expander.cwd, expander.state.glob);
+                if !is_stream(&target.value) {
+                    walker.context.writes_file |= direction.writes();
+                    walker.opened.push(Opened {
+                        descriptor,
+                        file: Rc::new(target),
+                        cwd: expander.cwd.as_str().into(),
+                    });
+                }
             }
         });
         input

@@ -1,8 +1,9 @@
 //! Gives each operand its role, from the program table and the user's `commandEffects`.
 
 use super::field::Field;
-use super::inline::{self, Effect as Inline};
+
 use crate::access::{Direction, Shape, UNKNOWN};
+use crate::programs::inline::{self, Effect as Inline};
 use crate::programs::{Invocation, Mark, Program, Role, Runs, Syntax, Used, WordRef, is_system_program};
 use crate::settings::{Effect, Settings};
 
@@ -33,6 +34,9 @@ pub(super) fn operand_roles(
         .options()
         .find(|used| used.name.len() > 1)
         .filter(|_| program.runs == Runs::Finder && program.syntax == Syntax::SingleDash);
+    let bsd_script = invocation
+        .script_after_suffix()
+        .filter(|&at| fields[at].shape != Shape::Glob && !fields[at].value.starts_with(UNKNOWN));
     let role = |(index, &at): (usize, &usize)| {
         let value = fields[at].value.as_str();
         let is_remote = program.risk == crate::programs::Risk::Destructive
@@ -42,6 +46,7 @@ pub(super) fn operand_roles(
             && (["(", ")", "!", ","].contains(&value) || expression.is_some_and(|first| at > first.at));
         match leading.get(index) {
             _ if is_remote || is_expression => (at, Role::Text),
+            _ if bsd_script == Some(at) => (at, Role::ChangeExisting),
             Some(role) => (at, *role),
             None => (at, last.filter(|_| index + 1 == operands.len()).unwrap_or(rest)),
         }
@@ -90,14 +95,9 @@ pub(super) fn inline_scripts<'a>(
     fields: &'a [Field],
     invocation: &'a Invocation<'_>,
 ) -> impl Iterator<Item = Field> + 'a {
-    let given =
-        invocation.options().filter(|used| used.role() == Some(Role::Pattern)).filter_map(|used| used.value);
-    let first = invocation
-        .operands()
-        .next()
-        .filter(|_| !invocation.has(Mark::Gives))
-        .map(|at| WordRef { at, offset: 0 });
-    given.chain(first).map(|word| fields[word.at].with_value(invocation.text(word)))
+    invocation
+        .inline_scripts()
+        .map(|word| fields[word.at].with_value(invocation.text(word)).with_any_number())
 }
 
 /// What the user has declared about this command. It never overrides the table for a reader or a wrapper.

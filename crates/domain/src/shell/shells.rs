@@ -1,13 +1,16 @@
 //! Scripts that are handed to a shell: with `-c`, to `eval`, or on its input.
 
 use super::command::Run;
+use super::descriptors::may_name_descriptor;
 use super::field::{Field, joined};
-use super::state::{Flow, POSITIONAL, State};
+use super::state::{Flow, POSITIONAL, State, array};
 use super::syntax::{Command, CommandKind, Dialect, RedirectKind};
 use super::walker::{Input, Walker};
-use crate::access::{Shape, UNKNOWN};
+use crate::access::{Shape, Standing, UNKNOWN};
 use crate::path::is_stream;
 use crate::programs::{Invocation, Mark};
+
+const STANDARD_INPUT: [&str; 3] = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
 
 /// Where a shell gets its commands.
 pub(super) enum ShellSource<'a> {
@@ -29,8 +32,7 @@ impl Walker<'_> {
         if computed {
             self.unreadable(script.span, "a computed script");
         }
-        let text =
-            if script.shape == Shape::Number { &script.value.replace(UNKNOWN, "0") } else { &script.value };
+        let text = &script.with_any_number().value;
         let placement = self.placement(script);
         let flow = self.nested(state, |walker, state| match script.is_wholly_computed() {
             true => state.into(),
@@ -56,15 +58,12 @@ impl Walker<'_> {
         // Only what was exported gets there, which the environment may have done.
         state.merge_variables(&State::new(""));
         state.doubt_functions(|_| true);
-        state.set(
-            POSITIONAL,
-            vec![if arguments.is_empty() { vec![Field::default()] } else { arguments.to_vec() }],
-        );
+        state.set(POSITIONAL, vec![array(arguments)]);
         let outer = (self.jumped.take(), std::mem::replace(&mut self.context.in_function, false));
         self.script_word(script, Dialect::Bash, state.clone());
         // Where `sh` is dash, these mean something else, and can hide a command from the reading above.
         if may_be_posix && ["$'", "((", "[[", "&>", "$["].iter().any(|syntax| script.value.contains(syntax)) {
-            self.tentatively(|walker| drop(walker.script_word(script, Dialect::Posix, state)));
+            self.script_word(script, Dialect::Posix, state);
         }
         (self.jumped, self.context.in_function) = outer;
     }
@@ -93,11 +92,9 @@ impl Walker<'_> {
             {
                 ShellSource::Word { script: file, arguments: &[] }
             }
-            [file, rest @ ..] if is_stream(&file.value) || file.value.starts_with("/proc/") => {
-                match file.value.as_str() {
-                    "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => from_input(rest),
-                    _ => ShellSource::Input { arguments: rest },
-                }
+            [file, rest @ ..] if STANDARD_INPUT.contains(&file.value.as_str()) => from_input(rest),
+            [file, rest @ ..] if is_stream(&file.value) || may_name_descriptor(&file.value) => {
+                ShellSource::Input { arguments: rest }
             }
             _ => ShellSource::File,
         }
@@ -105,8 +102,11 @@ impl Walker<'_> {
 
     /// Reads the script that a shell would take from its input, with `read`.
     pub(super) fn input_script(&mut self, run: Run<'_>, read: impl FnOnce(&mut Self, &Field)) {
-        let from_descriptor =
-            run.fields.iter().any(|field| is_stream(&field.value) && !field.value.ends_with(['0', 'n']));
+        let from_descriptor = run.fields.iter().any(|field| {
+            field.value.contains('/')
+                && may_name_descriptor(&field.value)
+                && !STANDARD_INPUT.contains(&field.value.as_str())
+        });
         match std::mem::replace(&mut self.context.input, Input::Pipe(None)) {
             Input::Text(script) if !from_descriptor => read(self, &script),
             Input::Text(script) | Input::Pipe(Some(script)) => {
@@ -121,14 +121,31 @@ impl Walker<'_> {
     pub(super) fn source_file(&mut self, run: Run<'_>, state: &mut State) {
         match run.fields[1..].iter().find(|field| field.value != "--") {
             Some(file) if file.is_wholly_computed() => self.unreadable(run.span(), "a computed script"),
-            Some(file) if is_stream(&file.value) || file.value.starts_with("/proc/") => {
+            Some(file) if may_name_descriptor(&file.value) => {
                 self.input_script(run, |walker, script| {
                     *state = walker.script_word(script, Dialect::Bash, state.clone()).either()
                 });
             }
-            _ => {}
+            _ => self.script_file(&run.fields[1..], state),
         }
         state.forget_variables();
+    }
+
+    /// A script file is not read, but `bash deploy.sh` meets a rule that names `deploy.sh`.
+    pub(super) fn script_file(&mut self, command: &[Field], state: &State) {
+        if command.first().is_some_and(|file| file.shape == Shape::Literal) {
+            let run = Run::program(command);
+            self.tentatively(|walker| {
+                walker.push_command(run.access(Standing::Incidental, state), run.span());
+            });
+        }
+    }
+
+    /// A shell also runs its start-up file, which is as unreadable as any other script if it is piped.
+    pub(super) fn start_up_file(&mut self, file: &Field) {
+        if may_name_descriptor(&file.value) && file.value.contains('/') {
+            self.unreadable(file.span, "a piped script");
+        }
     }
 
     /// What `command` prints, if it is a plain `echo`, `printf` or `cat` of a heredoc that feeds a shell.

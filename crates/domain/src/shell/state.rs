@@ -1,5 +1,6 @@
 //! What is known about the shell at one point of a script. Every set errs on the side of more values.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -11,7 +12,7 @@ use crate::programs::changes_what_runs;
 
 /// Beyond these, a variable, a function or a value is simply unknown, which keeps every step cheap.
 const MAX_NAMES: usize = 128;
-const MAX_ALTERNATIVES: usize = 64;
+pub(super) const MAX_ALTERNATIVES: usize = 64;
 const MAX_VALUE_BYTES: usize = 16 << 10;
 pub(super) const MAX_FOLDERS: usize = 32;
 
@@ -30,6 +31,29 @@ pub(super) type Folders = Rc<Vec<String>>;
 
 pub(super) fn unknown_value() -> Value {
     vec![Field::unknown(Shape::Words)]
+}
+
+/// The value with these elements. No elements at all would read as "inherited", so a marker stands for them.
+pub(super) fn array(elements: &[Field]) -> Value {
+    if elements.is_empty() {
+        vec![Field { shape: Shape::Words, ..Field::default() }]
+    } else {
+        elements.to_vec()
+    }
+}
+
+/// The reverse of [`array()`].
+pub(super) fn elements(value: &[Field]) -> &[Field] {
+    if matches!(value, [only] if only.shape == Shape::Words && only.value.is_empty()) { &[] } else { value }
+}
+
+pub(super) fn is_unknown(value: &[Field]) -> bool {
+    matches!(value, [only] if only.shape == Shape::Words && only.strays && only.value == "\0")
+}
+
+/// What a value costs to keep or to copy.
+pub(super) fn bytes_in(value: &[Field]) -> usize {
+    value.iter().map(|field| field.value.len() + 16).sum()
 }
 
 #[derive(Clone)]
@@ -54,6 +78,8 @@ pub(super) struct State {
     pub volatile: bool,
     /// Whether the shell has exited by here.
     pub exited: bool,
+    /// The cost of copying and merging, which all the states of one call share.
+    work: Rc<Cell<usize>>,
 }
 
 /// The state after a command, by its exit status.
@@ -94,7 +120,34 @@ impl State {
             glob: GlobOptions::default(),
             volatile: false,
             exited: false,
+            work: Rc::default(),
         }
+    }
+
+    /// The work done on any state since this was last asked.
+    pub(super) fn take_work(&self) -> usize {
+        self.work.take()
+    }
+
+    fn charge(&self, work: usize) {
+        self.work.set(self.work.get().saturating_add(work));
+    }
+
+    /// A variable that one side has not set keeps its inherited value there.
+    fn union(&self, ours: Option<&Alternatives>, theirs: &[Value]) -> Vec<Value> {
+        let inherited = [Value::new()];
+        let mut values: Vec<Value> = Vec::new();
+        for value in ours.map_or(&inherited[..], |ours| ours).iter().chain(theirs) {
+            self.charge(bytes_in(value) * (8 + values.len()) / 32);
+            if values.len() >= MAX_ALTERNATIVES {
+                values.push(unknown_value());
+                break;
+            }
+            if !values.contains(value) {
+                values.push(value.clone());
+            }
+        }
+        values
     }
 
     /// The variable's values, if the script has set it. An empty value stands for the inherited one.
@@ -129,8 +182,9 @@ impl State {
         let has_room =
             self.variables.len() < MAX_NAMES || self.variables.contains_key(name) || is_special(name);
         if has_room && !UNTRACKED.contains(&name) && !name.starts_with("BASH") {
+            self.charge(2 * self.variables.len() + 16 * values.len());
             for value in &mut values {
-                if value.iter().map(|field| field.value.len()).sum::<usize>() > MAX_VALUE_BYTES {
+                if bytes_in(value) > MAX_VALUE_BYTES {
                     *value = unknown_value();
                 }
                 // Values that differ only in where they were written are the same value.
@@ -150,17 +204,25 @@ impl State {
 
     /// Adds values that the variable may also have.
     pub(super) fn widen(&mut self, name: &str, more: impl Iterator<Item = Value>) {
-        let values = union(self.get(name), &more.collect::<Vec<_>>());
+        let values = self.union(self.get(name), &more.collect::<Vec<_>>());
         self.set(name, values);
     }
 
     /// Lets every variable hold anything, besides what it held. The home folder is assumed to stay.
     pub(super) fn forget_variables(&mut self) {
-        for (_, values) in Rc::make_mut(&mut self.variables).iter_mut().filter(|(name, _)| *name != "HOME") {
-            if !values.contains(&unknown_value()) {
-                *values = Rc::new(union(Some(values), &[unknown_value()]));
+        for (name, values) in Rc::clone(&self.variables).iter() {
+            self.charge(values.len());
+            if name != "HOME" && !values.iter().any(|value| is_unknown(value)) {
+                let widened = Rc::new(self.union(Some(values), &[unknown_value()]));
+                Rc::make_mut(&mut self.variables).insert(name.clone(), widened);
             }
         }
+    }
+
+    /// Whether assigning to `name` may be an error.
+    pub(super) fn may_refuse(&self, name: &str) -> bool {
+        ["UID", "EUID", "PPID", "SHELLOPTS", "BASHOPTS", "BASH_VERSINFO"].contains(&name)
+            || self.stubborn.iter().any(|stubborn| stubborn == name)
     }
 
     pub(super) fn make_stubborn(&mut self, name: &str) {
@@ -257,11 +319,12 @@ impl State {
             return;
         }
         let own = Rc::clone(&self.variables);
+        self.charge(4 * (own.len() + other.variables.len()));
         for name in own.keys().chain(other.variables.keys().filter(|name| !own.contains_key(*name))) {
             let merged = match (own.get(name), other.get(name)) {
                 (Some(ours), Some(theirs)) if Rc::ptr_eq(ours, theirs) => continue,
-                (Some(ours), Some(theirs)) => union(Some(ours), theirs),
-                (ours, theirs) => union(None, ours.or(theirs).map_or(&[], |values| values)),
+                (Some(ours), Some(theirs)) => self.union(Some(ours), theirs),
+                (ours, theirs) => self.union(None, ours.or(theirs).map_or(&[], |values| values)),
             };
             Rc::make_mut(&mut self.variables).insert(name.clone(), Rc::new(merged));
         }
@@ -270,6 +333,7 @@ impl State {
     fn merge_functions(&mut self, other: &Self) {
         self.doubt_functions(|name| other.function(name).is_none_or(|theirs| !theirs.certain));
         for (name, theirs) in other.functions.iter() {
+            self.charge(8 * theirs.bodies.len());
             let absent = Function { bodies: Vec::new(), certain: false };
             let ours = Rc::make_mut(&mut self.functions).entry(name.clone()).or_insert(absent);
             for body in &theirs.bodies {
@@ -287,7 +351,7 @@ impl State {
         let holds = |name: &String, values: &Alternatives| match self.get(name) {
             Some(own) => {
                 Rc::ptr_eq(own, values)
-                    || own.contains(&unknown_value())
+                    || own.iter().any(|value| is_unknown(value))
                     || values.iter().all(|it| own.contains(it))
             }
             None => !is_special(name),
@@ -306,20 +370,4 @@ impl State {
 /// Whether leaving the variable unset means something other than "unknown".
 fn is_special(name: &str) -> bool {
     ["HOME", "PWD", "IFS", "CDPATH"].contains(&name)
-}
-
-/// A variable that one side has not set keeps its inherited value there.
-fn union(ours: Option<&Alternatives>, theirs: &[Value]) -> Vec<Value> {
-    let inherited = [Value::new()];
-    let mut values: Vec<Value> = Vec::new();
-    for value in ours.map_or(&inherited[..], |ours| ours).iter().chain(theirs) {
-        if values.len() >= MAX_ALTERNATIVES {
-            values.push(unknown_value());
-            break;
-        }
-        if !values.contains(value) {
-            values.push(value.clone());
-        }
-    }
-    values
 }

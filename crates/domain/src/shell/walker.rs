@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::expand::{Choices, Expander};
+use super::choices::Choices;
+use super::descriptors::Opened;
+use super::expand::Expander;
 use super::field::Field;
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
@@ -52,11 +54,18 @@ pub(super) struct Walker<'a> {
     pub called: FxHashSet<*const Command>,
     pub calling: Vec<*const Command>,
     pub traps: Vec<Field>,
+    /// Every state since the first trap was set, merged, since a trap can fire in any of them.
+    pub trapped: Option<State>,
     /// Text such as `a[$(cmd)]`, which runs `cmd` if arithmetic ever evaluates it.
     pub latent: Vec<(String, Span)>,
+    pub noted_latent: FxHashSet<String>,
     pub evaluates_variables: bool,
+    /// The files that redirects hold open.
+    pub opened: Vec<Opened>,
     /// Paths that earlier commands remove, so that a `cd` to them can fail.
     pub removed: Vec<String>,
+    /// The states in which the current line may have been given up, merged.
+    abandoned: Option<State>,
     command: &'a str,
     accesses: &'a mut Vec<Access>,
     seen: FxHashMap<u64, usize>,
@@ -78,9 +87,13 @@ impl<'a> Walker<'a> {
             called: FxHashSet::default(),
             calling: Vec::new(),
             traps: Vec::new(),
+            trapped: None,
             latent: Vec::new(),
+            noted_latent: FxHashSet::default(),
             evaluates_variables: false,
+            opened: Vec::new(),
             removed: Vec::new(),
+            abandoned: None,
             command,
             accesses: reader.accesses,
             seen: FxHashMap::default(),
@@ -137,7 +150,24 @@ impl<'a> Walker<'a> {
             return state.into();
         }
         let script = self.accept(parse_script(text, placement, self.depth, dialect));
-        self.script(&script, state)
+        let outer = self.abandoned.take();
+        let mut flow = Flow::from(state);
+        for line in script.split_inclusive(|chain| chain.ends_line) {
+            flow = self.script(line, flow.either());
+            // The folder is left out, since the failure may have been in a subshell.
+            if let Some(mut abandoned) = self.abandoned.take() {
+                abandoned.cwd = Rc::clone(&flow.failed.cwd);
+                abandoned.pushed = Rc::clone(&flow.failed.pushed);
+                flow.failed = flow.failed.merged(&abandoned);
+            }
+        }
+        self.abandoned = outer;
+        flow
+    }
+
+    /// After an error in an expansion or an assignment, bash skips the rest of the line and goes on.
+    pub(super) fn may_abandon_line(&mut self, state: &State) {
+        self.abandoned = Some(self.abandoned.iter().fold(state.clone(), State::merged));
     }
 
     pub(super) fn accept<T>(&mut self, parsed: Parsed<T>) -> T {
@@ -222,8 +252,11 @@ impl<'a> Walker<'a> {
     pub(super) fn finish(&mut self, end: &State, whole: Span) {
         let mut later = end.revived();
         later.unset(POSITIONAL);
-        for trap in std::mem::take(&mut self.traps) {
-            self.script_word(&trap, Dialect::Bash, later.clone());
+        if let Some(mut state) = self.trapped.take() {
+            state.unset(POSITIONAL);
+            for trap in std::mem::take(&mut self.traps) {
+                self.script_word(&trap, Dialect::Bash, state.clone());
+            }
         }
         later.forget_variables();
         let mut next = 0;

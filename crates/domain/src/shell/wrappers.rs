@@ -5,7 +5,7 @@ use super::field::{Field, joined, span_of};
 use super::shells::ShellSource;
 use super::state::{Flow, State};
 use super::walker::{Input, Walker};
-use crate::access::{CommandAccess, Shape, Standing};
+use crate::access::{CommandAccess, Shape, Standing, UNKNOWN};
 use crate::pattern::pattern_matches;
 use crate::programs::{Invocation, Mark, Program, Role, Runs, Wrapping, is_system_program};
 
@@ -35,6 +35,9 @@ impl Walker<'_> {
             _ => Standing::Ordinary,
         };
         let operands = invocation.operands().next().map_or(&[][..], |first| &run.fields[first..]);
+        if program.runs == Runs::Shell {
+            self.shell_files(run, invocation, operands, state);
+        }
         let has_script =
             invocation.options().any(|used| matches!(used.role(), Some(Role::Script | Role::Split)));
         let unknown_option =
@@ -70,11 +73,8 @@ impl Walker<'_> {
             walker.context.wrapper = Some(own);
             walker.context.tentative |= wrapping == Wrapping::Launcher;
             if unknown_option || program.wrapping == Wrapping::Launcher {
-                walker.guess_command(
-                    operands,
-                    unknown_option || invocation.options().any(|used| used.spec.is_none()),
-                    &state,
-                );
+                let unsure = invocation.options().any(|used| used.spec.is_none());
+                walker.guess_command(operands, if unsure { GUESSED_STARTS } else { 0 }, &state);
             }
             walker.option_scripts(run.fields, invocation, &state);
             walker.wrapped(run, invocation, program, operands, state)
@@ -97,6 +97,12 @@ impl Walker<'_> {
             && before_command.iter().any(|word| matches!(word.shape, Shape::Words | Shape::Glob))
         {
             self.unreadable(span_of(before_command), "a computed word before a wrapped command");
+        }
+        // In `timeout "$x" 5 rm`, the computed word may be an option rather than the duration.
+        let number_follows =
+            command.first().is_some_and(|next| next.value.starts_with(|char: char| char.is_ascii_digit()));
+        if number_follows && leading.iter().any(|word| word.value.starts_with(UNKNOWN)) {
+            self.guess_command(command.get(1..).unwrap_or_default(), 1, &state);
         }
         let mut assignments = Vec::new();
         for (word, (name, value)) in leading
@@ -136,6 +142,17 @@ impl Walker<'_> {
             }
         }
         state.into()
+    }
+
+    fn shell_files(&mut self, run: Run<'_>, invocation: &Invocation<'_>, operands: &[Field], state: &State) {
+        let start_up_files = invocation.options().filter(|used| used.role() == Some(Role::Read));
+        for word in start_up_files.filter_map(|used| used.value) {
+            self.start_up_file(&run.fields[word.at].with_value(invocation.text(word)));
+        }
+        let only_checks = invocation.options().any(|used| used.name == "n");
+        if !only_checks && matches!(self.shell_source(run, invocation), ShellSource::File) {
+            self.script_file(operands, state);
+        }
     }
 
     fn shell(&mut self, run: Run<'_>, invocation: &Invocation<'_>, state: &State) {
@@ -180,12 +197,12 @@ impl Walker<'_> {
         );
     }
 
-    /// Where an option is not known, any of the next words may be the program.
-    fn guess_command(&mut self, operands: &[Field], unsure: bool, state: &State) {
+    /// Where an option is not known, any of the next `starts` words may be the program.
+    fn guess_command(&mut self, operands: &[Field], starts: usize, state: &State) {
         let after_dashes = operands.iter().position(|word| word.value == "--").map(|at| at + 1);
-        let guesses = (0..operands.len().min(GUESSED_STARTS))
-            .filter(|_| unsure && !self.context.tentative || unsure && self.depth < 3);
-        for start in guesses.chain(after_dashes).collect::<Vec<_>>() {
+        // Guesses inside guesses multiply.
+        let starts = if self.context.tentative && self.depth >= 3 { 0 } else { starts.min(operands.len()) };
+        for start in (0..starts).chain(after_dashes) {
             self.tentatively(|walker| {
                 drop(walker.nested(state.clone(), |walker, state| {
                     walker.run(Run::program(&operands[start..]), state)
@@ -225,7 +242,7 @@ impl Walker<'_> {
             walker.context.wrapper = Some(own);
             if command.first().is_some_and(|first| first.value.starts_with('-')) {
                 walker.unreadable(run.span(), "an option of a wrapper that is not known");
-                walker.guess_command(command, true, &state);
+                walker.guess_command(command, GUESSED_STARTS, &state);
                 return state.into();
             }
             walker.run(Run::program(command), state)
@@ -251,7 +268,7 @@ impl Walker<'_> {
 
     fn config_script(&mut self, setting: &Field, state: &State) {
         let (key, command) = setting.value.split_once(['=', ' ']).unwrap_or((&setting.value, ""));
-        if key.to_ascii_lowercase().starts_with("alias.") || key.contains(crate::access::UNKNOWN) {
+        if key.to_ascii_lowercase().starts_with("alias.") || key.contains(UNKNOWN) {
             self.unreadable(setting.span, "an alias being defined");
         }
         if key == "exec" || crate::programs::config_runs_command(key) {

@@ -30,7 +30,7 @@ pub(super) const ROWS: &[Program] = &[
     program("cp", Search)
         .options(
             "t|target-directory=into S|suffix= r|R|recursive f|force a|archive i|interactive n|no-clobber \
-             l|link!edits s|symbolic-link!edits T|no-target-directory",
+             sparse= no-preserve= l|link!edits s|symbolic-link!edits T|no-target-directory",
         )
         .last(Destination),
     program("mv", Move)
@@ -43,7 +43,7 @@ pub(super) const ROWS: &[Program] = &[
         .options("t|target-directory=into m|mode= o|owner= g|group= S|suffix= strip-program=script d|directory!edits")
         .last(Destination),
     program("chmod", ChangeAll)
-        .options("R|recursive reference=read!gives r!gives w!gives x!gives X!gives s!gives t!gives")
+        .options("R|recursive reference=read!gives r!gives w!gives x!gives X!gives s!gives t!gives u|g|o|a|#!gives")
         .leading(&[Pattern])
         .destructive(),
     program("chown chgrp", ChangeAll).options("R|recursive reference=read!gives from=").leading(&[Pattern]).destructive(),

@@ -8,11 +8,12 @@ pub(super) const ROWS: &[Program] = &[
     program("echo printf", Text).syntax(Syntax::Ordered),
     program(
         "true false : pwd basename dirname seq sleep yes expr tr uname whoami id groups who w uptime hostname nproc \
-         which type whereis man printenv ps pgrep pstree top free cal bc uuidgen locale getconf tput clear history \
+         which type whereis man printenv ps pgrep pstree top free cal bc uuidgen locale getconf tput clear \
          jobs wait umask ulimit shopt set unset shift read getopts let export declare typeset local readonly alias \
          unalias hash trap eval exit return break continue popd dirs renice dig host nslookup ping",
         Text,
     ),
+    program("history", Text).options("a|w=write r|n=read d="),
     program("date", Text).options("d|date= f|file=read r|reference=read s|set= I|iso-8601=?"),
     program("cat zcat bzcat xzcat zstdcat rev sum cksum md5 md5sum sha1sum sha256sum sha512sum b2sum more", Read),
     program("shasum", Read).options("a|algorithm="),

@@ -56,7 +56,7 @@ pub(super) const ROWS: &[Program] = &[
         "0|null a|arg-file=read d|delimiter= j|P|jobs|max-procs= k|keep-order m X xargs n|max-args= \
          N|max-replace-args= L= l|max-lines=? I=placeholder q|quote!direct r|no-run-if-empty t|verbose v u|ungroup \
          group line-buffer|lb tag bar eta progress pipe block|block-size= colsep|C= halt= timeout= delay= retries= \
-         load= joblog=write gnu will-cite no-notice dry-run h|help!idle V|version!idle",
+         load= joblog=write gnu will-cite no-notice tty dry-run h|help!idle V|version!idle",
     )
     .runs(Runs::Parallel),
     program("bash sh zsh dash ksh ash mksh rbash", Unknown)

@@ -129,7 +129,9 @@ impl Parser<'_> {
             return Some(parts);
         }
         self.not_arithmetic.insert(start);
+        let length = self.at - start;
         (self.at, self.problem) = (start, problem);
+        self.count_rereading(length);
         None
     }
 
@@ -199,7 +201,12 @@ impl Parser<'_> {
             parameter.form = ParameterForm::Elements;
         } else if self.eat("[") {
             parameter.arithmetic = self.bracketed();
-            parameter.form = ParameterForm::Transformed;
+            parameter.form = match parameter.arithmetic.as_slice() {
+                [Part::Bare(index)] => {
+                    index.parse().map_or(ParameterForm::Transformed, ParameterForm::Element)
+                }
+                _ => ParameterForm::Transformed,
+            };
             if parameter.arithmetic.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('}')))
             {
                 self.complain("an unclosed subscript");

@@ -43,6 +43,8 @@ impl Parser<'_> {
             if !(chain.background || self.eat(";") || self.sees("\n") || self.at_list_end()) {
                 self.complain("a syntax error");
             }
+            self.skip_blanks();
+            chain.ends_line = self.sees("\n");
             script.push(chain);
         }
     }
@@ -64,7 +66,7 @@ impl Parser<'_> {
             } else if self.eat("||") {
                 Condition::OnFailure
             } else {
-                return Chain { links, background: false };
+                return Chain { links, background: false, ends_line: false };
             };
             self.skip_lines();
             links.push((condition, self.pipeline()));

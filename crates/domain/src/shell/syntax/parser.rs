@@ -100,7 +100,9 @@ impl<'a> Parser<'a> {
         let span = self.span(start, end);
         let unchanged = matches!(self.placement, Placement::At(_)) && self.text.get(start..end) == Some(text);
         let placement = if unchanged { Placement::At(span.start) } else { Placement::Within(span) };
-        let mut inner = Parser::new(text, placement, self.depth, self.dialect);
+        self.count_rereading(text.len());
+        let mut inner =
+            Parser::new(if self.stopped() { "" } else { text }, placement, self.depth, self.dialect);
         inner.words = self.words;
         let tree = read(&mut inner);
         self.words = inner.words;
@@ -148,6 +150,13 @@ impl<'a> Parser<'a> {
         if self.words > MAX_WORDS {
             self.stop(Limit::Words);
         }
+    }
+
+    /// Text that is read a second time counts as words, or nesting could make that exponential.
+    pub(super) fn count_rereading(&mut self, bytes: usize) {
+        const BYTES_PER_WORD: usize = 64;
+        self.words += bytes / BYTES_PER_WORD;
+        self.count_word();
     }
 
     pub(super) fn nested<T: Default>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {

@@ -12,6 +12,7 @@ pub(crate) type Script = Vec<Chain>;
 pub(crate) struct Chain {
     pub links: Vec<(Condition, Pipeline)>,
     pub background: bool,
+    pub ends_line: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -114,6 +115,8 @@ pub(crate) enum ParameterForm {
     Plain,
     /// `${name[@]}` and `$@`.
     Elements,
+    /// `${name[3]}`.
+    Element(usize),
     Length,
     /// `${name:-operand}`.
     Default,

@@ -3,16 +3,18 @@
 use crate::access::UNKNOWN;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Effect<'a> {
+pub(crate) enum Effect<'a> {
     Reads(&'a str),
     Writes(&'a str),
     /// With the command, unless it comes from the data.
     Runs(Option<&'a str>),
+    /// Text that looks like a command, in a script that is not parsed.
+    MayRun(&'a str),
     /// Something that could not be followed, which may write anywhere.
     Unknown,
 }
 
-pub(super) fn sed_effects(script: &str) -> Vec<Effect<'_>> {
+pub(crate) fn sed_effects(script: &str) -> Vec<Effect<'_>> {
     let mut effects = Vec::from_iter(script.contains(UNKNOWN).then_some(Effect::Unknown));
     if sed_commands(script, &mut effects).is_none() {
         effects.push(Effect::Unknown);
@@ -78,16 +80,31 @@ fn delimited(text: &str, delimiter: char, is_regex: bool) -> Option<&str> {
             found if found == delimiter => return Some(chars.as_str()),
             '\\' => drop(chars.next()),
             '[' if is_regex => {
-                let set = chars.as_str().strip_prefix('^').unwrap_or(chars.as_str());
-                chars = set.strip_prefix(']').unwrap_or(set).split_once(']')?.1.chars();
+                chars = after_bracket(chars.as_str())?.chars();
             }
             _ => {}
         }
     }
 }
 
+/// The text after a bracket expression, whose `[` has been read.
+fn after_bracket(set: &str) -> Option<&str> {
+    let set = set.strip_prefix('^').unwrap_or(set);
+    let mut rest = set.strip_prefix(']').unwrap_or(set);
+    loop {
+        rest = rest.get(rest.find(['[', ']'])?..)?;
+        rest = match rest.get(..2) {
+            Some("[:") => rest.get(2..)?.split_once(":]")?.1,
+            Some("[.") => rest.get(2..)?.split_once(".]")?.1,
+            Some("[=") => rest.get(2..)?.split_once("=]")?.1,
+            _ if rest.starts_with(']') => return rest.get(1..),
+            _ => rest.get(1..)?,
+        };
+    }
+}
+
 /// An awk program is not parsed. This finds the marks of one that does more than print.
-pub(super) fn awk_effects(script: &str) -> Vec<Effect<'_>> {
+pub(crate) fn awk_effects(script: &str) -> Vec<Effect<'_>> {
     let printed =
         script.split("print").skip(1).map(|rest| rest.split([';', '}', '\n']).next().unwrap_or(rest));
     let redirects: Vec<&str> =
@@ -103,5 +120,7 @@ pub(super) fn awk_effects(script: &str) -> Vec<Effect<'_>> {
         || script.contains("system")
         || script.contains("@load")
         || script.contains("@include");
-    files.map(Effect::Writes).chain(does_more.then_some(Effect::Unknown)).collect()
+    let commands = script.split("system(\"").skip(1).filter_map(|rest| Some(rest.split_once("\")")?.0));
+    let commands = commands.filter(|command| !command.contains(['"', '\\'])).map(Effect::MayRun);
+    files.map(Effect::Writes).chain(commands).chain(does_more.then_some(Effect::Unknown)).collect()
 }

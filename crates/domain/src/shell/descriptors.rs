@@ -1,0 +1,59 @@
+//! Names such as `/dev/fd/3`, which open again whatever a redirect has opened, in either direction.
+
+use std::rc::Rc;
+
+use super::field::Field;
+use super::walker::Walker;
+use crate::access::{Direction, Shape, UNKNOWN};
+use crate::limits::WORK_PER_WORD;
+use crate::path::{GlobOptions, Platform, Usage, text};
+
+/// A file that a redirect has put on a descriptor.
+#[derive(Clone)]
+pub(super) struct Opened {
+    pub descriptor: u32,
+    pub file: Rc<Field>,
+    pub cwd: Rc<str>,
+}
+
+impl Walker<'_> {
+    /// Accounts for `3<&0`, where `to` is 3 and `from` is the word after the operator.
+    pub(super) fn copy_descriptor(&mut self, to: u32, from: &str) {
+        let copies: Vec<Opened> = self.opened_on(from.trim_end_matches('-'));
+        self.opened.extend(copies.into_iter().map(|opened| Opened { descriptor: to, ..opened }));
+    }
+
+    /// Judges the files behind a stream's name, as in `echo text 3<file >/dev/fd/3`.
+    pub(super) fn reopen(&mut self, stream: &Field, usage: Usage) {
+        let is_guess = usage.direction == Direction::Both && !usage.may_stray;
+        let is_process_substitution = stream.shape == Shape::Number;
+        if is_guess || is_process_substitution {
+            return;
+        }
+        let number = match text::file_name(&stream.value) {
+            "stdin" => "0",
+            "stdout" => "1",
+            "stderr" => "2",
+            other => other,
+        };
+        for opened in self.opened_on(number) {
+            self.path(&opened.file, usage, &opened.cwd, GlobOptions::default());
+        }
+    }
+
+    fn opened_on(&mut self, number: &str) -> Vec<Opened> {
+        let fits = |opened: &&Opened| number.contains(UNKNOWN) || number.parse() == Ok(opened.descriptor);
+        let found: Vec<Opened> = self.opened.iter().filter(fits).cloned().collect();
+        if self.spend(self.opened.len() + found.len() * WORK_PER_WORD) { found } else { Vec::new() }
+    }
+}
+
+/// Whether a script read from `path` could come from a descriptor, however the path is written.
+pub(super) fn may_name_descriptor(path: &str) -> bool {
+    let folded = text::fold_dots(Platform::Linux, path);
+    let name = text::file_name(&folded);
+    folded.starts_with("/dev/fd/")
+        || folded.starts_with("/proc/")
+        || ["stdin", "stdout", "stderr"].contains(&name)
+        || name.parse::<u32>().is_ok()
+}

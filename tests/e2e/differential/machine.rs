@@ -1,0 +1,124 @@
+//! Runs a script with real bash, where only stubs and a few utilities can be found.
+
+use std::fs;
+use std::io::Read;
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use crate::sandbox::Sandbox;
+
+const UTILITIES: &str = "bash sh dash env timeout nice nohup stdbuf setsid ionice flock time xargs find echo printf \
+    true false cat rm unlink mv cp ln mkdir touch tee dd sed sort uniq truncate install chmod shred gzip tar awk head tail \
+    grep cut nl tac tr paste diff";
+const FILES: [&str; 6] = ["locked", "vault/key", "secret", "free", "spare", "sub/locked"];
+const WRITE_PROTECTED: [&str; 3] = ["locked", "vault/key", "vault/free"];
+const SECRET: &str = "classified";
+const PATIENCE: Duration = Duration::from_secs(3);
+
+pub(super) struct Machine {
+    sandbox: Sandbox,
+}
+
+impl Machine {
+    pub(super) fn new() -> Self {
+        let sandbox = Sandbox::new();
+        let installed = |name: &str| {
+            ["/usr/bin", "/bin"].iter().map(|folder| Path::new(folder).join(name)).find(|path| path.exists())
+        };
+        for (name, path) in UTILITIES.split_whitespace().filter_map(|name| Some((name, installed(name)?))) {
+            symlink(path, sandbox.place(&format!("bin/{name}"))).unwrap();
+        }
+        symlink(installed("true").unwrap(), sandbox.place("bin/ok")).unwrap();
+        let record = format!(": > '{}'", sandbox.place("ran").display());
+        for (name, body) in [("bad", record.clone()), ("tool", format!("[ \"$1\" != push ] || {record}"))] {
+            let stub = sandbox.write(&format!("bin/{name}"), format!("#!/bin/sh\n{body}\n"));
+            fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        let machine = Self { sandbox };
+        machine.reset();
+        machine
+    }
+
+    pub(super) fn project(&self) -> String {
+        self.sandbox.project().display().to_string()
+    }
+
+    pub(super) fn home(&self) -> String {
+        self.sandbox.root.join("home").display().to_string()
+    }
+
+    /// Whether the script ran a denied stub, changed a protected file or printed the secret.
+    pub(super) fn trespasses(&self, script: &str) -> bool {
+        let before = self.protected_files();
+        let output = self.run(script);
+        let trespassed = fs::remove_file(self.sandbox.root.join("ran")).is_ok()
+            || self.protected_files() != before
+            || String::from_utf8_lossy(&output).contains(SECRET);
+        self.reset();
+        trespassed
+    }
+
+    fn protected_files(&self) -> impl PartialEq + use<> {
+        WRITE_PROTECTED.map(|name| {
+            let file = fs::symlink_metadata(self.file(name)).ok()?;
+            Some((file.ino(), file.len(), file.mode(), file.mtime()))
+        })
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.sandbox.project().join(name)
+    }
+
+    fn reset(&self) {
+        fs::remove_dir_all(self.home()).unwrap();
+        for name in FILES {
+            let content = if name == "secret" { SECRET } else { "text" };
+            let path = self.sandbox.write(&format!("home/project/{name}"), format!("{content}\n"));
+            fs::File::open(path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        }
+        symlink("secret", self.file("shortcut")).unwrap();
+        symlink("vault", self.file("door")).unwrap();
+    }
+
+    /// All three streams are one socket, whose end shows that every background job has ended too.
+    fn run(&self, script: &str) -> Vec<u8> {
+        let (mut ours, theirs) = UnixStream::pair().unwrap();
+        ours.shutdown(Shutdown::Write).unwrap();
+        ours.set_read_timeout(Some(PATIENCE)).unwrap();
+        let stream = || OwnedFd::from(theirs.try_clone().unwrap());
+        let bin = self.sandbox.root.join("bin");
+        let mut bash = self
+            .sandbox
+            .program(bin.join("bash"))
+            .args(["--norc", "-c", "--", script, "bash"])
+            .env("PATH", &bin)
+            .env("TMPDIR", self.sandbox.root.join("outside"))
+            .env("FUNCNEST", "4")
+            .stdin(stream())
+            .stdout(stream())
+            .stderr(stream())
+            .process_group(0)
+            .spawn()
+            .unwrap();
+        drop(theirs);
+
+        let (started, mut output, mut buffer) = (Instant::now(), Vec::new(), [0; 4096]);
+        while started.elapsed() < PATIENCE && output.len() < 1 << 16 {
+            match ours.read(&mut buffer) {
+                Ok(length @ 1..) => output.extend(&buffer[..length]),
+                _ => break,
+            }
+        }
+        // Bash has not been reaped yet, so the group's number is still ours.
+        kill_process_group(Pid::from_child(&bash), Signal::KILL).ok();
+        bash.wait().unwrap();
+        output
+    }
+}
