@@ -12,7 +12,7 @@ use crate::prompt::{BOLD, DIM, WARNING, clip, draw_rows, folder_name, hints, pad
 pub(super) fn draw(board: &mut Board, buffer: &mut Buffer, listening: bool) {
     let width = usize::from(buffer.area.width);
     let mut rows = vec![heading(board, width)];
-    rows.extend(list(board, usize::from(buffer.area.height / 4).max(1), width));
+    rows.extend(list(board, usize::from(buffer.area.height / 6).max(3), width));
     if let Some(warning) = &board.warning {
         rows.extend(wrap("! ", &format!("{} (Esc hides this)", clip(warning, width * 3)), WARNING, width));
     }

@@ -34,7 +34,7 @@ impl InboxScreen {
     /// If stdin or stdout is not a terminal, or the terminal cannot be set up.
     pub fn open(title: &str) -> io::Result<Self> {
         if !(io::stdin().is_terminal() && io::stdout().is_terminal()) {
-            return Err(io::Error::other("stdin and stdout must be a terminal"));
+            return Err(io::Error::other("stdin or stdout is not a terminal"));
         }
         let (board, closed) = Board::new(title);
         Ok(Self { screen: Screen::open(board, io::stdout())?, closed: closed.shared() })

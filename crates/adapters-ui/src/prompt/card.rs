@@ -93,7 +93,10 @@ impl Card {
             }
             _ => match self.binding(key) {
                 Some(binding) if self.needs_confirming(binding.choice) => {
-                    self.mode = Mode::Confirming(binding)
+                    if let Choice::Remember(_) = binding.choice {
+                        self.pane.show_grants();
+                    }
+                    self.mode = Mode::Confirming(binding);
                 }
                 Some(binding) => return self.choose(binding.choice),
                 None => self.pane.scroll(key),
@@ -132,7 +135,8 @@ impl Card {
     /// The keys are shown only while they are `listening`.
     pub(crate) fn draw(&mut self, area: Rect, buffer: &mut Buffer, listening: bool) {
         let width = usize::from(area.width);
-        let offered: Vec<_> = self.bindings.iter().map(|it| (it.key.to_string(), it.label)).collect();
+        let offered: Vec<_> =
+            self.bindings.iter().filter_map(|it| Some((it.key.to_string(), it.label?))).collect();
         let offered = hints(&offered, width);
         let least_rows = offered.len();
         let footer = self.question(width).unwrap_or(offered);

@@ -155,6 +155,7 @@ pub(super) fn parts(ask: &Ask, width: usize) -> (Vec<Row>, Vec<usize>) {
     let breaks: Vec<usize> =
         ask.subject.trim_end_matches('\n').match_indices('\n').map(|(at, _)| at).collect();
     let (mut rows, mut ends, mut listed) = (vec![Row::default()], Vec::new(), HashSet::new());
+    let mut last = None;
     for part in &ask.parts {
         let range = range(ask, part);
         let is_marked =
@@ -166,7 +167,12 @@ pub(super) fn parts(ask: &Ask, width: usize) -> (Vec<Row>, Vec<usize>) {
         }
         let place = line.map(|line| format!("line {}: ", line + 1)).unwrap_or_default();
         let text = clip(&part.subject, if is_marked { PART_WIDTH } else { usize::MAX });
-        rows.extend(wrap("> ", &format!("{place}{text}"), WARNING, width));
+        // A part that several rules ask about is listed once, above all of them.
+        if last.replace((line, &part.subject)) == Some((line, &part.subject)) {
+            ends.pop();
+        } else {
+            rows.extend(wrap("> ", &format!("{place}{text}"), WARNING, width));
+        }
         rows.extend(wrap("    ", &part.explanation, PLAIN, width));
         ends.push(rows.len());
     }
@@ -183,14 +189,15 @@ pub(super) fn notes(ask: &Ask, width: usize) -> Vec<Row> {
 }
 
 pub(super) fn grants(grants: &[Grant], width: usize) -> Vec<Row> {
+    const LEAD: &str = "Would remember (e edits): ";
     match grants {
         [] => wrap("", "This can only be allowed once.", DIM, width),
-        [grant] if width_of(&printable(&grant.to_string())) + 16 <= width => {
-            wrap("Would remember: ", &grant.to_string(), PLAIN, width)
+        [grant] if LEAD.len() + width_of(&printable(&grant.to_string())) <= width => {
+            wrap(LEAD, &grant.to_string(), PLAIN, width)
         }
         _ => {
             let patterns = grants.iter().flat_map(|grant| wrap("  ", &grant.to_string(), PLAIN, width));
-            std::iter::once(Line::from("Would remember:")).chain(patterns).collect()
+            std::iter::once(Line::from(LEAD)).chain(patterns).collect()
         }
     }
 }

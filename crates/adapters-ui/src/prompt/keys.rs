@@ -16,7 +16,8 @@ pub(super) enum Choice {
 pub(super) struct Binding {
     pub key: char,
     pub choice: Choice,
-    pub label: &'static str,
+    /// Its name in the row of keys. The key that edits is named beside the patterns instead.
+    pub label: Option<&'static str>,
     /// Ends "Press y again to".
     pub effect: &'static str,
 }
@@ -38,7 +39,14 @@ pub(super) fn bindings(keys: DialogKeys, can_remember: bool, is_forwarded: bool)
         Remember(_) | Edit => can_remember,
         Once | Deny | DenyWithReason => true,
     });
-    offered.map(|(key, choice, label, effect)| Binding { key, choice, label, effect }).collect()
+    offered
+        .map(|(key, choice, label, effect)| Binding {
+            key,
+            choice,
+            label: (choice != Edit).then_some(label),
+            effect,
+        })
+        .collect()
 }
 
 /// A line being typed.

@@ -10,9 +10,9 @@ use super::input::Key;
 use super::text::{Row, draw_rows};
 
 /// A command of up to this many rows stands above the list of parts, and a longer one below it.
-const SHORT_SUBJECT_ROWS: usize = 4;
+const SHORT_SUBJECT_ROWS: usize = 8;
 /// The summary stays in place if it leaves this many rows for the rest.
-const LEAST_SCROLLING_ROWS: usize = 4;
+const LEAST_SCROLLING_ROWS: usize = 3;
 
 /// A summary (who asks, the parts, the notes, the patterns), and then a long command or a diff.
 #[derive(Default)]
@@ -87,6 +87,13 @@ impl Pane {
             _ => return,
         });
         self.chosen_top = Some(self.top);
+    }
+
+    /// Brings the patterns, which end the summary, into sight, unless that would skip a part.
+    pub(super) fn show_grants(&mut self) {
+        if self.pinned == 0 && self.unseen_parts() == 0 {
+            self.chosen_top = Some(self.summary_rows.saturating_sub(self.page));
+        }
     }
 
     /// How many of the listed parts the person has not scrolled to.

@@ -118,7 +118,7 @@ fn an_edit_is_shown_and_can_be_abandoned() {
     let mut view = dialog(&push());
     type_in(&mut view, "e\x7fpush *\r");
     type_in(&mut view, "eoops\x1b");
-    assert!(screen(&mut view, 80, 24).contains("Would remember: bash \"git push *\""));
+    assert!(screen(&mut view, 80, 24).contains("(e edits): bash \"git push *\""));
 }
 
 #[test]
@@ -146,6 +146,22 @@ fn parts_out_of_sight_are_counted_and_need_a_second_press() {
     for (keys, expected) in cases {
         assert_eq!(answer_with(&many_parts(), &single_press(), keys), expected, "{keys:?}");
     }
+}
+
+#[test]
+fn a_part_with_two_rules_is_listed_once() {
+    let mut ask = command("make", &["make", "make"]);
+    ask.parts[1].explanation = "another rule".into();
+    let listed = "Needs approval:\n> make\n    bash \"make *\" asks (config.json:4)\n    another rule";
+    assert!(describe_ask(&ask).ends_with(listed));
+}
+
+#[test]
+fn the_first_press_of_a_remembered_answer_shows_its_pattern() {
+    let mut view = dialog(&push());
+    assert!(!screen(&mut view, 80, 9).contains("Would remember"));
+    view.press(Key::Char('p'));
+    assert!(screen(&mut view, 80, 9).contains("Would remember"));
 }
 
 #[test]
