@@ -13,5 +13,6 @@ mod hosts;
 mod limits;
 mod presets;
 mod sandbox;
+mod serve;
 #[cfg(unix)]
 mod terminal;

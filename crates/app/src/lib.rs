@@ -21,6 +21,8 @@ mod builder;
 mod cli;
 #[cfg(feature = "cli")]
 mod hosts;
+#[cfg(feature = "cli")]
+mod serve;
 mod wiring;
 
 pub use async_trait::async_trait;

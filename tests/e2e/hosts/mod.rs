@@ -7,5 +7,6 @@
 
 mod harness;
 mod model;
+mod pi;
 mod terminal;
 mod wire;

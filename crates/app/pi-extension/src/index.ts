@@ -1,5 +1,109 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+// sayso's extension for Pi. It carries events to `sayso serve`, which makes every decision.
+
+import type {
+  ExtensionAPI,
+  ExtensionContext,
+  InputEventResult,
+  ToolCallEvent,
+  ToolCallEventResult,
+} from "@earendil-works/pi-coding-agent";
+import { runCommand, SUBCOMMANDS } from "./command.ts";
+import { announceDecision } from "./events.ts";
+import { hideDenied } from "./hiding.ts";
+import { describe, type Outcome } from "./protocol.ts";
+import { Session } from "./session.ts";
+import { shared } from "./shared.ts";
 
 export default function sayso(pi: ExtensionAPI): void {
-  pi.on("tool_call", () => ({ block: true, reason: "Blocked: sayso is not connected" }));
+  let own: Session | undefined;
+
+  /** The session of `ctx`, started if need be. It is another copy's if sayso is installed twice. */
+  async function sessionOf(ctx: ExtensionContext): Promise<Session> {
+    const known = shared.sessions.get(ctx.sessionManager.getSessionId());
+    if (known?.covers(ctx)) return known;
+    const session = new Session(pi, ctx);
+    own = session;
+    await session.start();
+    return session;
+  }
+
+  pi.on("session_start", async (_event, ctx): Promise<void> => void (await sessionOf(ctx)));
+
+  pi.on("session_shutdown", async (event): Promise<void> => own?.end(event.reason === "reload"));
+
+  pi.on("before_agent_start", async (event, ctx): Promise<void> => {
+    const session = await sessionOf(ctx);
+    if (session !== own) return;
+    session.followAgent(event.systemPrompt);
+    await hideDenied(session, event).catch((error: unknown) => session.tell(describe(error), "error"));
+  });
+
+  pi.on("tool_call", async (event, ctx): Promise<ToolCallEventResult | undefined> => {
+    const session = await sessionOf(ctx);
+    const reason = session === own ? await refusal(session, "gate", callOf(pi, event), ctx) : undefined;
+    return reason === undefined ? undefined : { block: true, reason };
+  });
+
+  pi.on("input", async ({ text }, ctx): Promise<InputEventResult | undefined> => {
+    if (!text.startsWith("/skill:")) return undefined;
+    const session = await sessionOf(ctx);
+    const reason = session === own ? await refusal(session, "input", { text }, ctx) : undefined;
+    if (reason === undefined) return undefined;
+    session.tell(reason, "warning");
+    return { action: "handled" };
+  });
+
+  pi.registerCommand("permission-system", {
+    description: "Show the permission policy, switch yolo for this session, or list grants",
+    getArgumentCompletions: (prefix) =>
+      SUBCOMMANDS.filter((value) => value.startsWith(prefix)).map((value) => ({ value, label: value })),
+    handler: async (line, ctx): Promise<void> => {
+      const session = await sessionOf(ctx);
+      session.followAgent();
+      session.tell(await runCommand(session, line), "info");
+    },
+  });
+
+  followSubagents(pi);
+}
+
+/** Why the call may not run, or nothing if it may. A failure of any kind is a refusal. */
+async function refusal(
+  session: Session,
+  method: string,
+  params: object,
+  ctx: ExtensionContext,
+): Promise<string | undefined> {
+  try {
+    session.followAgent(ctx.getSystemPrompt());
+    const outcome = await session.request<Outcome | null>(method, params, ctx.signal);
+    if (outcome === null) return method === "input" ? undefined : "Blocked: sayso gave no verdict";
+    announceDecision(session, outcome);
+    session.showYolo(outcome.yolo);
+    return outcome.allowed === true ? undefined : String(outcome.reason);
+  } catch (error) {
+    return `Blocked: sayso could not decide this call: ${describe(error)}`;
+  }
+}
+
+/** MCP tools are listed late and under altered names, so the tool is looked up at each call. */
+function callOf(pi: ExtensionAPI, { toolName, input }: ToolCallEvent): object {
+  const tool = pi.getAllTools().find(({ name }) => name === toolName);
+  const prefix = `${tool?.namespace?.name}__`;
+  const server = prefix.startsWith("mcp__") && toolName.startsWith(prefix) && tool?.namespace?.aliases?.[0];
+  const mcp = server ? { server, tool: toolName.slice(prefix.length) } : undefined;
+  return { tool: toolName, input, registered: tool !== undefined, mcp };
+}
+
+/** Extensions that run subagents in this process announce them on the parent's event bus. */
+function followSubagents(pi: ExtensionAPI): void {
+  type Child = { sessionId?: string; parentSessionId?: string } | undefined;
+  pi.events.on("subagents:child:session-created", (data): void => {
+    const child = data as Child;
+    if (child?.sessionId) shared.children.set(child.sessionId, child.parentSessionId);
+  });
+  pi.events.on("subagents:child:disposed", (data): void => {
+    const id = (data as Child)?.sessionId ?? "";
+    if (shared.children.delete(id)) void shared.sessions.get(id)?.end(false);
+  });
 }

@@ -3,7 +3,7 @@
 use sayso_domain::{Basis, Decision, Diagnostic, Finding, Grant, Rule, Severity};
 use serde_json::{Value, json};
 
-pub(super) fn decision(decision: &Decision) -> Value {
+pub(crate) fn decision(decision: &Decision) -> Value {
     let findings: Vec<Value> = decision.findings().iter().map(finding).collect();
     let mut value =
         json!({ "decision": decision.action().as_str(), "reason": decision.summary(), "findings": findings });
@@ -13,7 +13,7 @@ pub(super) fn decision(decision: &Decision) -> Value {
     value
 }
 
-pub(super) fn finding(finding: &Finding) -> Value {
+pub(crate) fn finding(finding: &Finding) -> Value {
     let basis = match &finding.basis {
         Basis::Rule(_) => "rule",
         Basis::Grant(_) => "grant",
@@ -46,11 +46,11 @@ pub(super) fn rule(rule: &Rule) -> Value {
     })
 }
 
-pub(super) fn grant(grant: &Grant) -> Value {
+pub(crate) fn grant(grant: &Grant) -> Value {
     json!({ "surface": grant.surface, "pattern": grant.pattern, "exact": grant.exact })
 }
 
-pub(super) fn diagnostics(diagnostics: &[Diagnostic]) -> Value {
+pub(crate) fn diagnostics(diagnostics: &[Diagnostic]) -> Value {
     let one = |diagnostic: &Diagnostic| {
         json!({
             "severity": if diagnostic.severity == Severity::Error { "error" } else { "warning" },

@@ -10,9 +10,10 @@ mod hook;
 mod inbox;
 mod inbox_json;
 mod init;
-mod json;
+pub(crate) mod json;
 mod output;
 mod reference;
+mod serve;
 mod show;
 mod trust;
 
@@ -49,6 +50,8 @@ enum Command {
     Grants(grants::Arguments),
     /// Answer one hook payload of a host
     Hook(hook::Arguments),
+    /// Speak JSON-RPC on standard input and output, for the Pi extension and agents in other languages
+    Serve(serve::Arguments),
     /// Write a first policy
     Init(init::Arguments),
     /// List the rules that apply here
@@ -71,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Approve(arguments) => approve::run(&arguments),
         Command::Grants(arguments) => grants::run(&arguments),
         Command::Hook(arguments) => hook::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Show(arguments) => show::run(&arguments),
         Command::Trust(arguments) => trust::run(&arguments),

@@ -12,6 +12,17 @@ pub(crate) fn extension_files(binary: &Path) -> Vec<(&'static str, String)> {
     let literal = serde_json::Value::from(binary.to_string_lossy());
     let located =
         include_str!("../../pi-extension/src/binary.ts").replacen("\"sayso\"", &literal.to_string(), 1);
-    let sources = sources!["index.ts"];
+    let sources = sources![
+        "index.ts",
+        "command.ts",
+        "connection.ts",
+        "dialog.ts",
+        "events.ts",
+        "hiding.ts",
+        "protocol.ts",
+        "service.ts",
+        "session.ts",
+        "shared.ts"
+    ];
     sources.into_iter().map(|(name, text)| (name, text.to_owned())).chain([("binary.ts", located)]).collect()
 }

@@ -1,0 +1,170 @@
+//! The ports that the client fills: its prompt, links, extractors, formatters and list of tools.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use sayso_authority::ports::{PortError, Prompter, ToolRegistry};
+use sayso_authority::{
+    Answer, Ask, Authorizer, Decider, InputFormatter, Lifetime, PathExtractor, Preferences, Remember, Ruling,
+};
+use sayso_domain::printable;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::peer::Peer;
+use super::{lock, shapes};
+
+/// The client's side of one session.
+#[derive(Clone)]
+pub(super) struct Client {
+    pub peer: Arc<Peer>,
+    pub session: String,
+}
+
+impl Client {
+    pub(super) fn warn(&self, message: &str) {
+        self.peer.notify("warning", json!({ "session": self.session, "message": printable(message) }));
+    }
+}
+
+#[derive(Deserialize)]
+struct Chosen {
+    answer: String,
+    reason: Option<String>,
+    patterns: Option<Vec<String>>,
+}
+
+/// The answers that remember something, as far as `ask` allows them.
+fn lasting_answers(ask: &Ask) -> Vec<(&'static str, &'static str, Lifetime)> {
+    if ask.person_only || ask.grants.is_empty() {
+        return Vec::new();
+    }
+    let mut answers = if ask.is_forwarded() {
+        vec![
+            ("session", "Yes, for this subagent", Lifetime::Session),
+            ("whole-session", "Yes, for the whole session", Lifetime::WholeSession),
+        ]
+    } else {
+        vec![("session", "Yes, for this session", Lifetime::Session)]
+    };
+    answers.push(("project", "Yes, always in this project", Lifetime::Project));
+    answers.push(("always", "Yes, always and everywhere", Lifetime::Always));
+    answers
+}
+
+#[async_trait]
+impl Prompter for Client {
+    async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
+        let lasting = lasting_answers(ask);
+        let choices: Vec<Value> = std::iter::once(("once", "Yes"))
+            .chain(lasting.iter().map(|&(answer, label, _)| (answer, label)))
+            .chain([("deny", "No")])
+            .map(|(answer, label)| json!({ "answer": answer, "label": label }))
+            .collect();
+        let params = json!({ "session": self.session, "ask": shapes::ask(ask), "choices": choices });
+        let Chosen { answer, reason, patterns } = self.peer.request("prompt", params).await?;
+        let lifetime = match (answer.as_str(), lasting.iter().find(|(name, ..)| *name == answer)) {
+            ("once", _) => return Ok(Answer::Once),
+            ("deny", _) => return Ok(Answer::Deny(reason)),
+            (_, Some(&(.., lifetime))) => lifetime,
+            (_, None) => {
+                return Err(PortError::new(format!("`{answer}` is not one of the prompt's choices")));
+            }
+        };
+        let grants = match patterns {
+            None => ask.grants.clone(),
+            Some(patterns) if patterns.len() == ask.grants.len() && !patterns.contains(&String::new()) => {
+                ask.grants.iter().zip(&patterns).map(|(grant, pattern)| grant.edited(pattern)).collect()
+            }
+            Some(_) => {
+                return Err(PortError::new("`patterns` needs one pattern for each of the ask's grants"));
+            }
+        };
+        Ok(Answer::Remember(Remember::new(lifetime, grants)))
+    }
+}
+
+/// A link, extractor or formatter that the client has registered under `name`.
+pub(super) struct Registered {
+    pub client: Client,
+    pub name: String,
+}
+
+impl Registered {
+    fn params(&self, field: &str, value: Value) -> Value {
+        json!({ "session": self.client.session, "name": self.name, field: value })
+    }
+}
+
+#[async_trait]
+impl Authorizer for Registered {
+    async fn authorize(&self, ask: &Ask) -> Ruling {
+        match self.client.peer.request::<Value>("link", self.params("ask", shapes::ask(ask))).await {
+            Ok(reply) if reply["verdict"] == "allow" => Ruling::allow(),
+            Ok(reply) if reply["verdict"] == "deny" => Ruling::Deny {
+                by: Decider::Link(self.name.clone()),
+                reason: reply["reason"].as_str().map(str::to_owned),
+            },
+            Ok(_) => Ruling::Defer,
+            Err(error) => {
+                self.client.warn(&format!("the link `{}` failed, so it defers: {error}", self.name));
+                Ruling::Defer
+            }
+        }
+    }
+}
+
+#[async_trait]
+impl PathExtractor for Registered {
+    async fn paths(&self, input: &Value) -> Result<Vec<String>, PortError> {
+        #[derive(Deserialize)]
+        struct Extracted {
+            paths: Vec<String>,
+        }
+        let reply: Extracted =
+            self.client.peer.request("extract", self.params("input", input.clone())).await?;
+        Ok(reply.paths)
+    }
+}
+
+#[async_trait]
+impl InputFormatter for Registered {
+    async fn format(&self, input: &Value) -> Option<String> {
+        let reply: Value =
+            self.client.peer.request("format", self.params("input", input.clone())).await.ok()?;
+        reply["text"].as_str().map(str::to_owned)
+    }
+}
+
+/// The client's tools, as it last described them.
+#[derive(Default)]
+pub(super) struct Tools {
+    active: Mutex<Vec<String>>,
+    unregistered: Mutex<HashSet<String>>,
+}
+
+impl Tools {
+    pub(super) fn set_registered(&self, tool: &str, registered: bool) {
+        let mut unregistered = lock(&self.unregistered);
+        if registered {
+            unregistered.remove(tool);
+        } else {
+            unregistered.insert(tool.to_owned());
+        }
+    }
+}
+
+impl ToolRegistry for Tools {
+    fn is_registered(&self, tool: &str) -> bool {
+        !lock(&self.unregistered).contains(tool)
+    }
+
+    fn active(&self) -> Vec<String> {
+        lock(&self.active).clone()
+    }
+
+    fn set_active(&self, tools: Vec<String>) {
+        *lock(&self.active) = tools;
+    }
+}

@@ -1,0 +1,245 @@
+//! What each method does.
+
+use futures::FutureExt;
+use futures::future::LocalBoxFuture;
+use sayso_adapters_fs::FileGrants;
+use sayso_adapters_ui::{Palette, render_rules};
+use sayso_authority::ports::{GrantStore, PortError, ToolRegistry};
+use sayso_authority::{Owner, Session, Skill};
+use sayso_domain::{ToolCall, printable};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::message::{Code, Failure, parameters};
+use super::sessions::{Kind, Served};
+use super::{PROTOCOL, Server, query, shapes};
+use crate::cli::json;
+
+pub(super) enum Reply {
+    Now(Value),
+    Later { session: String, result: LocalBoxFuture<'static, Value> },
+}
+
+#[derive(Deserialize)]
+struct Initialize {
+    protocol: u64,
+}
+
+#[derive(Deserialize)]
+struct Cancel {
+    id: Value,
+}
+
+#[derive(Deserialize)]
+struct InSession {
+    session: String,
+    agent: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct End {
+    #[serde(default)]
+    keep_grants: bool,
+}
+
+#[derive(Deserialize)]
+struct Call {
+    tool: String,
+    #[serde(default)]
+    input: Value,
+    cwd: Option<String>,
+    #[serde(default)]
+    paths: Vec<String>,
+    mcp: Option<McpName>,
+    registered: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct McpName {
+    server: String,
+    tool: String,
+}
+
+#[derive(Deserialize)]
+struct Input {
+    text: String,
+}
+
+#[derive(Deserialize)]
+struct Query {
+    surface: String,
+    value: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Prepare {
+    tools: Vec<String>,
+    skills: Vec<OfferedSkill>,
+}
+
+#[derive(Deserialize)]
+struct OfferedSkill {
+    name: String,
+    path: String,
+}
+
+#[derive(Deserialize)]
+struct Yolo {
+    on: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Grants {
+    #[serde(default)]
+    clear: bool,
+}
+
+#[derive(Deserialize)]
+struct Register {
+    kind: Kind,
+    name: String,
+}
+
+impl From<Call> for ToolCall {
+    fn from(call: Call) -> Self {
+        let mut made = Self::new(call.tool, call.input);
+        (made.cwd, made.paths, made.mcp_name) =
+            (call.cwd, call.paths, call.mcp.map(|mcp| (mcp.server, mcp.tool)));
+        made
+    }
+}
+
+impl Server {
+    pub(super) fn call(&mut self, method: &str, params: Value) -> Result<Reply, Failure> {
+        let params = &params;
+        let result = match method {
+            "initialize" => initialize(&parameters(params)?)?,
+            "cancel" => {
+                let Cancel { id } = parameters(params)?;
+                self.cancel(|running| running.id.as_ref() == Some(&id));
+                Value::Null
+            }
+            "session/start" => self.sessions.start(&parameters(params)?)?,
+            "session/end" => {
+                let End { keep_grants } = parameters(params)?;
+                let id = self.served(params)?.session.id().to_owned();
+                self.cancel(|running| running.session == id);
+                self.sessions.end(&id, keep_grants);
+                Value::Null
+            }
+            "gate" => return Ok(gate(self.served(params)?, parameters(params)?)),
+            "input" => return Ok(input(self.served(params)?, parameters(params)?)),
+            "check" => {
+                let call: Call = parameters(params)?;
+                json::decision(&self.served(params)?.session.service().check(&call.into()))
+            }
+            "query" => {
+                let Query { surface, value } = parameters(params)?;
+                query::answer(self.served(params)?.session.service(), &surface, value.as_deref())
+            }
+            "prepare" => prepare(self.served(params)?, parameters(params)?),
+            "yolo" => {
+                let (Yolo { on }, session) = (parameters(params)?, &self.served(params)?.session);
+                on.iter().for_each(|&on| session.set_yolo(Some(on)));
+                json!({ "yolo": is_yolo(session) })
+            }
+            "show" => show(&self.served(params)?.session),
+            "grants" => {
+                let store = self.sessions.folders().map(|folders| FileGrants::new(&folders.state));
+                let store = store
+                    .ok_or_else(|| Failure::new(Code::Failed, "HOME is not set, so no grants are saved"))?;
+                grants(&store, &self.served(params)?.session, &parameters(params)?)
+                    .map_err(|error| Failure::new(Code::Failed, error))?
+            }
+            "register" | "unregister" => {
+                let (Register { kind, name }, served) = (parameters(params)?, self.served(params)?);
+                if method == "register" {
+                    served.register(kind, name)
+                } else {
+                    served.unregister(kind, name)
+                }
+                Value::Null
+            }
+            _ => return Err(Failure::new(Code::UnknownMethod, format!("there is no method `{method}`"))),
+        };
+        Ok(Reply::Now(result))
+    }
+
+    /// The session that `params` names, switched to the agent that they name, if they do.
+    fn served(&mut self, params: &Value) -> Result<&mut Served, Failure> {
+        let InSession { session, agent } = parameters(params)?;
+        let served = self.sessions.get(&session)?;
+        if params.get("agent").is_some() {
+            served.session.set_agent(agent);
+        }
+        Ok(served)
+    }
+}
+
+fn initialize(Initialize { protocol }: &Initialize) -> Result<Value, Failure> {
+    if *protocol != PROTOCOL {
+        let why = format!("this sayso speaks protocol {PROTOCOL}, not {protocol}");
+        return Err(Failure::new(Code::UnknownProtocol, why));
+    }
+    Ok(json!({ "protocol": PROTOCOL, "version": env!("CARGO_PKG_VERSION") }))
+}
+
+fn is_yolo(session: &Session) -> bool {
+    session.service().policy().policy.is_yolo()
+}
+
+fn gate(served: &Served, call: Call) -> Reply {
+    served.tools.set_registered(&call.tool, call.registered != Some(false));
+    let (session, id) = (served.session.clone(), served.session.id().to_owned());
+    let result = async move { shapes::outcome(&session.gate(&call.into()).await, is_yolo(&session)) };
+    Reply::Later { session: id, result: result.boxed_local() }
+}
+
+fn input(served: &Served, Input { text }: Input) -> Reply {
+    let (session, id) = (served.session.clone(), served.session.id().to_owned());
+    let result = async move {
+        let outcome = session.gate_handler().input(&text).await;
+        outcome.map_or(Value::Null, |outcome| shapes::outcome(&outcome, is_yolo(&session)))
+    };
+    Reply::Later { session: id, result: result.boxed_local() }
+}
+
+fn prepare(served: &Served, Prepare { tools, skills }: Prepare) -> Value {
+    served.tools.set_active(tools);
+    let skills = skills.into_iter().map(|skill| Skill::new(skill.name, skill.path)).collect();
+    let skills: Vec<String> =
+        served.session.prep_handler().prepare(skills).into_iter().map(|skill| skill.name).collect();
+    json!({ "tools": served.tools.active(), "skills": skills, "yolo": is_yolo(&served.session) })
+}
+
+fn show(session: &Session) -> Value {
+    let loaded = session.service().policy();
+    let problems = loaded.diagnostics.iter().map(|problem| format!("{}\n", printable(&problem.to_string())));
+    json!({
+        "text": problems.chain([render_rules(&loaded.policy, Palette::Plain)]).collect::<String>(),
+        "valid": loaded.policy.is_valid(),
+        "yolo": loaded.policy.is_yolo(),
+        "diagnostics": json::diagnostics(&loaded.diagnostics),
+    })
+}
+
+fn grants(store: &FileGrants, session: &Session, Grants { clear }: &Grants) -> Result<Value, PortError> {
+    let own = Owner::Session(session.id().to_owned());
+    if *clear {
+        store.clear(&own)?;
+    }
+    let project = Owner::Project(session.service().policy().policy.workspace().root.clone());
+    let (mut listed, mut lines) = (Vec::new(), Vec::new());
+    for (lifetime, owner) in [("session", own), ("project", project), ("always", Owner::User)] {
+        for grant in store.grants(&[owner])? {
+            lines.push(format!("{lifetime}: {}", printable(&grant.to_string())));
+            let mut value = json::grant(&grant);
+            value["for"] = json!(lifetime);
+            listed.push(value);
+        }
+    }
+    let text = if lines.is_empty() { "no grants apply here".to_owned() } else { lines.join("\n") };
+    Ok(json!({ "grants": listed, "text": text }))
+}

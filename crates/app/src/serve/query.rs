@@ -1,0 +1,63 @@
+//! What one surface says about one value, for a client that has no whole call to check.
+
+use std::sync::Arc;
+
+use sayso_adapters_fs::FsProbe;
+use sayso_authority::PermissionService;
+use sayso_domain::access::NamedAccess;
+use sayso_domain::{Access, Action, Basis, Finding, Target, ToolCall, surface};
+use serde_json::{Value, json};
+
+use super::shapes;
+
+pub(super) fn answer(service: &PermissionService, name: &str, value: Option<&str>) -> Value {
+    let policy = &service.policy().policy;
+    let on_paths = is_path_surface(name);
+    let decision = match value.filter(|value| !value.is_empty()) {
+        Some(value) => service.check(&call_on(name, value)),
+        None if name.starts_with("mcp__") => service.check(&ToolCall::new(name, json!({}))),
+        None => {
+            let anything = Target::Named(NamedAccess::new(name, vec!["*".to_owned()]));
+            policy.judge(&[Arc::new(Access::new(anything, None))], &FsProbe, &[])
+        }
+    };
+    let family = |surface: &str| surface.trim_end_matches("_read").trim_end_matches("_write").to_owned();
+    // A command's paths count with it, as they do at the gate.
+    let counts = |finding: &&Finding| {
+        name == surface::BASH
+            || finding.basis == Basis::Refusal
+            || if on_paths {
+                family(&finding.surface) == family(name)
+            } else {
+                !is_path_surface(&finding.surface)
+            }
+    };
+    let findings: Vec<&Finding> = decision.findings().iter().filter(counts).collect();
+    let silent = if on_paths { Action::Allow } else { decision.action() };
+    let action = findings.iter().map(|finding| finding.action).max().unwrap_or(silent);
+    json!({
+        "decision": action.as_str(),
+        "deciding": shapes::deciding(findings.into_iter().filter(|finding| finding.action == action)),
+        "hidden": policy.denies_tool(name),
+    })
+}
+
+fn is_path_surface(name: &str) -> bool {
+    let general = name.strip_suffix("_read").or(name.strip_suffix("_write")).unwrap_or(name);
+    [surface::PATH, surface::EXTERNAL].contains(&general)
+}
+
+/// The simplest call that puts `value` to the surface `name`.
+fn call_on(name: &str, value: &str) -> ToolCall {
+    let tool = match name {
+        surface::BASH => return ToolCall::shell(value),
+        surface::SKILL => return ToolCall::skill(value),
+        surface::WEBFETCH => return ToolCall::fetch(value),
+        surface::MCP => return ToolCall::new(name, json!({ "tool": value })),
+        _ if !is_path_surface(name) => name,
+        _ if name.ends_with("_read") => "read",
+        _ if name.ends_with("_write") => "write",
+        _ => "edit",
+    };
+    ToolCall::new(tool, json!({ "path": value }))
+}
