@@ -8,11 +8,15 @@
 
 mod cases;
 mod differential;
+#[cfg(unix)]
+mod doctor;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod limits;
 mod presets;
 mod sandbox;
 mod serve;
+#[cfg(unix)]
+mod setup;
 #[cfg(unix)]
 mod terminal;

@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads a file. Text from an agent is always shown through [`sayso_domain::printable`].
 
+mod checks;
 mod diagnostics;
 mod explanation;
 mod inbox;
@@ -9,6 +10,7 @@ mod palette;
 mod prompt;
 mod rules;
 
+pub use checks::{Check, Health, render_checks};
 pub use diagnostics::render_diagnostics;
 pub use explanation::render_explanation;
 pub use inbox::InboxScreen;

@@ -23,6 +23,8 @@ mod cli;
 mod hosts;
 #[cfg(feature = "cli")]
 mod serve;
+#[cfg(feature = "cli")]
+mod setup;
 mod wiring;
 
 pub use async_trait::async_trait;

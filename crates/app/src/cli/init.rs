@@ -1,17 +1,30 @@
 //! `init`.
 
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
+use sayso_adapters_fs::Folders;
 use sayso_adapters_fs::policy::Preset;
-use sayso_adapters_fs::{Folders, files};
+use sayso_adapters_ui::{Health, render_checks};
+use sayso_domain::printable;
 
 use super::context::{Context, folders};
 use super::output;
+use crate::setup::health::{self, Place};
+use crate::setup::{Change, Host, Site};
 
 #[derive(Args)]
 pub(super) struct Arguments {
+    /// The agent to put sayso in front of
+    host: Option<Host>,
+    /// Change the host's settings for this project, not your own
+    #[arg(long, requires = "host")]
+    project: bool,
+    /// Take sayso out of the host's settings, and keep the policy
+    #[arg(long, requires = "host")]
+    uninstall: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -20,25 +33,88 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    write_first_policy(&folders()?, arguments.context.preset.unwrap_or(Preset::Everyday), arguments.dry_run)?;
-    let loaded = Context { preset: None, ..arguments.context.clone() }
-        .loader()?
-        .load(arguments.context.agent.as_deref());
+    let folders = folders()?;
+    let loader = Context { preset: None, ..arguments.context.clone() }.loader()?;
+    let place = Place { folders: &folders, root: &loader.options().root, cwd: &loader.options().cwd };
+    match arguments.host {
+        Some(host) if arguments.uninstall => return uninstall(arguments, host, &place),
+        Some(host) => install(arguments, host, &place)?,
+        None => write_first_policy(arguments, &folders)?,
+    }
+    let loaded = loader.load(arguments.context.agent.as_deref());
     output::report(&[loaded.diagnostics.clone(), loaded.policy.cancelled_denies()].concat());
     Ok(ExitCode::SUCCESS)
 }
 
+impl Arguments {
+    fn site(&self, host: Host, place: &Place) -> Result<Site> {
+        if !self.project {
+            return Ok(Site::user(host, place.folders));
+        }
+        anyhow::ensure!(place.root.is_dir(), "the project {} is not a folder", place.root.display());
+        Ok(Site::project(host, place.root))
+    }
+
+    /// Makes the changes unless this is a dry run, and returns the verb that says which it was.
+    fn apply(&self, changes: &[Change], [done, planned]: [&'static str; 2]) -> io::Result<&'static str> {
+        if self.dry_run { Ok(planned) } else { changes.iter().try_for_each(Change::apply).map(|()| done) }
+    }
+}
+
+fn install(arguments: &Arguments, host: Host, place: &Place) -> Result<()> {
+    let site = arguments.site(host, place)?;
+    let (changes, target) = (site.install()?, site.target());
+    write_first_policy(arguments, place.folders)?;
+    if changes.is_empty() {
+        say(&format!("sayso is already in {}.", target.display()))?;
+    } else {
+        let verb = arguments.apply(&changes, ["Added", "Would add"])?;
+        say(&format!("{verb} sayso to {}.", target.display()))?;
+    }
+    if arguments.dry_run {
+        return Ok(());
+    }
+    let mut left = health::host(host, place);
+    left.retain(|check| check.health >= Health::Warning);
+    if !left.is_empty() {
+        output::print(&format!("Left to do:\n{}", render_checks(&left, output::palette(&io::stdout()))))?;
+    }
+    let title = host.title();
+    if host == Host::Gemini || arguments.project {
+        say(&format!("{title} runs sayso only in a folder that you have told it to trust."))?;
+    }
+    if !changes.is_empty() {
+        say(&format!("Restart {title} if it is running. `sayso doctor` checks the set-up."))?;
+    }
+    Ok(())
+}
+
+fn uninstall(arguments: &Arguments, host: Host, place: &Place) -> Result<ExitCode> {
+    let site = arguments.site(host, place)?;
+    let (changes, target) = (site.uninstall()?, site.target());
+    if changes.is_empty() {
+        say(&format!("sayso is not in {}.", target.display()))?;
+    } else {
+        let verb = arguments.apply(&changes, ["Removed", "Would remove"])?;
+        say(&format!("{verb} sayso from {}. Your policy and grants stay.", target.display()))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
 /// A preset written beside Pi's policy would come after it, and override it.
-fn write_first_policy(folders: &Folders, preset: Preset, dry_run: bool) -> Result<()> {
+fn write_first_policy(arguments: &Arguments, folders: &Folders) -> Result<()> {
     let path = folders.global_policy();
     if let Some(existing) =
         [&path, &folders.pi_global_policy()].into_iter().find(|file| file.symlink_metadata().is_ok())
     {
-        return Ok(output::print(&format!("Kept your policy, {}.\n", existing.display()))?);
+        return Ok(say(&format!("Kept your policy, {}.", existing.display()))?);
     }
-    if !dry_run {
-        files::replace(&path, preset.text().as_bytes())?;
-    }
-    let verb = if dry_run { "Would write" } else { "Wrote" };
-    Ok(output::print(&format!("{verb} the {} policy to {}.\n", preset.name(), path.display()))?)
+    let preset = arguments.context.preset.unwrap_or(Preset::Everyday);
+    let first = [Change::Write(path.clone(), preset.text().to_owned())];
+    let verb = arguments.apply(&first, ["Wrote", "Would write"])?;
+    Ok(say(&format!("{verb} the {} policy to {}.", preset.name(), path.display()))?)
+}
+
+fn say(line: &str) -> io::Result<()> {
+    output::print(&format!("{}\n", printable(line)))
 }

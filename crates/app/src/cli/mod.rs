@@ -4,6 +4,7 @@ mod approve;
 mod batch;
 mod check;
 mod context;
+mod doctor;
 mod gate;
 mod grants;
 mod hook;
@@ -53,7 +54,10 @@ enum Command {
     /// Speak JSON-RPC on standard input and output, for the Pi extension and agents in other languages
     Serve(serve::Arguments),
     /// Write a first policy
+    /// Write a first policy, and put sayso in front of a host
     Init(init::Arguments),
+    /// Check the policy and each host's set-up (exit 1 if something needs fixing)
+    Doctor(doctor::Arguments),
     /// List the rules that apply here
     Show(show::Arguments),
     /// Trust this project's policy files as they are now
@@ -76,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::Hook(arguments) => hook::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
+        Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Show(arguments) => show::run(&arguments),
         Command::Trust(arguments) => trust::run(&arguments),
         Command::Schema => reference::schema(),

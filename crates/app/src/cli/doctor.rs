@@ -1,0 +1,49 @@
+//! `doctor`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use sayso_adapters_ui::{Check, Health, render_checks};
+use serde_json::{Value, json};
+
+use super::context::{Context, folders};
+use super::output;
+use crate::setup::Host;
+use crate::setup::health::{self, Place};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Check this host and no other
+    host: Option<Host>,
+    /// Print the checks as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    context: Context,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let (folders, loader) = (folders()?, arguments.context.loader()?);
+    let place = Place { folders: &folders, root: &loader.options().root, cwd: &loader.options().cwd };
+    let hosts = if arguments.host.is_some() { arguments.host.as_slice() } else { Host::value_variants() };
+
+    let mut checks = health::policy(&loader, arguments.context.agent.as_deref(), &place);
+    checks.extend(health::stores(&place));
+    checks.extend(hosts.iter().flat_map(|host| health::host(*host, &place)));
+    checks.extend(health::inbox(&place));
+
+    let is_healthy = checks.iter().all(|check| check.health != Health::Problem);
+    if arguments.json {
+        output::print_json(
+            &json!({ "healthy": is_healthy, "checks": Value::from_iter(checks.iter().map(to_json)) }),
+        )?;
+    } else {
+        output::print(&render_checks(&checks, output::palette(&std::io::stdout())))?;
+    }
+    Ok(if is_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn to_json(check: &Check) -> Value {
+    json!({ "subject": check.subject, "status": check.health.as_str(), "message": check.message, "fix": check.fix })
+}

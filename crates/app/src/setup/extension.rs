@@ -1,0 +1,46 @@
+//! The files of the Pi extension.
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+
+use super::Change;
+use super::settings::read_text;
+use crate::hosts::pi::extension_files;
+
+/// Pi loads the folder only if it holds this.
+const ENTRY_POINT: &str = "index.ts";
+
+/// The entry point is written last, so Pi never finds half an extension.
+pub(super) fn install(folder: &Path, binary: &str) -> Result<Vec<Change>> {
+    let mut files = extension_files(Path::new(binary));
+    files.sort_by_key(|(name, _)| *name == ENTRY_POINT);
+    let mut changes = Vec::new();
+    for (name, content) in files {
+        let path = folder.join(name);
+        if read_text(&path).with_context(|| format!("left {} as it is", path.display()))? != content {
+            changes.push(Change::Write(path, content));
+        }
+    }
+    Ok(changes)
+}
+
+/// Files that are not ours stay.
+pub(super) fn uninstall(folder: &Path) -> Vec<Change> {
+    let mut names: Vec<&str> = extension_files(Path::new("")).into_iter().map(|(name, _)| name).collect();
+    names.sort_by_key(|name| *name != ENTRY_POINT);
+    let paths = names.into_iter().map(|name| folder.join(name));
+    paths.filter(|path| path.symlink_metadata().is_ok()).map(Change::Remove).collect()
+}
+
+pub(super) fn is_installed(folder: &Path) -> bool {
+    folder.join(ENTRY_POINT).exists()
+}
+
+/// The program that an installed extension runs.
+pub(super) fn binary(folder: &Path) -> Option<String> {
+    let source = read_text(&folder.join("binary.ts")).ok()?;
+    let literal =
+        source.lines().find_map(|line| line.strip_prefix("export const BINARY")?.split_once('='))?.1;
+    serde_json::from_str(literal.trim().strip_suffix(';')?).ok()
+}

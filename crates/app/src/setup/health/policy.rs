@@ -1,0 +1,119 @@
+//! The policy files, the stores and the inbox.
+
+use sayso_adapters_fs::policy::{FileStatus, PolicyLoader};
+use sayso_adapters_fs::{FileGrants, FileMailbox, Trust, TrustStore};
+use sayso_adapters_ui::{Check, Health};
+use sayso_authority::ports::Outbox;
+use sayso_authority::{GENERAL_INBOX, PRIORITY_INBOX};
+use sayso_domain::{Diagnostic, Origin, Severity};
+
+use super::{Place, Report};
+
+const LEGACY_FILE: &str = "pi-permissions.jsonc";
+
+pub(crate) fn policy(loader: &PolicyLoader, agent: Option<&str>, place: &Place) -> Vec<Check> {
+    let mut report = Report::on("policy");
+    let files = loader.files(agent);
+    if files.is_empty() {
+        report.problem("there is no policy, so nothing is denied or allowed by a rule", "run `sayso init`");
+    }
+    files.iter().for_each(|file| check_file(file, &mut report));
+    let loaded = loader.load(agent);
+    loaded.policy.cancelled_denies().iter().for_each(|cancelled| relay(cancelled, &mut report));
+    check_legacy_files(place, &mut report);
+
+    let mut yolo = Report::on("yolo");
+    if loaded.policy.is_yolo() {
+        yolo.advise(
+            Health::Warning,
+            "on: every ask is allowed, and denies hold",
+            "remove `yoloMode` from the policy",
+        );
+    } else {
+        yolo.say(Health::Ok, "off");
+    }
+    [report.checks, yolo.checks].concat()
+}
+
+fn check_file(status: &FileStatus, report: &mut Report) {
+    let (label, review) = (&status.label, "review it, then run `sayso trust`");
+    let is_project = matches!(status.origin, Origin::Project | Origin::ProjectAgent);
+    match status.trust {
+        _ if !status.file.scope.valid => {
+            report.problem(
+                format!("{label} is invalid, so every allow has become an ask"),
+                "correct the errors below",
+            );
+        }
+        Trust::Trusted if is_project => report.say(Health::Ok, format!("{label} is valid and trusted")),
+        Trust::Trusted => report.say(Health::Ok, format!("{label} is valid")),
+        Trust::Lapsed => {
+            report
+                .problem(format!("{label} has changed since it was trusted, so it can only tighten"), review);
+        }
+        _ => {
+            report.advise(Health::Warning, format!("{label} is not trusted, so it can only tighten"), review)
+        }
+    }
+    status.file.diagnostics.iter().for_each(|diagnostic| relay(diagnostic, report));
+    for setting in status.file.settings_without_effect() {
+        report.advise(Health::Note, format!("`{setting}` in {label} has no effect in sayso"), "remove it");
+    }
+}
+
+fn relay(diagnostic: &Diagnostic, report: &mut Report) {
+    let health = if diagnostic.severity == Severity::Error { Health::Problem } else { Health::Warning };
+    let place = diagnostic.source.as_ref().map(|source| format!("{source}: ")).unwrap_or_default();
+    let message = format!("{place}{}", diagnostic.message);
+    match &diagnostic.fix {
+        Some(fix) => report.advise(health, message, fix),
+        None => report.say(health, message),
+    }
+}
+
+fn check_legacy_files(place: &Place, report: &mut Report) {
+    let mut files = vec![
+        (place.folders.pi.join(LEGACY_FILE), place.folders.global_policy()),
+        (place.root.join(".pi/agent").join(LEGACY_FILE), place.root.join(".sayso/config.json")),
+    ];
+    files.dedup_by(|one, other| one.0 == other.0);
+    for (legacy, current) in files.into_iter().filter(|(legacy, _)| legacy.exists()) {
+        report.problem(
+            format!("{} is not read, so its rules do not apply", legacy.display()),
+            format!("move its rules to {}, and remove it", current.display()),
+        );
+    }
+}
+
+pub(crate) fn stores(place: &Place) -> Vec<Check> {
+    let (state, mut report) = (&place.folders.state, Report::on("state"));
+    match FileGrants::new(state).list() {
+        Ok(grants) => report.say(Health::Ok, format!("saved grants: {}", grants.len())),
+        Err(error) => report.problem(format!("no grant applies: {error}"), "correct the file, or remove it"),
+    }
+    // Asking about any file reads the whole store.
+    if let Err(error) = TrustStore::new(state).status(place.root, place.root, &[]) {
+        report.problem(
+            format!("no project is trusted: {error}"),
+            "correct the file, or remove it and run `sayso trust` again",
+        );
+    }
+    report.checks
+}
+
+pub(crate) fn inbox(place: &Place) -> Vec<Check> {
+    let mailbox = FileMailbox::new(vec![place.folders.mailbox()], vec![place.folders.pi_mailbox.clone()]);
+    let mut report = Report::on("inbox");
+    if mailbox.is_served(PRIORITY_INBOX) {
+        report.say(Health::Ok, "serving every ask, ahead of each host's own prompt");
+    } else if mailbox.is_served(GENERAL_INBOX) {
+        report.say(Health::Ok, "serving the asks that no host can show");
+    } else {
+        report.advise(
+            Health::Note,
+            "not serving, so an ask from Codex or a headless agent is refused",
+            "run `sayso inbox` in another terminal",
+        );
+    }
+    report.checks
+}
