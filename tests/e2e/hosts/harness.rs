@@ -144,6 +144,10 @@ impl Talk {
         self.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 
+    pub(super) fn close_input(&mut self) {
+        self.stdin = None;
+    }
+
     /// The next JSON line that passes `test`. Other lines are skipped.
     #[track_caller]
     pub(super) fn until(&mut self, test: impl Fn(&Value) -> bool) -> Value {
@@ -163,7 +167,7 @@ impl Talk {
 
     /// Closes the program's input and waits for its end. `stdout` is all that it printed.
     pub(super) fn finish(mut self) -> Ran {
-        self.stdin = None;
+        self.close_input();
         wait_until("the program ends", || self.child.try_wait().unwrap().is_some());
         self.end_group();
         // A process that left the group could hold the pipes open for ever.

@@ -5,8 +5,12 @@
 //! SAYSO_HOSTS=DIR cargo test --test e2e -- --ignored
 //! ```
 
+mod claude;
+mod codex;
+mod gemini;
 mod harness;
 mod model;
 mod pi;
+mod scenario;
 mod terminal;
 mod wire;

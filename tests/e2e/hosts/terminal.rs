@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use super::harness::{Stage, wait_until};
 
@@ -46,6 +47,20 @@ impl<'a> Terminal<'a> {
             let screen = self.screen();
             let shown = texts.iter().all(|text| screen.contains(text));
             assert!(shown || !screen.contains("Pane is dead"), "the host ended before it showed {texts:?}");
+            shown
+        });
+    }
+
+    /// Presses `key`, and waits for `text`. A key can be lost just after a dialog is drawn, so it is repeated.
+    #[track_caller]
+    pub(super) fn press_until(&self, key: &str, text: &str) {
+        let mut pressed: Option<Instant> = None;
+        wait_until(&format!("the screen shows {text:?}"), || {
+            let shown = self.screen().contains(text);
+            if !shown && pressed.is_none_or(|when| when.elapsed() > Duration::from_secs(45)) {
+                self.press(key);
+                pressed = Some(Instant::now());
+            }
             shown
         });
     }

@@ -53,7 +53,6 @@ enum Command {
     Hook(hook::Arguments),
     /// Speak JSON-RPC on standard input and output, for the Pi extension and agents in other languages
     Serve(serve::Arguments),
-    /// Write a first policy
     /// Write a first policy, and put sayso in front of a host
     Init(init::Arguments),
     /// Check the policy and each host's set-up (exit 1 if something needs fixing)

@@ -47,11 +47,13 @@ impl Settings {
         let invalid = |why: String| anyhow!("it is not JSON that {} can read: {why}", host.title());
         let tree = CstRootNode::parse(text, &options).map_err(|error| invalid(error.to_string()))?;
         let root = tree.object_value_or_create().context("it does not hold a JSON object")?;
-        // The tree's parser lets Unicode spaces and raw control characters pass, and hosts do not.
-        serde_json::from_str::<serde::de::IgnoredAny>(&without_comments(&CstNode::Container(
-            CstContainerNode::Root(tree.clone()),
-        )))
-        .map_err(|error| invalid(error.to_string()))?;
+        // The tree's parser lets comments, Unicode spaces and raw control characters pass, and hosts do not.
+        let whole = CstNode::Container(CstContainerNode::Root(tree.clone()));
+        let strict = if options.allow_comments { without_comments(&whole) } else { whole.to_string() };
+        serde_json::from_str::<serde::de::IgnoredAny>(&strict).map_err(|error| {
+            let has_comments = strict != without_comments(&whole);
+            invalid(if has_comments { format!("it takes no comments ({error})") } else { error.to_string() })
+        })?;
         Ok(Self { root, tree, original, host })
     }
 
