@@ -20,3 +20,6 @@ mod serve;
 mod setup;
 #[cfg(unix)]
 mod terminal;
+mod workbench;
+mod workbench_import;
+mod workbench_suggest;

@@ -6,6 +6,8 @@ mod asks;
 mod environment;
 pub mod files;
 mod grants;
+pub mod history;
+pub mod import;
 mod lines;
 mod log;
 mod mailbox;

@@ -8,6 +8,7 @@ mod explanation;
 mod inbox;
 mod palette;
 mod prompt;
+pub mod reports;
 mod rules;
 
 pub use checks::{Check, Health, render_checks};

@@ -4,6 +4,7 @@
 //! through a [`Workspace`]. Start at [`Policy`].
 
 pub mod access;
+pub mod analysis;
 mod call;
 mod decision;
 mod diagnostic;

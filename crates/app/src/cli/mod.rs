@@ -17,6 +17,7 @@ mod reference;
 mod serve;
 mod show;
 mod trust;
+mod workbench;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -61,6 +62,18 @@ enum Command {
     Show(show::Arguments),
     /// Trust this project's policy files as they are now
     Trust(trust::Arguments),
+    /// Rank the rules that would have saved the most prompts, and add them
+    Suggest(workbench::suggest::Arguments),
+    /// Say what an edit changes in effect (exit 1 if it loosens anything)
+    Diff(workbench::diff::Arguments),
+    /// Find rules that do not do what they seem to (exit 1 if there are any)
+    Lint(workbench::lint::Arguments),
+    /// Run a file of expected decisions (exit 1 if one fails)
+    Test(workbench::test::Arguments),
+    /// Show recent decisions, or chart the causes of prompts
+    Log(workbench::log::Arguments),
+    /// Print a policy made from another agent's rules
+    Import(workbench::import::Arguments),
     /// Print the JSON schema of a policy file
     Schema,
     /// Print a shell's completion script
@@ -82,6 +95,12 @@ pub fn main() -> ExitCode {
         Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Show(arguments) => show::run(&arguments),
         Command::Trust(arguments) => trust::run(&arguments),
+        Command::Suggest(arguments) => workbench::suggest::run(&arguments),
+        Command::Diff(arguments) => workbench::diff::run(&arguments),
+        Command::Lint(arguments) => workbench::lint::run(&arguments),
+        Command::Test(arguments) => workbench::test::run(&arguments),
+        Command::Log(arguments) => workbench::log::run(&arguments),
+        Command::Import(arguments) => workbench::import::run(&arguments),
         Command::Schema => reference::schema(),
         Command::Completions(arguments) => reference::completions(&arguments),
     };

@@ -1,0 +1,129 @@
+//! Lines of the review log, ours and those of pi-permission-system.
+
+use std::time::SystemTime;
+
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use sayso_domain::{Action, ToolCall, surface};
+use serde_json::{Value, json};
+
+use super::{PastCall, Recent, Vocabulary, text};
+
+/// One decision in the review log. An ask and its answer are two entries.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LogEntry {
+    /// When it was made.
+    pub time: SystemTime,
+    /// The same as `2026-01-31T09:30:00Z`.
+    pub timestamp: String,
+    /// What it came to, where `Ask` is the prompt itself.
+    pub verdict: Action,
+    /// How it came about, such as `policy_denied` or `approved_for_session`.
+    pub resolution: String,
+    /// The agent that made the call.
+    pub agent: Option<String>,
+    /// The session that it was made in.
+    pub session: Option<String>,
+    /// The tool.
+    pub tool: String,
+    /// The command, path or name that the call was about.
+    pub subject: String,
+    /// The surface that decided.
+    pub surface: Option<String>,
+    /// The pattern that decided.
+    pub pattern: Option<String>,
+    /// The user's reason for a refusal.
+    pub reason: Option<String>,
+    /// The call, as far as it was recorded.
+    pub call: Option<PastCall>,
+}
+
+fn verdict(line: &Value) -> Option<(&str, Action)> {
+    let event = line["event"].as_str()?.strip_prefix("permission_request.")?;
+    match event {
+        "waiting" => Some((event, Action::Ask)),
+        "blocked" | "denied" => Some((event, Action::Deny)),
+        "approved" | "session_approved" | "auto_approved" | "infrastructure_auto_allowed" => {
+            Some((event, Action::Allow))
+        }
+        _ => None,
+    }
+}
+
+impl LogEntry {
+    /// `Ok(None)` for a line that is no decision.
+    pub(super) fn parse(line: &str) -> Result<Option<Self>, ()> {
+        let line =
+            serde_json::from_str::<Value>(line).ok().filter(|line| line["event"].is_string()).ok_or(())?;
+        let Some((event, verdict)) = verdict(&line) else { return Ok(None) };
+        let time: Timestamp = line["timestamp"].as_str().and_then(|text| text.parse().ok()).ok_or(())?;
+        let subject = ["command", "path", "target", "skillName", "toolInputPreview"];
+        Ok(Some(Self {
+            time: time.try_into().map_err(drop)?,
+            timestamp: format!("{time:.0}"),
+            verdict,
+            resolution: text(&line, "resolution").unwrap_or_else(|| event.to_owned()),
+            agent: text(&line, "agentName"),
+            session: text(&line, "sessionId"),
+            tool: tool(&line).unwrap_or_default(),
+            subject: subject.into_iter().find_map(|field| text(&line, field)).unwrap_or_default(),
+            surface: text(&line, "surface"),
+            pattern: text(&line, "matchedPattern"),
+            reason: text(&line, "denialReason"),
+            call: recorded_call(&line),
+        }))
+    }
+}
+
+fn tool(line: &Value) -> Option<String> {
+    let implied = [("command", surface::BASH), ("skillName", surface::SKILL)];
+    let implied =
+        || implied.into_iter().find(|(field, _)| line[field].is_string()).map(|(_, tool)| tool.to_owned());
+    text(line, "toolName").or_else(implied)
+}
+
+fn recorded_call(line: &Value) -> Option<PastCall> {
+    let whole = text(&line["call"], "tool").map(|tool| ToolCall::new(tool, line["call"]["input"].clone()));
+    let mut call = whole.or_else(|| {
+        let tool = tool(line)?;
+        Some(
+            match (text(line, "command"), text(line, "path"), text(line, "target"), text(line, "skillName")) {
+                (Some(command), ..) => ToolCall::shell(command),
+                (_, Some(path), ..) => ToolCall::new(tool, json!({ "path": path })),
+                (.., Some(skill)) => ToolCall::skill(skill),
+                (_, _, Some(url), _) if tool == surface::WEBFETCH => ToolCall::fetch(url),
+                (_, _, Some(target), _) if tool == surface::MCP => {
+                    ToolCall::new(tool, json!({ "tool": target }))
+                }
+                _ => ToolCall::new(tool, json!({})),
+            },
+        )
+    })?;
+    call.cwd = text(line, "cwd");
+    let past = PastCall::new(call, Vocabulary::Native, text(line, "projectRoot"));
+    Some(PastCall { session: text(line, "sessionId"), ..past })
+}
+
+/// An ask is logged when it is put and when it is answered, and counts once.
+pub(super) fn past_call(line: &Value, requests: &mut Recent) -> Option<PastCall> {
+    let (event, _) = verdict(line)?;
+    let past = recorded_call(line)?;
+    let is_new = text(line, "requestId").is_none_or(|id| requests.insert((id, past.call.input.to_string())));
+    let refused = event == "denied"
+        && line["resolution"]
+            .as_str()
+            .is_none_or(|how| matches!(how, "denied" | "denied_with_reason" | "user_denied"));
+    (is_new || refused).then_some(PastCall { is_new, refused, ..past })
+}
+
+/// Reads a moment: a time before `now` such as `90m` or `7d`, a date, or an ISO time. Without an offset it is UTC.
+pub fn parse_time(text: &str, now: SystemTime) -> Result<SystemTime, String> {
+    let ago = || {
+        let span = text.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+        Timestamp::try_from(now).ok()?.checked_sub(SignedDuration::abs(span)).ok()
+    };
+    let civil = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+    let time = text.parse::<Timestamp>().ok().or_else(civil).or_else(ago);
+    time.and_then(|time| SystemTime::try_from(time).ok())
+        .ok_or_else(|| "write a time ago such as 90m or 7d, or a date such as 2026-01-31".to_owned())
+}

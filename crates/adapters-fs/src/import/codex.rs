@@ -1,0 +1,152 @@
+//! Codex's `.rules` files. A rule matches the first words of a command, and the strictest match wins.
+
+use std::io;
+use std::path::PathBuf;
+
+use sayso_domain::surface::{BASH, WEBFETCH};
+use sayso_domain::{Action, Rule};
+
+use super::draft::Draft;
+use super::settings::{invalid, read_text};
+use super::starlark::{Call, Literal, statements};
+
+const PREFIX_RULE: [&str; 5] = ["pattern", "decision", "match", "not_match", "justification"];
+const NETWORK_RULE: [&str; 4] = ["host", "protocol", "decision", "justification"];
+const MOST_PATTERNS: usize = 1000;
+
+pub(super) fn import(files: &[PathBuf]) -> io::Result<Draft> {
+    let mut draft = Draft::new();
+    for file in files {
+        let statements = statements(&read_text(file)?).map_err(|line| {
+            invalid(file, format_args!("a string or a bracket from line {line} on is not closed"))
+        })?;
+        for statement in statements {
+            let text = format!("{}:{}: {:.120}", file.display(), statement.line, statement.text);
+            let read = match statement.call.as_ref().map(|call| (call.function.as_str(), call)) {
+                Some(("prefix_rule", call)) => prefix_rule(call, &text, &mut draft),
+                Some(("network_rule", call)) => network_rule(call, &text, &mut draft),
+                Some(("host_executable", _)) => {
+                    draft.omit(
+                        text,
+                        "an allow here never covers a program given with its folder, so it is left out",
+                    );
+                    Ok(())
+                }
+                _ => {
+                    draft.give_up(
+                        &text,
+                        Action::Deny,
+                        &[BASH],
+                        "only literal rules are read, and this may forbid something",
+                    );
+                    Ok(())
+                }
+            };
+            read.map_err(|why| invalid(file, format_args!("line {}: {why}", statement.line)))?;
+        }
+    }
+    draft.strictest_last();
+    Ok(draft)
+}
+
+fn argument<'c>(call: &'c Call, names: &[&str], wanted: &str) -> Option<&'c Literal> {
+    let mut arguments = call.arguments.iter().enumerate();
+    arguments
+        .find(|(at, (keyword, _))| keyword.as_deref().or(names.get(*at).copied()) == Some(wanted))
+        .map(|(_, it)| &it.1)
+}
+
+fn text(literal: &Literal) -> Option<&str> {
+    if let Literal::Text(text) = literal { Some(text) } else { None }
+}
+
+fn alternatives(element: &Literal) -> Option<Vec<&str>> {
+    match element {
+        Literal::List(words) if !words.is_empty() => words.iter().map(text).collect(),
+        word => text(word).map(|word| vec![word]),
+    }
+}
+
+fn decision(literal: Option<&Literal>) -> Result<Action, &'static str> {
+    match literal.map(text) {
+        None | Some(Some("allow")) => Ok(Action::Allow),
+        Some(Some("prompt")) => Ok(Action::Ask),
+        Some(Some("forbidden" | "deny")) => Ok(Action::Deny),
+        Some(_) => Err("`decision` is \"allow\", \"prompt\" or \"forbidden\""),
+    }
+}
+
+fn prefix_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'static str> {
+    const BAD_PATTERN: &str = "`pattern` is a list of strings, or of lists of strings, and none is empty";
+    let action = decision(argument(call, &PREFIX_RULE, "decision"))?;
+    let Some(Literal::List(elements)) = argument(call, &PREFIX_RULE, "pattern") else {
+        return Err(BAD_PATTERN);
+    };
+
+    let words: Vec<Vec<&str>> = elements
+        .iter()
+        .map(alternatives)
+        .collect::<Option<_>>()
+        .filter(|_| !elements.is_empty())
+        .ok_or(BAD_PATTERN)?;
+
+    let mut keywords = call.arguments.iter().filter_map(|(keyword, _)| keyword.as_deref());
+    if let Some(unknown) = keywords.find(|keyword| !PREFIX_RULE.contains(keyword)) {
+        draft.give_up(written, action, &[BASH], &format!("the meaning of `{unknown}` is not known"));
+        if action == Action::Allow {
+            return Ok(());
+        }
+    }
+    if words
+        .iter()
+        .try_fold(1_usize, |count, choices| count.checked_mul(choices.len()))
+        .is_none_or(|count| count > MOST_PATTERNS)
+    {
+        draft.give_up(written, action, &[BASH], "it has too many alternatives");
+        return Ok(());
+    }
+    let prefixes = words.iter().fold(vec![Vec::new()], |prefixes: Vec<Vec<&str>>, choices| {
+        prefixes
+            .iter()
+            .flat_map(|prefix| choices.iter().map(|word| [prefix, &[*word][..]].concat()))
+            .collect()
+    });
+    for prefix in prefixes {
+        let is_exact = prefix
+            .iter()
+            .all(|word| !word.is_empty() && !word.contains(['*', '?', ' ', '\n', '\t', '"', '\'', '\\']));
+        if action == Action::Allow && !is_exact {
+            draft.give_up(
+                written,
+                action,
+                &[],
+                "a word with a space, a quote or a wildcard would match more here",
+            );
+            continue;
+        }
+        let mut rule = Rule::new(BASH, format!("{} *", prefix.join(" ")), action);
+        rule.reason = argument(call, &PREFIX_RULE, "justification").and_then(text).map(str::to_owned);
+        draft.rules.push(rule);
+    }
+    Ok(())
+}
+
+fn network_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'static str> {
+    let host = argument(call, &NETWORK_RULE, "host")
+        .and_then(text)
+        .filter(|host| !host.is_empty())
+        .ok_or("`host` is missing")?;
+    match decision(argument(call, &NETWORK_RULE, "decision"))? {
+        Action::Allow => {
+            draft.omit(written, "a policy does not see a command's connections, so it is left out")
+        }
+        action => {
+            draft.add(WEBFETCH, &host.to_lowercase(), action);
+            draft.omit(
+                written,
+                "a policy does not see a command's connections, so it only holds for `webfetch`",
+            );
+        }
+    }
+    Ok(())
+}

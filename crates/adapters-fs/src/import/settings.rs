@@ -1,0 +1,50 @@
+//! Reading a file of JSON with comments, in its written order.
+
+use std::io;
+use std::path::Path;
+
+use jsonc_parser::{CollectOptions, ast, parse_to_ast};
+use sayso_domain::limits::MAX_POLICY_BYTES;
+use serde_json::Value;
+
+use crate::files::{decode, read_if_present};
+use crate::policy::json::STRICT;
+
+pub(super) fn invalid(path: &Path, why: impl std::fmt::Display) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("cannot read {}: {why}", path.display()))
+}
+
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    let bytes =
+        read_if_present(path, MAX_POLICY_BYTES)?.ok_or_else(|| invalid(path, "there is no such file"))?;
+    if bytes.len() > MAX_POLICY_BYTES {
+        return Err(invalid(path, format_args!("it is over the limit of {} MiB", MAX_POLICY_BYTES >> 20)));
+    }
+    decode(&bytes).map_err(|_| invalid(path, "it is neither UTF-8 nor UTF-16"))
+}
+
+pub(super) fn read_object(path: &Path) -> io::Result<Value> {
+    let text = read_text(path)?;
+    let parsed =
+        parse_to_ast(&text, &CollectOptions::default(), &STRICT).map_err(|error| invalid(path, error))?;
+    parsed
+        .value
+        .as_ref()
+        .map(plain)
+        .filter(Value::is_object)
+        .ok_or_else(|| invalid(path, "it is not a JSON object"))
+}
+
+/// As in JavaScript, a repeated key keeps its first place and its last value.
+pub(crate) fn plain(value: &ast::Value<'_>) -> Value {
+    match value {
+        ast::Value::StringLit(text) => text.value.as_ref().into(),
+        ast::Value::NumberLit(number) => number.value.parse().map_or(Value::Null, Value::Number),
+        ast::Value::BooleanLit(boolean) => boolean.value.into(),
+        ast::Value::NullKeyword(_) => Value::Null,
+        ast::Value::Array(array) => array.elements.iter().map(plain).collect(),
+        ast::Value::Object(object) => Value::Object(
+            object.properties.iter().map(|it| (it.name.as_str().to_owned(), plain(&it.value))).collect(),
+        ),
+    }
+}

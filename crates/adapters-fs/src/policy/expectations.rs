@@ -1,0 +1,96 @@
+//! A team's expected decisions: `.sayso/tests.json`.
+
+use std::io;
+use std::path::Path;
+
+use jsonc_parser::ast::{Object, Value};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, parse_to_ast};
+use sayso_domain::{Action, Source, ToolCall, closest};
+
+use super::json::STRICT;
+use crate::import::settings::{plain, read_text};
+
+const FIELDS: [&str; 7] = ["name", "command", "tool", "input", "expect", "agent", "cwd"];
+
+/// A call, and the verdict that it should get.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Expectation {
+    /// What the test is about, if it says.
+    pub name: Option<String>,
+    /// The call. Its folder, if it has one, is relative to the project root.
+    pub call: ToolCall,
+    /// The agent that makes it.
+    pub agent: Option<String>,
+    /// The verdict.
+    pub expected: Action,
+    /// Where the test is written.
+    pub source: Source,
+}
+
+/// Reads `{"tests": [...]}`, or the list alone. Any mistake is an error, so that no test is silently left out.
+pub fn read_expectations(path: &Path) -> io::Result<Vec<Expectation>> {
+    let text = read_text(path)?;
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let source =
+        |at: usize| Source::new(path.display().to_string(), line_ends.partition_point(|&end| end < at) + 1);
+    let invalid =
+        |at: usize, why: String| io::Error::new(io::ErrorKind::InvalidData, format!("{}: {why}", source(at)));
+
+    let parsed = parse_to_ast(&text, &CollectOptions::default(), &STRICT)
+        .map_err(|error| invalid(error.range().start, format!("this is not valid JSON: {}", error.kind())))?;
+    let tests = match &parsed.value {
+        Some(Value::Object(root)) => {
+            check_keys(root, &["tests", "$schema"]).map_err(|why| invalid(root.start(), why))?;
+            root.get_array("tests")
+        }
+        other => other.as_ref().and_then(Value::as_array),
+    };
+    let tests = tests.filter(|tests| !tests.elements.is_empty()).ok_or_else(|| {
+        invalid(
+            0,
+            r#"there are no tests: write {"tests": [{"command": "ls", "expect": "allow"}]}"#.to_owned(),
+        )
+    })?;
+    let read =
+        |test: &Value<'_>| expectation(test, source(test.start())).map_err(|why| invalid(test.start(), why));
+    tests.elements.iter().map(read).collect()
+}
+
+fn check_keys(object: &Object<'_>, known: &[&str]) -> Result<(), String> {
+    for (at, key) in object.properties.iter().map(|field| field.name.as_str()).enumerate() {
+        if !known.contains(&key) {
+            let hint = closest(key, known.iter().copied()).map_or_else(
+                || format!("the keys are {}", known.join(", ")),
+                |meant| format!("did you mean `{meant}`?"),
+            );
+            return Err(format!("unknown key `{key}` ({hint})"));
+        }
+        if object.properties[..at].iter().any(|earlier| earlier.name.as_str() == key) {
+            return Err(format!("`{key}` is given twice"));
+        }
+    }
+    Ok(())
+}
+
+fn expectation(test: &Value<'_>, source: Source) -> Result<Expectation, String> {
+    let test = test.as_object().ok_or("a test is an object")?;
+    check_keys(test, &FIELDS)?;
+    let text = |key: &str| {
+        let text =
+            |field: &jsonc_parser::ast::ObjectProp<'_>| Some(field.value.as_string_lit()?.value.to_string());
+        test.get(key).map(|field| text(field).ok_or(format!("`{key}` must be a string"))).transpose()
+    };
+    let mut call = match (text("command")?, text("tool")?, test.get("input")) {
+        (Some(command), None, None) => ToolCall::shell(command),
+        (None, Some(tool), input) => {
+            ToolCall::new(tool, input.map_or_else(|| serde_json::json!({}), |it| plain(&it.value)))
+        }
+        _ => return Err("a test has either a `command`, or a `tool` with its `input`".to_owned()),
+    };
+    call.cwd = text("cwd")?;
+    let expected = text("expect")?.as_deref().and_then(Action::from_word);
+    let expected = expected.ok_or(r#"a test needs an `expect` of "allow", "ask" or "deny""#)?;
+    Ok(Expectation { name: text("name")?, call, agent: text("agent")?, expected, source })
+}

@@ -1,0 +1,70 @@
+//! Which rules an edit added, removed or moved.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::policy::Policy;
+use crate::rule::{Action, Rule};
+
+pub(super) struct Edit<'p> {
+    pub old: &'p Policy,
+    pub new: &'p Policy,
+    /// The rules of both policies, each once.
+    pub rules: Vec<Rule>,
+    /// Whether something changed that can affect any call: a setting, the fallback, or validity.
+    pub is_general: bool,
+    touched: FxHashSet<(String, String)>,
+}
+
+/// A rule's meaning, and whether its scope may loosen.
+type Key = (String, String, Action, bool);
+
+impl<'p> Edit<'p> {
+    pub(super) fn new(old: &'p Policy, new: &'p Policy) -> Self {
+        let (before, after) = (keys(old), keys(new));
+        let kept = in_common_order(&before, &after);
+        let edited = before.iter().chain(&after).filter(|key| !kept.contains(key));
+        let touched: FxHashSet<_> = edited.map(|key| (key.0.clone(), key.1.clone())).collect();
+        let mut seen = FxHashSet::default();
+        let rules = after.iter().chain(&before).filter(|key| seen.insert((&key.0, &key.1, key.2)));
+        let rules = rules.map(|key| Rule::new(&key.0, &key.1, key.2)).collect();
+        let is_general = old.settings() != new.settings()
+            || (old.is_yolo(), old.is_valid()) != (new.is_yolo(), new.is_valid())
+            || touched.iter().any(|(surface, _)| surface == "*");
+        Self { old, new, rules, is_general, touched }
+    }
+
+    pub(super) fn touches(&self, rule: &Rule) -> bool {
+        self.touched.contains(&(rule.surface.clone(), rule.pattern.clone()))
+    }
+}
+
+/// In order. Of equal rules only the last counts.
+fn keys(policy: &Policy) -> Vec<Key> {
+    let mut keys = Vec::new();
+    for scope in policy.scopes() {
+        let key = |rule: &Rule| (rule.surface.clone(), rule.pattern.clone(), rule.action, scope.may_loosen());
+        keys.extend(scope.ordered_rules().iter().map(key));
+    }
+    let mut seen = FxHashSet::default();
+    keys.reverse();
+    keys.retain(|key| seen.insert(key.clone()));
+    keys.reverse();
+    keys
+}
+
+/// The longest run of keys that both lists have in the same order.
+fn in_common_order<'k>(before: &[Key], after: &'k [Key]) -> FxHashSet<&'k Key> {
+    let places: FxHashMap<&Key, usize> = before.iter().zip(0..).collect();
+    let shared: Vec<(&Key, usize)> = after.iter().filter_map(|key| Some((key, *places.get(key)?))).collect();
+    // `ends[n]` is the entry that ends the best run of length `n + 1`.
+    let (mut ends, mut previous) = (Vec::<usize>::new(), Vec::new());
+    for (at, (_, place)) in shared.iter().enumerate() {
+        let length = ends.partition_point(|&end| shared[end].1 < *place);
+        previous.push(length.checked_sub(1).map(|shorter| ends[shorter]));
+        match ends.get_mut(length) {
+            Some(end) => *end = at,
+            None => ends.push(at),
+        }
+    }
+    std::iter::successors(ends.last().copied(), |&at| previous[at]).map(|at| shared[at].0).collect()
+}

@@ -1,0 +1,55 @@
+//! What the user has refused, which no suggestion may cover.
+
+use rustc_hash::FxHashSet;
+
+use super::candidate::Candidate;
+use crate::access::{Target, UNKNOWN};
+use crate::decision::Finding;
+use crate::judge::Spellings;
+use crate::pattern::{expand_home, literal_prefix, patterns_overlap};
+use crate::surface;
+use crate::workspace::Workspace;
+
+const MOST_IN_FULL: usize = 30_000;
+
+/// Surfaces and patterns. As they grow many they are cut shorter, and so rule out more.
+#[derive(Default)]
+pub(super) struct Refusals(FxHashSet<(String, String)>);
+
+impl Refusals {
+    pub(super) fn add(&mut self, finding: &Finding, workspace: &Workspace) {
+        let texts: Vec<String> = match &finding.access.target {
+            Target::Command(command) => {
+                let spellings = Spellings::new(command, workspace.platform);
+                let rest = command.words.iter().skip(1).map(|word| word.value.as_str());
+                let bare = [spellings.name.as_str()].into_iter().chain(rest).collect::<Vec<_>>().join(" ");
+                spellings.exact.into_iter().map(|spelling| spelling.text).chain([bare]).collect()
+            }
+            // An allow of `dir/*` covers some uses of `dir`.
+            Target::Path(path) => {
+                let spellings = [&path.resolved].into_iter().chain(&path.relative);
+                spellings.flat_map(|it| [it.clone(), format!("{it}/")]).collect()
+            }
+            Target::Named(named) => named.names.clone(),
+            _ => Vec::new(),
+        };
+        let longest = [200, 24, 8, 2].get(self.0.len() / MOST_IN_FULL).copied().unwrap_or(0);
+        for text in texts {
+            let ending = if text.chars().nth(longest).is_some() { "*" } else { "" };
+            let pattern = format!("{text:.longest$}{ending}").replace(UNKNOWN, "*");
+            self.0.insert((finding.surface.clone(), pattern));
+        }
+    }
+
+    pub(super) fn rule_out(&self, candidate: &Candidate, workspace: &Workspace) -> bool {
+        let pattern =
+            expand_home(&candidate.pattern, &workspace.home).unwrap_or_else(|| candidate.pattern.clone());
+        let start = literal_prefix(&pattern);
+        self.0.iter().any(|(on, refused)| {
+            let other = literal_prefix(refused);
+            surface::applies(&candidate.surface, on)
+                && (start.starts_with(other) || other.starts_with(start))
+                && patterns_overlap(&pattern, refused)
+        })
+    }
+}
