@@ -23,8 +23,8 @@ impl Token<'_> {
     }
 }
 
-/// The words that `parts` stands for, or `None` if there are too many.
-pub(super) fn expand(parts: &[Part]) -> Option<Vec<Vec<Token<'_>>>> {
+/// The words that `parts` stands for, or `None` if there are too many. The cost is added to `work`.
+pub(super) fn expand<'a>(parts: &'a [Part], work: &mut usize) -> Option<Vec<Vec<Token<'a>>>> {
     let has =
         |wanted: &[char]| parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(wanted)));
     let active = has(&['{']) && has(&['}']) && has(&[',', '.']);
@@ -48,7 +48,11 @@ pub(super) fn expand(parts: &[Part]) -> Option<Vec<Vec<Token<'_>>>> {
     if !active {
         return Some(vec![tokens]);
     }
-    (tokens.iter().filter(|token| token.is("{")).count() <= MAX_OPENING_BRACES).then(|| words(&tokens, 0))?
+    let openings = tokens.iter().filter(|token| token.is("{")).count();
+    *work += tokens.len() * (8 + openings.min(MAX_OPENING_BRACES));
+    let words = (openings <= MAX_OPENING_BRACES).then(|| words(&tokens, 0)).flatten();
+    *work += if words.is_none() { MAX_EXPANSION * 64 } else { 0 };
+    words
 }
 
 fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>>>> {

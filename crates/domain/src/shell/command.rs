@@ -147,6 +147,11 @@ impl Walker<'_> {
 
     pub(super) fn run(&mut self, run: Run<'_>, state: State) -> Flow {
         let Some((program, arguments)) = run.fields.split_first() else { return state.into() };
+        // The judge spells the command once with each assignment.
+        let length: usize = run.fields.iter().map(|field| field.value.len() + 1).sum();
+        if !self.spend(run.assignments.len() * length / 2) {
+            return state.into();
+        }
         if program.shape != Shape::Literal {
             return self.computed_program(run, program, state);
         }
@@ -196,7 +201,7 @@ impl Walker<'_> {
         if program.value.contains('/') {
             let usage = Usage { certainty: Certainty::Program, ..Usage::new(Direction::Read, Reach::Entry) };
             let located = self.path(program, usage, &state.cwd[0], state.glob);
-            super::operands::spell_path(&mut access.words[0], located);
+            super::paths::spell_path(&mut access.words[0], located);
         }
         match self.wrapper(run, &invocation, access, &state) {
             Ok(flow) => flow,

@@ -42,6 +42,9 @@ impl Walker<'_> {
     }
 
     fn opened_on(&mut self, number: &str) -> Vec<Opened> {
+        if self.has_stopped() {
+            return Vec::new();
+        }
         let fits = |opened: &&Opened| number.contains(UNKNOWN) || number.parse() == Ok(opened.descriptor);
         let found: Vec<Opened> = self.opened.iter().filter(fits).cloned().collect();
         if self.spend(self.opened.len() + found.len() * WORK_PER_WORD) { found } else { Vec::new() }

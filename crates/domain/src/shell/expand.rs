@@ -8,7 +8,7 @@ use super::state::{
 };
 use super::syntax::{CommandKind, Parameter, ParameterForm, Part, RedirectKind, Script, Word, is_name};
 use crate::access::{Shape, UNKNOWN};
-use crate::limits::{MAX_EXPANSION, MAX_WORK, WORK_PER_WORD};
+use crate::limits::{MAX_WORK, WORK_PER_WORD};
 use crate::path::text;
 
 const NUMERIC: [&str; 11] =
@@ -55,7 +55,7 @@ impl<'a> Expander<'a> {
                     ..value.with_value(&[&assignee.name, operator, &value.value].concat())
                 });
             }
-            _ => match braces::expand(&word.parts) {
+            _ => match braces::expand(&word.parts, &mut self.work) {
                 Some(words) => {
                     for tokens in &words {
                         self.work += tokens.len();
@@ -69,7 +69,7 @@ impl<'a> Expander<'a> {
                 }
                 None => {
                     self.overflowed = true;
-                    self.work += MAX_EXPANSION * 16;
+
                     fields.push(Field::unknown(Shape::Words));
                 }
             },
@@ -79,7 +79,7 @@ impl<'a> Expander<'a> {
             self.work += WORK_PER_WORD;
         }
         if let Some(first) = fields.get_mut(start) {
-            first.written.clone_from(&word.written);
+            first.written = word.written.as_str().into();
             self.work += word.written.len();
         }
     }
@@ -295,7 +295,7 @@ impl<'a> Expander<'a> {
     /// The index of the value that the variable has. One past the end stands for a change that was not seen.
     fn alternative(&mut self, name: &str, known: &[Value]) -> usize {
         let count = known.len() + usize::from(self.state.volatile && !known.is_empty());
-        if count < 2 || count > MAX_ALTERNATIVES || !self.choices.are_many() {
+        if !(2..=MAX_ALTERNATIVES).contains(&count) || !self.choices.are_many() {
             return self.choices.choose(Some(name), count);
         }
         let is_vague = |at: &usize| known.get(*at).is_none_or(|value| value.is_empty() || is_unknown(value));

@@ -1,12 +1,15 @@
 //! A word after expansion.
 
+use std::rc::Rc;
+
 use crate::access::{Argument, Shape, Span, UNKNOWN};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Field {
     /// Without quotes, and with [`UNKNOWN`] for what is computed.
     pub value: String,
-    pub written: String,
+    /// Shared, since a long script yields a field for each of its parts.
+    pub written: Rc<str>,
     pub span: Span,
     pub shape: Shape,
     /// The glob, if the word has unquoted wildcards.
@@ -26,7 +29,7 @@ impl Field {
 
     /// A word that the command does not spell out, attributed to `span`.
     pub(super) fn placed(self, span: Span) -> Self {
-        Self { written: self.value.clone(), span, ..self }
+        Self { written: self.value.as_str().into(), span, ..self }
     }
 
     pub(super) fn is_computed(&self) -> bool {
@@ -39,7 +42,7 @@ impl Field {
 
     /// The same word with another value, such as its part after `=`.
     pub(super) fn with_value(&self, value: &str) -> Self {
-        let glob = self.glob.clone().filter(|_| value == self.value);
+        let glob = self.glob.as_ref().filter(|_| value == self.value).cloned();
         let shape = if value.contains(UNKNOWN) || glob.is_some() { self.shape } else { Shape::Literal };
         Self {
             value: value.to_owned(),
@@ -81,7 +84,7 @@ impl Field {
 
     pub(super) fn argument(&self) -> Argument {
         Argument {
-            written: self.written.clone(),
+            written: self.written.to_string(),
             value: self.value.clone(),
             shape: self.shape,
             absolute: None,

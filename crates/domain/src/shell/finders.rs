@@ -44,6 +44,9 @@ impl Walker<'_> {
                 template.push(Field::literal("{}").placed(fields[used.end - 1].span));
             }
             for start in starts {
+                if self.has_stopped() {
+                    return;
+                }
                 let mut state = state.clone();
                 let mut results = self.results_below(start, &state);
                 if used.is(Mark::Beside) {
@@ -139,7 +142,7 @@ impl Walker<'_> {
                 })
                 .collect();
             self.spend(combinations.len() * combinations.first().map_or(0, Vec::len) * WORK_PER_WORD);
-            if self.limit.is_some() {
+            if self.has_stopped() {
                 return;
             }
         }
@@ -165,6 +168,9 @@ impl Walker<'_> {
             .fold(script.value.clone(), |text, placeholder| text.replace(placeholder, "\"$@\""));
         let filled = if placeholders.is_empty() { format!("{filled} \"$@\"") } else { filled };
         for arguments in &combinations {
+            if self.has_stopped() {
+                return;
+            }
             self.context.input = Input::Pipe(None);
             if invocation.has(Mark::Direct) && placeholders.is_empty() {
                 self.supplied_command(&[template, arguments].concat(), state.clone());

@@ -28,6 +28,9 @@ impl Walker<'_> {
     fn chain(&mut self, chain: &Chain, state: State) -> Flow {
         let mut flow: Option<Flow> = None;
         for (condition, pipeline) in &chain.links {
+            if self.has_stopped() {
+                break;
+            }
             flow = Some(match (flow, condition) {
                 (None, _) => self.pipeline(pipeline, state.clone()),
                 (Some(Flow { succeeded, failed }), Condition::OnSuccess) => {
@@ -198,7 +201,7 @@ impl Walker<'_> {
         for count in 1..=MAX_ROUNDS {
             let after = round(self, state.clone());
             let mut next = self.jumped.iter().fold(state.clone().merged(&after), State::merged);
-            let settled = state.covers(&next) || self.limit.is_some();
+            let settled = state.covers(&next) || self.has_stopped();
             if !settled && count >= PRECISE_ROUNDS {
                 next.forget_variables();
             }

@@ -4,6 +4,7 @@ mod braces;
 mod builtins;
 mod choices;
 mod command;
+mod conditions;
 mod descriptors;
 mod effects;
 mod expand;
@@ -13,11 +14,13 @@ mod flow;
 mod folders;
 
 mod operands;
+mod paths;
 mod redirects;
 mod roles;
 mod shells;
 mod state;
 mod syntax;
+mod variables;
 mod walker;
 mod wrappers;
 

@@ -54,6 +54,9 @@ impl Walker<'_> {
         may_be_posix: bool,
         parent: &State,
     ) {
+        if self.has_stopped() {
+            return;
+        }
         let mut state = parent.revived();
         // Only what was exported gets there, which the environment may have done.
         state.merge_variables(&State::new(""));

@@ -319,10 +319,11 @@ impl State {
             return;
         }
         let own = Rc::clone(&self.variables);
-        self.charge(4 * (own.len() + other.variables.len()));
+        self.charge(8 * (own.len() + other.variables.len()));
         for name in own.keys().chain(other.variables.keys().filter(|name| !own.contains_key(*name))) {
             let merged = match (own.get(name), other.get(name)) {
                 (Some(ours), Some(theirs)) if Rc::ptr_eq(ours, theirs) => continue,
+                (Some(ours), _) if is_full(ours) => continue,
                 (Some(ours), Some(theirs)) => self.union(Some(ours), theirs),
                 (ours, theirs) => self.union(None, ours.or(theirs).map_or(&[], |values| values)),
             };
@@ -365,6 +366,11 @@ impl State {
             && (self.hazards.len(), self.stubborn.len()) == (later.hazards.len(), later.stubborn.len())
             && (self.glob, self.volatile) == (later.glob, later.volatile)
     }
+}
+
+/// Whether a union can add nothing more.
+fn is_full(values: &[Value]) -> bool {
+    values.len() > MAX_ALTERNATIVES && values.last().is_some_and(|last| is_unknown(last))
 }
 
 /// Whether leaving the variable unset means something other than "unknown".

@@ -107,13 +107,17 @@ impl<'a> Walker<'a> {
         self.limit.get_or_insert(limit);
     }
 
+    pub(super) fn has_stopped(&self) -> bool {
+        self.limit.is_some()
+    }
+
     /// Counts work against the limit, and says whether to go on.
     pub(super) fn spend(&mut self, work: usize) -> bool {
         self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK {
             self.stop(Limit::Work);
         }
-        self.limit.is_none()
+        !self.has_stopped()
     }
 
     /// Runs `read` one level deeper, and then puts the context back.
@@ -121,7 +125,7 @@ impl<'a> Walker<'a> {
         if self.depth >= MAX_NESTING {
             self.stop(Limit::Nesting);
         }
-        if !self.spend(WORK_PER_WORD) {
+        if !self.spend(WORK_PER_WORD + state.take_work()) {
             return state.into();
         }
         let context = self.context.clone();
@@ -182,7 +186,8 @@ impl<'a> Walker<'a> {
     /// Where the text of `field` lies in the command.
     pub(super) fn placement(&self, field: &Field) -> Placement {
         let written = self.command.get(field.span.start..field.span.end).unwrap_or_default();
-        match written.find(&field.value).filter(|_| written.len() <= field.value.len() + 2) {
+        let only_quoted = written.len() <= field.value.len() + 2;
+        match only_quoted.then(|| written.find(&field.value)).flatten() {
             Some(offset) => Placement::At(field.span.start + offset),
             None => Placement::Within(field.span),
         }
@@ -212,7 +217,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn unreadable(&mut self, span: Span, why: &str) {
-        if !self.context.tentative {
+        if !self.context.tentative && !self.has_stopped() {
             let text = self.command.get(span.start..span.end).unwrap_or(self.command).to_owned();
             self.spend(text.len());
             self.push(Target::Unreadable { text, why: why.to_owned() }, span);
@@ -260,7 +265,7 @@ impl<'a> Walker<'a> {
         }
         later.forget_variables();
         let mut next = 0;
-        while self.limit.is_none() {
+        while !self.has_stopped() {
             if let Some((body, state)) = self.definitions.get(next).cloned() {
                 next += 1;
                 if self.called.insert(Rc::as_ptr(&body)) {

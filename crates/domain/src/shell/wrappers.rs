@@ -111,7 +111,7 @@ impl Walker<'_> {
             .filter_map(|word| Some((word, word.value.split_once('=')?)))
         {
             self.assign(name, vec![word.with_value(value)], &word.written, word.span, &mut state);
-            assignments.push(word.written.clone());
+            assignments.push(word.written.to_string());
         }
         let has_script = invocation.options().any(|used| used.role() == Some(Role::Script));
         let split =

@@ -1,0 +1,136 @@
+//! Turns a word into the paths that it names.
+
+use super::field::Field;
+use super::state::State;
+use super::walker::Walker;
+use crate::access::{Argument, Certainty, Direction, Reach, Target, UNKNOWN};
+use crate::limits::{MAX_EXPANSION, WORK_PER_WORD};
+use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
+use crate::read::file_url_path;
+
+/// Past this many removals, any folder may be gone.
+const MAX_REMOVED: usize = 64;
+
+/// A path's absolute and project-relative spellings.
+pub(super) type Located = Option<(String, Option<String>)>;
+
+pub(super) fn spell_path(word: &mut Argument, located: Located) {
+    if let Some((absolute, relative)) = located {
+        (word.absolute, word.relative) = (Some(absolute), relative);
+    }
+}
+
+impl Walker<'_> {
+    /// A word that is a path if it looks like one, exists, or is named by a rule.
+    pub(super) fn possible_path(
+        &mut self,
+        field: &Field,
+        direction: Direction,
+        slash_decides: bool,
+        state: &State,
+    ) -> Located {
+        const LONGEST_PATH: usize = 4096;
+        let value = field.value.as_str();
+        if let Some(file) = file_url_path(value) {
+            return self.possible_path(&field.with_value(&file), direction, true, state).and(None);
+        }
+        let strict = self.settings.strict_paths == Some(true);
+        if value.is_empty()
+            || value.len() > LONGEST_PATH
+            || value.contains("://") && !value.starts_with(['/', '.'])
+            || (field.is_wholly_computed() && !strict)
+        {
+            return None;
+        }
+        let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
+        let exists = self.exists(field, state);
+        let anchored = platform.is_absolute(&platform.normalise(value))
+            || ["./", "../"].iter().any(|start| value.starts_with(start))
+            || value == "..";
+        let is_prose = value.contains('\n') || (value.contains(' ') && !anchored);
+        if !exists && is_prose {
+            return None;
+        }
+        // As in `key=file`, `@file` and `HEAD:file`.
+        let inner = value.strip_prefix('@').or_else(|| {
+            Some(value.split_once(['=', ':']).filter(|(key, _)| !key.contains('/') || !slash_decides)?.1)
+        });
+        if let Some(inner) = inner.filter(|inner| !exists && !anchored && !inner.contains(['=', ':', '@'])) {
+            let certainty = if value.contains(':') || !inner.starts_with(['/', '.']) {
+                Certainty::IfNamed
+            } else {
+                Certainty::Sure
+            };
+            let usage = Usage { certainty, ..Usage::new(direction, Reach::Tree) };
+            return self.path(&field.with_value(inner), usage, cwd, state.glob).and(None);
+        }
+        let is_range = value.contains("..") && text::climbs(value) == 0;
+        let sure = exists
+            || anchored
+            || text::climbs(value) > 0
+            || (strict && field.is_computed())
+            || (slash_decides && !is_range && (value.contains('/') || value.starts_with('.')));
+        let usage = Usage {
+            certainty: if sure { Certainty::Sure } else { Certainty::IfNamed },
+            ..Usage::new(direction, Reach::Tree)
+        };
+        self.path(field, usage, cwd, state.glob).filter(|_| sure)
+    }
+
+    pub(super) fn exists(&mut self, field: &Field, state: &State) -> bool {
+        let cwd = &state.cwd[0];
+        self.spend(cwd.len())
+            && (self.resolver.resolve(&text::join(self.resolver.platform(), cwd, &field.value)).exists()
+                || !self.glob_matches(field, cwd, state.glob).is_empty())
+    }
+
+    pub(super) fn glob_matches(&mut self, field: &Field, cwd: &str, options: GlobOptions) -> Vec<String> {
+        let Some(glob) = field.glob.as_deref().filter(|_| !self.has_stopped()) else { return Vec::new() };
+        let mut work = 0;
+        let matches = expand_glob(self.resolver, cwd, glob, options, &mut work).unwrap_or_else(|| {
+            self.unreadable(field.span, "an expansion of more than 10,000 words");
+            self.spend(MAX_EXPANSION * WORK_PER_WORD);
+            Vec::new()
+        });
+        self.spend(work + matches.len() * WORK_PER_WORD);
+        matches
+    }
+
+    /// Records each file that `field` names.
+    pub(super) fn path(&mut self, field: &Field, usage: Usage, cwd: &str, options: GlobOptions) -> Located {
+        if is_stream(&field.value) {
+            self.reopen(field, usage);
+            return None;
+        }
+        let usage =
+            Usage { may_stray: usage.may_stray && (field.strays || cwd.starts_with(UNKNOWN)), ..usage };
+        let matches = self.glob_matches(field, cwd, options);
+        for name in &matches {
+            self.one_path(field, name, usage, cwd);
+        }
+        // An earlier command may yet create a file that the glob matches.
+        let certainty = if matches.is_empty() { usage.certainty } else { Certainty::IfNamed };
+        self.one_path(field, &field.value, Usage { certainty, ..usage }, cwd)
+    }
+
+    fn one_path(&mut self, field: &Field, path: &str, usage: Usage, cwd: &str) -> Located {
+        if path.is_empty() || is_stream(path) || !self.spend(4 * (path.len() + cwd.len()) + WORK_PER_WORD) {
+            return None;
+        }
+        let (access, entry) = locate(self.resolver, self.settings, cwd, path, usage);
+        if entry == Entry::Unknown {
+            self.unreadable(field.span, "a path that cannot be resolved");
+        }
+        if access.reach == Reach::Removal {
+            self.removed.truncate(MAX_REMOVED);
+            self.removed.push(if self.removed.len() < MAX_REMOVED {
+                access.resolved.clone()
+            } else {
+                UNKNOWN.to_string()
+            });
+        }
+        let located = (access.resolved.clone(), access.relative.clone());
+        self.push(Target::Path(access), field.span);
+        Some(located)
+    }
+}

@@ -1,0 +1,146 @@
+//! Builtins that set variables or the positional parameters.
+
+use super::command::Run;
+use super::field::Field;
+use super::state::{POSITIONAL, State, Value, array, unknown_value};
+use super::syntax::{Part, Word, is_name};
+use super::walker::Walker;
+use crate::access::{Shape, UNKNOWN};
+
+/// The options of `read` whose next word is not a variable.
+const READ_VALUE_OPTIONS: [char; 7] = ['p', 'd', 'n', 'N', 't', 'u', 'i'];
+
+impl Walker<'_> {
+    /// `declare`, `typeset`, `local`, `export` and `readonly`.
+    pub(super) fn declare(&mut self, run: Run<'_>, state: &mut State) {
+        let builtin = run.fields[0].value.as_str();
+        let (options, operands): (Vec<&Field>, Vec<&Field>) =
+            run.fields[1..].iter().partition(|field| field.value.starts_with(['-', '+']));
+        let has = |letters: &[char]| {
+            builtin != "export" && options.iter().any(|option| option.value.contains(letters))
+        };
+        let (is_reference, converts) = (has(&['n']), has(&['i', 'l', 'u', 'c']));
+        let is_readonly = builtin == "readonly" || has(&['r']);
+        state.volatile |= has(&['n', UNKNOWN]);
+        self.evaluates_variables |= has(&['i', 'n']);
+
+        let before = state.clone();
+        for operand in operands {
+            if !self.spend(state.take_work()) {
+                return;
+            }
+            let (target, value) = match operand.value.split_once('=') {
+                Some((target, value)) => (target, Some(value)),
+                None => (operand.value.as_str(), None),
+            };
+            let name = target.split(['[', '+']).next().unwrap_or(target);
+            self.evaluates_variables |= target.contains(['[', UNKNOWN]);
+            if converts {
+                state.make_stubborn(name);
+            }
+            let only_exports = builtin == "export" && value.is_none() && !name.contains(UNKNOWN);
+            if !only_exports {
+                self.declare_one(name, value.filter(|_| target == name), operand, run.words, state);
+            }
+            if is_readonly {
+                state.make_stubborn(name);
+            }
+            if is_reference {
+                self.assign(value.unwrap_or_default(), unknown_value(), "", operand.span, state);
+            }
+        }
+        // Outside a function, `local` fails.
+        if builtin == "local" && !self.context.in_function {
+            state.merge_variables(&before);
+        }
+    }
+
+    fn declare_one(
+        &mut self,
+        name: &str,
+        value: Option<&str>,
+        argument: &Field,
+        words: &[Word],
+        state: &mut State,
+    ) {
+        let is_array =
+            |word: &&Word| word.span == argument.span && matches!(word.parts.as_slice(), [Part::Array(_)]);
+        let mut values = Vec::new();
+        match (words.iter().take(64).find(is_array), value) {
+            (Some(array), _) => {
+                self.each_choice(state, array.span, |_, expander| values.push(expander.assigned(array)))
+            }
+            (None, Some(text)) if text.starts_with('(') => self.evaluate_text(text, argument.span, state),
+            (None, Some(text)) => values.push(vec![argument.with_value(text)]),
+            (None, None) => values
+                .extend(state.get(name).iter().flat_map(|old| old.iter().cloned()).chain([unknown_value()])),
+        }
+        let written = if value.is_some() { &argument.written } else { "" };
+        self.assign(name, values.pop().unwrap_or_else(unknown_value), written, argument.span, state);
+        if !values.is_empty() {
+            state.widen(name, values.into_iter());
+        }
+    }
+
+    /// For builtins that put text which is not known here into the variables that they name.
+    pub(super) fn assign_unknown(&mut self, builtin: &str, arguments: &[Field], state: &mut State) {
+        let mut previous = "";
+        for argument in arguments {
+            let text = argument.value.as_str();
+            let option = std::mem::replace(&mut previous, text);
+            if builtin == "read" && option.starts_with('-') && option.ends_with(READ_VALUE_OPTIONS) {
+                continue;
+            }
+            // As in `printf -vname`, `read -aname` and `wait -pname`.
+            let target = match text.strip_prefix('-') {
+                Some(cluster) => cluster.split_once(['v', 'a', 'p']).map_or("", |(_, name)| name),
+                None => text,
+            };
+            let name = target.split('[').next().unwrap_or(target);
+            let may_be_variable = is_name(name) || (name.contains(UNKNOWN) && builtin != "wait");
+            if !may_be_variable || !self.spend(state.take_work()) {
+                continue;
+            }
+            self.evaluates_variables |= target.contains(['[', UNKNOWN]);
+            if builtin == "unset" {
+                state.doubt_functions(|function| function == name || name.contains(UNKNOWN));
+            }
+            if builtin == "unset" && !matches!(name, "PATH" | "HOME") {
+                // Taking a variable away runs no new code.
+                let before = state.clone();
+                state.assign(name, vec![unknown_value()], "");
+                *state = state.clone().with_hazards_of(&before);
+            } else {
+                self.assign(name, unknown_value(), "", argument.span, state);
+            }
+        }
+    }
+}
+
+pub(super) fn set(arguments: &[Field], state: &mut State) {
+    let is_option =
+        |field: &Field| field.value.starts_with(['-', '+']) && !matches!(field.value.as_str(), "--" | "-");
+    let takes_name =
+        |at: usize| at > 0 && is_option(&arguments[at - 1]) && arguments[at - 1].value.ends_with('o');
+    let Some(first) = (0..arguments.len()).find(|&at| !is_option(&arguments[at]) && !takes_name(at)) else {
+        return;
+    };
+    let operands = &arguments[first + usize::from(matches!(arguments[first].value.as_str(), "--" | "-"))..];
+    state.set(POSITIONAL, vec![if operands.is_empty() { unknown_value() } else { operands.to_vec() }]);
+}
+
+/// A `shift` past the end fails and changes nothing.
+pub(super) fn shift(arguments: &[Field], state: &mut State) {
+    let count = arguments.first().map_or(Some(1), |count| count.value.parse::<usize>().ok());
+    let shifted = |all: &Value| {
+        let is_known =
+            !all.is_empty() && all.iter().all(|word| word.shape < Shape::Glob || word.shape == Shape::Word);
+        match count.filter(|_| is_known) {
+            Some(count) => array(all.get(count..).unwrap_or(all)),
+            None => unknown_value(),
+        }
+    };
+    if let Some(alternatives) = state.get(POSITIONAL) {
+        state.set(POSITIONAL, alternatives.iter().map(shifted).collect());
+    }
+}
