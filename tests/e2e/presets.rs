@@ -30,6 +30,8 @@ cat .env.example
 const TURNED_READERS: &str = r#"
 find . -delete
 find -delete
+find -- . -delete
+find . -fprintf out -name -delete
 find . -name a -o -\delete
 find . -exec ls {} + -delete
 find . -exec rm {} +

@@ -12,6 +12,8 @@ pub(crate) struct GlobOptions {
     pub matches_hidden: bool,
     pub ignores_case: bool,
     pub recurses: bool,
+    /// Whether a glob without matches is dropped.
+    pub may_vanish: bool,
 }
 
 enum Token {

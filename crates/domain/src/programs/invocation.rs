@@ -129,21 +129,24 @@ impl<'w> Invocation<'w> {
         let word = self.words[at];
         let syntax = self.program().map_or(Syntax::Gnu, |program| program.syntax);
         let is_shell = self.program().is_some_and(|program| program.runs == Runs::Shell);
+        let is_find = syntax == Syntax::SingleDash
+            && self.program().is_some_and(|program| program.runs == Runs::Finder);
         let takes_plus = is_shell || (self.subcommands == 0 && self.spec("+", false).is_some());
         match word.as_bytes() {
             _ if at >= self.options_end => self.operand(at),
+            // It ends nothing before a subcommand, nor before the expression of `find`.
+            b"--" if (self.lookup_name.is_some() && self.subcommands == 0) || is_find => at + 1,
             b"--" => {
-                // Between a program and its subcommand this ends nothing that matters here.
-                self.options_end = if self.lookup_name.is_some() && self.subcommands == 0 {
-                    self.options_end
-                } else {
-                    at + 1
-                };
+                self.options_end = at + 1;
                 at + 1
             }
             _ if syntax == Syntax::Keyed && word.contains('=') => self.long(at, 0),
             [b'-', b'-', ..] => self.long(at, 2),
             [b'-', _, ..] if syntax == Syntax::SingleDash => self.long(at, 1),
+            // Bash also takes its long options with one dash.
+            [b'-', _, _, ..] if is_shell && self.spec(word.trim_start_matches('-'), false).is_some() => {
+                self.long(at, 1)
+            }
             [b'-', _, ..] => self.cluster(at, 1),
             [b'+', _, ..] if is_shell => self.cluster(at, 1),
             [b'+', _, ..] if takes_plus => self.option(at, "+", true, Some(1), at + 1),
@@ -235,7 +238,7 @@ impl<'w> Invocation<'w> {
         let count = match spec.filter(|spec| !spec.attached_only).and_then(|spec| spec.value) {
             None => 0,
             Some(Role::Command) => self.command_length(next),
-            Some(Role::NamedText | Role::NamedFile) => 2,
+            Some(Role::NamedText | Role::NamedFile | Role::WriteFormatted) => 2,
             Some(_) => usize::from(attached.is_none()),
         };
         let end = (next + count).min(self.words.len());

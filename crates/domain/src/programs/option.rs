@@ -53,12 +53,13 @@ const MARKS: [(&str, Mark); 14] = [
     ("beside", Mark::Beside),
 ];
 
-const ROLES: [(&str, Role); 20] = [
+const ROLES: [(&str, Role); 21] = [
     ("", Role::Text),
     ("pattern", Role::Pattern),
     ("read", Role::Read),
     ("search", Role::Search),
     ("write", Role::Write),
+    ("write-formatted", Role::WriteFormatted),
     ("change", Role::Change),
     ("into", Role::Into),
     ("fill", Role::Fill),

@@ -52,6 +52,8 @@ pub(crate) enum Role {
     Split,
     /// `key=value`, where some keys hold a command.
     Config,
+    /// A file that is written, and then some text.
+    WriteFormatted,
     /// A name and then some text.
     NamedText,
     /// A name and then a file that is read.

@@ -35,6 +35,9 @@ impl Walker<'_> {
                 self.jumped = Some(self.jumped.iter().fold(state.clone(), State::merged))
             }
             "shift" => variables::shift(arguments, &mut after),
+            "set" if changes_syntax(arguments) => {
+                self.unreadable(run.span(), "an option that changes how commands are read")
+            }
             "set" => variables::set(arguments, &mut after),
             "shopt" => shopt(arguments, &mut after),
             "export" | "declare" | "typeset" | "local" | "readonly" => self.declare(run, &mut after),
@@ -92,9 +95,13 @@ impl Walker<'_> {
             self.traps.push(arguments[0].clone());
             self.trapped.get_or_insert_with(|| state.revived());
             let handled = self.script_word(&arguments[0], Dialect::Bash, state.clone()).either();
-            if arguments[1..].iter().any(|signal| {
-                !matches!(signal.value.as_str(), "EXIT" | "0" | "INT" | "TERM" | "HUP" | "QUIT")
-            }) {
+            let fires_beyond =
+                |signals: &[&str]| arguments[1..].iter().any(|it| !signals.contains(&it.value.as_str()));
+            let returns_changed = !handled.exited && !state.covers(&handled);
+            // A trap that returns to the script can change anything at any point of it.
+            if fires_beyond(&["EXIT", "0", "INT", "TERM", "HUP", "QUIT"])
+                || (returns_changed && fires_beyond(&["EXIT", "0"]))
+            {
                 state = state.merged(&handled);
                 state.volatile = true;
             }
@@ -132,6 +139,13 @@ impl Walker<'_> {
     }
 }
 
+/// `set -k` makes assignments of arguments, and `set -H` makes commands of `!` words.
+fn changes_syntax(arguments: &[Field]) -> bool {
+    arguments.iter().map(|argument| argument.value.as_str()).take_while(|word| *word != "--").any(|word| {
+        matches!(word, "keyword" | "histexpand") || (word.starts_with('-') && word.contains(['k', 'H']))
+    })
+}
+
 /// Such as `set -euo pipefail`.
 fn sets_only_error_handling(arguments: &[Field]) -> bool {
     let is_flags = |text: &str| {
@@ -149,6 +163,7 @@ fn shopt(arguments: &[Field], state: &mut State) {
     state.glob.matches_hidden |= names("dotglob");
     state.glob.ignores_case |= names("nocaseglob");
     state.glob.recurses |= names("globstar");
+    state.glob.may_vanish |= names("nullglob");
     if names("cdable_vars") {
         state.set("CDPATH", vec![unknown_value()]);
     }

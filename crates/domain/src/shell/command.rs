@@ -2,13 +2,13 @@
 
 use super::expand::Expander;
 use super::field::{Field, span_of};
-use super::state::{Flow, State, Value};
-use super::syntax::{Dialect, Part, Word};
+use super::state::{Flow, State};
+use super::syntax::{Part, Word};
 use super::walker::Walker;
 use crate::access::{Certainty, CommandAccess, Direction, Reach, Shape, Span, Standing};
 use crate::limits::WORK_PER_WORD;
 use crate::path::Usage;
-use crate::programs::{Invocation, holds_command};
+use crate::programs::Invocation;
 
 /// In POSIX mode, these come before a function of the same name.
 const SPECIAL_BUILTINS: [&str; 9] =
@@ -118,31 +118,6 @@ impl Walker<'_> {
             }
             after.with_hazards_of(&before)
         })
-    }
-
-    /// Assigns a variable, and reads its value if bash or a program would run it.
-    pub(super) fn assign(&mut self, name: &str, value: Value, written: &str, span: Span, state: &mut State) {
-        for field in &value {
-            let field = Field { span, ..field.clone() };
-            self.note_latent(&field);
-            if matches!(name, "BASH_ENV" | "ENV") {
-                self.start_up_file(&field);
-            }
-            if matches!(name, "PS0" | "PS1" | "PS2" | "PS4" | "BASH_ENV" | "ENV") {
-                self.evaluate_text(&field.value, span, state);
-            } else if holds_command(name) {
-                let script = field.with_value(field.value.trim_start_matches(['|', '(', ')']));
-                self.tentatively(|walker| drop(walker.script_word(&script, Dialect::Bash, state.clone())));
-            }
-        }
-        if matches!(name, "BASH_CMDS" | "BASH_ALIASES") {
-            self.unreadable(span, "an alias being defined");
-        }
-        self.evaluates_variables |= matches!(name, "RANDOM" | "OPTIND" | "SECONDS" | "SRANDOM" | "HISTCMD");
-        if state.may_refuse(name) {
-            self.may_abandon_line(state);
-        }
-        state.assign(name, vec![value], written);
     }
 
     pub(super) fn run(&mut self, run: Run<'_>, state: State) -> Flow {

@@ -11,6 +11,8 @@ impl Walker<'_> {
         if let Some(subscript) = word.assigns.as_ref().and_then(|assignee| assignee.subscript.as_ref()) {
             self.arithmetic(subscript, word.span, state);
         }
+        // As in `{fds[i]}>file`.
+        self.evaluates_variables |= word.written.starts_with('{') && word.written.ends_with("]}");
         self.part_effects(&word.parts, word.span, state);
     }
 
@@ -26,10 +28,22 @@ impl Walker<'_> {
                 }
                 Part::Arithmetic(parts) => self.arithmetic(parts, span, state),
                 Part::Array(elements) => {
-                    elements.iter().for_each(|element| self.word_effects(element, state))
+                    elements.iter().for_each(|element| self.element_effects(element, state))
                 }
                 Part::Parameter(parameter) => self.parameter_effects(parameter, span, state),
             }
+        }
+    }
+
+    /// The key of `[key]=value` is expanded, and then again as a subscript.
+    fn element_effects(&mut self, element: &Word, state: &mut State) {
+        self.word_effects(element, state);
+        if let Some(key) = element.key() {
+            self.each_choice(state, element.span, |walker, expander| {
+                let key = expander.whole(key, false);
+                walker.note_latent(&Field::literal(format!("a[{}]", key.value)).placed(element.span));
+            });
+            self.evaluates_variables = true;
         }
     }
 
@@ -55,6 +69,7 @@ impl Walker<'_> {
                 self.each_choice(state, span, |_, expander| {
                     values.push(vec![expander.whole(&parameter.operand, true)])
                 });
+                values.iter().for_each(|value| self.read_value(&parameter.name, value, span, state));
                 values.push(unknown_value());
                 state.assign(&parameter.name, values, "");
             }

@@ -74,6 +74,11 @@ impl<'a> Expander<'a> {
                 }
             },
         }
+        let has_glob = fields[start..].iter().any(|field| field.glob.is_some());
+        if has_glob && self.state.glob.may_vanish && self.choices.choose(Some("(no match)"), 2) == 1 {
+            let kept: Vec<Field> = fields.drain(start..).filter(|field| field.glob.is_none()).collect();
+            fields.extend(kept);
+        }
         for field in &mut fields[start..] {
             field.span = word.span;
             self.work += WORK_PER_WORD;
@@ -108,11 +113,20 @@ impl<'a> Expander<'a> {
         };
         let mut value = if assignee.appends { self.variable(&assignee.name) } else { Value::new() };
         match word.parts.as_slice() {
+            [Part::Array(elements)] if elements.iter().any(|element| element.key().is_some()) => {
+                return unknown_value();
+            }
             [Part::Array(elements)] => elements.iter().for_each(|element| self.fields(element, &mut value)),
             parts => {
                 let new = self.whole(parts, true);
                 let mut builder = FieldBuilder::default();
                 value.first().into_iter().chain([&new]).for_each(|field| builder.expansion(field, true));
+                // Without a subscript, only an array's first element is assigned.
+                let is_array =
+                    self.state.get(&assignee.name).is_some_and(|all| all.iter().any(|it| it.len() > 1));
+                if is_array && !assignee.appends {
+                    value = self.variable(&assignee.name);
+                }
                 value.splice(..value.len().min(1), builder.finish());
             }
         }

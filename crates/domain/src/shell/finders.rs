@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use super::command::Run;
-use super::field::{Field, joined};
+use super::field::{Field, joined, span_of};
 use super::state::{Flow, State};
 use super::walker::{Input, Walker};
 use crate::access::{Shape, UNKNOWN};
 use crate::limits::WORK_PER_WORD;
 use crate::path::{Entry, text};
-use crate::programs::{Invocation, Mark, Role, Syntax};
+use crate::programs::{Invocation, Mark, Role, Syntax, Used};
 
 const FD_PLACEHOLDERS: [&str; 5] = ["{}", "{/}", "{//}", "{.}", "{/.}"];
 const PARALLEL_PLACEHOLDERS: [&str; 11] =
@@ -27,6 +27,9 @@ impl Walker<'_> {
         state: &State,
     ) {
         let is_find = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+        if is_find && may_hide_action(fields, invocation) {
+            self.unreadable(span_of(fields), "a computed word that could be an action of find");
+        }
         for (used, word) in invocation
             .options()
             .filter(|used| used.role() == Some(Role::Command))
@@ -181,4 +184,17 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+/// Whether a computed word could start an `-exec` of `find`, or end one early. The first operand is taken
+/// to be a folder.
+fn may_hide_action(fields: &[Field], invocation: &Invocation<'_>) -> bool {
+    let has_stray_end = invocation.operands().any(|at| matches!(fields[at].value.as_str(), ";" | "+"));
+    let may_start = |word: &Field| word.is_wholly_computed() && (word.shape == Shape::Words || has_stray_end);
+    let may_end = |used: &Used<'_>| {
+        let mut rest = fields[used.at..used.end].iter().skip_while(|word| !word.is_wholly_computed());
+        rest.any(|word| word.value.starts_with("-exec") || word.value.starts_with("-ok"))
+    };
+    invocation.operands().skip(1).any(|at| may_start(&fields[at]))
+        || invocation.options().filter(|used| used.role() == Some(Role::Command)).any(may_end)
 }

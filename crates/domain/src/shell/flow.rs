@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::field::Field;
+use super::redirects;
 use super::state::{Flow, MAX_FOLDERS, POSITIONAL, State, Value, array, unknown_value};
 use super::syntax::{Chain, Command, CommandKind, Condition, Pipeline, Script, Word};
 use super::walker::{Input, Walker};
@@ -83,7 +84,7 @@ impl Walker<'_> {
         }
         let context = self.context.clone();
         let before = state.clone();
-        let writes_before = self.context.writes_file;
+
         if let CommandKind::Simple { assignments, words } = &command.kind {
             assignments.iter().chain(words).for_each(|word| self.word_effects(word, &mut state));
         }
@@ -99,8 +100,7 @@ impl Walker<'_> {
         }
         self.trapped = self.trapped.take().map(|so_far| so_far.merged(&flow.succeeded.revived()));
         // A redirect that fails skips the command.
-        let may_be_skipped =
-            self.context.writes_file != writes_before || matches!(self.context.input, Input::File);
+        let may_be_skipped = command.redirects.iter().any(redirects::may_fail);
         self.context = context;
         if may_be_skipped { Flow { failed: flow.failed.merged(&before), ..flow } } else { flow }
     }
@@ -184,7 +184,7 @@ impl Walker<'_> {
             Some(words) => words.iter().for_each(|word| expander.fields(word, &mut items)),
             None => items.append(&mut expander.variable(POSITIONAL)),
         });
-        items.iter().for_each(|item| self.note_latent(item));
+        items.iter().for_each(|item| self.read_value(name, std::slice::from_ref(item), item.span, &state));
         let mut values: Vec<Value> = items.into_iter().map(|item| vec![item]).collect();
         if values.is_empty() {
             values.push(unknown_value());

@@ -217,7 +217,7 @@ impl Walker<'_> {
             _ if value.is_empty() || value == "-" => return None,
             Role::Read | Role::Archive | Role::NamedFile => (Direction::Read, Reach::Entry),
             Role::Search => (Direction::Read, Reach::Tree),
-            Role::Write => (Direction::Write, Reach::Entry),
+            Role::Write | Role::WriteFormatted => (Direction::Write, Reach::Entry),
             Role::Create => (Direction::Write, Reach::Creation),
             Role::ChangeExisting if !self.exists(field, state) => return None,
             Role::Change | Role::ChangeExisting => (Direction::Both, Reach::Entry),

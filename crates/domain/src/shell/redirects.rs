@@ -110,3 +110,15 @@ impl Walker<'_> {
         }
     }
 }
+
+pub(super) fn may_fail(redirect: &Redirect) -> bool {
+    match &redirect.kind {
+        RedirectKind::HereString(_) | RedirectKind::HereDocument(_) => false,
+        RedirectKind::CopyInput(word) | RedirectKind::CopyOutput(word) => {
+            !matches!(word.bare(), Some("1" | "2" | "-"))
+        }
+        RedirectKind::Read(word) | RedirectKind::Write(word) | RedirectKind::ReadWrite(word) => {
+            word.bare() != Some("/dev/null")
+        }
+    }
+}

@@ -310,6 +310,7 @@ impl State {
         self.glob.matches_hidden |= other.glob.matches_hidden;
         self.glob.ignores_case |= other.glob.ignores_case;
         self.glob.recurses |= other.glob.recurses;
+        self.glob.may_vanish |= other.glob.may_vanish;
         self.volatile |= other.volatile;
         self
     }

@@ -1,16 +1,56 @@
-//! Builtins that set variables or the positional parameters.
+//! Assignments, and the builtins that set variables or the positional parameters.
 
 use super::command::Run;
 use super::field::Field;
 use super::state::{POSITIONAL, State, Value, array, unknown_value};
-use super::syntax::{Part, Word, is_name};
+use super::syntax::{Dialect, Part, Word, is_name};
 use super::walker::Walker;
-use crate::access::{Shape, UNKNOWN};
+use crate::access::{Shape, Span, UNKNOWN};
+use crate::programs::holds_command;
 
 /// The options of `read` whose next word is not a variable.
 const READ_VALUE_OPTIONS: [char; 7] = ['p', 'd', 'n', 'N', 't', 'u', 'i'];
 
 impl Walker<'_> {
+    pub(super) fn assign(&mut self, name: &str, value: Value, written: &str, span: Span, state: &mut State) {
+        self.read_value(name, &value, span, state);
+        if state.may_refuse(name) {
+            self.may_abandon_line(state);
+        }
+        state.assign(name, vec![value], written);
+    }
+
+    /// Reads a variable's value if bash or a program would run it.
+    pub(super) fn read_value(&mut self, name: &str, value: &[Field], span: Span, state: &State) {
+        for field in value {
+            let field = Field { span, ..field.clone() };
+            self.note_latent(&field);
+            match name {
+                "BASH_CMDS" | "BASH_ALIASES" => self.unreadable(span, "an alias being defined"),
+                "RANDOM" | "OPTIND" | "SECONDS" | "SRANDOM" | "HISTCMD" => self.evaluates_variables = true,
+                "BASH_ENV" | "ENV" => {
+                    self.start_up_file(&field);
+                    self.evaluate_text(&field.value, span, state);
+                }
+                "PS4"
+                    if field.is_computed()
+                        || field.value.contains("\\044")
+                        || field.value.contains("\\140") =>
+                {
+                    self.unreadable(span, "a value that is expanded as a prompt")
+                }
+                "PS0" | "PS1" | "PS2" | "PS4" => self.evaluate_text(&field.value, span, state),
+                _ if holds_command(name) => {
+                    let script = field.with_value(field.value.trim_start_matches(['|', '(', ')']));
+                    self.tentatively(|walker| {
+                        drop(walker.script_word(&script, Dialect::Bash, state.clone()))
+                    });
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// `declare`, `typeset`, `local`, `export` and `readonly`.
     pub(super) fn declare(&mut self, run: Run<'_>, state: &mut State) {
         let builtin = run.fields[0].value.as_str();
@@ -35,6 +75,9 @@ impl Walker<'_> {
             };
             let name = target.split(['[', '+']).next().unwrap_or(target);
             self.evaluates_variables |= target.contains(['[', UNKNOWN]);
+            if let Some(list) = value.filter(|value| target != name && value.starts_with('(')) {
+                self.evaluate_text(list, operand.span, state);
+            }
             if converts {
                 state.make_stubborn(name);
             }
@@ -49,8 +92,11 @@ impl Walker<'_> {
                 self.assign(value.unwrap_or_default(), unknown_value(), "", operand.span, state);
             }
         }
-        // Outside a function, `local` fails.
-        if builtin == "local" && !self.context.in_function {
+        // It assigns nothing with an option such as `-p`, or as `local` outside a function.
+        let assigning = if matches!(builtin, "export" | "readonly") { "-aA" } else { "-aAgilnrtux" };
+        let may_not_assign =
+            options.iter().any(|option| option.value.contains(|letter| !assigning.contains(letter)));
+        if may_not_assign || (builtin == "local" && !self.context.in_function) {
             state.merge_variables(&before);
         }
     }
@@ -88,7 +134,10 @@ impl Walker<'_> {
         for argument in arguments {
             let text = argument.value.as_str();
             let option = std::mem::replace(&mut previous, text);
-            if builtin == "read" && option.starts_with('-') && option.ends_with(READ_VALUE_OPTIONS) {
+            if builtin == "read"
+                && option.starts_with('-')
+                && option.find(READ_VALUE_OPTIONS) == Some(option.len() - 1)
+            {
                 continue;
             }
             // As in `printf -vname`, `read -aname` and `wait -pname`.

@@ -7,7 +7,7 @@ use super::state::{Flow, State};
 use super::walker::{Input, Walker};
 use crate::access::{CommandAccess, Shape, Standing, UNKNOWN};
 use crate::pattern::pattern_matches;
-use crate::programs::{Invocation, Mark, Program, Role, Runs, Wrapping, is_system_program};
+use crate::programs::{Invocation, Mark, Program, Role, Runs, Wrapping, is_system_program, lookup};
 
 /// How far into a wrapper with an unknown option a denied program is still looked for.
 const GUESSED_STARTS: usize = 8;
@@ -99,9 +99,13 @@ impl Walker<'_> {
             self.unreadable(span_of(before_command), "a computed word before a wrapped command");
         }
         // In `timeout "$x" 5 rm`, the computed word may be an option rather than the duration.
-        let number_follows =
-            command.first().is_some_and(|next| next.value.starts_with(|char: char| char.is_ascii_digit()));
-        if number_follows && leading.iter().any(|word| word.value.starts_with(UNKNOWN)) {
+        let may_be_leading = |next: &Field| match program.leading {
+            [Role::Change] => lookup(&next.value).is_none(),
+            _ => next.value.starts_with(|char: char| char.is_ascii_digit()),
+        };
+        if command.first().is_some_and(may_be_leading)
+            && leading.iter().any(|word| word.value.starts_with(UNKNOWN))
+        {
             self.guess_command(command.get(1..).unwrap_or_default(), 1, &state);
         }
         let mut assignments = Vec::new();
@@ -149,6 +153,9 @@ impl Walker<'_> {
         for word in start_up_files.filter_map(|used| used.value) {
             self.start_up_file(&run.fields[word.at].with_value(invocation.text(word)));
         }
+        if invocation.has(Mark::Script) && invocation.has(Mark::Input) {
+            self.unreadable(run.span(), "a shell that may run both a script and its input");
+        }
         let only_checks = invocation.options().any(|used| used.name == "n");
         if !only_checks && matches!(self.shell_source(run, invocation), ShellSource::File) {
             self.script_file(operands, state);
@@ -183,8 +190,8 @@ impl Walker<'_> {
     /// `env -S` splits its string much as a shell would, and puts the words in its own place.
     fn split_string(&mut self, run: Run<'_>, string: Option<Field>, state: &State) {
         let Some(string) = string else { return };
-        if string.value.contains('\\') {
-            self.unreadable(string.span, "escapes that env reads in its own way");
+        if string.value.contains(['\\', '#', ';', '&', '|', '<', '>', '(', ')', '`']) {
+            self.unreadable(string.span, "characters that env reads in its own way");
         }
         let rest: Vec<Field> =
             run.fields.iter().filter(|field| field.span.start >= string.span.end).cloned().collect();

@@ -89,7 +89,7 @@ pub(super) const ROWS: &[Program] = &[
     program("find gfind", Search)
         .options(
             "exec=command ok=command execdir=command!beside okdir=command!beside delete!edits fprint=write \
-             fprint0=write fls=write fprintf=write files0-from=read newer= anewer= cnewer= samefile= name= iname= \
+             fprint0=write fls=write fprintf=write-formatted files0-from=read newer= anewer= cnewer= samefile= name= iname= \
              path|wholename= ipath|iwholename= regex= iregex= lname= ilname= regextype= type= xtype= size= perm= \
              user= group= uid= gid= links= inum= fstype= context= maxdepth= mindepth= mtime= atime= ctime= mmin= \
              amin= cmin= used= newermt= newerat= newerct= printf= D=",

@@ -197,7 +197,7 @@ impl Parser<'_> {
         // In `${$(cmd)}` the dollar starts a substitution; it is not the name.
         let name = if self.sees("$(") || self.sees("${") { String::new() } else { self.parameter_name(true) };
         let mut parameter = plain(name, quoted);
-        if self.eat("[@]") || self.eat("[*]") {
+        if self.eat("[@]") || (!quoted && self.eat("[*]")) {
             parameter.form = ParameterForm::Elements;
         } else if self.eat("[") {
             parameter.arithmetic = self.bracketed();

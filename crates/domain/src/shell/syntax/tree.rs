@@ -132,6 +132,14 @@ pub(crate) enum ParameterForm {
 }
 
 impl Word {
+    /// The key of an array's element that is written `[key]=value`.
+    pub(crate) fn key(&self) -> Option<&[Part]> {
+        match self.parts.first()? {
+            Part::Arithmetic(key) if self.written.starts_with('[') => Some(key),
+            _ => None,
+        }
+    }
+
     /// The text of a word that has neither quotes nor expansions.
     pub(crate) fn bare(&self) -> Option<&str> {
         match (&self.assigns, self.parts.as_slice()) {
