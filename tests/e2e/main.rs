@@ -6,6 +6,7 @@
     reason = "a test's helpers fail by panicking"
 )]
 
+mod architecture;
 mod cases;
 mod differential;
 #[cfg(unix)]
@@ -14,6 +15,12 @@ mod doctor;
 mod hosts;
 mod limits;
 mod presets;
+mod command_line;
+mod forwarding;
+mod hooks;
+#[cfg(target_os = "linux")]
+mod hosts;
+mod inbox;
 mod sandbox;
 mod serve;
 #[cfg(unix)]
