@@ -8,19 +8,20 @@
 
 mod architecture;
 mod cases;
+mod command_line;
 mod differential;
 #[cfg(unix)]
 mod doctor;
-#[cfg(target_os = "linux")]
-mod hosts;
-mod limits;
-mod presets;
-mod command_line;
 mod forwarding;
 mod hooks;
 #[cfg(target_os = "linux")]
 mod hosts;
+#[cfg(target_os = "linux")]
+mod hosts;
 mod inbox;
+mod library;
+mod limits;
+mod presets;
 mod sandbox;
 mod serve;
 #[cfg(unix)]
