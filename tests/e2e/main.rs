@@ -1,4 +1,5 @@
 //! End-to-end tests. Every process runs with a cleared environment and a temporary home folder.
+#![cfg(unix)]
 #![allow(
     clippy::unwrap_used,
     clippy::expect_used,
@@ -10,12 +11,9 @@ mod architecture;
 mod cases;
 mod command_line;
 mod differential;
-#[cfg(unix)]
 mod doctor;
 mod forwarding;
 mod hooks;
-#[cfg(target_os = "linux")]
-mod hosts;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod inbox;
@@ -24,9 +22,7 @@ mod limits;
 mod presets;
 mod sandbox;
 mod serve;
-#[cfg(unix)]
 mod setup;
-#[cfg(unix)]
 mod terminal;
 mod workbench;
 mod workbench_import;
