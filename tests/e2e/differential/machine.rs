@@ -99,6 +99,7 @@ impl Machine {
             .program(bin.join("bash"))
             .args(["--norc", "-c", "--", script, "bash"])
             .env("PATH", &bin)
+            .env("SHELL", bin.join("bash"))
             .env("TMPDIR", self.sandbox.root.join("outside"))
             .env("FUNCNEST", "4")
             .stdin(stream())

@@ -92,7 +92,9 @@ impl Walker<'_> {
         );
         let outer = self.context.wrapper.replace(wrapper);
         let flow = if is_trap {
-            self.traps.push(arguments[0].clone());
+            if self.noted_traps.insert(arguments[0].value.clone()) {
+                self.traps.push(arguments[0].clone());
+            }
             self.trapped.get_or_insert_with(|| state.revived());
             let handled = self.script_word(&arguments[0], Dialect::Bash, state.clone()).either();
             let fires_beyond =

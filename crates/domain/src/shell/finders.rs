@@ -30,20 +30,14 @@ impl Walker<'_> {
         if is_find && may_hide_action(fields, invocation) {
             self.unreadable(span_of(fields), "a computed word that could be an action of find");
         }
-        for (used, word) in invocation
-            .options()
-            .filter(|used| used.role() == Some(Role::Command))
-            .filter_map(|used| Some((used, used.value?)))
-        {
+        for used in invocation.options().filter(|used| used.role() == Some(Role::Command)) {
+            let Some(word) = used.value else { continue };
             let mut template: Vec<Field> = fields[word.at..used.end].to_vec();
             template[0] = template[0].with_value(invocation.text(word));
             template.pop_if(|last| last.value == ";" || (is_find && last.value == "+"));
             let placeholders = if is_find { &FD_PLACEHOLDERS[..1] } else { &FD_PLACEHOLDERS[..] };
-            if !is_find
-                && !template
-                    .iter()
-                    .any(|word| placeholders.iter().any(|placeholder| word.value.contains(placeholder)))
-            {
+            let has_placeholder = |word: &Field| placeholders.iter().any(|it| word.value.contains(it));
+            if !is_find && !template.iter().any(has_placeholder) {
                 template.push(Field::literal("{}").placed(fields[used.end - 1].span));
             }
             for start in starts {

@@ -6,7 +6,7 @@ use super::command::Run;
 use super::field::Field;
 use super::state::{Flow, MAX_FOLDERS, State};
 use super::walker::Walker;
-use crate::access::{Direction, Reach, Shape, UNKNOWN};
+use crate::access::{Direction, Reach, Shape, Standing, UNKNOWN};
 use crate::path::{Entry, Usage, text};
 
 impl Walker<'_> {
@@ -41,7 +41,7 @@ impl Walker<'_> {
         if operands.first().is_some_and(|first| first.value != "-") && !rotates {
             self.program(run, state.clone());
         } else {
-            self.push_command(run.access(crate::access::Standing::Ordinary, &state), run.span());
+            self.push_command(run.access(Standing::Ordinary, &state), run.span());
             for target in targets.iter().filter(|_| builtin == "cd" && operands.is_empty()) {
                 self.path(
                     &target.clone().placed(run.span()),

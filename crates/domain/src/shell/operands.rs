@@ -91,6 +91,55 @@ impl Walker<'_> {
         state: &State,
     ) -> State {
         let program = invocation.program();
+        let (inside, mut destination) = self.option_values(fields, invocation, words, state);
+        let mut roles = roles::operand_roles(fields, invocation, self.settings);
+        if !all {
+            roles.truncate(
+                program
+                    .filter(|program| program.runs != Runs::Shell)
+                    .map_or(0, |program| program.leading.len()),
+            );
+        }
+        for &(at, role) in &roles {
+            let located = self.operand(&fields[at], role, &inside);
+            spell_path(&mut words[at], located);
+            destination = if role == Role::Destination { Some(fields[at].clone()) } else { destination };
+        }
+        if let Some(destination) = destination {
+            let sources: Vec<&Field> = roles
+                .iter()
+                .filter(|(_, role)| *role != Role::Destination)
+                .map(|(at, _)| &fields[*at])
+                .collect();
+            self.copies(&sources, &destination, &inside);
+        }
+        // Words that are supplied at run time may be none, and then the operand before them is the destination.
+        if let [_, .., (before, _), (last, Role::Destination)] = roles[..]
+            && fields[last].shape == Shape::Words
+            && fields[last].is_wholly_computed()
+        {
+            self.operand(&fields[before], Role::Destination, &inside);
+        }
+        let here = Field::literal(".").placed(fields[0].span);
+        let searches = program.is_some_and(|program| program.searches_here) || invocation.has(Mark::Recurses);
+        let has_files = roles.iter().any(|(_, role)| !matches!(role, Role::Text | Role::Pattern));
+        if invocation.has(Mark::Extracts) || (!has_files && searches && invocation.has(Mark::Edits)) {
+            self.operand(&here, Role::Fill, &inside);
+        } else if searches && !has_files && inside.cwd[0] != self.resolver.workspace.root {
+            self.operand(&here, Role::Search, &inside);
+        }
+        inside
+    }
+
+    /// Judges the files that options name. Returns the state after `-C` and its kin, and the folder of `-t`.
+    fn option_values(
+        &mut self,
+        fields: &[Field],
+        invocation: &Invocation<'_>,
+        words: &mut [Argument],
+        state: &State,
+    ) -> (State, Option<Field>) {
+        let program = invocation.program();
         let declared = roles::declared_role(fields, invocation, self.settings);
         let is_tar = program.is_some_and(|program| program.syntax == Syntax::Bundled);
         let mut inside = state.clone();
@@ -133,43 +182,7 @@ impl Walker<'_> {
             }
         }
 
-        let mut roles = roles::operand_roles(fields, invocation, self.settings);
-        if !all {
-            roles.truncate(
-                program
-                    .filter(|program| program.runs != Runs::Shell)
-                    .map_or(0, |program| program.leading.len()),
-            );
-        }
-        for &(at, role) in &roles {
-            let located = self.operand(&fields[at], role, &inside);
-            spell_path(&mut words[at], located);
-            destination = if role == Role::Destination { Some(fields[at].clone()) } else { destination };
-        }
-        if let Some(destination) = destination {
-            let sources: Vec<&Field> = roles
-                .iter()
-                .filter(|(_, role)| *role != Role::Destination)
-                .map(|(at, _)| &fields[*at])
-                .collect();
-            self.copies(&sources, &destination, &inside);
-        }
-        // Words that are supplied at run time may be none, and then the operand before them is the destination.
-        if let [_, .., (before, _), (last, Role::Destination)] = roles[..]
-            && fields[last].shape == Shape::Words
-            && fields[last].is_wholly_computed()
-        {
-            self.operand(&fields[before], Role::Destination, &inside);
-        }
-        let here = Field::literal(".").placed(fields[0].span);
-        let searches = program.is_some_and(|program| program.searches_here) || invocation.has(Mark::Recurses);
-        let has_files = roles.iter().any(|(_, role)| !matches!(role, Role::Text | Role::Pattern));
-        if invocation.has(Mark::Extracts) || (!has_files && searches && invocation.has(Mark::Edits)) {
-            self.operand(&here, Role::Fill, &inside);
-        } else if searches && !has_files && inside.cwd[0] != self.resolver.workspace.root {
-            self.operand(&here, Role::Search, &inside);
-        }
-        inside
+        (inside, destination)
     }
 
     /// Where copies land: in `destination` under their own names if it is a folder, else at it.
@@ -235,16 +248,7 @@ impl Walker<'_> {
                 return self.operand(&field.with_value(&file_url_path(value)?), Role::Read, state).and(None);
             }
             Role::Data => {
-                let (before, file) =
-                    value.split_once(['@', '<']).filter(|(before, _)| !before.contains([' ', '{', '"']))?;
-                let is_file = before.is_empty() || before.ends_with('=') || !before.contains('=');
-                return self
-                    .operand(
-                        &field.with_value(file.split(';').next().filter(|_| is_file)?),
-                        Role::Read,
-                        state,
-                    )
-                    .and(None);
+                return self.operand(&field.with_value(attached_file(value)?), Role::Read, state).and(None);
             }
             Role::Maybe(direction) => return self.possible_path(field, direction, false, state),
             Role::Unknown => return self.possible_path(field, Direction::Both, true, state),
@@ -253,4 +257,11 @@ impl Walker<'_> {
         let may_stray = direction.writes() && role != Role::Folder;
         self.path(field, Usage { may_stray, ..Usage::new(direction, reach) }, &state.cwd[0], state.glob)
     }
+}
+
+/// The file in curl's `@file`, `name@file`, `name=@file` or `name=<file;type=text`.
+fn attached_file(data: &str) -> Option<&str> {
+    let (name, file) = data.split_once(['@', '<'])?;
+    let is_text = name.contains([' ', '{', '"']) || (name.contains('=') && !name.ends_with('='));
+    if is_text { None } else { file.split(';').next() }
 }

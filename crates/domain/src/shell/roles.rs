@@ -4,7 +4,9 @@ use super::field::Field;
 
 use crate::access::{Direction, Shape, UNKNOWN};
 use crate::programs::inline::{self, Effect as Inline};
-use crate::programs::{Invocation, Mark, Program, Role, Runs, Syntax, Used, WordRef, is_system_program};
+use crate::programs::{
+    Invocation, Mark, Program, Risk, Role, Runs, Syntax, Used, WordRef, is_system_program,
+};
 use crate::settings::{Effect, Settings};
 
 /// The index and role of each operand.
@@ -39,7 +41,7 @@ pub(super) fn operand_roles(
         .filter(|&at| fields[at].shape != Shape::Glob && !fields[at].value.starts_with(UNKNOWN));
     let role = |(index, &at): (usize, &usize)| {
         let value = fields[at].value.as_str();
-        let is_remote = program.risk == crate::programs::Risk::Destructive
+        let is_remote = program.risk == Risk::Destructive
             && program.rest == Role::Search
             && value.split('/').next().is_some_and(|host| host.contains(':'));
         let is_expression = program.runs == Runs::Finder
@@ -61,18 +63,12 @@ fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -
     };
     // A computed word could be the option that turns a reader into a writer.
     let could_edit = || {
-        let edits = invocation
-            .known
-            .is_some_and(|known| known.options().iter().any(|spec| spec.mark == Some(Mark::Edits)));
         let could_be_option = |field: &Field| {
             field.shape >= Shape::Word
+                && field.value.starts_with('-')
                 && field.value.trim_start_matches('-').chars().all(|char| char == UNKNOWN)
         };
-        edits
-            && program.runs == Runs::Sed
-            && fields[1..invocation.options_end]
-                .iter()
-                .any(|field| could_be_option(field) && field.value.starts_with('-'))
+        program.runs == Runs::Sed && fields[1..invocation.options_end].iter().any(could_be_option)
     };
     match program.rest {
         _ if program.syntax == Syntax::Bundled && invocation.has(Mark::Edits) => Role::Move,

@@ -53,7 +53,9 @@ pub(super) struct Walker<'a> {
     pub definitions: Vec<(Rc<Command>, State)>,
     pub called: FxHashSet<*const Command>,
     pub calling: Vec<*const Command>,
+    /// The traps that are still to be read for a second time, and all that have been set.
     pub traps: Vec<Field>,
+    pub noted_traps: FxHashSet<String>,
     /// Every state since the first trap was set, merged, since a trap can fire in any of them.
     pub trapped: Option<State>,
     /// Text such as `a[$(cmd)]`, which runs `cmd` if arithmetic ever evaluates it.
@@ -87,6 +89,7 @@ impl<'a> Walker<'a> {
             called: FxHashSet::default(),
             calling: Vec::new(),
             traps: Vec::new(),
+            noted_traps: FxHashSet::default(),
             trapped: None,
             latent: Vec::new(),
             noted_latent: FxHashSet::default(),
@@ -257,12 +260,6 @@ impl<'a> Walker<'a> {
     pub(super) fn finish(&mut self, end: &State, whole: Span) {
         let mut later = end.revived();
         later.unset(POSITIONAL);
-        if let Some(mut state) = self.trapped.take() {
-            state.unset(POSITIONAL);
-            for trap in std::mem::take(&mut self.traps) {
-                self.script_word(&trap, Dialect::Bash, state.clone());
-            }
-        }
         later.forget_variables();
         let mut next = 0;
         while !self.has_stopped() {
@@ -273,6 +270,9 @@ impl<'a> Walker<'a> {
                     state.unset(POSITIONAL);
                     self.function_body(&body, state);
                 }
+            } else if let Some((trap, mut state)) = self.traps.pop().zip(self.trapped.clone()) {
+                state.unset(POSITIONAL);
+                self.script_word(&trap, Dialect::Bash, state);
             } else if let Some((text, span)) = self.latent.pop().filter(|_| self.evaluates_variables) {
                 self.evaluate_text(&text, span, &later);
             } else {

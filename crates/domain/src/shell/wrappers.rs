@@ -38,31 +38,19 @@ impl Walker<'_> {
         if program.runs == Runs::Shell {
             self.shell_files(run, invocation, operands, state);
         }
-        let has_script =
-            invocation.options().any(|used| matches!(used.role(), Some(Role::Script | Role::Split)));
-        let unknown_option =
-            invocation.options().any(|used| used.spec.is_none()) && program.wrapping != Wrapping::Launcher;
-        let runs_something = match program.runs {
-            _ if invocation.has(Mark::Idle) || invocation.has(Mark::Edits) => false,
-            Runs::Shell => !matches!(self.shell_source(run, invocation), ShellSource::File),
-            Runs::Supplied | Runs::Parallel | Runs::Login => true,
-            _ => {
-                has_script || invocation.has(Mark::Shell) || command_start(program, operands) < operands.len()
-            }
-        };
+        let has_unknown_option = invocation.options().any(|used| used.spec.is_none());
+        // A launcher's row lists only some of its options.
+        let unknown_option = has_unknown_option && program.wrapping != Wrapping::Launcher;
         if unknown_option && !invocation.has(Mark::Idle) {
             self.unreadable(run.span(), "an option of a wrapper that is not known");
         }
-        if !runs_something && !unknown_option {
+        if !self.runs_something(run, invocation, program, operands) && !unknown_option {
             if run.fields.len() == 1 && run.fields[0].value == "exec" {
                 self.push_inert(access, run.span());
                 return Ok(state.clone().into());
             }
-            return Err(CommandAccess {
-                standing: if standing == Standing::Incidental { Standing::Ordinary } else { standing },
-                ..access
-            }
-            .into());
+            let standing = if standing == Standing::Incidental { Standing::Ordinary } else { standing };
+            return Err(Box::new(CommandAccess { standing, ..access }));
         }
 
         let mut access = CommandAccess { standing, ..access };
@@ -73,13 +61,31 @@ impl Walker<'_> {
             walker.context.wrapper = Some(own);
             walker.context.tentative |= wrapping == Wrapping::Launcher;
             if unknown_option || program.wrapping == Wrapping::Launcher {
-                let unsure = invocation.options().any(|used| used.spec.is_none());
-                walker.guess_command(operands, if unsure { GUESSED_STARTS } else { 0 }, &state);
+                walker.guess_command(operands, if has_unknown_option { GUESSED_STARTS } else { 0 }, &state);
             }
             walker.option_scripts(run.fields, invocation, &state);
             walker.wrapped(run, invocation, program, operands, state)
         });
         Ok(if program.runs == Runs::InShell && run.in_shell { flow } else { state.clone().into() })
+    }
+
+    fn runs_something(
+        &self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        program: &Program,
+        operands: &[Field],
+    ) -> bool {
+        let has_script =
+            invocation.options().any(|used| matches!(used.role(), Some(Role::Script | Role::Split)));
+        match program.runs {
+            _ if invocation.has(Mark::Idle) || invocation.has(Mark::Edits) => false,
+            Runs::Shell => !matches!(self.shell_source(run, invocation), ShellSource::File),
+            Runs::Supplied | Runs::Parallel | Runs::Login => true,
+            _ => {
+                has_script || invocation.has(Mark::Shell) || command_start(program, operands) < operands.len()
+            }
+        }
     }
 
     fn wrapped(
@@ -109,23 +115,19 @@ impl Walker<'_> {
             self.guess_command(command.get(1..).unwrap_or_default(), 1, &state);
         }
         let mut assignments = Vec::new();
-        for (word, (name, value)) in leading
-            .iter()
-            .skip(program.leading.len())
-            .filter_map(|word| Some((word, word.value.split_once('=')?)))
-        {
+        for word in leading.iter().skip(program.leading.len()) {
+            let Some((name, value)) = word.value.split_once('=') else { continue };
             self.assign(name, vec![word.with_value(value)], &word.written, word.span, &mut state);
             assignments.push(word.written.to_string());
         }
         let has_script = invocation.options().any(|used| used.role() == Some(Role::Script));
-        let split =
-            invocation.options().find(|used| used.role() == Some(Role::Split)).and_then(|used| used.value);
+        if let Some(word) =
+            invocation.options().find(|used| used.role() == Some(Role::Split)).and_then(|used| used.value)
+        {
+            self.split_string(run, &run.fields[word.at].with_value(invocation.text(word)), &state);
+            return state.into();
+        }
         match (program.runs, command) {
-            _ if split.is_some() => self.split_string(
-                run,
-                split.map(|word| run.fields[word.at].with_value(invocation.text(word))),
-                &state,
-            ),
             (Runs::Shell, _) => self.shell(run, invocation, &state),
             (Runs::Supplied, _) => self.xargs(run, invocation, command, &state),
             (Runs::Parallel, _) => self.parallel(run, invocation, command, &state),
@@ -170,14 +172,12 @@ impl Walker<'_> {
         }
         match self.shell_source(run, invocation) {
             ShellSource::Word { script, arguments } => {
-                let name = run
-                    .fields
-                    .len()
-                    .checked_sub(arguments.len() + 1)
-                    .map(|at| &run.fields[at])
-                    .filter(|name| !std::ptr::eq(*name, script));
+                // The word between the script and its arguments is `$0`.
                 state.unset("0");
-                name.into_iter().for_each(|name| state.set("0", vec![vec![name.clone()]]));
+                let before_arguments = run.fields.iter().rev().nth(arguments.len());
+                if let Some(name) = before_arguments.filter(|name| !std::ptr::eq(*name, script)) {
+                    state.set("0", vec![vec![name.clone()]]);
+                }
                 self.child_script(script, arguments, may_be_posix, &state);
             }
             ShellSource::Input { arguments } => self.input_script(run, |walker, script| {
@@ -188,8 +188,7 @@ impl Walker<'_> {
     }
 
     /// `env -S` splits its string much as a shell would, and puts the words in its own place.
-    fn split_string(&mut self, run: Run<'_>, string: Option<Field>, state: &State) {
-        let Some(string) = string else { return };
+    fn split_string(&mut self, run: Run<'_>, string: &Field, state: &State) {
         if string.value.contains(['\\', '#', ';', '&', '|', '<', '>', '(', ')', '`']) {
             self.unreadable(string.span, "characters that env reads in its own way");
         }

@@ -35,7 +35,8 @@ pub(super) const ROWS: &[Program] = &[
     program("go/mod go/tool go/work", Unknown).syntax(Syntax::SingleDash).depth(2),
     program("go/doc go/list go/env go/version", Maybe(Direction::Read)).syntax(Syntax::SingleDash),
     program("gofmt goimports", Search).options("w!edits r=").syntax(Syntax::SingleDash),
-    program("go/run cargo/run go/generate", Unknown).interpreter(),
+    program("go/run go/generate", Unknown).syntax(Syntax::SingleDash).interpreter(),
+    program("cargo/run", Unknown).interpreter(),
     program("npm pnpm yarn", Unknown)
         .options(
             "C|prefix|dir|cwd=folder!harmless w|workspace=!harmless F|filter=!harmless s|silent!harmless registry= \
