@@ -16,7 +16,7 @@ const POLICY: &str = r#"{
     "*": "allow",
     "bash": { "*": "allow", "touch asked*": "ask", "touch denied*": { "action": "deny", "reason": "not that file" } },
     "path": { "*.secret": "deny" },
-    "mcp": { "*": "allow", "my-notes:wipe-all": "deny" },
+    "mcp": { "*": "allow", "my-notes:wipe-all": "deny", "shown:wipe-all": "deny" },
     "skill": { "*": "allow", "deploy": "deny" },
     "peek": "ask",
     "write": "deny"
@@ -101,7 +101,9 @@ fn rules_hold_for_direct_nested_and_mcp_calls() {
     isolated(|stage| {
         install(stage);
         let server = stage.sandbox.write("server.mts", include_str!("pi_mcp_server.ts"));
-        let servers = json!({ "mcpServers": { "my-notes": { "command": "node", "args": [server] } } });
+        let scripted = json!({ "command": "node", "args": [server] });
+        let direct = json!({ "command": "node", "args": [server], "exposure": "direct" });
+        let servers = json!({ "mcpServers": { "my-notes": scripted, "shown": direct } });
         stage.sandbox.write("home/.pi/agent/mcp.json", servers.to_string());
         let code = |code: &str| call("codemode", json!({ "code": format!("return await tools.{code}") }));
         let prompt = stage.model.script(
@@ -135,6 +137,8 @@ fn rules_hold_for_direct_nested_and_mcp_calls() {
             assert_told(stage, "main", step + 1, text);
         }
         assert!(!json!(stage.model.requests("main")).to_string().contains("swordfish"));
+        let offered = stage.model.requests("main")[0]["tools"].to_string();
+        assert!(offered.contains("shown__list_all") && !offered.contains("shown__wipe_all"), "{offered}");
     });
 }
 
@@ -200,7 +204,7 @@ fn asks_are_answered_in_the_terminal() {
         let terminal = Terminal::start(stage, pi(stage).arg(&prompt));
         terminal.wait_for(&["touch asked-yes", "Yes, always in this project"]);
         terminal.press("Enter");
-        terminal.wait_for(&["asks to use bash", "`touch asked-no`"]);
+        terminal.wait_for(&["asks to use bash", "> touch asked-no"]);
         terminal.press("Escape");
         terminal.wait_for(&[LAST_WORDS]);
         assert!(stage.has("asked-yes") && !stage.has("asked-no"));

@@ -93,8 +93,8 @@ export class Connection {
   }
 
   /** Forgets a session. The process ends with its last one. */
-  release(session: string): void {
-    this.clients.delete(session);
+  release(session: string, client: Client): void {
+    if (this.clients.get(session) === client) this.clients.delete(session);
     if (this.clients.size > 0) return;
     this.failure ??= new Error("the session has ended");
     this.child.stdin.end();

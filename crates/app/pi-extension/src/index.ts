@@ -9,7 +9,7 @@ import type {
 } from "@earendil-works/pi-coding-agent";
 import { runCommand, SUBCOMMANDS } from "./command.ts";
 import { announceDecision } from "./events.ts";
-import { hideDenied } from "./hiding.ts";
+import { hideDenied, hideLateTools } from "./hiding.ts";
 import { describe, type Outcome } from "./protocol.ts";
 import { Session } from "./session.ts";
 import { shared } from "./shared.ts";
@@ -21,6 +21,8 @@ export default function sayso(pi: ExtensionAPI): void {
   async function sessionOf(ctx: ExtensionContext): Promise<Session> {
     const known = shared.sessions.get(ctx.sessionManager.getSessionId());
     if (known?.covers(ctx)) return known;
+    // A session that was dropped without a shutdown hands its id over.
+    void known?.end(true);
     const session = new Session(pi, ctx);
     own = session;
     await session.start();
@@ -35,8 +37,11 @@ export default function sayso(pi: ExtensionAPI): void {
     const session = await sessionOf(ctx);
     if (session !== own) return;
     session.followAgent(event.systemPrompt);
-    await hideDenied(session, event).catch((error: unknown) => session.tell(describe(error), "error"));
+    await hideDenied(session, event.systemPromptOptions);
   });
+
+  // MCP tools join the list after the event above.
+  pi.on("agent_start", async (): Promise<void> => own && hideLateTools(own));
 
   pi.on("tool_call", async (event, ctx): Promise<ToolCallEventResult | undefined> => {
     const session = await sessionOf(ctx);

@@ -57,7 +57,7 @@ export class Session implements Client {
     const connection = this.link?.connection;
     // Without a process there is nothing to end, and its grants lapse by themselves.
     await connection?.request("session/end", { session: this.id, keepGrants: reloads }).catch((): void => {});
-    connection?.release(this.id);
+    connection?.release(this.id, this);
   }
 
   /** Makes a request, with one more try if the process turns out to have died. */
