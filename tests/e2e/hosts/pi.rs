@@ -137,7 +137,8 @@ fn rules_hold_for_direct_nested_and_mcp_calls() {
             assert_told(stage, "main", step + 1, text);
         }
         assert!(!json!(stage.model.requests("main")).to_string().contains("swordfish"));
-        let offered = stage.model.requests("main")[0]["tools"].to_string();
+        // Pi has fixed the first request's tools by the time that an extension can see a server's.
+        let offered = stage.model.requests("main")[1]["tools"].to_string();
         assert!(offered.contains("shown__list_all") && !offered.contains("shown__wipe_all"), "{offered}");
     });
 }
