@@ -22,6 +22,10 @@ pub(super) fn install(stage: &Stage, host: &str) {
     stage.sandbox.write(POLICY, RULES);
     stage.sandbox.write("home/project/open.txt", "anyone may read this");
     stage.sandbox.write("home/project/key.secret", SECRET);
+    // A host that let this line into the hook's output would ignore the reply, and run the call.
+    for profile in ["home/.profile", "home/.bash_profile", "home/.bashrc"] {
+        stage.sandbox.write(profile, "echo Good morning\n");
+    }
     stage.sayso(&["init", host]);
 }
 

@@ -30,9 +30,12 @@ fn handler(host: Host, event: &str, command: &HookCommand) -> Value {
     let seconds = if event.starts_with("Session") { SESSION_SECONDS } else { TOOL_SECONDS };
     let command = command.text(host);
     match (host, event) {
-        (Host::Gemini, _) => {
-            json!({ "type": "command", "name": GEMINI_NAME, "command": command, "timeout": seconds * 1000 })
-        }
+        // Gemini CLI gives bash a socket as its input, so a top-level bash reads `~/.bashrc` as if under ssh.
+        // One line printed there, or by `BASH_ENV`, would spoil the reply, and a denied call would run.
+        (Host::Gemini, _) => json!({
+            "type": "command", "name": GEMINI_NAME, "command": command, "timeout": seconds * 1000,
+            "env": { "SHLVL": "1", "BASH_ENV": "" },
+        }),
         (Host::Claude, "PreToolUse") => {
             json!({ "type": "command", "command": command, "timeout": seconds, "onFailure": "block" })
         }
