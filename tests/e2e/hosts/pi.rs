@@ -317,6 +317,28 @@ fn other_extensions_get_the_service_and_events_also_after_the_server_dies() {
     });
 }
 
+#[test]
+#[ignore = "needs the real hosts"]
+fn it_loads_by_path_and_two_copies_ask_once() {
+    isolated(|stage| {
+        install(stage);
+        let folder = stage.sandbox.root.join("home/.pi/agent/extensions/sayso");
+        let prompt = stage.model.script("named", [touch("denied")]);
+        run(pi(stage).args(["--no-extensions", "-p", &prompt, "-e"]).arg(folder));
+        assert_told(stage, "named", 0, "not that file");
+
+        stage.sayso(&["init", "pi", "--project"]);
+        let mut pi = Rpc(Talk::start(pi(stage).args(["--approve", "--mode", "rpc"])));
+        pi.say(&stage.model.script("twice", [touch("asked")]));
+        pi.answer("Yes");
+        pi.settle();
+        assert!(stage.has("asked"));
+        pi.0.send(&json!({ "id": "commands", "type": "get_commands" }));
+        let commands = pi.0.until(|line| line["id"] == "commands").to_string();
+        assert!(commands.contains("project/.pi/extensions/sayso"), "{commands}");
+    });
+}
+
 /// Kills the one process that runs this test's own copy of sayso.
 fn kill_server(stage: &Stage) {
     let processes = std::fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
