@@ -95,7 +95,8 @@ fn path_grant(policy: &Policy, surface: &str, path: &PathAccess, named_ask: bool
             && !path.direction.writes()
             && !text::file_name(&path.resolved).contains('.'));
     let folder = if searched { &path.resolved } else { text::parent(&path.resolved) };
-    let too_wide = folder.len() <= 1 || text::below(workspace.platform, &workspace.home, folder).is_some();
+    let too_wide = folder.matches('/').count() <= 1
+        || text::below(workspace.platform, &workspace.home, folder).is_some();
     if named_ask || too_wide || has_wildcard(folder) || folder.contains(UNKNOWN) {
         return Grant::exact(surface, &path.resolved);
     }

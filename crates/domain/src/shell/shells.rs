@@ -113,11 +113,11 @@ impl Walker<'_> {
         match std::mem::replace(&mut self.context.input, Input::Pipe(None)) {
             Input::Text(script) if !from_descriptor => read(self, &script),
             Input::Text(script) | Input::Pipe(Some(script)) => {
-                self.unreadable(run.span(), "a piped script");
+                self.piped_script(run.span());
                 self.tentatively(|walker| read(walker, &script));
             }
             Input::Inherited if !from_descriptor => self.unreadable(run.span(), "an interactive shell"),
-            _ => self.unreadable(run.span(), "a piped script"),
+            _ => self.piped_script(run.span()),
         }
     }
 
@@ -147,7 +147,7 @@ impl Walker<'_> {
     /// A shell also runs its start-up file, which is as unreadable as any other script if it is piped.
     pub(super) fn start_up_file(&mut self, file: &Field) {
         if may_name_descriptor(&file.value) && file.value.contains('/') {
-            self.unreadable(file.span, "a piped script");
+            self.piped_script(file.span);
         }
     }
 

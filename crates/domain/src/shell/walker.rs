@@ -220,8 +220,17 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn unreadable(&mut self, span: Span, why: &str) {
+        self.unreadable_text(self.command.get(span.start..span.end).unwrap_or(self.command), span, why);
+    }
+
+    /// Its text is the whole command, so that a grant for one download piped to `sh` covers no other.
+    pub(super) fn piped_script(&mut self, span: Span) {
+        self.unreadable_text(self.command, span, "a piped script");
+    }
+
+    fn unreadable_text(&mut self, text: &str, span: Span, why: &str) {
         if !self.context.tentative && !self.has_stopped() {
-            let text = self.command.get(span.start..span.end).unwrap_or(self.command).to_owned();
+            let text = text.to_owned();
             self.spend(text.len());
             self.push(Target::Unreadable { text, why: why.to_owned() }, span);
         }
