@@ -193,3 +193,13 @@ fn a_closed_pipe_causes_no_panic() {
         assert_eq!((ran.code, ran.stderr.as_str()), (code, ""), "{arguments:?}");
     }
 }
+
+#[test]
+fn a_policy_is_guarded_wherever_it_really_is() {
+    let sandbox = Sandbox::new();
+    sandbox.write("outside/policy.json", r#"{"permission":{"*":"allow"}}"#);
+    std::os::unix::fs::symlink(sandbox.root.join("outside/policy.json"), sandbox.place(POLICY)).unwrap();
+    let commands = ["tee ../../outside/policy.json", "tee ../../outside/other.json"];
+    assert_eq!(sandbox.verdicts(&[], &commands), ["ask", "allow"]);
+    assert_eq!(sandbox.verdicts(&["--config", "../../outside/policy.json"], &commands), ["ask", "allow"]);
+}

@@ -19,11 +19,21 @@ pub(crate) fn forms(pattern: &str) -> impl Iterator<Item = &str> {
 
 /// Each piece between stars is placed once, as far left as it fits, so nothing is retried.
 fn matches_whole(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return strip_start(pattern, text) == Some("") };
-    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
+    // Patterns are short, so a plain scan beats a searcher that has to be set up.
+    let is_star = |byte: u8| byte == b'*';
+    let Some((first, last)) = pattern.bytes().position(is_star).zip(pattern.bytes().rposition(is_star))
+    else {
+        return strip_start(pattern, text) == Some("");
+    };
+    let (head, middle, end) = (&pattern[..first], &pattern[first..last], &pattern[last + 1..]);
     strip_start(head, text)
         .and_then(|rest| strip_end(end, rest))
-        .and_then(|rest| middle.split('*').try_fold(rest, |rest, piece| after_first(piece, rest)))
+        .and_then(|rest| {
+            middle
+                .split('*')
+                .filter(|piece| !piece.is_empty())
+                .try_fold(rest, |rest, piece| after_first(piece, rest))
+        })
         .is_some()
 }
 

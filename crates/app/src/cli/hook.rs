@@ -1,10 +1,11 @@
 //! `hook`. Every failure ends in exit status 2 with a message, the one form that blocks the call in all hosts.
 
+use std::ffi::OsString;
 use std::io::Read;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use clap::Args;
+use clap::{Args, ValueEnum};
 use sayso_adapters_fs::Environment;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
@@ -18,6 +19,15 @@ pub(super) struct Arguments {
     host: HookHost,
     #[command(flatten)]
     context: Context,
+}
+
+impl Arguments {
+    /// The arguments if they are just `hook HOST`. That runs before every tool call, so it skips building the parser.
+    pub(super) fn plain() -> Option<Self> {
+        let [_, subcommand, host] = <[OsString; 3]>::try_from(Vec::from_iter(std::env::args_os())).ok()?;
+        let host = HookHost::from_str(host.to_str().filter(|_| subcommand == "hook")?, false).ok()?;
+        Some(Self { host, context: Context::default() })
+    }
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {

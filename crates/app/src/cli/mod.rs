@@ -82,7 +82,7 @@ enum Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let result = match hook::Arguments::plain().map_or_else(|| Cli::parse().command, Command::Hook) {
         Command::Check(arguments) => check::check(&arguments),
         Command::Explain(arguments) => check::explain(&arguments),
         Command::Gate(arguments) => gate::run(&arguments),

@@ -124,7 +124,7 @@ impl Bench<'_> {
         } else {
             prefix
         };
-        if folder.is_empty() {
+        if folder.is_empty() || (subject.path.reach != Reach::Removal && resolver.is_direct(folder)) {
             return false;
         }
         let real = resolver.resolve(&text::join(platform, resolver.root(), folder));

@@ -81,6 +81,7 @@ impl<'a> Spellings<'a> {
 
     fn add(&mut self, skipped: &[usize], paths: Paths, unquoted: bool) {
         let mut spelling = Spelling { text: self.command.hazards.join(" "), climbs: 0 };
+        spelling.text.reserve(128);
         for (at, word) in self.command.words.iter().enumerate() {
             if skipped.binary_search(&at).is_ok() {
                 continue;

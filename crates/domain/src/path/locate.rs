@@ -148,18 +148,22 @@ fn is_guarded(resolver: &Resolver<'_>, spellings: &[&str], reach: Reach) -> bool
         holds(guarded, path) || (reach != Reach::Creation && holds(path, guarded) && !is_top(path))
     };
     let touches_below_any_folder = |path: &str, first_name: &str, guarded: &str| {
-        let starts = path.match_indices(first_name).filter_map(|(at, _)| path.split_at_checked(at));
-        starts.filter(|(folder, _)| folder.ends_with('/')).any(|(_, rest)| {
+        let slashes = path.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
+        let tails = slashes.filter_map(|(at, _)| path.get(at + 1..));
+        tails.filter(|rest| rest.starts_with(first_name)).any(|rest| {
             holds(guarded, rest) || (reach != Reach::Creation && holds(rest, guarded) && !is_top(path))
         })
     };
     workspace.guarded.iter().any(|guarded| {
-        let absolute = text::join(platform, resolver.root(), guarded);
-        let real = resolver.resolve(&absolute);
+        let absolute = match platform.is_absolute(guarded) {
+            true => platform.normalise(guarded),
+            false => text::child(resolver.root(), guarded).into(),
+        };
+        let real = (!resolver.is_direct(&absolute)).then(|| resolver.resolve(&absolute));
         let first_name = guarded.split('/').next().filter(|_| !platform.is_absolute(guarded));
         spellings.iter().any(|path| {
             touches(path, &absolute)
-                || (!real.links.is_empty() && touches(path, &real.path))
+                || real.as_ref().is_some_and(|real| touches(path, &real.path))
                 || first_name
                     .is_some_and(|first| touches_below_any_folder(&platform.fold(path), first, guarded))
         })

@@ -34,6 +34,7 @@ pub(crate) struct Resolver<'a> {
     listings: RefCell<FxHashMap<String, Rc<[String]>>>,
     resolved: RefCell<FxHashMap<String, Rc<Resolved>>>,
     root: OnceCell<Rc<Resolved>>,
+    home: OnceCell<Rc<Resolved>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -45,6 +46,7 @@ impl<'a> Resolver<'a> {
             listings: RefCell::default(),
             resolved: RefCell::default(),
             root: OnceCell::new(),
+            home: OnceCell::new(),
         }
     }
 
@@ -55,6 +57,21 @@ impl<'a> Resolver<'a> {
     /// The project root with its links resolved.
     pub(crate) fn root(&self) -> &str {
         &self.root.get_or_init(|| self.resolve(&self.workspace.root)).path
+    }
+
+    /// Whether the absolute `path` is sure to resolve to itself. This is much cheaper than resolving it.
+    pub(crate) fn is_direct(&self, path: &str) -> bool {
+        let is_folded =
+            !path.ends_with('/') && path.split('/').skip(1).all(|name| !matches!(name, "" | "." | ".."));
+        if self.platform() != Platform::Linux || !path.starts_with('/') || !is_folded {
+            return false;
+        }
+        let home = || &self.home.get_or_init(|| self.resolve(&self.workspace.home)).path;
+        let known = |folder: &str| text::below(Platform::Linux, path, folder).map(|_| folder.len());
+        let start = known(self.root()).or_else(|| known(home())).unwrap_or(0);
+        let slashes = path.bytes().enumerate().skip(start + 1).filter(|(_, byte)| *byte == b'/');
+        let mut entries = slashes.map(|(at, _)| at).chain([path.len()]).map(|end| self.entry(&path[..end]));
+        matches!(entries.find(|entry| *entry != Entry::Folder), None | Some(Entry::Missing | Entry::File))
     }
 
     pub(crate) fn list(&self, folder: &str) -> Rc<[String]> {

@@ -49,8 +49,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 /// The row for a program, or for a subcommand named as `git/push`. `python3.12` is found as `python`.
 pub(crate) fn lookup(name: &str) -> Option<&'static Known> {
     let row = |name: &str| TABLE.rows.get(*TABLE.by_name.get(name)?);
-    let unversioned = name.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
-    row(name).or_else(|| row(unversioned).filter(|known| known.program.risk == Risk::Interpreter))
+    let unversioned = || name.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
+    row(name).or_else(|| row(unversioned()).filter(|known| known.program.risk == Risk::Interpreter))
 }
 
 /// Whether a program word is bare or in a system folder, and so is the program that its name says.
@@ -70,7 +70,7 @@ mod tests {
         }
         for known in &TABLE.rows {
             for option in known.options() {
-                assert!(option.well_formed, "{}: {}", known.program.names, option.names);
+                assert!(option.well_formed, "{}: {option:?}", known.program.names);
             }
         }
     }

@@ -121,8 +121,12 @@ pub(super) struct FieldBuilder {
 impl FieldBuilder {
     pub(super) fn quoted(&mut self, text: &str) {
         self.current.get_or_insert_default().value.push_str(text);
+        let is_special = |byte: u8| matches!(byte, b'*' | b'?' | b'[' | b']' | b'\\' | b'(' | b')');
+        if !text.bytes().any(is_special) {
+            return self.escaped.push_str(text);
+        }
         for char in text.chars() {
-            self.escaped.extend(matches!(char, '*' | '?' | '[' | ']' | '\\' | '(' | ')').then_some('\\'));
+            self.escaped.extend(u8::try_from(char).is_ok_and(is_special).then_some('\\'));
             self.escaped.push(char);
         }
     }

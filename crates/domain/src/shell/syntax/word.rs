@@ -180,7 +180,10 @@ impl Parser<'_> {
     /// Takes the next character and, if it is ordinary, the ordinary ones after it.
     pub(super) fn literal(&mut self, parts: &mut Vec<Part>, quoted: bool) {
         let start = self.at;
-        let ordinary = |byte: u8| !ends_word(byte) && !b"\\'\"$`[]}".contains(&byte);
+        let ordinary = |byte: u8| {
+            (quoted || !ends_word(byte))
+                && !matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'[' | b']' | b'}')
+        };
         self.at += self.rest().bytes().take_while(|&byte| ordinary(byte)).count();
         if self.at == start {
             self.take_char();
