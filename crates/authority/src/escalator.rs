@@ -65,7 +65,10 @@ async fn attempt(authorizer: &dyn Authorizer, ask: &Ask, causes: &mut Vec<String
     match authorizer.authorize(ask).await {
         Ruling::Defer => None,
         Ruling::Unavailable(cause) => {
-            causes.push(cause);
+            // A parent's cause may already say the same of its own session.
+            if !causes.iter().any(|known| known.ends_with(&cause)) {
+                causes.push(cause);
+            }
             None
         }
         ruling => Some(ruling),
