@@ -1,0 +1,232 @@
+//! Measures sayso beside its peers in one run. `docs/performance.md` says how to call it.
+#![allow(clippy::print_stdout, reason = "a benchmark shows its results")]
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use sayso::adapters_fs::Environment;
+use sayso::{Preset, SessionBuilder, ToolCall};
+use serde_json::{Value, json};
+
+#[derive(Parser)]
+struct Arguments {
+    /// Files of batch lines
+    #[arg(long, num_args = 1..)]
+    corpus: Vec<PathBuf>,
+    /// A policy, as plain JSON
+    #[arg(long, requires = "corpus")]
+    policy: Option<PathBuf>,
+    /// A folder whose decide.mjs and forward.mjs run pi-permission-system
+    #[arg(long)]
+    reference: Option<PathBuf>,
+    /// The rippy binary
+    #[arg(long)]
+    rippy: Option<PathBuf>,
+    /// The sayso binary
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_sayso"))]
+    sayso: PathBuf,
+    /// Passed by `cargo bench`. Without it, as under `cargo test`, nothing is measured
+    #[arg(long)]
+    bench: bool,
+}
+
+/// A temporary home folder with a project in it.
+struct Machine(tempfile::TempDir);
+
+impl Machine {
+    fn new() -> Result<Self> {
+        let machine = Self(tempfile::tempdir()?);
+        std::fs::create_dir_all(machine.project().join(".git"))?;
+        Ok(machine)
+    }
+
+    fn project(&self) -> PathBuf {
+        self.0.path().join("project")
+    }
+
+    fn write(&self, path: &str, content: &str) -> Result<PathBuf> {
+        let path = self.0.path().join(path);
+        std::fs::create_dir_all(path.parent().context("no folder")?)?;
+        std::fs::write(&path, content)?;
+        Ok(path)
+    }
+
+    fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .env_clear()
+            .env("HOME", self.0.path())
+            .env("CLAUDE_PROJECT_DIR", self.project())
+            .current_dir(self.project());
+        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+        command
+    }
+}
+
+fn wall_time(command: &mut Command, input: &Path) -> Result<f64> {
+    command.stdin(std::fs::File::open(input)?).stdout(Stdio::null());
+    let start = Instant::now();
+    command.status()?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples.get(samples.len() / 2).copied().unwrap_or(f64::NAN)
+}
+
+/// A figure such as `mean_us=12.5` from one of the reference's scripts.
+fn reported(command: &mut Command, key: &str) -> Result<f64> {
+    let output = command.output()?;
+    let text = String::from_utf8_lossy(&[output.stderr, output.stdout].concat()).into_owned();
+    Ok(text
+        .split_whitespace()
+        .find_map(|word| word.strip_prefix(key))
+        .with_context(|| format!("no {key} in: {text:.300}"))?
+        .parse()?)
+}
+
+fn row(measure: &str, ours: f64, peer: Option<f64>, unit: &str) {
+    let peer =
+        peer.map_or_else(|| "not run |".to_owned(), |peer| format!("{peer:.2} {unit} | {:.1}", peer / ours));
+    println!("| {measure} | {ours:.2} {unit} | {peer} |");
+}
+
+fn batch(arguments: &Arguments, policy: &Path) -> Result<()> {
+    let machine = Machine::new()?;
+    let corpus: String = arguments.corpus.iter().map(std::fs::read_to_string).collect::<Result<_, _>>()?;
+    let corpus = corpus.replace("/home/user", &machine.0.path().to_string_lossy());
+    let calls = machine.write("calls", &corpus)?;
+    // The reference is given a sample when it would take minutes.
+    for (more_rules, stride) in [(0, 1), (1000, 10), (10_000, 100)] {
+        let mut policy: Value = serde_json::from_str(&std::fs::read_to_string(policy)?)?;
+        for number in 0..more_rules {
+            let program = if number % 2 == 0 { format!("tool{number}") } else { "git".to_owned() };
+            policy["permission"]["bash"][format!("{program} sub{number} *")] =
+                json!(["allow", "ask", "deny"][number % 3]);
+        }
+        machine.write(".pi/agent/extensions/pi-permission-system/config.json", &policy.to_string())?;
+        let runs =
+            (0..15).map(|_| wall_time(machine.command(&arguments.sayso).args(["check", "--batch"]), &calls));
+        let ours = median(runs.collect::<Result<_>>()?) * 1e6 / corpus.lines().count() as f64;
+        let sample =
+            machine.write("sample", &corpus.split_inclusive('\n').step_by(stride).collect::<String>())?;
+        let peer = arguments.reference.as_ref().map(|folder| {
+            reported(
+                machine
+                    .command("node")
+                    .arg(folder.join("decide.mjs"))
+                    .args(["--time", "--cwd", "."])
+                    .stdin(std::fs::File::open(&sample)?),
+                "mean_us=",
+            )
+        });
+        row(&format!("Mean per call, {more_rules} more rules"), ours, peer.transpose()?, "µs");
+    }
+    Ok(())
+}
+
+fn hook(arguments: &Arguments) -> Result<()> {
+    let machine = Machine::new()?;
+    machine.write(".config/sayso/config.json", Preset::Everyday.text())?;
+    for (verdict, command) in [
+        ("allow", "git status && cat src/main.rs | head"),
+        ("deny", "rm -rf build"),
+        ("ask", "git push origin main"),
+    ] {
+        let payload = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": machine.project(), "tool_name": "Bash", "tool_input": { "command": command } });
+        let payload = machine.write("payload", &payload.to_string())?;
+        let (mut ours, mut peers) = (Vec::new(), Vec::new());
+        for _ in 0..500 {
+            ours.push(wall_time(machine.command(&arguments.sayso).args(["hook", "claude"]), &payload)? * 1e3);
+            if let Some(rippy) = &arguments.rippy {
+                peers.push(wall_time(machine.command(rippy).args(["--mode", "claude"]), &payload)? * 1e3);
+            }
+        }
+        row(
+            &format!("One hook process, {verdict}"),
+            median(ours),
+            arguments.rippy.as_ref().map(|_| median(peers)),
+            "ms",
+        );
+        let mut timed = machine.command("/usr/bin/time");
+        timed
+            .args(["-f", "kib=%M"])
+            .arg(&arguments.sayso)
+            .args(["hook", "claude"])
+            .stdin(std::fs::File::open(&payload)?);
+        row("Its peak memory", reported(&mut timed, "kib=").unwrap_or(f64::NAN) / 1024.0, None, "MiB");
+    }
+    Ok(())
+}
+
+fn forwarding(arguments: &Arguments) -> Result<()> {
+    let machine = Machine::new()?;
+    let mut inbox = machine
+        .command(&arguments.sayso)
+        .args(["inbox", "--session", "p", "--json"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let (mut answers, asks) = inbox.stdin.take().zip(inbox.stdout.take()).context("no pipes")?;
+    std::thread::spawn(move || -> Result<()> {
+        for ask in BufReader::new(asks).lines() {
+            answers.write_all(
+                format!(
+                    "{}\n",
+                    json!({ "id": serde_json::from_str::<Value>(&ask?)?["id"], "answer": "once" })
+                )
+                .as_bytes(),
+            )?;
+        }
+        Ok(())
+    });
+    let environment = Environment::from_iter([("HOME", machine.0.path().to_string_lossy())]);
+    let child = SessionBuilder::new(machine.project()).discover_in(environment).parent("p").build()?;
+    let round = |_| {
+        std::thread::sleep(Duration::from_millis(10));
+        let start = Instant::now();
+        ensure!(child.gate_blocking(&ToolCall::shell("make")).is_allowed(), "the parent did not approve");
+        Ok(start.elapsed().as_secs_f64() * 1e3)
+    };
+    let ours = median((0..200).map(round).collect::<Result<_>>()?);
+    let peer = arguments
+        .reference
+        .as_ref()
+        .map(|folder| reported(machine.command("node").arg(folder.join("forward.mjs")), "p50_ms="));
+    row("A forwarded ask, median", ours, peer.transpose()?, "ms");
+
+    let busy_nanoseconds = || -> Result<f64> {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", inbox.id()))?;
+        threads
+            .map(|thread| {
+                Ok(std::fs::read_to_string(thread?.path().join("schedstat"))?
+                    .split(' ')
+                    .next()
+                    .unwrap_or("")
+                    .parse::<f64>()?)
+            })
+            .sum()
+    };
+    let (before, idle) = (busy_nanoseconds()?, Duration::from_secs(20));
+    std::thread::sleep(idle);
+    row("An idle inbox", (busy_nanoseconds()? - before) / 1e7 / idle.as_secs_f64(), None, "% of a core");
+    inbox.kill()?;
+    inbox.wait()?;
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    if arguments.bench {
+        println!("| Measure | sayso | Peer | Times faster |\n|---|---|---|---|");
+        arguments.policy.iter().try_for_each(|policy| batch(&arguments, policy))?;
+        hook(&arguments)?;
+        forwarding(&arguments)?;
+    }
+    Ok(())
+}
