@@ -231,6 +231,15 @@ fn an_edit_without_effect_has_no_changes_and_a_setting_has_its_own() {
     assert!(loosens(&with(|it| it.strict_paths = Some(true)), &policy(&rules)));
 }
 
+#[test]
+fn removing_a_deny_that_only_held_for_other_spellings_loosens() {
+    for (deny, allow) in [("git push --force *", "* --force *"), ("rm -rf *", "* -rf *")] {
+        let rules = [("bash", deny, Deny), ("bash", allow, Allow)];
+        let changes = compare(&policy(&rules), &policy(&rules[1..]), &Files).changes;
+        assert!(changes.iter().any(Change::loosens), "{deny}");
+    }
+}
+
 /// The patterns suggested for a history with each command three times.
 fn suggested(scopes: &[&[Line]], commands: &[&str], refused: &[&str]) -> Vec<String> {
     let policy = compose(scopes.iter().map(|lines| scope(lines)).collect());

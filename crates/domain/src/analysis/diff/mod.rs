@@ -3,6 +3,7 @@
 mod edit;
 mod probes;
 mod unify;
+mod variants;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

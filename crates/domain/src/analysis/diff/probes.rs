@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::edit::Edit;
 use super::unify::unify;
+use super::variants::{blends, distinct, instances, mcp_forms, with_other_options};
 use crate::analysis::{FILE_TOOLS, FILLER, counts_on, instance, is_option};
 use crate::call::ToolCall;
 use crate::path::{PathProbe, text};
-use crate::pattern::{expand_home, forms, has_wildcard, literal_prefix};
+use crate::pattern::{expand_home, has_wildcard, literal_prefix};
 use crate::rule::{Action, Rule};
 use crate::surface;
 
@@ -52,17 +53,6 @@ impl Patterns {
     fn regions(&self) -> impl Iterator<Item = String> {
         self.edited.iter().cloned().chain(self.pairs().flat_map(|(edited, other)| unify(edited, other)))
     }
-}
-
-fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = rustc_hash::FxHashSet::default();
-    texts.filter(|text| seen.insert(text.clone())).collect()
-}
-
-/// Texts that `pattern` matches: with its wildcards filled, without its optional ending, and with them empty.
-fn instances(pattern: &str) -> Vec<String> {
-    let texts = forms(pattern).map(instance).chain([instance(&pattern.replace('*', ""))]);
-    distinct(texts.filter(|text| !text.trim().is_empty()))
 }
 
 fn quoted(path: &str) -> String {
@@ -156,6 +146,9 @@ impl Search<'_> {
                 if related {
                     for command in blends(first, second) {
                         sink(ToolCall::shell(format!("/bin/{command}")))?;
+                        with_other_options(&command)
+                            .into_iter()
+                            .try_for_each(|it| sink(ToolCall::shell(it)))?;
                         sink(ToolCall::shell(command))?;
                     }
                 }
@@ -176,6 +169,7 @@ impl Search<'_> {
             format!("sudo {command}"),
             format!("timeout 5 {command}"),
         ];
+        spellings.extend(with_other_options(command));
         // Beside another command, a builtin needs no rule.
         spellings.extend(self.carriers.iter().take(2).map(|carrier| format!("{carrier}; {command}")));
         spellings.into_iter().try_for_each(|spelling| sink(ToolCall::shell(spelling.trim_end())))
@@ -307,42 +301,4 @@ impl Search<'_> {
         }
         Some(())
     }
-}
-
-/// Commands that `first` matches as written, and that `second` may match loosely.
-fn blends(first: &str, second: &str) -> Vec<String> {
-    let mut blends = Vec::new();
-    for command in instances(first) {
-        for other in instances(second) {
-            let own: Vec<&str> = command.split(' ').collect();
-            let lacking: Vec<&str> = other.split(' ').skip(1).filter(|word| !own.contains(word)).collect();
-            let options: Vec<&str> = lacking.iter().copied().filter(|word| is_option(word)).collect();
-            for added in [
-                lacking.join(" "),
-                options.join(" "),
-                "$x".to_owned(),
-                format!("--xyz {}", lacking.join(" ")),
-            ] {
-                blends.push(format!("{command} {added}").trim_end().to_owned());
-                blends.push(instance(&first.replacen('*', &added, 1)));
-            }
-        }
-    }
-    distinct(blends.into_iter())
-}
-
-/// The `server:tool` patterns that an MCP pattern could be about.
-fn mcp_forms(pattern: &str) -> Vec<String> {
-    if let Some(rest) = pattern.strip_prefix("mcp__") {
-        return vec![if rest.contains("__") { rest.replacen("__", ":", 1) } else { format!("{rest}:*") }];
-    }
-    if pattern.contains(':') {
-        return vec![pattern.to_owned()];
-    }
-    let splits = pattern
-        .match_indices('_')
-        .take(3)
-        .filter_map(|(at, _)| Some(format!("{}:{}", pattern.get(..at)?, pattern.get(at + 1..)?)));
-    let general = matches!(pattern, "mcp" | "mcp_call").then(|| "*:*".to_owned());
-    distinct(splits.chain([format!("{pattern}:*"), format!("*:{pattern}")]).chain(general))
 }
