@@ -2,8 +2,9 @@
 
 use super::command::Run;
 use super::field::{Field, joined};
-use super::state::{Flow, State, unknown_value};
+use super::state::{Flow, State};
 use super::syntax::Dialect;
+use super::value::unknown_value;
 use super::variables;
 use super::walker::Walker;
 use crate::access::{CommandAccess, Shape, Standing};

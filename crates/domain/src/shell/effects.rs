@@ -1,8 +1,9 @@
 //! What expanding a word does besides yielding text: substitutions run, and arithmetic evaluates.
 
 use super::field::Field;
-use super::state::{State, unknown_value};
+use super::state::State;
 use super::syntax::{Parameter, ParameterForm, Part, Placement, Word, is_name, parse_text};
+use super::value::unknown_value;
 use super::walker::Walker;
 use crate::access::{Shape, Span};
 

@@ -3,10 +3,9 @@
 use super::braces::{self, Token};
 use super::choices::Choices;
 use super::field::{Field, FieldBuilder, joined};
-use super::state::{
-    MAX_ALTERNATIVES, POSITIONAL, State, Value, array, bytes_in, elements, is_unknown, unknown_value,
-};
+use super::state::{MAX_ALTERNATIVES, POSITIONAL, State};
 use super::syntax::{CommandKind, Parameter, ParameterForm, Part, RedirectKind, Script, Word, is_name};
+use super::value::{Value, array, bytes_in, elements, is_unknown, unknown_value};
 use crate::access::{Shape, UNKNOWN};
 use crate::limits::{MAX_WORK, WORK_PER_WORD};
 use crate::path::text;

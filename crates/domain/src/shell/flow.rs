@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::field::Field;
 use super::redirects;
-use super::state::{Flow, MAX_FOLDERS, POSITIONAL, State, Value, array, unknown_value};
+use super::state::{Flow, MAX_FOLDERS, POSITIONAL, State};
 use super::syntax::{Chain, Command, CommandKind, Condition, Pipeline, Script, Word};
+use super::value::{Value, array, unknown_value};
 use super::walker::{Input, Walker};
 use crate::access::{CommandAccess, Span, Standing, UNKNOWN};
 
@@ -189,6 +190,8 @@ impl Walker<'_> {
         if values.is_empty() {
             values.push(unknown_value());
         }
+        // Otherwise the loop's own variable would always call for a second round.
+        state.widen(name, values.iter().cloned());
         self.repeat(state, |walker, mut state| {
             state.assign(name, values.clone(), "");
             walker.script(body, state).either()
@@ -201,7 +204,8 @@ impl Walker<'_> {
         for count in 1..=MAX_ROUNDS {
             let after = round(self, state.clone());
             let mut next = self.jumped.iter().fold(state.clone().merged(&after), State::merged);
-            let settled = state.covers(&next) || self.has_stopped();
+            let has_news = count == 1 && state.lacks_literals_of(&next);
+            let settled = (state.covers(&next) && !has_news) || self.has_stopped();
             if !settled && count >= PRECISE_ROUNDS {
                 next.forget_variables();
             }

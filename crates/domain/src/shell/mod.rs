@@ -20,6 +20,7 @@ mod roles;
 mod shells;
 mod state;
 mod syntax;
+mod value;
 mod variables;
 mod walker;
 mod wrappers;

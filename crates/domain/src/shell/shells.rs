@@ -3,8 +3,9 @@
 use super::command::Run;
 use super::descriptors::may_name_descriptor;
 use super::field::{Field, joined};
-use super::state::{Flow, POSITIONAL, State, array};
+use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, CommandKind, Dialect, RedirectKind};
+use super::value::array;
 use super::walker::{Input, Walker};
 use crate::access::{Shape, Standing, UNKNOWN};
 use crate::path::is_stream;

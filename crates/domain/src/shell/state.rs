@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use super::field::Field;
 use super::syntax::Command;
-use crate::access::{Shape, UNKNOWN};
+use super::value::{Alternatives, Value, bytes_in, is_unknown, unknown_value};
+use crate::access::UNKNOWN;
 use crate::path::GlobOptions;
 use crate::programs::changes_what_runs;
 
@@ -23,38 +24,7 @@ const UNTRACKED: [&str; 9] =
 /// The name under which the positional parameters are kept.
 pub(super) const POSITIONAL: &str = "@";
 
-/// An array's elements. A plain value has one.
-pub(super) type Value = Vec<Field>;
-/// The values that a variable may have.
-pub(super) type Alternatives = Rc<Vec<Value>>;
 pub(super) type Folders = Rc<Vec<String>>;
-
-pub(super) fn unknown_value() -> Value {
-    vec![Field::unknown(Shape::Words)]
-}
-
-/// The value with these elements. No elements at all would read as "inherited", so a marker stands for them.
-pub(super) fn array(elements: &[Field]) -> Value {
-    if elements.is_empty() {
-        vec![Field { shape: Shape::Words, ..Field::default() }]
-    } else {
-        elements.to_vec()
-    }
-}
-
-/// The reverse of [`array()`].
-pub(super) fn elements(value: &[Field]) -> &[Field] {
-    if matches!(value, [only] if only.shape == Shape::Words && only.value.is_empty()) { &[] } else { value }
-}
-
-pub(super) fn is_unknown(value: &[Field]) -> bool {
-    matches!(value, [only] if only.shape == Shape::Words && only.strays && only.value == "\0")
-}
-
-/// What a value costs to keep or to copy.
-pub(super) fn bytes_in(value: &[Field]) -> usize {
-    value.iter().map(|field| field.value.len() + 16).sum()
-}
 
 #[derive(Clone)]
 pub(super) struct Function {
@@ -348,12 +318,23 @@ impl State {
         }
     }
 
+    /// Whether `later` gives a variable a literal value that it does not have here.
+    ///
+    /// An unknown value covers it as a word, but only the literal one can meet a rule on a path.
+    pub(super) fn lacks_literals_of(&self, later: &Self) -> bool {
+        let is_literal = |value: &&Value| !value.is_empty() && !value.iter().any(Field::is_wholly_computed);
+        later.variables.iter().any(|(name, values)| match self.get(name) {
+            Some(own) if Rc::ptr_eq(own, values) => false,
+            own => values.iter().filter(is_literal).any(|value| own.is_none_or(|own| !own.contains(value))),
+        })
+    }
+
     /// Whether a loop body that starts here has already been read for everything that `later` allows.
     pub(super) fn covers(&self, later: &Self) -> bool {
         let holds = |name: &String, values: &Alternatives| match self.get(name) {
             Some(own) => {
                 Rc::ptr_eq(own, values)
-                    || own.iter().any(|value| is_unknown(value))
+                    || own.iter().any(|value| is_unknown(value) || (value.is_empty() && !is_special(name)))
                     || values.iter().all(|it| own.contains(it))
             }
             None => !is_special(name),

@@ -2,8 +2,9 @@
 
 use super::command::Run;
 use super::field::Field;
-use super::state::{POSITIONAL, State, Value, array, unknown_value};
+use super::state::{POSITIONAL, State};
 use super::syntax::{Dialect, Part, Word, is_name};
+use super::value::{Value, array, unknown_value};
 use super::walker::Walker;
 use crate::access::{Shape, Span, UNKNOWN};
 use crate::programs::holds_command;
