@@ -240,6 +240,12 @@ fn removing_a_deny_that_only_held_for_other_spellings_loosens() {
     }
 }
 
+#[test]
+fn an_allow_is_found_although_a_path_rule_asks_about_every_plain_word() {
+    let rules = [("path", "~/*", Ask), ("bash", "g?t p*", Allow)];
+    assert!(compare(&policy(&rules[..1]), &policy(&rules), &Files).changes.iter().any(Change::loosens));
+}
+
 /// The patterns suggested for a history with each command three times.
 fn suggested(scopes: &[&[Line]], commands: &[&str], refused: &[&str]) -> Vec<String> {
     let policy = compose(scopes.iter().map(|lines| scope(lines)).collect());

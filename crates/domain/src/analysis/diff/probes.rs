@@ -124,9 +124,13 @@ impl Search<'_> {
         });
         let open_paths = distinct(open_paths.take(8).map(|rule| quoted(&instance(&rule.pattern))));
         for region in self.commands.regions() {
-            let others =
-                ["--xyz", "$x", "\"$x\"", "../xyz"].into_iter().chain(open_paths.iter().map(String::as_str));
-            others.map(|filler| region.replace('*', filler)).try_for_each(|it| sink(ToolCall::shell(it)))?;
+            // An option or a URL is a word that no path rule stops.
+            let others = ["--xyz", "xyz://xyz", "$x", "\"$x\"", "../xyz"]
+                .into_iter()
+                .chain(open_paths.iter().map(String::as_str));
+            others
+                .map(|filler| region.replace('?', "q").replace('*', filler))
+                .try_for_each(|it| sink(ToolCall::shell(it)))?;
             instances(&region).iter().try_for_each(|command| self.respell(command, sink))?;
         }
         for (edited, other) in self.commands.pairs().filter(|pair| pair.0 != "*" && pair.1 != "*") {
