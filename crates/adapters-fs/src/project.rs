@@ -78,6 +78,7 @@ pub fn workspace(root: &Path, cwd: &Path, folders: Option<&Folders>) -> Workspac
         folders.codex.join("hooks.json"),
         folders.codex.join("config.toml"),
         folders.gemini.join("settings.json"),
+        folders.gemini.join("trustedFolders.json"),
     ];
     workspace.guarded.extend(guarded.iter().map(|path| path_text(path)));
     workspace

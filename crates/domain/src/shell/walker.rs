@@ -230,6 +230,8 @@ impl<'a> Walker<'a> {
 
     fn unreadable_text(&mut self, text: &str, span: Span, why: &str) {
         if !self.context.tentative && !self.has_stopped() {
+            // It meets the `bash` catch-all itself.
+            self.has_real_command = true;
             let text = text.to_owned();
             self.spend(text.len());
             self.push(Target::Unreadable { text, why: why.to_owned() }, span);
