@@ -29,12 +29,11 @@ impl Bench<'_> {
         let action = |rule: Option<&Arc<Rule>>| rule.map_or(Action::Allow, |rule| rule.action);
 
         // Most commands share no first word with any ask or deny, and need no loose spelling.
-        let mut rivals = rivals(section, &spellings, exact).peekable();
         let mut doubt = None;
-        if rivals.peek().is_some() {
+        if may_have_rivals(section, &spellings) {
             let loose = Loose::new(&spellings);
             let computed = command.words.iter().any(|word| word.shape != Shape::Literal);
-            let rivals = narrowed(section, &loose, exact, computed.then_some(rivals));
+            let rivals = rivals(section, &loose, exact, computed);
             for rival in &rivals {
                 let written =
                     || spellings.exact.iter().any(|spelling| pattern_matches(&rival.pattern, &spelling.text));
@@ -135,42 +134,32 @@ fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) -> Option<&'s
     spellings.exact.iter().filter_map(last_for).max_by_key(|entry| entry.position)
 }
 
-/// The asks and denies after `exact` that start with this program's name, or with one of its assignments.
-fn rivals<'s>(
-    section: &'s Section,
-    spellings: &'s Spellings<'_>,
-    exact: Option<&Entry>,
-) -> impl Iterator<Item = &'s Entry> + use<'s> {
-    let after = exact.map(|entry| entry.position);
+/// Whether any ask or deny starts with this program's name, or with one of its assignments.
+fn may_have_rivals(section: &Section, spellings: &Spellings<'_>) -> bool {
     let command = spellings.command;
     let starts = [&spellings.name].into_iter().chain(&command.assignments).chain(&command.hazards);
-    let starts = starts.map(|start| start.split(UNKNOWN).next().unwrap_or_default());
-    let lists = starts.flat_map(move |start| {
-        let longer = section.loose.continuing(start).take_while(move |_| !start.is_empty());
-        // The keys that go on with a space sort first among the longer ones.
-        let same_word = move |list: &&[usize]| {
-            section.entries[list[0]].pattern.as_bytes().get(start.len()).is_some_and(|&next| next <= b' ')
-        };
-        section.loose.starting(start).chain(longer.take_while(same_word))
-    });
-    lists.flatten().filter(move |&&at| Some(at) > after).map(|&at| &section.entries[at])
+    starts.map(|start| start.split(UNKNOWN).next().unwrap_or_default()).any(|start| {
+        let mut longer = section.loose.continuing(start).take_while(|_| !start.is_empty());
+        section.loose.starting(start).next().is_some() || longer.next().is_some()
+    })
 }
 
-/// Of the rivals, those worth matching: all of them if a word is computed, else those whose key fits.
-fn narrowed<'s>(
+/// The asks and denies after `exact` whose literal start fits what is known of the command, strictest first.
+fn rivals<'s>(
     section: &'s Section,
     loose: &Loose<'_>,
     exact: Option<&Entry>,
-    all: Option<impl Iterator<Item = &'s Entry>>,
+    computed: bool,
 ) -> Vec<&'s Entry> {
     let after = exact.map(|entry| entry.position);
-    let mut rivals: Vec<&Entry> = match all {
-        Some(all) => all.collect(),
-        None => {
-            let lists = loose.texts.iter().chain(&loose.wholes).flat_map(|text| section.loose.starting(text));
-            lists.flatten().filter(|&&at| Some(at) > after).map(|&at| &section.entries[at]).collect()
-        }
-    };
+    let mut positions: Vec<usize> = Vec::new();
+    for text in loose.texts.iter().chain(&loose.wholes) {
+        positions.extend(section.loose.starting(text).flatten());
+        let known = computed.then(|| loose.known_start(text)).flatten();
+        positions.extend(known.into_iter().flat_map(|start| section.loose.continuing(start)).flatten());
+    }
+    let mut rivals: Vec<&Entry> =
+        positions.into_iter().filter(|&at| Some(at) > after).map(|at| &section.entries[at]).collect();
     rivals.sort_unstable_by_key(|entry| std::cmp::Reverse((entry.rule.action, entry.position)));
     rivals.dedup_by_key(|entry| entry.position);
     rivals

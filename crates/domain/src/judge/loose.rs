@@ -114,6 +114,13 @@ impl<'a> Loose<'a> {
         by_operands || (!has_options && fits(pattern, &mut (1..words.len()))) || self.split_global_value()
     }
 
+    /// The start of one of its texts that no computed word or glob can change, unless that is all or none of it.
+    pub(super) fn known_start<'t>(&self, text: &'t str) -> Option<&'t str> {
+        let first_argument = text.find(' ').map(|at| at + 1).filter(|_| self.split_global_value());
+        let end = first_argument.or_else(|| text.find([UNKNOWN, '*', '?', '[', '@', '+', '!', '\\']))?;
+        text.get(..end).filter(|start| start.contains(' '))
+    }
+
     /// In `git -C $dir status`, the folder could bring a subcommand of its own.
     fn split_global_value(&self) -> bool {
         let words = &self.spellings.command.words;
