@@ -60,7 +60,11 @@ fn after_first<'t>(piece: &str, text: &'t str) -> Option<&'t str> {
 }
 
 pub(crate) fn has_wildcard(pattern: &str) -> bool {
-    pattern.contains(['*', '?'])
+    pattern.bytes().any(is_wildcard)
+}
+
+fn is_wildcard(byte: u8) -> bool {
+    matches!(byte, b'*' | b'?')
 }
 
 pub(crate) fn is_catch_all(pattern: &str) -> bool {
@@ -70,7 +74,7 @@ pub(crate) fn is_catch_all(pattern: &str) -> bool {
 /// The text that every match starts with.
 pub(crate) fn literal_prefix(pattern: &str) -> &str {
     let pattern = pattern.strip_suffix(" *").unwrap_or(pattern);
-    pattern.split(['*', '?']).next().unwrap_or_default()
+    pattern.bytes().position(is_wildcard).map_or(pattern, |end| &pattern[..end])
 }
 
 /// Replaces a leading `~`, `$HOME` or `${HOME}` that stands alone or before a slash.

@@ -47,6 +47,10 @@ pub fn is_misspelt_direction(surface: &str) -> bool {
 ///
 /// A wildcard meant for tools, such as `*_read`, never reaches a directional surface by its ending.
 pub(crate) fn applies(written: &str, surface: &str) -> bool {
+    // Nearly every rule is on some other surface, which its first letter shows.
+    if written.bytes().next() != surface.bytes().next() && !written.starts_with(['*', '?']) {
+        return false;
+    }
     match family(surface).filter(|_| DIRECTIONAL.contains(&surface)) {
         Some(general) if family(written).is_none() => pattern_matches(written, general),
         _ => written == surface || (has_wildcard(written) && pattern_matches(written, surface)),

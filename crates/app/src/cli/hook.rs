@@ -10,8 +10,12 @@ use sayso_adapters_fs::Environment;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::context::Context;
-use super::{FAILURE, output};
-use crate::hosts::hook::{DEADLINE, HookHost, Payload, answer};
+use super::output;
+use crate::hosts::hook::{HookHost, Payload, answer};
+
+/// `init` gives each host a timeout of 600 seconds.
+#[cfg(unix)]
+const DEADLINE_SECONDS: u32 = 570;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -31,12 +35,10 @@ impl Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    // A host whose own timeout ends first would run the call.
-    std::thread::Builder::new().stack_size(64 << 10).spawn(|| {
-        std::thread::sleep(DEADLINE);
-        output::note("sayso: the hook ran out of time, so the call is blocked\n");
-        std::process::exit(FAILURE.into());
-    })?;
+    // A host whose own timeout ends first would run the call. The signal ends this process, and the
+    // command that `init` writes turns that into a block.
+    #[cfg(unix)]
+    nix::unistd::alarm::set(DEADLINE_SECONDS);
     let replied =
         std::panic::catch_unwind(|| reply(arguments)).unwrap_or_else(|_| Err(anyhow!("an internal error")));
     // Without its cause attached, a broken pipe cannot pass for success.

@@ -15,8 +15,7 @@ use super::payload::permission_request_denial;
 use super::{claude, codex, gemini};
 use crate::{BuildError, SessionBuilder};
 
-/// `init` gives each host a timeout of 600 seconds, after which most would run the call.
-pub(crate) const DEADLINE: Duration = Duration::from_secs(570);
+/// An ask times out, with its reason, just before the hook's own deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(560);
 
 /// A host with command hooks.

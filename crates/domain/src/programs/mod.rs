@@ -9,7 +9,7 @@ mod variables;
 
 use std::sync::{LazyLock, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};
@@ -27,7 +27,8 @@ pub(crate) struct Known {
 
 impl Known {
     pub(crate) fn options(&self) -> &[OptionSpec] {
-        self.options.get_or_init(|| self.program.options.split_whitespace().map(OptionSpec::parse).collect())
+        self.options
+            .get_or_init(|| self.program.options.split_ascii_whitespace().map(OptionSpec::parse).collect())
     }
 }
 
@@ -42,8 +43,10 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let names = rows
         .iter()
         .enumerate()
-        .flat_map(|(row, known)| known.program.names.split_whitespace().map(move |name| (name, row)));
-    Table { by_name: names.collect(), rows }
+        .flat_map(|(row, known)| known.program.names.split_ascii_whitespace().map(move |name| (name, row)));
+    let mut by_name = FxHashMap::with_capacity_and_hasher(3 * rows.len(), FxBuildHasher);
+    by_name.extend(names);
+    Table { by_name, rows }
 });
 
 /// The row for a program, or for a subcommand named as `git/push`. `python3.12` is found as `python`.
@@ -64,7 +67,7 @@ mod tests {
 
     #[test]
     fn every_row_is_well_formed() {
-        let names = TABLE.rows.iter().flat_map(|known| known.program.names.split_whitespace());
+        let names = TABLE.rows.iter().flat_map(|known| known.program.names.split_ascii_whitespace());
         for name in names.clone() {
             assert_eq!(names.clone().filter(|other| *other == name).count(), 1, "{name} has two rows");
         }
