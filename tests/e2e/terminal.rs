@@ -70,6 +70,7 @@ fn verdict(child: Child) -> String {
 }
 
 #[test]
+#[ignore = "needs tmux"]
 fn the_dialog_ignores_earlier_keys_and_records_an_edited_pattern() {
     let sandbox = Sandbox::with_policy(POLICY);
     sandbox.write("outside/command", "echo step\n".repeat(199) + "git push origin '\x1b[2J'");
@@ -82,6 +83,7 @@ fn the_dialog_ignores_earlier_keys_and_records_an_edited_pattern() {
 }
 
 #[test]
+#[ignore = "needs tmux"]
 fn ctrl_c_denies_and_no_color_is_honoured() {
     let sandbox = Sandbox::with_policy(POLICY);
     let tmux = Tmux::run(&sandbox, "80", "export NO_COLOR=1", "gate 'ls && make all'");
@@ -93,6 +95,7 @@ fn ctrl_c_denies_and_no_color_is_honoured() {
 }
 
 #[test]
+#[ignore = "needs tmux"]
 fn a_lost_terminal_is_not_a_denial() {
     let sandbox = Sandbox::with_policy(POLICY);
     let tmux = Tmux::run(&sandbox, "80", "trap '' HUP", "gate --json make >outcome");
@@ -111,6 +114,7 @@ fn a_lost_terminal_is_not_a_denial() {
 }
 
 #[test]
+#[ignore = "needs tmux"]
 fn the_inbox_answers_each_agent_and_drops_a_dead_ones_row() {
     let sandbox = Sandbox::with_policy(POLICY);
     let tmux = Tmux::run(&sandbox, "80", "", "inbox --session lead");
