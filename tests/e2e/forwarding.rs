@@ -311,3 +311,33 @@ fn what_version_one_stored_still_opens() {
         ("user_approved_for_session", 0)
     );
 }
+
+#[test]
+fn a_child_of_pi_permission_system_is_put_to_a_person() {
+    let sandbox = Sandbox::with_policy(r#"{"permission":{"*":"allow"}}"#);
+    let mut parent = Inbox::start(&sandbox, &["--session", "p"]);
+    let (folder, id) = (
+        "home/.pi/agent/sessions/permission-forwarding/sessions/p",
+        format!("1798184700000-k3j2h1g0-{}", std::process::id()),
+    );
+    let request = json!({
+        "id": id, "createdAt": 1_798_184_700_000_u64, "requesterSessionId": "c", "targetSessionId": "p", "requesterAgentName": "unknown",
+        "message": "May it run make?", "source": "tool_call", "surface": "bash", "value": "make",
+        "sessionApproval": { "surface": "bash", "patterns": ["make"] },
+    });
+    std::fs::rename(
+        sandbox.write("request", request.to_string()),
+        sandbox.place(&format!("{folder}/requests/{id}.json")),
+    )
+    .unwrap();
+    let ask = parent.next();
+    assert_eq!((&ask["subject"], &ask["grants"][0]["pattern"]), (&json!("make"), &json!("make")));
+    parent.answer(&ask, "session");
+    parent.finish();
+    let response: Value =
+        serde_json::from_str(&sandbox.read(&format!("{folder}/responses/{id}.json"))).unwrap();
+    assert_eq!(
+        (&response["approved"], &response["state"], &response["responderSessionId"]),
+        (&json!(true), &json!("approved_for_session"), &json!("p"))
+    );
+}

@@ -7,7 +7,8 @@ use sayso_adapters_fs::policy::{Format, PolicyFile, Preset};
 use sayso_domain::{NoFiles, Origin, Policy, ToolCall, Workspace};
 
 static POLICY: LazyLock<Policy> = LazyLock::new(|| {
-    let file = PolicyFile::parse("everyday", Preset::Everyday.text().as_bytes(), Format::Json, Origin::Global);
+    let file =
+        PolicyFile::parse("everyday", Preset::Everyday.text().as_bytes(), Format::Json, Origin::Global);
     Policy::compose(vec![file.scope], Workspace::new("/home/user/project").with_home("/home/user"))
 });
 
