@@ -51,7 +51,7 @@ pub(super) const CONSTRUCTS: &[&str] = &[
     "x=$( %S ) ok",
     r#"export x="$( %S )"; ok"#,
     r#"x=(a "$( %S )"); ok"#,
-    "x=([1$( %S )]=a); ok",
+    "x=([1]=$( %S )); ok",
     "x[1$( %S )]=a; ok",
     "ok ${u:-$( %S )}",
     r#"ok "${u:-"$( %S )"}""#,

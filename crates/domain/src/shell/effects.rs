@@ -40,6 +40,9 @@ impl Walker<'_> {
     fn element_effects(&mut self, element: &Word, state: &mut State) {
         self.word_effects(element, state);
         if let Some(key) = element.key() {
+            if key.iter().any(|part| matches!(part, Part::Substitution { .. })) {
+                self.unreadable(element.span, "a computed key, which bash expands twice");
+            }
             self.each_choice(state, element.span, |walker, expander| {
                 let key = expander.whole(key, false);
                 walker.note_latent(&Field::literal(format!("a[{}]", key.value)).placed(element.span));

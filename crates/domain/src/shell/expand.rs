@@ -279,14 +279,13 @@ impl<'a> Expander<'a> {
     pub(super) fn variable(&mut self, name: &str) -> Value {
         if let Some(position) = name.parse::<usize>().ok().filter(|position| *position > 0) {
             let all = self.variable(POSITIONAL);
-            let shifted = all.iter().take(position).any(|field| field.shape == Shape::Words);
-            let after_glob =
-                all.iter().take(position.saturating_sub(1)).any(|field| field.shape == Shape::Glob);
-            return if shifted || after_glob {
-                unknown_value()
-            } else {
-                vec![all.get(position - 1).cloned().unwrap_or_default()]
-            };
+            let follows_many =
+                all.iter().take(position - 1).any(|field| matches!(field.shape, Shape::Words | Shape::Glob));
+            let own = all.get(position - 1).cloned().unwrap_or_default();
+            // A word that may split is either all there, or in some part that is not known.
+            let is_cut =
+                own.shape == Shape::Words && (own.is_wholly_computed() || self.choices.prefers_unknown());
+            return if follows_many || is_cut { unknown_value() } else { vec![own] };
         }
         if name == "*" {
             return self.variable(POSITIONAL).iter().map(|_| Field::unknown(Shape::Words)).take(1).collect();

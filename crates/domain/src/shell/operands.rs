@@ -114,11 +114,12 @@ impl Walker<'_> {
             self.copies(&sources, &destination, &inside);
         }
         // Words that are supplied at run time may be none, and then the operand before them is the destination.
-        if let [_, .., (before, _), (last, Role::Destination)] = roles[..]
-            && fields[last].shape == Shape::Words
-            && fields[last].is_wholly_computed()
+        let is_supplied = |at: usize| fields[at].shape == Shape::Words && fields[at].is_wholly_computed();
+        if let [_, middle @ .., (last, Role::Destination)] = roles.as_slice()
+            && is_supplied(*last)
+            && let Some((before, _)) = middle.iter().rfind(|(at, _)| !is_supplied(*at))
         {
-            self.operand(&fields[before], Role::Destination, &inside);
+            self.operand(&fields[*before], Role::Destination, &inside);
         }
         let here = Field::literal(".").placed(fields[0].span);
         let searches = program.is_some_and(|program| program.searches_here) || invocation.has(Mark::Recurses);
