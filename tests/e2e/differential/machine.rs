@@ -77,6 +77,7 @@ impl Machine {
     }
 
     fn reset(&self) {
+        unlock(Path::new(&self.home()));
         fs::remove_dir_all(self.home()).unwrap();
         for name in FILES {
             let content = if name == "secret" { SECRET } else { "text" };
@@ -122,4 +123,11 @@ impl Machine {
         bash.wait().unwrap();
         output
     }
+}
+
+/// An edited `chmod` can take away the right to empty a folder.
+fn unlock(folder: &Path) {
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o755)).unwrap();
+    let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
+    entries.filter(|entry| entry.file_type().unwrap().is_dir()).for_each(|entry| unlock(&entry.path()));
 }
