@@ -150,7 +150,8 @@ fn an_agent_file_loads_as_people_write_it() {
 fn trust_is_tied_to_a_files_content() {
     let sandbox = Sandbox::new();
     sandbox.write("home/project/.sayso/config.json", r#"{"permission":{"bash":{"make":"allow"}}}"#);
-    sandbox.write("home/project/src/a", "");
+    // Agent files further down do not start another project.
+    sandbox.write("home/project/src/.pi/agents/a.md", "");
     let make = || sandbox.run(&["check", "--cwd", "src", "make"]);
     assert_eq!(make().code, 3);
     assert_eq!(sandbox.run(&["trust"]).code, 0);

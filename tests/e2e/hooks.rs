@@ -236,6 +236,10 @@ fn paths_are_judged_as_the_host_will_rewrite_them() {
         ("gemini-replace", json!({ "file_path": "key", "old_string": "a", "new_string": "b" })),
         ("gemini-run_shell_command", json!({ "command": "cat key", "dir_path": "secrets" })),
         ("gemini-web_fetch", json!({ "prompt": "Compare https://fine.test and (https://bad.test)." })),
+        ("claude-Grep", json!({ "pattern": ".", "glob": "secrets/key" })),
+        ("gemini-grep_search", json!({ "pattern": ".", "include_pattern": "secrets/*" })),
+        ("codex-mcp", json!({ "file_path": "secrets/key" })),
+        ("gemini-mcp", json!({ "paths": ["a", "secrets/key"] })),
         ("claude-Glob", json!({ "pattern": "../../outside/**/*.txt" })),
     ] {
         assert_eq!(
@@ -310,4 +314,11 @@ fn only_an_inbox_for_all_comes_before_the_hosts_prompt() {
         );
         inbox.finish();
     }
+}
+
+#[test]
+fn the_hook_guards_its_own_program() {
+    let sandbox = policy(&json!({ "*": "allow" }));
+    let replace = json!({ "command": format!("cp /bin/true '{}'", crate::sandbox::SAYSO) });
+    assert_eq!(verdict(&sandbox, "claude", &with_input(&sandbox, "claude-Bash", replace)), "ask");
 }

@@ -38,7 +38,7 @@ const PI_INFRASTRUCTURE: [&str; 11] = [
     "AGENTS.md",
 ];
 
-/// The nearest folder upward with a project policy; else with `.git`; else `cwd`. The search stops short of `home`.
+/// The nearest folder upward with a project policy; else with `.git` or agent files; else `cwd`. The search stops short of `home`.
 pub fn find_root(cwd: &Path, home: Option<&Path>) -> PathBuf {
     let real_home = home.and_then(|home| std::fs::canonicalize(home).ok());
     let candidates = || {
@@ -47,7 +47,10 @@ pub fn find_root(cwd: &Path, home: Option<&Path>) -> PathBuf {
     let with = |markers: &[&str]| {
         candidates().find(|folder| markers.iter().any(|marker| folder.join(marker).exists()))
     };
-    with(&[PROJECT_POLICIES, PROJECT_AGENTS].concat()).or_else(|| with(&[".git"])).unwrap_or(cwd).to_owned()
+    with(&PROJECT_POLICIES)
+        .or_else(|| with(&[&PROJECT_AGENTS[..], &[".git"]].concat()))
+        .unwrap_or(cwd)
+        .to_owned()
 }
 
 /// The workspace of the project at `root`. Without `folders`, only the project's own files are guarded.

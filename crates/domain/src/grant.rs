@@ -28,10 +28,15 @@ impl Grant {
         Self { exact: true, ..Self::new(surface, text) }
     }
 
-    /// The grant after a person has edited its pattern. Wildcards that they type are wildcards.
+    /// The grant after a person has edited its pattern. Wildcards that they type are wildcards, and a blank
+    /// pattern changes nothing.
     #[must_use]
     pub fn edited(&self, pattern: &str) -> Self {
-        if pattern == self.pattern { self.clone() } else { Self::new(&self.surface, pattern) }
+        if pattern == self.pattern || pattern.trim().is_empty() {
+            self.clone()
+        } else {
+            Self::new(&self.surface, pattern)
+        }
     }
 
     pub(crate) fn applies_on(&self, surface: &str) -> bool {

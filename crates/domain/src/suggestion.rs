@@ -5,10 +5,10 @@ use crate::decision::{Decision, Finding};
 use crate::grant::Grant;
 use crate::judge::Spellings;
 use crate::path::text;
-use crate::pattern::{has_wildcard, patterns_overlap};
+use crate::pattern::{has_wildcard, pattern_covers, patterns_overlap};
 use crate::policy::Policy;
 use crate::programs::Risk;
-use crate::rule::Action;
+use crate::rule::{Action, Rule};
 use crate::surface;
 
 pub(crate) fn suggest(policy: &Policy, decision: &Decision) -> Vec<Grant> {
@@ -26,7 +26,7 @@ pub(crate) fn suggest(policy: &Policy, decision: &Decision) -> Vec<Grant> {
 pub(crate) fn grant_for(policy: &Policy, finding: &Finding) -> Option<Grant> {
     let named_ask = finding.rule().is_some_and(|rule| !rule.is_catch_all());
     match &finding.access.target {
-        Target::Command(command) => Some(command_grant(policy, command)),
+        Target::Command(command) => Some(command_grant(policy, command, finding.rule())),
         Target::Path(path) => Some(path_grant(policy, &finding.surface, path, named_ask)),
         Target::Named(named) => named_grant(named),
         Target::Unreadable { text, .. } => Some(Grant::exact(surface::UNREADABLE, text)),
@@ -34,9 +34,14 @@ pub(crate) fn grant_for(policy: &Policy, finding: &Finding) -> Option<Grant> {
     }
 }
 
-fn command_grant(policy: &Policy, command: &CommandAccess) -> Grant {
+fn command_grant(policy: &Policy, command: &CommandAccess, asking: Option<&Rule>) -> Grant {
+    // An ask on `sed -i *` is not answered with all of `sed *`.
+    let is_within_ask = |pattern: &String| asking.is_none_or(|rule| pattern_covers(&rule.pattern, pattern));
     let pattern = command_pattern(&Spellings::new(command, policy.workspace().platform));
-    match pattern.filter(|pattern| !covers_refusal(policy, surface::BASH, pattern, Action::Deny)) {
+    match pattern
+        .filter(is_within_ask)
+        .filter(|pattern| !covers_refusal(policy, surface::BASH, pattern, Action::Deny))
+    {
         Some(pattern) => Grant::new(surface::BASH, pattern),
         None => Grant::exact(surface::BASH, command.text()),
     }

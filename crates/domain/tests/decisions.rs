@@ -59,11 +59,13 @@ fn a_fetch_is_judged_by_where_it_really_goes() {
         ("webfetch", "*.example.com", Allow),
         ("webfetch", "https://docs.test/*", Allow),
         ("webfetch", "bad.example.com", Deny),
+        ("webfetch", "https://docs.test/admin/*", Deny),
     ]);
     for (url, expected) in [
         ("https://api.example.com/a", Allow),
         ("HTTPS://DOCS.test:443/a/../b#top", Allow),
         ("https://BAD.example.com./a", Deny),
+        ("https://docs.test/%61dmin/users", Deny),
         ("https://api.example.com@bad.example.com/", Deny),
         ("https://other.test/a.example.com", Ask),
         ("https://docs.test@other.test/", Ask),
@@ -90,13 +92,18 @@ fn a_tool_is_hidden_only_if_no_input_could_pass() {
 
 #[test]
 fn a_suggested_grant_is_narrow() {
-    let policy = policy(&[("bash", "git commit --amend *", Deny)]);
+    let policy = policy(&[
+        ("bash", "git commit --amend *", Deny),
+        ("bash", "git checkout *", Ask),
+        ("bash", "sort -u *", Ask),
+    ]);
     for (call, expected) in [
         (ToolCall::shell("git checkout main"), r#"bash "git checkout *""#),
         (ToolCall::shell("git -C web checkout main"), r#"bash "git checkout *""#),
         (ToolCall::shell("npm run build -- --watch"), r#"bash "npm run build *""#),
         (ToolCall::shell("timeout 5 cargo test lexer"), r#"bash "cargo test *""#),
         (ToolCall::shell("python3 -c 'print(1)'"), r#"bash exactly "python3 -c 'print(1)'""#),
+        (ToolCall::shell("sort -u a"), r#"bash exactly "sort -u a""#),
         (ToolCall::shell("rm *.o"), r#"bash exactly "rm *.o""#),
         (ToolCall::shell("git commit -m wip"), r#"bash exactly "git commit -m wip""#),
         (ToolCall::shell("PATH=bin make"), r#"bash exactly "PATH=bin make""#),

@@ -76,6 +76,8 @@ pub struct PolicyOptions {
     pub pi_trusts_project: bool,
     /// More folders that are free to read, such as the host's own package.
     pub infrastructure: Vec<PathBuf>,
+    /// More files that only a person may let an agent change, such as the gate's own program.
+    pub guarded: Vec<PathBuf>,
 }
 
 impl PolicyOptions {
@@ -92,6 +94,7 @@ impl PolicyOptions {
             trusts_project: false,
             pi_trusts_project: false,
             infrastructure: Vec::new(),
+            guarded: Vec::new(),
         }
     }
 }
@@ -164,6 +167,7 @@ impl PolicyLoader {
         let mut workspace = workspace(&options.root, &options.cwd, options.folders.as_ref());
         workspace.infrastructure.extend(options.infrastructure.iter().map(|folder| path_text(folder)));
         workspace.home = options.home.as_deref().map_or(workspace.home, path_text);
+        workspace.guarded.extend(options.guarded.iter().map(|file| path_text(file)));
         let mut first = Scope::new(Ruleset::default());
         first.settings.mcp_servers = mcp_servers;
         match &options.global {

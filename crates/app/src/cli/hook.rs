@@ -72,6 +72,7 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
     let mut options = context.policy_options_in(cwd.clone(), root)?;
     // A call that runs elsewhere enters that folder, which is judged like any other.
     options.cwd.clone_from(&options.root);
+    options.guarded.extend(std::env::current_exe());
     if let Some(reply) = answer(host, &payload, &cwd, context.builder_with(options))? {
         output::print(&format!("{reply}\n"))?;
     }

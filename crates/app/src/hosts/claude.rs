@@ -21,7 +21,7 @@ impl Protocol for Claude {
             Ok::<_, String>(file_call(tool, payload.required_text(argument)?, input))
         };
         let in_folder = |tool: &str| {
-            let input = json!({ "pattern": payload.argument("pattern") });
+            let input = json!({ "pattern": payload.argument("pattern"), "glob": payload.argument("glob") });
             Ok::<_, String>(payload.text("path")?.map_or_else(
                 || ToolCall::new(tool, input.clone()),
                 |path| file_call(tool, path, input.clone()),

@@ -48,9 +48,11 @@ impl Protocol for Gemini {
                     .into_iter()
                     .fold(on_path("edit", path, replacement(&payload.tool_input)), ToolCall::with_path)
             }
-            "grep_search" | "search_file_content" => {
-                on_path("grep", folder.unwrap_or("."), json!({ "pattern": payload.argument("pattern") }))
-            }
+            "grep_search" | "search_file_content" => on_path(
+                "grep",
+                folder.unwrap_or("."),
+                json!({ "pattern": payload.argument("pattern"), "glob": payload.argument("include_pattern") }),
+            ),
             "list_directory" => on_path("ls", folder.unwrap_or("."), json!({})),
             "glob" => {
                 let (folders, pattern) =

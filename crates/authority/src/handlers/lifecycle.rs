@@ -74,6 +74,7 @@ impl SessionLifecycleHandler {
     /// Stops serving, and ends the session's grants and its yolo.
     pub fn shutdown(&self) {
         self.suspend();
+        self.registry.unregister_child(self.reporter.session());
         self.service.judge().grants().end_session();
         self.service.judge().set_yolo(None);
     }

@@ -49,7 +49,6 @@ fn a_child_never_replaces_or_removes_what_is_not_its_own() {
         world.serve(Plan { id: "p", rules: vec![("bash", "*", Action::Allow)], ..Plan::default() });
     let [(first, _), _second] = [world.serve(child_of("p", "a")), world.serve(child_of("p", "b"))];
     first.shutdown();
-    world.registry.unregister_child("a");
     assert_eq!(["a", "b"].map(|id| detection(&world.registry, &[]).is_registered_child(id)), [false, true]);
     assert_eq!(world.registry.service().unwrap().check(&ToolCall::shell("make")).action(), Action::Allow);
     parent.shutdown();

@@ -1,6 +1,7 @@
 //! File tools, and the ways in which a tool rewrites the path that it is given.
 
 use percent_encoding::percent_decode_str;
+use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Reader, optional_text};
@@ -8,6 +9,9 @@ use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
 use crate::path::{Entry, Usage, is_stream, locate, text};
 use crate::pattern::expand_home;
+
+const FILE_ARGUMENTS: [&str; 7] =
+    ["file_path", "filePath", "file", "filename", "paths", "source", "destination"];
 
 /// The path of a `file:` URL.
 pub(crate) fn file_url_path(text: &str) -> Option<String> {
@@ -80,6 +84,25 @@ impl Reader<'_> {
             for candidate in self.rewritings(trimmed, false) {
                 self.path(&candidate, Usage { certainty: Certainty::IfNamed, ..usage }, tool);
             }
+        }
+    }
+
+    /// Arguments that usually name files, though nothing says so. Only the guard and the rules that name them count.
+    pub(super) fn possible_files(&mut self, call: &ToolCall) {
+        let (arguments, direction): (&[&str], _) = match call.tool.as_str() {
+            "grep" => (&["glob"], Direction::Read),
+            tool if tool.starts_with("mcp") => (&FILE_ARGUMENTS, Direction::Both),
+            _ => return,
+        };
+        let input = call.input.get("arguments").filter(|_| call.tool == "mcp").unwrap_or(&call.input);
+        let values = arguments.iter().filter_map(|argument| input.get(argument));
+        let values =
+            values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        let usage = Usage { certainty: Certainty::IfNamed, ..Usage::new(direction, Reach::Entry) };
+        for path in
+            values.filter_map(Value::as_str).filter(|path| !path.starts_with('!') && !path.contains('\n'))
+        {
+            self.rewritings(path, false).iter().for_each(|candidate| self.path(candidate, usage, None));
         }
     }
 

@@ -48,6 +48,7 @@ impl Reader<'_> {
             self.optional_tool(tool);
             return self.shell(call, &shell_tool.command_argument, shell_tool.workdir_argument.as_deref());
         }
+        self.possible_files(call);
         match tool {
             "" => Err("the call names no tool".to_owned()),
             surface::BASH => self.shell(call, "command", None),

@@ -37,7 +37,7 @@ pub(super) const ROWS: &[Program] = &[
         )
         .mutates(),
     program("git/tag git/notes", Text).options("m|message= F|file=read u= d|delete f|force a|annotate").mutates(),
-    program("git/branch", Text).options("d|delete D m|move M c|copy f|force a|all r|remotes l|list").mutates(),
+    program("git/branch", Text).options("d|delete D m|move M c|copy f|force a|all r|remotes l|list").destructive(),
     program("git/merge git/cherry-pick git/revert", Text).options("m|message= F|file=read s|strategy= X=").mutates(),
     program("git/rebase", Text).options("x|exec=script onto= s|strategy= X= i|interactive").destructive(),
     program("git/fetch git/pull", Text).options("upload-pack=script depth= f|force p|prune r|rebase").mutates(),
