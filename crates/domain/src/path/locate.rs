@@ -1,5 +1,6 @@
 //! Turns a path as a call gives it into a [`PathAccess`].
 
+use super::guarded::is_guarded;
 use super::{Entry, Resolver, text};
 use crate::access::{Certainty, Direction, PathAccess, Reach, UNKNOWN};
 use crate::pattern::{expand_home, has_wildcard, pattern_matches};
@@ -134,38 +135,4 @@ fn is_infrastructure(resolver: &Resolver<'_>, settings: &Settings, path: &str) -
     });
     let is_log = path.contains("/pi-permission-system/logs");
     !is_log && (configured || workspace.infrastructure.iter().any(|folder| holds(folder)))
-}
-
-fn is_guarded(resolver: &Resolver<'_>, spellings: &[&str], reach: Reach) -> bool {
-    let (workspace, platform) = (resolver.workspace, resolver.platform());
-    let holds = |folder: &str, path: &str| text::below(platform, path, folder).is_some();
-    let is_top = |path: &str| {
-        [&workspace.root, &workspace.home]
-            .iter()
-            .any(|top| holds(path, top) || holds(path, &resolver.resolve(top).path))
-    };
-    let touches = |path: &str, guarded: &str| {
-        holds(guarded, path) || (reach != Reach::Creation && holds(path, guarded) && !is_top(path))
-    };
-    let touches_below_any_folder = |path: &str, first_name: &str, guarded: &str| {
-        let slashes = path.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
-        let tails = slashes.filter_map(|(at, _)| path.get(at + 1..));
-        tails.filter(|rest| rest.starts_with(first_name)).any(|rest| {
-            holds(guarded, rest) || (reach != Reach::Creation && holds(rest, guarded) && !is_top(path))
-        })
-    };
-    workspace.guarded.iter().any(|guarded| {
-        let absolute = match platform.is_absolute(guarded) {
-            true => platform.normalise(guarded),
-            false => text::child(resolver.root(), guarded).into(),
-        };
-        let real = (!resolver.is_direct(&absolute)).then(|| resolver.resolve(&absolute));
-        let first_name = guarded.split('/').next().filter(|_| !platform.is_absolute(guarded));
-        spellings.iter().any(|path| {
-            touches(path, &absolute)
-                || real.as_ref().is_some_and(|real| touches(path, &real.path))
-                || first_name
-                    .is_some_and(|first| touches_below_any_folder(&platform.fold(path), first, guarded))
-        })
-    })
 }

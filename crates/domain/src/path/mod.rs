@@ -1,6 +1,7 @@
 //! Paths: from what a call says to the file that would really be opened.
 
 mod glob;
+mod guarded;
 mod locate;
 mod platform;
 mod probe;

@@ -11,6 +11,7 @@ use crate::workspace::Workspace;
 
 /// Linux gives up after this many links too.
 const MAX_LINKS: usize = 40;
+const USUAL_PROBES: usize = 24;
 
 #[derive(Debug)]
 pub(crate) struct Resolved {
@@ -35,6 +36,7 @@ pub(crate) struct Resolver<'a> {
     resolved: RefCell<FxHashMap<String, Rc<Resolved>>>,
     root: OnceCell<Rc<Resolved>>,
     home: OnceCell<Rc<Resolved>>,
+    pub(super) guarded_elsewhere: OnceCell<Vec<String>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -47,6 +49,7 @@ impl<'a> Resolver<'a> {
             resolved: RefCell::default(),
             root: OnceCell::new(),
             home: OnceCell::new(),
+            guarded_elsewhere: OnceCell::new(),
         }
     }
 
@@ -61,17 +64,25 @@ impl<'a> Resolver<'a> {
 
     /// Whether the absolute `path` is sure to resolve to itself. This is much cheaper than resolving it.
     pub(crate) fn is_direct(&self, path: &str) -> bool {
-        let is_folded =
-            !path.ends_with('/') && path.split('/').skip(1).all(|name| !matches!(name, "" | "." | ".."));
-        if self.platform() != Platform::Linux || !path.starts_with('/') || !is_folded {
-            return false;
+        self.direct_part(path).is_some()
+    }
+
+    /// If `path` is direct: its length up to the first name that is no folder.
+    pub(super) fn direct_part(&self, path: &str) -> Option<usize> {
+        if self.platform() != Platform::Linux || !path.starts_with('/') || !text::is_folded(path) {
+            return None;
         }
         let home = || &self.home.get_or_init(|| self.resolve(&self.workspace.home)).path;
         let known = |folder: &str| text::below(Platform::Linux, path, folder).map(|_| folder.len());
         let start = known(self.root()).or_else(|| known(home())).unwrap_or(0);
         let slashes = path.bytes().enumerate().skip(start + 1).filter(|(_, byte)| *byte == b'/');
-        let mut entries = slashes.map(|(at, _)| at).chain([path.len()]).map(|end| self.entry(&path[..end]));
-        matches!(entries.find(|entry| *entry != Entry::Folder), None | Some(Entry::Missing | Entry::File))
+        let mut entries =
+            slashes.map(|(at, _)| at).chain([path.len()]).map(|end| (end, self.entry(&path[..end])));
+        match entries.find(|(_, entry)| *entry != Entry::Folder) {
+            None => Some(path.len()),
+            Some((end, Entry::Missing | Entry::File)) => Some(end),
+            Some(_) => None,
+        }
     }
 
     pub(crate) fn list(&self, folder: &str) -> Rc<[String]> {
@@ -88,7 +99,11 @@ impl<'a> Resolver<'a> {
             return known.clone();
         }
         let entry = self.probe.entry(path);
-        self.entries.borrow_mut().insert(path.to_owned(), entry.clone());
+        let mut entries = self.entries.borrow_mut();
+        if entries.is_empty() {
+            entries.reserve(USUAL_PROBES);
+        }
+        entries.insert(path.to_owned(), entry.clone());
         entry
     }
 
@@ -126,7 +141,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn descend(&self, walk: &mut Walk, names: &str) {
-        for name in names.split('/').filter(|name| !matches!(*name, "" | ".")) {
+        for name in text::names(names).filter(|name| !matches!(*name, "" | ".")) {
             let parent_length = walk.path.len();
             if name == ".." && walk.entry != Entry::Unknown {
                 walk.path.truncate(walk.path.rfind('/').unwrap_or(parent_length));

@@ -11,12 +11,29 @@ pub(crate) fn child(folder: &str, name: &str) -> String {
     [folder.trim_end_matches('/'), "/", name].concat()
 }
 
+/// The names between slashes. They are short, so a plain scan beats a searcher.
+pub(super) fn names(path: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    path.as_bytes().split(|byte| *byte == b'/').map(move |name| {
+        start += name.len() + 1;
+        &path[start - name.len() - 1..start - 1]
+    })
+}
+
+/// Whether no name after the first is empty, `.` or `..`.
+pub(super) fn is_folded(path: &str) -> bool {
+    path.as_bytes().split(|byte| *byte == b'/').skip(1).all(|name| !matches!(name, b"" | b"." | b".."))
+}
+
 /// Folds `.`, `..` and doubled slashes. A path that starts with unknown text keeps the `..` that climb out of it.
 pub(crate) fn fold_dots(platform: Platform, path: &str) -> String {
     let root = platform.split_root(path);
+    if path.starts_with('/') && is_folded(path) {
+        return path.to_owned();
+    }
     let (drive, rest) = root.unwrap_or(("", path));
     let mut names: Vec<&str> = Vec::new();
-    for name in rest.split('/') {
+    for name in self::names(rest) {
         match (name, names.last()) {
             ("" | ".", _) => {}
             ("..", Some(last)) if *last != ".." && !last.contains(crate::access::UNKNOWN) => {
@@ -31,10 +48,10 @@ pub(crate) fn fold_dots(platform: Platform, path: &str) -> String {
 
 /// The part of `path` below `folder`, which is empty if they are the same.
 pub(crate) fn below<'a>(platform: Platform, path: &'a str, folder: &str) -> Option<&'a str> {
-    let folder = folder.trim_end_matches('/');
+    let folder = if folder.ends_with('/') { folder.trim_end_matches('/') } else { folder };
     if platform == Platform::Linux {
-        let rest = path.strip_prefix(folder)?;
-        return if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') };
+        let (start, rest) = path.split_at_checked(folder.len())?;
+        return if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }.filter(|_| start == folder);
     }
     let depth = folder.split('/').count();
     let mut names = path.splitn(depth + 1, '/');
@@ -45,7 +62,8 @@ pub(crate) fn below<'a>(platform: Platform, path: &'a str, folder: &str) -> Opti
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
+    let path = path.trim_end_matches('/');
+    path.bytes().rposition(|byte| byte == b'/').map_or(path, |slash| &path[slash + 1..])
 }
 
 pub(crate) fn parent(path: &str) -> &str {
