@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use sayso_domain::{Access, Action, Basis, Decision, PathProbe, ToolCall};
+use sayso_domain::{Action, Basis, Decision, PathProbe, ToolCall};
 
 use crate::ports::PolicySource;
 use crate::sync::lock;
@@ -111,16 +111,14 @@ impl SessionJudge {
         }
     }
 
-    fn rejudge(&self, loaded: &LoadedPolicy, accesses: &[Arc<Access>], requester: &Requester) -> Decision {
-        loaded.policy.judge(accesses, &*self.probe, &self.grants.applying(requester).unwrap_or_default())
-    }
-
     /// What this session's rules, grants and yolo make of an ask, if they settle it.
     pub(crate) fn settle(&self, ask: &Ask) -> Option<Ruling> {
         if ask.accesses.is_empty() {
             return None;
         }
-        let decision = self.rejudge(&self.policy(ask.requester.agent.clone()), &ask.accesses, &ask.requester);
+        let loaded = self.policy(ask.requester.agent.clone());
+        let grants = self.grants.applying(&ask.requester).unwrap_or_default();
+        let decision = loaded.policy.judge(&ask.accesses, &*self.probe, &grants);
         // Having no rule about a path is not allowing it: each part needs an allow on the surface that asked.
         let answers = |part: &crate::AskingPart| {
             let same_access = |finding: &&sayso_domain::Finding| {
@@ -132,9 +130,7 @@ impl SessionJudge {
         match decision.action() {
             Action::Deny => Some(Ruling::Deny { by: Decider::Policy, reason: Some(decision.summary()) }),
             Action::Allow
-                if !ask.person_only
-                    && (ask.parts.iter().all(answers)
-                        || self.policy(ask.requester.agent.clone()).policy.is_yolo()) =>
+                if !ask.person_only && (ask.parts.iter().all(answers) || loaded.policy.is_yolo()) =>
             {
                 let by = if decision.used_yolo() {
                     Decider::Yolo

@@ -21,6 +21,11 @@ impl LoadedPolicy {
     pub fn new(policy: Policy) -> Self {
         Self { policy, preferences: Preferences::default(), diagnostics: Vec::new() }
     }
+
+    /// What the user should be told at the start: the diagnostics, and each deny that a catch-all cancels.
+    pub fn notices(&self) -> Vec<Diagnostic> {
+        [self.diagnostics.clone(), self.policy.cancelled_denies()].concat()
+    }
 }
 
 /// The settings that concern asking and logging rather than deciding.

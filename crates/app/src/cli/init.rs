@@ -42,7 +42,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         None => write_first_policy(arguments, &folders)?,
     }
     let loaded = loader.load(arguments.context.agent.as_deref());
-    output::report(&[loaded.diagnostics.clone(), loaded.policy.cancelled_denies()].concat());
+    output::report(&loaded.notices());
     Ok(ExitCode::SUCCESS)
 }
 

@@ -36,6 +36,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         output::print(&format!("Trusted {}, until it changes.\n", shown(file)))?;
     }
     let loaded = loader.load(arguments.context.agent.as_deref());
-    output::report(&[loaded.diagnostics.clone(), loaded.policy.cancelled_denies()].concat());
+    output::report(&loaded.notices());
     Ok(ExitCode::SUCCESS)
 }

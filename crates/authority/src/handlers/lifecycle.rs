@@ -61,8 +61,7 @@ impl SessionLifecycleHandler {
 
     /// Reads the policy again, and returns what the user should be told about it.
     pub fn reload(&self) -> Vec<Diagnostic> {
-        let loaded = self.service.policy();
-        [loaded.diagnostics.clone(), loaded.policy.cancelled_denies()].concat()
+        self.service.policy().notices()
     }
 
     /// Stops serving, and keeps the session's grants for when it goes on.
