@@ -19,6 +19,7 @@ mod hosts;
 mod inbox;
 mod library;
 mod limits;
+mod links;
 mod presets;
 mod sandbox;
 mod serve;

@@ -33,6 +33,21 @@ impl PathProbe for FsProbe {
         }
     }
 
+    #[cfg(target_os = "linux")]
+    fn entry_without_links(&self, path: &str) -> Option<Entry> {
+        use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags, fstat, openat2};
+        use rustix::io::Errno;
+
+        // `PATH` only locates the file: it opens no pipe or device.
+        match openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+            Ok(file) if FileType::from_raw_mode(fstat(&file).ok()?.st_mode).is_dir() => Some(Entry::Folder),
+            Ok(_) => Some(Entry::File),
+            Err(Errno::NOENT | Errno::NOTDIR) => Some(Entry::Missing),
+            // A link, or a kernel or sandbox without this call.
+            Err(_) => None,
+        }
+    }
+
     fn list(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let mut names: Vec<String> =

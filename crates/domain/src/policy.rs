@@ -1,6 +1,6 @@
 //! Scopes composed into something that decides calls.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::access::Access;
 use crate::call::ToolCall;
@@ -8,7 +8,7 @@ use crate::decision::Decision;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::grant::Grant;
 use crate::judge::{self, Book};
-use crate::path::{PathProbe, Resolver};
+use crate::path::{Guards, PathProbe, Resolver};
 use crate::rule::{Action, Origin, Rule};
 use crate::ruleset::Ruleset;
 use crate::scope::Scope;
@@ -17,6 +17,7 @@ use crate::workspace::Workspace;
 use crate::{read, suggestion, surface};
 
 const MCP_DISCOVERY: [&str; 5] = ["mcp_status", "mcp_list", "mcp_search", "mcp_describe", "mcp_connect"];
+const USUAL_ACCESSES: usize = 6;
 
 /// Every scope's rules, indexed for one workspace.
 ///
@@ -41,6 +42,7 @@ pub struct Policy {
     settings: Settings,
     /// The scopes that may loosen and then, if there are others, all of them. The stricter verdict stands.
     books: Vec<Book>,
+    guards: OnceLock<Guards>,
     yolo: bool,
 }
 
@@ -72,7 +74,7 @@ impl Policy {
         if !scopes.iter().all(Scope::may_loosen) {
             books.push(book(|_| true));
         }
-        Self { scopes, workspace, settings, books, yolo }
+        Self { scopes, workspace, settings, books, guards: OnceLock::new(), yolo }
     }
 
     /// Reads `call` and judges it. Nothing that `probe` says is kept for the next call.
@@ -82,8 +84,8 @@ impl Policy {
 
     /// Decides calls that run together or not at all, such as the files of one patch.
     pub fn decide_all(&self, calls: &[ToolCall], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        let resolver = Resolver::new(probe, &self.workspace);
-        let mut accesses = Vec::new();
+        let resolver = Resolver::new(probe, &self.workspace, &self.guards);
+        let mut accesses = Vec::with_capacity(USUAL_ACCESSES);
         for call in calls {
             read::read_call(call, &self.settings, &resolver, &mut accesses);
         }
@@ -92,7 +94,7 @@ impl Policy {
 
     /// Judges accesses that were read elsewhere. `probe` only resolves the folders that rules name.
     pub fn judge(&self, accesses: &[Arc<Access>], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        self.judge_with(accesses.to_vec(), &Resolver::new(probe, &self.workspace), grants)
+        self.judge_with(accesses.to_vec(), &Resolver::new(probe, &self.workspace, &self.guards), grants)
     }
 
     fn judge_with(&self, accesses: Vec<Arc<Access>>, resolver: &Resolver<'_>, grants: &[Grant]) -> Decision {

@@ -1,6 +1,5 @@
 //! Turns a path as a call gives it into a [`PathAccess`].
 
-use super::guarded::is_guarded;
 use super::{Entry, Resolver, text};
 use crate::access::{Certainty, Direction, PathAccess, Reach, UNKNOWN};
 use crate::pattern::{expand_home, has_wildcard, pattern_matches};
@@ -80,7 +79,7 @@ pub(crate) fn locate(
             && is_infrastructure(resolver, settings, &resolved),
         guarded: usage.direction.writes()
             && !computed
-            && is_guarded(resolver, &[&resolved, &lexical], usage.reach),
+            && resolver.guards().cover(resolver, &[&resolved, &lexical], usage.reach),
         tool: None,
         resolved,
     };
@@ -119,6 +118,9 @@ fn written_spellings(resolver: &Resolver<'_>, path: &str, lexical: &str, resolve
 fn is_infrastructure(resolver: &Resolver<'_>, settings: &Settings, path: &str) -> bool {
     let (workspace, platform) = (resolver.workspace, resolver.platform());
     let holds = |folder: &str| {
+        if resolver.is_direct(folder) {
+            return text::below(platform, path, folder).is_some();
+        }
         let resolved = resolver.resolve(folder);
         // A link that an agent could make inside the project opens nothing.
         let linked_from_project =

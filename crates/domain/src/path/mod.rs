@@ -9,6 +9,7 @@ mod resolver;
 pub(crate) mod text;
 
 pub(crate) use glob::{GlobOptions, expand_glob, glob_shape};
+pub(crate) use guarded::Guards;
 pub(crate) use locate::{Usage, is_stream, locate};
 pub use platform::Platform;
 #[cfg(feature = "mocks")]

@@ -16,7 +16,7 @@ pub enum Entry {
     Unknown,
 }
 
-/// Answers the two questions about files that reading a call raises.
+/// Answers the questions about files that reading a call raises.
 #[cfg_attr(feature = "mocks", mockall::automock)]
 pub trait PathProbe: Send + Sync {
     /// What is at the absolute `path`, without following a final link.
@@ -24,6 +24,13 @@ pub trait PathProbe: Send + Sync {
 
     /// The names in the absolute `folder`, or none if it cannot be listed.
     fn list(&self, folder: &str) -> Vec<String>;
+
+    /// What is at the absolute `path`, if one step can show that no name in it is a link.
+    ///
+    /// This only saves time. After `None`, each name is asked about in turn.
+    fn entry_without_links(&self, _path: &str) -> Option<Entry> {
+        None
+    }
 }
 
 /// A probe for which no file exists, so that paths are judged by their text alone.

@@ -2,16 +2,16 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::{Entry, PathProbe, Platform, text};
+use super::{Entry, Guards, PathProbe, Platform, text};
 use crate::access::UNKNOWN;
 use crate::workspace::Workspace;
 
 /// Linux gives up after this many links too.
 const MAX_LINKS: usize = 40;
-const USUAL_PROBES: usize = 24;
 
 #[derive(Debug)]
 pub(crate) struct Resolved {
@@ -30,25 +30,33 @@ impl Resolved {
 
 pub(crate) struct Resolver<'a> {
     pub workspace: &'a Workspace,
+    guards: &'a OnceLock<Guards>,
     probe: &'a dyn PathProbe,
     entries: RefCell<FxHashMap<String, Entry>>,
     listings: RefCell<FxHashMap<String, Rc<[String]>>>,
     resolved: RefCell<FxHashMap<String, Rc<Resolved>>>,
-    root: OnceCell<Rc<Resolved>>,
-    home: OnceCell<Rc<Resolved>>,
+    /// `None` if the root is sure to resolve to itself.
+    root: OnceCell<Option<Rc<Resolved>>>,
+    /// A path that the probe has found free of links. The names that others share with it need no probing.
+    link_free: OnceCell<(String, Entry)>,
     pub(super) guarded_elsewhere: OnceCell<Vec<String>>,
 }
 
 impl<'a> Resolver<'a> {
-    pub(crate) fn new(probe: &'a dyn PathProbe, workspace: &'a Workspace) -> Self {
+    pub(crate) fn new(
+        probe: &'a dyn PathProbe,
+        workspace: &'a Workspace,
+        guards: &'a OnceLock<Guards>,
+    ) -> Self {
         Self {
             workspace,
+            guards,
             probe,
             entries: RefCell::default(),
             listings: RefCell::default(),
             resolved: RefCell::default(),
             root: OnceCell::new(),
-            home: OnceCell::new(),
+            link_free: OnceCell::new(),
             guarded_elsewhere: OnceCell::new(),
         }
     }
@@ -57,32 +65,58 @@ impl<'a> Resolver<'a> {
         self.workspace.platform
     }
 
+    pub(super) fn guards(&self) -> &Guards {
+        self.guards.get_or_init(|| Guards::new(self.workspace))
+    }
+
     /// The project root with its links resolved.
     pub(crate) fn root(&self) -> &str {
-        &self.root.get_or_init(|| self.resolve(&self.workspace.root)).path
+        let root = self.workspace.root.as_str();
+        let is_shared = |(known, _): &(String, Entry)| text::shared_length(known, root) == root.len();
+        let resolved = self
+            .root
+            .get_or_init(|| (!self.link_free.get().is_some_and(is_shared)).then(|| self.resolve(root)));
+        resolved.as_ref().map_or(root, |resolved| &resolved.path)
     }
 
     /// Whether the absolute `path` is sure to resolve to itself. This is much cheaper than resolving it.
     pub(crate) fn is_direct(&self, path: &str) -> bool {
-        self.direct_part(path).is_some()
+        self.direct_entry(path).is_some()
     }
 
-    /// If `path` is direct: its length up to the first name that is no folder.
-    pub(super) fn direct_part(&self, path: &str) -> Option<usize> {
-        if self.platform() != Platform::Linux || !path.starts_with('/') || !text::is_folded(path) {
+    /// What is at `path`, if it is direct.
+    fn direct_entry(&self, path: &str) -> Option<Entry> {
+        if self.platform() != Platform::Linux || !text::is_plain(path) {
             return None;
         }
-        let home = || &self.home.get_or_init(|| self.resolve(&self.workspace.home)).path;
-        let known = |folder: &str| text::below(Platform::Linux, path, folder).map(|_| folder.len());
-        let start = known(self.root()).or_else(|| known(home())).unwrap_or(0);
+        if self.link_free.get().is_none()
+            && let Some(entry) = self.probe.entry_without_links(path)
+        {
+            self.link_free.get_or_init(|| (path.to_owned(), entry));
+        }
+        let start = match self.link_free.get() {
+            Some((known, entry)) if known == path => return Some(entry.clone()),
+            Some((known, _)) => text::shared_length(known, path),
+            None => 0,
+        };
         let slashes = path.bytes().enumerate().skip(start + 1).filter(|(_, byte)| *byte == b'/');
         let mut entries =
             slashes.map(|(at, _)| at).chain([path.len()]).map(|end| (end, self.entry(&path[..end])));
         match entries.find(|(_, entry)| *entry != Entry::Folder) {
-            None => Some(path.len()),
-            Some((end, Entry::Missing | Entry::File)) => Some(end),
+            None => Some(Entry::Folder),
+            Some((end, Entry::File)) if end == path.len() => Some(Entry::File),
+            Some((_, Entry::Missing | Entry::File)) => Some(Entry::Missing),
             Some(_) => None,
         }
+    }
+
+    /// What is at a path that nothing else is likely to ask about, or `None` if it is known to be no link.
+    pub(super) fn glance(&self, path: &str) -> Option<Entry> {
+        let is_shared = |(known, _): &(String, Entry)| text::below(Platform::Linux, known, path).is_some();
+        if self.link_free.get().is_some_and(is_shared) {
+            return None;
+        }
+        Some(self.entries.borrow().get(path).cloned().unwrap_or_else(|| self.probe.entry(path)))
     }
 
     pub(crate) fn list(&self, folder: &str) -> Rc<[String]> {
@@ -99,11 +133,7 @@ impl<'a> Resolver<'a> {
             return known.clone();
         }
         let entry = self.probe.entry(path);
-        let mut entries = self.entries.borrow_mut();
-        if entries.is_empty() {
-            entries.reserve(USUAL_PROBES);
-        }
-        entries.insert(path.to_owned(), entry.clone());
+        self.entries.borrow_mut().insert(path.to_owned(), entry.clone());
         entry
     }
 
@@ -111,6 +141,13 @@ impl<'a> Resolver<'a> {
     pub(crate) fn resolve(&self, path: &str) -> Rc<Resolved> {
         if let Some(known) = self.resolved.borrow().get(path) {
             return Rc::clone(known);
+        }
+        let direct =
+            |path: String| Some(Resolved { entry: self.direct_entry(&path)?, path, links: Vec::new() });
+        // Only `..` needs the file system to be folded.
+        let folded = (!text::has_two_dots(path)).then(|| text::fold_dots(self.platform(), path));
+        if let Some(resolved) = folded.and_then(direct) {
+            return Rc::new(resolved);
         }
         let resolved = Rc::new(self.walk(path));
         self.resolved.borrow_mut().insert(path.to_owned(), Rc::clone(&resolved));

@@ -1,5 +1,7 @@
 //! Operations on paths that need no file system.
 
+use smallvec::SmallVec;
+
 use super::Platform;
 
 pub(crate) fn join(platform: Platform, folder: &str, path: &str) -> String {
@@ -8,7 +10,11 @@ pub(crate) fn join(platform: Platform, folder: &str, path: &str) -> String {
 }
 
 pub(crate) fn child(folder: &str, name: &str) -> String {
-    [folder.trim_end_matches('/'), "/", name].concat()
+    let mut path = String::with_capacity(folder.len() + 1 + name.len());
+    path.push_str(folder.trim_end_matches('/'));
+    path.push('/');
+    path.push_str(name);
+    path
 }
 
 /// The names between slashes. They are short, so a plain scan beats a searcher.
@@ -20,19 +26,24 @@ pub(super) fn names(path: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Whether no name after the first is empty, `.` or `..`.
-pub(super) fn is_folded(path: &str) -> bool {
-    path.as_bytes().split(|byte| *byte == b'/').skip(1).all(|name| !matches!(name, b"" | b"." | b".."))
+/// Whether `path` starts with a slash, is all known, and has no name that is empty, `.` or `..`.
+pub(super) fn is_plain(path: &str) -> bool {
+    let bytes = path.as_bytes();
+    let spoils = |at: usize| {
+        matches!(bytes[at..], [0, ..] | [b'/'] | [b'/', b'/', ..] | [b'/', b'.'] | [b'/', b'.', b'/', ..])
+            || matches!(bytes[at..], [b'/', b'.', b'.'] | [b'/', b'.', b'.', b'/', ..])
+    };
+    path.starts_with('/') && !bytes.iter().enumerate().any(|(at, byte)| *byte <= b'/' && spoils(at))
 }
 
 /// Folds `.`, `..` and doubled slashes. A path that starts with unknown text keeps the `..` that climb out of it.
 pub(crate) fn fold_dots(platform: Platform, path: &str) -> String {
-    let root = platform.split_root(path);
-    if path.starts_with('/') && is_folded(path) {
+    if is_plain(path) {
         return path.to_owned();
     }
+    let root = platform.split_root(path);
     let (drive, rest) = root.unwrap_or(("", path));
-    let mut names: Vec<&str> = Vec::new();
+    let mut names: SmallVec<[&str; 16]> = SmallVec::new();
     for name in self::names(rest) {
         match (name, names.last()) {
             ("" | ".", _) => {}
@@ -61,6 +72,16 @@ pub(crate) fn below<'a>(platform: Platform, path: &'a str, folder: &str) -> Opti
     same.then(|| names.next().unwrap_or(""))
 }
 
+/// The length of the whole names that both paths start with.
+pub(super) fn shared_length(left: &str, right: &str) -> usize {
+    let same = left.bytes().zip(right.bytes()).take_while(|(left, right)| left == right).count();
+    let ends_name = |path: &str| path.as_bytes().get(same).is_none_or(|byte| *byte == b'/');
+    if ends_name(left) && ends_name(right) {
+        return same;
+    }
+    left.as_bytes()[..same].iter().rposition(|byte| *byte == b'/').unwrap_or(0)
+}
+
 pub(crate) fn file_name(path: &str) -> &str {
     let path = path.trim_end_matches('/');
     path.bytes().rposition(|byte| byte == b'/').map_or(path, |slash| &path[slash + 1..])
@@ -74,7 +95,11 @@ pub(crate) fn parent(path: &str) -> &str {
     }
 }
 
+pub(crate) fn has_two_dots(text: &str) -> bool {
+    text.as_bytes().array_windows().any(|pair| pair == b"..")
+}
+
 /// How many of the path's names are `..`.
 pub(crate) fn climbs(path: &str) -> usize {
-    if path.contains("..") { path.split(['/', ' ', '=']).filter(|name| *name == "..").count() } else { 0 }
+    if has_two_dots(path) { path.split(['/', ' ', '=']).filter(|name| *name == "..").count() } else { 0 }
 }
