@@ -32,6 +32,15 @@ pub(super) const ROWS: &[Program] = &[
         .syntax(Syntax::SingleDash)
         .depth(1)
         .shares_options(),
+    program("go/build go/install go/test go/vet", Maybe(Direction::Read))
+        .options(
+            "test.coverprofile=write cpuprofile|test.cpuprofile=write memprofile|test.memprofile=write \
+             blockprofile|test.blockprofile=write mutexprofile|test.mutexprofile=write trace|test.trace=write \
+             debug-actiongraph=write debug-trace=write outputdir|test.outputdir=fill pkgdir=fill modfile=change \
+             overlay=read fix!edits",
+        )
+        .syntax(Syntax::SingleDash)
+        .mutates(),
     program("go/mod go/tool go/work", Unknown).syntax(Syntax::SingleDash).depth(2),
     program("go/doc go/list go/env go/version", Maybe(Direction::Read)).syntax(Syntax::SingleDash),
     program("gofmt goimports", Search).options("w!edits r=").syntax(Syntax::SingleDash),
