@@ -1,5 +1,7 @@
 //! Sorts a command's words into options, subcommands and operands, by the program's row.
 
+use ecow::EcoString;
+
 use super::{Known, Mark, OptionSpec, Program, Role, Runs, Syntax, lookup};
 use crate::access::UNKNOWN;
 
@@ -52,7 +54,7 @@ pub(crate) struct Invocation<'w> {
     pub options_end: usize,
     words: Vec<&'w str>,
     /// As `git/stash`, while more subcommand words are expected.
-    lookup_name: Option<String>,
+    lookup_name: Option<EcoString>,
     subcommands: usize,
 }
 
@@ -64,10 +66,10 @@ impl<'w> Invocation<'w> {
         let mut invocation = Self {
             root,
             known: root,
-            items: Vec::with_capacity(words.len()),
+            items: Vec::with_capacity(words.len().saturating_sub(1)),
             options_end: words.len(),
             words,
-            lookup_name: root.filter(|known| known.program.depth > 0).map(|_| name.to_owned()),
+            lookup_name: root.filter(|known| known.program.depth > 0).map(|_| name.into()),
             subcommands: 0,
         };
         let mut at = 1;
@@ -131,7 +133,6 @@ impl<'w> Invocation<'w> {
         let is_shell = self.program().is_some_and(|program| program.runs == Runs::Shell);
         let is_find = syntax == Syntax::SingleDash
             && self.program().is_some_and(|program| program.runs == Runs::Finder);
-        let takes_plus = is_shell || (self.subcommands == 0 && self.spec("+", false).is_some());
         match word.as_bytes() {
             _ if at >= self.options_end => self.operand(at),
             // It ends nothing before a subcommand, nor before the expression of `find`.
@@ -149,7 +150,9 @@ impl<'w> Invocation<'w> {
             }
             [b'-', _, ..] => self.cluster(at, 1),
             [b'+', _, ..] if is_shell => self.cluster(at, 1),
-            [b'+', _, ..] if takes_plus => self.option(at, "+", true, Some(1), at + 1),
+            [b'+', _, ..] if self.subcommands == 0 && self.spec("+", false).is_some() => {
+                self.option(at, "+", true, Some(1), at + 1)
+            }
             [_, ..] if syntax == Syntax::Bundled && at == 1 && !word.contains(UNKNOWN) => self.cluster(at, 0),
             b"-" if self.spec("-", false).is_some() => self.option(at, "-", false, None, at + 1),
             _ if self.subcommand(at) => at + 1,
@@ -169,9 +172,9 @@ impl<'w> Invocation<'w> {
 
     fn subcommand(&mut self, at: usize) -> bool {
         let word = self.words[at];
-        let plausible = !word.starts_with(['.', '~']) && !word.contains(['/', '=', ' ', UNKNOWN]);
-        let Some(parent) = self.lookup_name.take().filter(|_| plausible) else { return false };
-        let name = [&parent, "/", word].concat();
+        let plausible = || !word.starts_with(['.', '~']) && !word.contains(['/', '=', ' ', UNKNOWN]);
+        let Some(mut name) = self.lookup_name.take().filter(|_| plausible()) else { return false };
+        name.extend(["/", word]);
         self.known = lookup(&name).or(self.known);
         self.subcommands += 1;
         self.lookup_name = self.lacks_subcommand().then_some(name);
@@ -182,13 +185,15 @@ impl<'w> Invocation<'w> {
     fn spec(&self, name: &str, abbreviable: bool) -> Option<&'static OptionSpec> {
         let root = self.root.filter(|root| self.subcommands == 0 || root.program.shares_options);
         let own = self.known.filter(|known| self.root.is_none_or(|root| !std::ptr::eq(*known, root)));
-        let specs = || own.into_iter().chain(root).flat_map(Known::options);
-        specs().find(|spec| spec.is_named(name)).or_else(|| {
-            let mut longer = specs().filter(|spec| {
-                abbreviable && spec.names().any(|long| long.len() > 1 && long.starts_with(name))
-            });
-            longer.next().filter(|_| longer.next().is_none())
-        })
+        let rows = || own.into_iter().chain(root);
+        let exact = rows().find_map(|row| row.option(name));
+        if exact.is_some() || !abbreviable {
+            return exact;
+        }
+        let mut longer = rows()
+            .flat_map(Known::options)
+            .filter(|spec| spec.names().any(|long| long.len() > 1 && long.starts_with(name)));
+        longer.next().filter(|_| longer.next().is_none())
     }
 
     fn long(&mut self, at: usize, dashes: usize) -> usize {

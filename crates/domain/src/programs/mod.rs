@@ -2,14 +2,15 @@
 
 pub(crate) mod inline;
 mod invocation;
+mod names;
 mod option;
 mod program;
 mod table;
 mod variables;
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};
@@ -19,39 +20,44 @@ pub(crate) use variables::{changes_what_runs, config_runs_command, holds_command
 const SYSTEM_FOLDERS: [&str; 7] =
     ["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/opt/homebrew/bin"];
 
-/// A row of the table. Its options are parsed on first use, since a hook process needs only a few rows.
+/// The rows that have been looked up.
+static KNOWN: [OnceLock<Box<Known>>; names::ROWS] = [const { OnceLock::new() }; names::ROWS];
+
+/// A row of the table, with its options parsed.
 pub(crate) struct Known {
     pub program: &'static Program,
-    options: OnceLock<Vec<OptionSpec>>,
-}
-
-impl Known {
-    pub(crate) fn options(&self) -> &[OptionSpec] {
-        self.options
-            .get_or_init(|| self.program.options.split_ascii_whitespace().map(OptionSpec::parse).collect())
-    }
-}
-
-struct Table {
-    rows: Vec<Known>,
+    options: Vec<OptionSpec>,
     by_name: FxHashMap<&'static str, usize>,
 }
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let rows: Vec<Known> =
-        table::ALL.into_iter().flatten().map(|program| Known { program, options: OnceLock::new() }).collect();
-    let names = rows
-        .iter()
-        .enumerate()
-        .flat_map(|(row, known)| known.program.names.split_ascii_whitespace().map(move |name| (name, row)));
-    let mut by_name = FxHashMap::with_capacity_and_hasher(3 * rows.len(), FxBuildHasher);
-    by_name.extend(names);
-    Table { by_name, rows }
-});
+impl Known {
+    fn new(program: &'static Program) -> Self {
+        let options: Vec<OptionSpec> =
+            program.options.split_ascii_whitespace().map(OptionSpec::parse).collect();
+        let mut by_name = FxHashMap::default();
+        by_name.reserve(2 * options.len());
+        for (at, spec) in options.iter().enumerate().rev() {
+            by_name.extend(spec.names().map(|name| (name, at)));
+        }
+        Self { program, options, by_name }
+    }
+
+    pub(crate) fn options(&self) -> &[OptionSpec] {
+        &self.options
+    }
+
+    /// The first of its options with exactly this name.
+    pub(crate) fn option(&self, name: &str) -> Option<&OptionSpec> {
+        self.options.get(*self.by_name.get(name)?)
+    }
+}
 
 /// The row for a program, or for a subcommand named as `git/push`. `python3.12` is found as `python`.
 pub(crate) fn lookup(name: &str) -> Option<&'static Known> {
-    let row = |name: &str| TABLE.rows.get(*TABLE.by_name.get(name)?);
+    let row = |name: &str| {
+        let row = names::row_named(name)?;
+        Some(&**KNOWN[row].get_or_init(|| Box::new(Known::new(names::program(row)))))
+    };
     let unversioned = || name.trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
     row(name).or_else(|| row(unversioned()).filter(|known| known.program.risk == Risk::Interpreter))
 }
@@ -67,14 +73,15 @@ mod tests {
 
     #[test]
     fn every_row_is_well_formed() {
-        let names = TABLE.rows.iter().flat_map(|known| known.program.names.split_ascii_whitespace());
-        for name in names.clone() {
-            assert_eq!(names.clone().filter(|other| *other == name).count(), 1, "{name} has two rows");
-        }
-        for known in &TABLE.rows {
-            for option in known.options() {
-                assert!(option.well_formed, "{}: {option:?}", known.program.names);
+        for program in table::ALL.into_iter().flatten() {
+            for name in program.names.split(' ') {
+                let known = lookup(name).unwrap_or_else(|| panic!("`{name}` is not found"));
+                assert_eq!(known.program.names, program.names, "{name} has two rows");
+                for option in known.options() {
+                    assert!(option.well_formed, "{name}: {option:?}");
+                }
             }
         }
+        assert!(["", "l", "ls ", "git/", "no-such-program"].into_iter().all(|name| lookup(name).is_none()));
     }
 }

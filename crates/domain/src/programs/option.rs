@@ -83,7 +83,7 @@ const ROLES: [(&str, Role); 21] = [
 /// only when it is attached.
 #[derive(Debug)]
 pub(crate) struct OptionSpec {
-    names: Box<[&'static str]>,
+    names: &'static str,
     pub value: Option<Role>,
     pub attached_only: bool,
     pub mark: Option<Mark>,
@@ -99,7 +99,7 @@ impl OptionSpec {
         let value = role_word.and_then(|word| named(&ROLES, word.trim_start_matches('?')));
         let mark = mark_word.and_then(|word| named(&MARKS, word));
         Self {
-            names: names.split('|').collect(),
+            names,
             value,
             attached_only: role_word.is_some_and(|word| word.starts_with('?')),
             mark,
@@ -108,13 +108,12 @@ impl OptionSpec {
         }
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.names.iter().copied()
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        self.names.split('|')
     }
 
     pub(crate) fn is_named(&self, name: &str) -> bool {
-        // Most names are one letter, which is quicker to compare than a string.
-        self.names.iter().any(|own| own.as_bytes().first() == name.as_bytes().first() && *own == name)
+        self.names().any(|own| own == name)
     }
 }
 

@@ -30,9 +30,9 @@ const HARMLESS_KEYS: &str = "color.* advice.* user.name user.email core.quotepat
     commit.gpgsign tag.gpgsign init.defaultbranch log.showsignature diff.noprefix diff.renames";
 
 fn listed(patterns: &str, name: &str) -> bool {
-    patterns
-        .split(' ')
-        .any(|pattern| if pattern.contains('*') { pattern_matches(pattern, name) } else { pattern == name })
+    let could_fit =
+        |pattern: &&str| pattern.starts_with('*') || pattern.bytes().next() == name.bytes().next();
+    patterns.split_ascii_whitespace().filter(could_fit).any(|pattern| pattern_matches(pattern, name))
 }
 
 /// Whether setting `name` to `value` can make a command run other code.
