@@ -4,6 +4,8 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use sayso_domain::ToolCall;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::files::decode;
@@ -69,14 +71,26 @@ impl<R: Read> Lines<R> {
     }
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Line {
+    tool: Value,
+    input: Value,
+    cwd: Value,
+}
+
 /// Reads a batch line: `{"tool": NAME, "input": {...}}`, with an optional `cwd`.
 pub fn parse_call(line: &str) -> Result<ToolCall, String> {
-    let mut value: Value =
-        serde_json::from_str(line).map_err(|error| format!("the line is not valid JSON: {error}"))?;
-    let input = value.get_mut("input").map_or(Value::Null, Value::take);
-    let tool =
-        value.get("tool").and_then(Value::as_str).ok_or("the line needs a \"tool\" that is a string")?;
+    let invalid = |error: serde_json::Error| format!("the line is not valid JSON: {error}");
+    // Serde would also take the fields from a list.
+    let Line { tool, input, cwd } = match line.trim_start().starts_with('{') {
+        true => serde_json::from_str(line).map_err(invalid)?,
+        false => serde_json::from_str(line).map(|IgnoredAny| Line::default()).map_err(invalid)?,
+    };
+    let Value::String(tool) = tool else {
+        return Err("the line needs a \"tool\" that is a string".to_owned());
+    };
     let mut call = ToolCall::new(tool, input);
-    call.cwd = value.get("cwd").and_then(Value::as_str).map(str::to_owned);
+    call.cwd = cwd.as_str().map(str::to_owned);
     Ok(call)
 }

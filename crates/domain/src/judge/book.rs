@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
 use super::index::PrefixIndex;
@@ -17,7 +18,7 @@ use crate::workspace::Workspace;
 pub(super) struct Entry {
     pub rule: Arc<Rule>,
     /// With the home folder expanded and, for paths, folded as the platform folds them.
-    pub pattern: String,
+    pub pattern: EcoString,
     pub position: usize,
 }
 
@@ -67,6 +68,7 @@ pub(crate) struct Book {
     home: String,
     platform: Platform,
     bash: OnceLock<Section>,
+    directional: [OnceLock<Arc<Section>>; 4],
     others: Mutex<FxHashMap<String, Arc<Section>>>,
 }
 
@@ -76,7 +78,15 @@ impl Book {
         let fallback = set
             .map_or_else(|| Arc::new(Rule::fallback(Action::Ask).with_origin(Origin::Builtin)), Arc::clone);
         let (home, platform) = (workspace.home.clone(), workspace.platform);
-        Self { rules, fallback, home, platform, bash: OnceLock::new(), others: Mutex::default() }
+        Self {
+            rules,
+            fallback,
+            home,
+            platform,
+            bash: OnceLock::new(),
+            directional: Default::default(),
+            others: Mutex::default(),
+        }
     }
 
     pub(super) fn fallback(&self) -> &Arc<Rule> {
@@ -92,6 +102,9 @@ impl Book {
     }
 
     pub(super) fn section(&self, surface: &str) -> Arc<Section> {
+        if let Some(at) = surface::DIRECTIONAL.iter().position(|known| *known == surface) {
+            return Arc::clone(self.directional[at].get_or_init(|| Arc::new(self.compile(surface))));
+        }
         let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(section) = others.get(surface) {
             return Arc::clone(section);
@@ -127,12 +140,12 @@ impl Book {
         }
     }
 
-    pub(super) fn prepare(&self, surface: &str, pattern: &str) -> String {
-        let expanded = expand_home(pattern, &self.home).unwrap_or_else(|| pattern.to_owned());
+    pub(super) fn prepare(&self, surface: &str, pattern: &str) -> EcoString {
+        let expanded = expand_home(pattern, &self.home).map_or_else(|| pattern.into(), EcoString::from);
         if surface::is_textual(surface) {
             return expanded;
         }
-        self.platform.fold(&self.platform.normalise(&expanded)).into_owned()
+        self.platform.fold(&self.platform.normalise(&expanded)).as_ref().into()
     }
 
     /// Whether every input on `surface` is denied. The fallback is left out unless `by_fallback`.

@@ -137,7 +137,8 @@ fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) -> Option<&'s
 /// Whether any ask or deny starts with this program's name, or with one of its assignments.
 fn may_have_rivals(section: &Section, spellings: &Spellings<'_>) -> bool {
     let command = spellings.command;
-    let starts = [&spellings.name].into_iter().chain(&command.assignments).chain(&command.hazards);
+    let sets = command.assignments.iter().chain(&command.hazards);
+    let starts = [&*spellings.name].into_iter().chain(sets.map(String::as_str));
     starts.map(|start| start.split(UNKNOWN).next().unwrap_or_default()).any(|start| {
         let mut longer = section.loose.continuing(start).take_while(|_| !start.is_empty());
         section.loose.starting(start).next().is_some() || longer.next().is_some()

@@ -62,7 +62,7 @@ impl<'a> Loose<'a> {
             [|_| None, |word| word.absolute.as_deref(), |word| word.relative.as_deref()];
         let forms = &forms[..if command.words.iter().any(|word| word.absolute.is_some()) { 3 } else { 1 }];
         let spell = |selection: &mut dyn Iterator<Item = usize>, form: fn(&Argument) -> Option<&str>| {
-            let mut text = spellings.name.clone();
+            let mut text = spellings.name.to_string();
             for word in selection.map(|at| &command.words[at]) {
                 text.extend([" ", form(word).unwrap_or(&word.value)]);
             }

@@ -120,7 +120,7 @@ impl Bench<'_> {
         let (resolver, platform) = (self.resolver, self.resolver.platform());
         let prefix = literal_prefix(pattern);
         let folder = if has_wildcard(pattern) {
-            prefix.rsplit_once('/').map_or("", |(folder, _)| folder)
+            &prefix[..prefix.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
         } else {
             prefix
         };

@@ -1,5 +1,9 @@
 //! The exact spellings of a command, which are the only ones that an allow or a grant can match.
 
+use std::borrow::Cow;
+
+use smallvec::SmallVec;
+
 use crate::access::{Argument, CommandAccess};
 use crate::path::{Platform, text};
 use crate::pattern::pattern_matches;
@@ -20,9 +24,9 @@ impl Spelling {
 pub(crate) struct Spellings<'a> {
     pub command: &'a CommandAccess,
     /// The program's name, without its folder.
-    pub name: String,
+    pub name: Cow<'a, str>,
     pub invocation: Invocation<'a>,
-    pub exact: Vec<Spelling>,
+    pub exact: SmallVec<[Spelling; 4]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,10 +40,9 @@ enum Paths {
 impl<'a> Spellings<'a> {
     pub(crate) fn new(command: &'a CommandAccess, platform: Platform) -> Self {
         let words = &command.words;
-        let name =
-            words.first().map(|word| platform.program_name(&word.value).into_owned()).unwrap_or_default();
+        let name = words.first().map(|word| platform.program_name(&word.value)).unwrap_or_default();
         let invocation = Invocation::parse(&name, words.iter().map(|word| word.value.as_str()));
-        let mut spellings = Self { command, name, invocation, exact: Vec::new() };
+        let mut spellings = Self { command, name, invocation, exact: SmallVec::new() };
 
         let harmless = spellings.harmless_words();
         let climbing = words.iter().any(|word| word.absolute.is_some() && text::climbs(&word.value) > 0);
@@ -74,14 +77,17 @@ impl<'a> Spellings<'a> {
             !splits && (used.is(Mark::Harmless) || setting.is_some_and(is_harmless_config))
         };
         let globals = || invocation.options().filter(|used| used.global);
+        if globals().next().is_none() {
+            return Vec::new();
+        }
         let mixed: Vec<usize> = globals().filter(|used| !harmless(used)).map(|used| used.at).collect();
         let pure = globals().filter(|used| mixed.binary_search(&used.at).is_err());
         pure.flat_map(|used| used.at..used.end).collect()
     }
 
     fn add(&mut self, skipped: &[usize], paths: Paths, unquoted: bool) {
-        let mut spelling = Spelling { text: self.command.hazards.join(" "), climbs: 0 };
-        spelling.text.reserve(128);
+        let mut spelling = Spelling { text: String::with_capacity(128), climbs: 0 };
+        spelling.text.push_str(&self.command.hazards.join(" "));
         for (at, word) in self.command.words.iter().enumerate() {
             if skipped.binary_search(&at).is_ok() {
                 continue;
@@ -91,7 +97,10 @@ impl<'a> Spellings<'a> {
             let is_path = word.absolute.is_some();
             spelling.climbs += if is_path { text::climbs(resolved.unwrap_or(&word.value)) } else { 0 };
             if !form.is_empty() || unquoted {
-                spelling.text.extend([if spelling.text.is_empty() { "" } else { " " }, form]);
+                if !spelling.text.is_empty() {
+                    spelling.text.push(' ');
+                }
+                spelling.text.push_str(form);
             }
         }
         if !self.exact.iter().any(|known| known.text == spelling.text && known.climbs <= spelling.climbs) {

@@ -41,7 +41,7 @@ pub(super) fn expand<'a>(parts: &'a [Part], work: &mut usize) -> Option<Vec<Vec<
                     );
                 }
             }
-            Part::Bare(text) => tokens.push(Token::Bare(text.into())),
+            Part::Bare(text) => tokens.push(Token::Bare(text.as_str().into())),
             other => tokens.push(Token::Other(other)),
         }
     }

@@ -97,7 +97,7 @@ impl Walker<'_> {
             return expander.state.clone().into();
         }
 
-        let written: Vec<String> = assignments.iter().map(|word| word.written.clone()).collect();
+        let written: Vec<String> = assignments.iter().map(|word| word.written.as_str().into()).collect();
         let run =
             Run { fields: &fields, assignments: &written, words, finds_functions: true, in_shell: true };
         let with_assignments = expander.state.clone();

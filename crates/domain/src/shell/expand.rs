@@ -1,5 +1,7 @@
 //! Word expansion. It is pure: the commands inside a word are walked before it is expanded.
 
+use ecow::EcoString;
+
 use super::braces::{self, Token};
 use super::choices::Choices;
 use super::field::{Field, FieldBuilder, joined};
@@ -12,6 +14,10 @@ use crate::path::text;
 
 const NUMERIC: [&str; 11] =
     ["#", "?", "$", "!", "RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID", "BASHPID"];
+
+fn may_expand(byte: u8) -> bool {
+    matches!(byte, b'*' | b'?' | b'[' | b'{' | b'~' | b'(' | 0)
+}
 
 /// Expands words under one combination of choices.
 pub(super) struct Expander<'a> {
@@ -43,8 +49,13 @@ impl<'a> Expander<'a> {
         let start = fields.len();
         match (word.bare(), &word.assigns) {
             _ if self.work > MAX_WORK => {}
-            (Some(text), _) if !text.contains(['*', '?', '[', '{', '~', '(', UNKNOWN]) => {
-                fields.push(Field::literal(text))
+            (Some(text), _) if !text.bytes().any(may_expand) => fields.push(Field::literal(text)),
+            (_, None)
+                if let [Part::Quoted(text)] = word.parts.as_slice()
+                    && !text.contains(UNKNOWN) =>
+            {
+                self.work += text.len();
+                fields.push(Field::literal(text.clone()));
             }
             (_, Some(assignee)) => {
                 let value = self.whole(&word.parts, true);
@@ -63,12 +74,11 @@ impl<'a> Expander<'a> {
                         }
                         let mut builder = FieldBuilder::default();
                         self.tokens(tokens, &mut builder, false);
-                        fields.append(&mut builder.finish());
+                        fields.extend(builder.finish());
                     }
                 }
                 None => {
                     self.overflowed = true;
-
                     fields.push(Field::unknown(Shape::Words));
                 }
             },
@@ -83,7 +93,7 @@ impl<'a> Expander<'a> {
             self.work += WORK_PER_WORD;
         }
         if let Some(first) = fields.get_mut(start) {
-            first.written = word.written.as_str().into();
+            first.written = word.written.clone();
             self.work += word.written.len();
         }
     }
@@ -137,7 +147,7 @@ impl<'a> Expander<'a> {
         let bare = tokens
             .iter()
             .map_while(|token| if let Token::Bare(text) = token { Some(text.as_ref()) } else { None });
-        let start: String = bare.collect();
+        let start: EcoString = bare.collect();
         // Bash also expands the tilde of an argument that looks like an assignment, as in `of=~/x`.
         let name_length =
             start.split_once('=').filter(|(name, _)| is_name(name)).map_or(0, |(name, _)| name.len() + 1);
@@ -159,7 +169,7 @@ impl<'a> Expander<'a> {
         match text {
             _ if self.work > MAX_WORK => {}
             _ if text.contains(UNKNOWN) => {
-                builder.expansion(&Field { value: text.to_owned(), ..Field::unknown(Shape::Word) }, true)
+                builder.expansion(&Field { value: text.into(), ..Field::unknown(Shape::Word) }, true)
             }
             "" => {}
             _ if quoted => builder.quoted(text),
@@ -322,7 +332,7 @@ impl<'a> Expander<'a> {
 
     fn folder(&self) -> Field {
         let base = if self.cwd.contains(UNKNOWN) { Field::unknown(Shape::Word) } else { Field::default() };
-        Field { value: self.cwd.clone(), ..base }
+        Field { value: self.cwd.as_str().into(), ..base }
     }
 
     /// What `$(pwd)` or `$(cat <<EOF ...)` prints. Agents pass most messages through the second.

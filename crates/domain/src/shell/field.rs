@@ -1,15 +1,16 @@
 //! A word after expansion.
 
-use std::rc::Rc;
+use ecow::EcoString;
+use smallvec::SmallVec;
 
 use crate::access::{Argument, Shape, Span, UNKNOWN};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(super) struct Field {
     /// Without quotes, and with [`UNKNOWN`] for what is computed.
-    pub value: String,
+    pub value: EcoString,
     /// Shared, since a long script yields a field for each of its parts.
-    pub written: Rc<str>,
+    pub written: EcoString,
     pub span: Span,
     pub shape: Shape,
     /// The glob, if the word has unquoted wildcards.
@@ -19,17 +20,17 @@ pub(super) struct Field {
 }
 
 impl Field {
-    pub(super) fn literal(value: impl Into<String>) -> Self {
+    pub(super) fn literal(value: impl Into<EcoString>) -> Self {
         Self { value: value.into(), ..Self::default() }
     }
 
     pub(super) fn unknown(shape: Shape) -> Self {
-        Self { value: UNKNOWN.to_string(), shape, strays: shape > Shape::Number, ..Self::default() }
+        Self { value: UNKNOWN.into(), shape, strays: shape > Shape::Number, ..Self::default() }
     }
 
     /// A word that the command does not spell out, attributed to `span`.
     pub(super) fn placed(self, span: Span) -> Self {
-        Self { written: self.value.as_str().into(), span, ..self }
+        Self { written: self.value.clone(), span, ..self }
     }
 
     pub(super) fn is_computed(&self) -> bool {
@@ -45,7 +46,7 @@ impl Field {
         let glob = self.glob.as_ref().filter(|_| value == self.value).cloned();
         let shape = if value.contains(UNKNOWN) || glob.is_some() { self.shape } else { Shape::Literal };
         Self {
-            value: value.to_owned(),
+            value: value.into(),
             written: self.written.clone(),
             span: self.span,
             shape,
@@ -57,7 +58,7 @@ impl Field {
     /// The word as a script sees it, where one number is as good as another.
     pub(super) fn with_any_number(&self) -> Self {
         if self.shape == Shape::Number {
-            self.with_value(&self.value.replace(UNKNOWN, "0"))
+            self.with_value(&self.value.as_str().replace(UNKNOWN, "0"))
         } else {
             self.clone()
         }
@@ -74,7 +75,7 @@ impl Field {
             return self.clone();
         }
         Self {
-            value: pieces.join(&filler.value),
+            value: pieces.join(&filler.value).into(),
             shape: self.shape.max(filler.shape),
             glob: filler.glob.clone().filter(|_| pieces == ["", ""]),
             strays: self.strays || filler.strays,
@@ -84,8 +85,8 @@ impl Field {
 
     pub(super) fn argument(&self) -> Argument {
         Argument {
-            written: self.written.to_string(),
-            value: self.value.clone(),
+            written: self.written.as_str().into(),
+            value: self.value.as_str().into(),
             shape: self.shape,
             absolute: None,
             relative: None,
@@ -105,15 +106,25 @@ pub(super) fn joined(fields: &[Field]) -> Field {
     let values: Vec<&str> = fields.iter().map(|field| field.value.as_str()).collect();
     let shape = fields.iter().map(|field| field.shape).max().unwrap_or_default();
     let strays = fields.iter().any(|field| field.strays);
-    Field { value: values.join(" "), span: span_of(fields), shape, strays, ..Field::default() }
+    Field { value: values.join(" ").into(), span: span_of(fields), shape, strays, ..Field::default() }
+}
+
+/// The fields of one word, which is nearly always one.
+type Fields = SmallVec<[Field; 1]>;
+
+fn is_glob_syntax(char: char) -> bool {
+    matches!(char, '*' | '?' | '[' | ']' | '\\' | '(' | ')')
 }
 
 /// Collects the fields of one word.
 #[derive(Default)]
 pub(super) struct FieldBuilder {
-    done: Vec<Field>,
+    done: Fields,
     current: Option<Field>,
+    /// The start of the current field as a glob. Few fields are globs, so the rest is escaped only on demand.
     escaped: String,
+    /// How many bytes of the current field `escaped` stands for.
+    escaped_up_to: usize,
     has_wildcard: bool,
     in_bracket: bool,
 }
@@ -121,18 +132,24 @@ pub(super) struct FieldBuilder {
 impl FieldBuilder {
     pub(super) fn quoted(&mut self, text: &str) {
         self.current.get_or_insert_default().value.push_str(text);
-        let is_special = |byte: u8| matches!(byte, b'*' | b'?' | b'[' | b']' | b'\\' | b'(' | b')');
-        if !text.bytes().any(is_special) {
-            return self.escaped.push_str(text);
-        }
-        for char in text.chars() {
-            self.escaped.extend(u8::try_from(char).is_ok_and(is_special).then_some('\\'));
+    }
+
+    /// Adds text whose form as a glob the caller adds to `escaped`.
+    fn live(&mut self, text: &str) {
+        let value = &mut self.current.get_or_insert_default().value;
+        for char in value[self.escaped_up_to..].chars() {
+            self.escaped.extend(is_glob_syntax(char).then_some('\\'));
             self.escaped.push(char);
         }
+        value.push_str(text);
+        self.escaped_up_to = value.len();
     }
 
     pub(super) fn bare(&mut self, text: &str) {
-        self.current.get_or_insert_default().value.push_str(text);
+        if !text.contains(is_glob_syntax) {
+            return self.quoted(text);
+        }
+        self.live(text);
         for char in text.chars() {
             let extended = char == '(' && self.escaped.ends_with(['+', '@', '!']);
             self.has_wildcard |= matches!(char, '*' | '?') || extended || (char == ']' && self.in_bracket);
@@ -144,7 +161,7 @@ impl FieldBuilder {
     /// Adds the result of an expansion. Unquoted, it splits at blanks and its wildcards are live.
     pub(super) fn expansion(&mut self, field: &Field, quoted: bool) {
         if let Some(glob) = &field.glob {
-            self.current.get_or_insert_default().value.push_str(&field.value);
+            self.live(&field.value);
             self.escaped.push_str(glob);
             self.has_wildcard = true;
             return self.note(field, quoted);
@@ -181,8 +198,12 @@ impl FieldBuilder {
     }
 
     pub(super) fn end_field(&mut self) {
-        let glob = Some(std::mem::take(&mut self.escaped)).filter(|_| self.has_wildcard);
-        (self.has_wildcard, self.in_bracket) = (false, false);
+        let glob = self.has_wildcard.then(|| {
+            self.live("");
+            self.escaped.clone()
+        });
+        self.escaped.clear();
+        (self.escaped_up_to, self.has_wildcard, self.in_bracket) = (0, false, false);
         if let Some(mut field) = self.current.take() {
             field.shape = field.shape.max(if glob.is_some() { Shape::Glob } else { Shape::Literal });
             // Text that is computed at run time can hold no glob that could be expanded now.
@@ -190,7 +211,7 @@ impl FieldBuilder {
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<Field> {
+    pub(super) fn finish(mut self) -> Fields {
         self.end_field();
         self.done
     }

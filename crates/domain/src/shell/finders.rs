@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use ecow::eco_format;
+
 use super::command::Run;
 use super::field::{Field, joined, span_of};
 use super::state::{Flow, State};
@@ -67,12 +69,16 @@ impl Walker<'_> {
     /// What a search from `start` can yield: something below it, or itself if it is no folder.
     fn results_below(&self, start: &Field, state: &State) -> Vec<Field> {
         let folder = if start.value.starts_with([UNKNOWN, '*', '?']) {
-            text::child(".", &start.value)
+            text::child(".", &start.value).into()
         } else {
             start.value.clone()
         };
-        let below =
-            Field { value: text::child(&folder, "\0"), shape: Shape::Word, glob: None, ..start.clone() };
+        let below = Field {
+            value: text::child(&folder, "\0").into(),
+            shape: Shape::Word,
+            glob: None,
+            ..start.clone()
+        };
         let entry =
             &self.resolver.resolve(&text::join(self.resolver.platform(), &state.cwd[0], &start.value)).entry;
         let itself = (!start.is_computed()
@@ -163,7 +169,7 @@ impl Walker<'_> {
         let filled = placeholders
             .iter()
             .fold(script.value.clone(), |text, placeholder| text.replace(placeholder, "\"$@\""));
-        let filled = if placeholders.is_empty() { format!("{filled} \"$@\"") } else { filled };
+        let filled = if placeholders.is_empty() { eco_format!("{filled} \"$@\"") } else { filled };
         for arguments in &combinations {
             if self.has_stopped() {
                 return;

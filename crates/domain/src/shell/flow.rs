@@ -85,7 +85,6 @@ impl Walker<'_> {
         }
         let context = self.context.clone();
         let before = state.clone();
-
         if let CommandKind::Simple { assignments, words } = &command.kind {
             assignments.iter().chain(words).for_each(|word| self.word_effects(word, &mut state));
         }

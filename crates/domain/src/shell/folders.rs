@@ -81,7 +81,7 @@ impl Walker<'_> {
         let mut names = self.glob_matches(target, cwd, state.glob);
         let mut certain = names.len() <= 1;
         if names.is_empty() {
-            names.push(target.value.clone());
+            names.push(target.value.as_str().into());
         }
         if state.get("CDPATH").is_some() && !target.value.starts_with(['/', '.']) {
             names.push(format!("{UNKNOWN}/../{}", target.value));
@@ -108,7 +108,7 @@ impl Walker<'_> {
 
 fn folder_field(folder: &str) -> Field {
     if folder.contains(UNKNOWN) {
-        Field { value: folder.to_owned(), ..Field::unknown(Shape::Word) }
+        Field { value: folder.into(), ..Field::unknown(Shape::Word) }
     } else {
         Field::literal(folder)
     }

@@ -12,7 +12,6 @@ mod field;
 mod finders;
 mod flow;
 mod folders;
-
 mod operands;
 mod paths;
 mod redirects;

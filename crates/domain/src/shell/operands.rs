@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::command::Run;
 use super::field::Field;
-
 use super::paths::{Located, spell_path};
 use super::roles;
 use super::state::State;
@@ -182,7 +181,6 @@ impl Walker<'_> {
                 _ => {}
             }
         }
-
         (inside, destination)
     }
 
@@ -203,7 +201,7 @@ impl Walker<'_> {
                 return;
             }
             let mut names = self.glob_matches(source, cwd, state.glob);
-            names.extend(names.is_empty().then(|| source.value.clone()));
+            names.extend(names.is_empty().then(|| source.value.as_str().into()));
             // A copy of `dir/.` spills what the folder holds.
             if source.value.ends_with("/.") {
                 let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
@@ -216,7 +214,7 @@ impl Walker<'_> {
                     text::child(&destination.value, if reach == Reach::Contents { "" } else { name });
                 let glob = destination.glob.as_ref().map(|glob| text::child(glob, name));
                 self.path(
-                    &Field { value: landed, glob, ..destination.clone() },
+                    &Field { value: landed.into(), glob, ..destination.clone() },
                     Usage { reach, ..usage },
                     cwd,
                     state.glob,

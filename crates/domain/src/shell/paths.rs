@@ -64,7 +64,7 @@ impl Walker<'_> {
             let usage = Usage { certainty, ..Usage::new(direction, Reach::Tree) };
             return self.path(&field.with_value(inner), usage, cwd, state.glob).and(None);
         }
-        let is_range = value.contains("..") && text::climbs(value) == 0;
+        let is_range = text::has_two_dots(value) && text::climbs(value) == 0;
         let sure = exists
             || anchored
             || text::climbs(value) > 0

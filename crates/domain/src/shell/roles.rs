@@ -1,7 +1,6 @@
 //! Gives each operand its role, from the program table and the user's `commandEffects`.
 
 use super::field::Field;
-
 use crate::access::{Direction, Shape, UNKNOWN};
 use crate::programs::inline::{self, Effect as Inline};
 use crate::programs::{
@@ -15,8 +14,7 @@ pub(super) fn operand_roles(
     invocation: &Invocation<'_>,
     settings: &Settings,
 ) -> Vec<(usize, Role)> {
-    let operands: Vec<usize> = invocation.operands().collect();
-    let all = |role: Role| operands.iter().map(|&at| (at, role)).collect();
+    let all = |role: Role| invocation.operands().map(|at| (at, role)).collect();
     if let Some(role) = declared_role(fields, invocation, settings) {
         return all(role);
     }
@@ -30,7 +28,8 @@ pub(super) fn operand_roles(
     let leading = if gives_pattern { &[] } else { program.leading };
     let rest = rest_role(program, fields, invocation);
     let has_into = invocation.options().any(|used| used.role() == Some(Role::Into));
-    let last = program.last.filter(|_| !has_into && operands.len() > leading.len() + 1);
+    let count = invocation.operands().count();
+    let last = program.last.filter(|_| !has_into && count > leading.len() + 1);
     // The expression of `find` starts at its first test, and holds no folders.
     let expression = invocation
         .options()
@@ -39,7 +38,7 @@ pub(super) fn operand_roles(
     let bsd_script = invocation
         .script_after_suffix()
         .filter(|&at| fields[at].shape != Shape::Glob && !fields[at].value.starts_with(UNKNOWN));
-    let role = |(index, &at): (usize, &usize)| {
+    let role = |(index, at): (usize, usize)| {
         let value = fields[at].value.as_str();
         let is_remote = program.risk == Risk::Destructive
             && program.rest == Role::Search
@@ -50,10 +49,10 @@ pub(super) fn operand_roles(
             _ if is_remote || is_expression => (at, Role::Text),
             _ if bsd_script == Some(at) => (at, Role::ChangeExisting),
             Some(role) => (at, *role),
-            None => (at, last.filter(|_| index + 1 == operands.len()).unwrap_or(rest)),
+            None => (at, last.filter(|_| index + 1 == count).unwrap_or(rest)),
         }
     };
-    operands.iter().enumerate().map(role).collect()
+    invocation.operands().enumerate().map(role).collect()
 }
 
 fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -> Role {
@@ -102,7 +101,7 @@ pub(super) fn declared_role(
     invocation: &Invocation<'_>,
     settings: &Settings,
 ) -> Option<Role> {
-    let mut entry = settings.command_effects.get(&fields[0].value)?;
+    let mut entry = settings.command_effects.get(fields[0].value.as_str())?;
     if invocation.root.is_some_and(|root| {
         root.program.depth == 0 && (root.program.only_reads() || root.program.is_wrapper())
     }) {
@@ -110,7 +109,7 @@ pub(super) fn declared_role(
     }
     let (mut effect, mut stems) = (entry.effect, Vec::from_iter(&entry.unless_option));
     for word in &fields[1..] {
-        let Some(deeper) = entry.subcommands.get(&word.value) else { break };
+        let Some(deeper) = entry.subcommands.get(word.value.as_str()) else { break };
         (entry, effect) = (deeper, deeper.effect);
         stems.extend(&deeper.unless_option);
     }

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use ecow::EcoString;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::choices::Choices;
@@ -16,6 +17,9 @@ use crate::limits::{Limit, MAX_EXPANSION, MAX_NESTING, MAX_WORK, WORK_PER_WORD};
 use crate::path::Resolver;
 use crate::read::Reader;
 use crate::settings::Settings;
+
+/// Most commands have fewer accesses than this, which are quicker to compare than to hash.
+const UNHASHED: usize = 16;
 
 /// Where a command's standard input comes from.
 #[derive(Clone, Default)]
@@ -55,7 +59,7 @@ pub(super) struct Walker<'a> {
     pub calling: Vec<*const Command>,
     /// The traps that are still to be read for a second time, and all that have been set.
     pub traps: Vec<Field>,
-    pub noted_traps: FxHashSet<String>,
+    pub noted_traps: FxHashSet<EcoString>,
     /// Every state since the first trap was set, merged, since a trap can fire in any of them.
     pub trapped: Option<State>,
     /// Text such as `a[$(cmd)]`, which runs `cmd` if arithmetic ever evaluates it.
@@ -70,6 +74,8 @@ pub(super) struct Walker<'a> {
     abandoned: Option<State>,
     command: &'a str,
     accesses: &'a mut Vec<Access>,
+    /// The index of this command's first access.
+    first: usize,
     seen: FxHashMap<u64, usize>,
     inert: Vec<usize>,
     has_real_command: bool,
@@ -98,6 +104,7 @@ impl<'a> Walker<'a> {
             removed: Vec::new(),
             abandoned: None,
             command,
+            first: reader.accesses.len(),
             accesses: reader.accesses,
             seen: FxHashMap::default(),
             inert: Vec::new(),
@@ -190,7 +197,7 @@ impl<'a> Walker<'a> {
     pub(super) fn placement(&self, field: &Field) -> Placement {
         let written = self.command.get(field.span.start..field.span.end).unwrap_or_default();
         let only_quoted = written.len() <= field.value.len() + 2;
-        match only_quoted.then(|| written.find(&field.value)).flatten() {
+        match only_quoted.then(|| written.find(field.value.as_str())).flatten() {
             Some(offset) => Placement::At(field.span.start + offset),
             None => Placement::Within(field.span),
         }
@@ -246,6 +253,14 @@ impl<'a> Walker<'a> {
             _ => {}
         }
         let access = Access::new(target, Some(span));
+        let mut early = self.accesses.iter().enumerate().skip(self.first).take(UNHASHED);
+        if let Some((at, _)) = early.find(|(_, known)| known.span == access.span && **known == access) {
+            return at;
+        }
+        if self.accesses.len() < self.first + UNHASHED {
+            self.accesses.push(access);
+            return self.accesses.len() - 1;
+        }
         let known = self.seen.entry(FxBuildHasher.hash_one(&access)).or_insert(usize::MAX);
         if self.accesses.get(*known) != Some(&access) {
             *known = self.accesses.len();

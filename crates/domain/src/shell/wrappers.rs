@@ -196,7 +196,7 @@ impl Walker<'_> {
             run.fields.iter().filter(|field| field.span.start >= string.span.end).cloned().collect();
         let tail = if rest.is_empty() { "" } else { " \"$@\"" };
         self.child_script(
-            &string.with_value(&format!("env {}{tail}", string.value.replace("\\_", " ").replace('\n', " "))),
+            &string.with_value(&format!("env {}{tail}", string.value.replace("\\_", " ").replace("\n", " "))),
             &rest,
             false,
             state,

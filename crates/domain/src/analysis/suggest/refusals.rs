@@ -22,7 +22,7 @@ impl Refusals {
             Target::Command(command) => {
                 let spellings = Spellings::new(command, workspace.platform);
                 let rest = command.words.iter().skip(1).map(|word| word.value.as_str());
-                let bare = [spellings.name.as_str()].into_iter().chain(rest).collect::<Vec<_>>().join(" ");
+                let bare = [&*spellings.name].into_iter().chain(rest).collect::<Vec<_>>().join(" ");
                 spellings.exact.into_iter().map(|spelling| spelling.text).chain([bare]).collect()
             }
             // An allow of `dir/*` covers some uses of `dir`.

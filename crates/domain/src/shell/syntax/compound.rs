@@ -52,7 +52,7 @@ impl Parser<'_> {
     fn arithmetic_word(&mut self) -> Option<Word> {
         let start = self.at;
         let parts = self.double_parentheses()?;
-        Some(self.finish_word(None, parts, start))
+        Some(self.finish_word(None, parts.into(), start))
     }
 
     pub(super) fn list_until(&mut self, closer: &str) -> Script {

@@ -1,8 +1,10 @@
 //! Everything that starts with `$` or a backtick.
 
+use ecow::EcoString;
+
 use super::ansi_c;
 use super::parser::{Dialect, Parser};
-use super::tree::{Parameter, ParameterForm, Part, Script};
+use super::tree::{Parameter, ParameterForm, Part, Parts, Script};
 use super::word::push_text;
 
 /// How the text between a pair of brackets is read.
@@ -15,7 +17,7 @@ enum Quoting {
 }
 
 impl Parser<'_> {
-    pub(super) fn dollar(&mut self, parts: &mut Vec<Part>, quoted: bool) {
+    pub(super) fn dollar(&mut self, parts: &mut Parts, quoted: bool) {
         self.at += 1;
         let bash_quotes = !quoted && self.dialect == Dialect::Bash;
         let part = match self.peek() {
@@ -31,7 +33,7 @@ impl Parser<'_> {
             }
             Some(b'{') => {
                 self.at += 1;
-                self.nested(|parser| Some(parser.braced(quoted))).unwrap_or(Part::Quoted(String::new()))
+                self.nested(|parser| Some(parser.braced(quoted))).unwrap_or(Part::Quoted(EcoString::new()))
             }
             _ => {
                 let name = self.parameter_name(false);
@@ -50,12 +52,12 @@ impl Parser<'_> {
         parts.push(part);
     }
 
-    fn parameter_name(&mut self, braced: bool) -> String {
+    fn parameter_name(&mut self, braced: bool) -> EcoString {
         match self.peek() {
             Some(b'0'..=b'9') if braced => self.take_while(|byte| byte.is_ascii_digit()),
             Some(byte @ (b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!')) => {
                 self.at += 1;
-                char::from(byte).to_string()
+                char::from(byte).into()
             }
             _ => self.name(),
         }
@@ -93,7 +95,7 @@ impl Parser<'_> {
         script
     }
 
-    pub(super) fn backticks(&mut self, parts: &mut Vec<Part>, quoted: bool, in_double_quotes: bool) {
+    pub(super) fn backticks(&mut self, parts: &mut Parts, quoted: bool, in_double_quotes: bool) {
         self.at += 1;
         let start = self.at;
         let mut text = String::new();
@@ -141,17 +143,17 @@ impl Parser<'_> {
     }
 
     fn enclosed(&mut self, opener: Option<u8>, closer: u8, quoting: Quoting) -> Vec<Part> {
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         let mut open = 0_usize;
         loop {
             match self.peek() {
                 None => {
                     self.complain("an unclosed expansion");
-                    return parts;
+                    return parts.into_vec();
                 }
                 Some(byte) if byte == closer && open == 0 => {
                     self.at += 1;
-                    return parts;
+                    return parts.into_vec();
                 }
                 Some(byte) if byte == closer || Some(byte) == opener => {
                     open = if byte == closer { open - 1 } else { open + 1 };
@@ -172,7 +174,7 @@ impl Parser<'_> {
         }
     }
 
-    fn expanding_quotes(&mut self, closer: u8, parts: &mut Vec<Part>) {
+    fn expanding_quotes(&mut self, closer: u8, parts: &mut Parts) {
         let start = self.at + 1;
         let text = self.single_quoted();
         if closer == b'}' && text.contains('}') {
@@ -195,7 +197,8 @@ impl Parser<'_> {
         let length = !self.sees("#}") && self.eat("#");
         let indirect = !self.sees("!}") && self.eat("!");
         // In `${$(cmd)}` the dollar starts a substitution; it is not the name.
-        let name = if self.sees("$(") || self.sees("${") { String::new() } else { self.parameter_name(true) };
+        let name =
+            if self.sees("$(") || self.sees("${") { EcoString::new() } else { self.parameter_name(true) };
         let mut parameter = plain(name, quoted);
         if self.eat("[@]") || (!quoted && self.eat("[*]")) {
             parameter.form = ParameterForm::Elements;
@@ -251,7 +254,7 @@ impl Parser<'_> {
     }
 }
 
-fn plain(name: String, quoted: bool) -> Box<Parameter> {
+fn plain(name: EcoString, quoted: bool) -> Box<Parameter> {
     let form = match name.as_str() {
         "@" => ParameterForm::Elements,
         "*" if !quoted => ParameterForm::Elements,

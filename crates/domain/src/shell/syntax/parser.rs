@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::redirect::PendingDocument;
-use super::tree::{Part, Script};
+use super::tree::{Parts, Script};
 use crate::access::Span;
 use crate::limits::{Limit, MAX_NESTING, MAX_WORDS};
 
@@ -47,7 +47,7 @@ pub(crate) fn parse_script(
 }
 
 /// Parses text in which only expansions are active, as in an unquoted heredoc.
-pub(crate) fn parse_text(text: &str, placement: Placement, depth: usize) -> Parsed<Vec<Part>> {
+pub(crate) fn parse_text(text: &str, placement: Placement, depth: usize) -> Parsed<Parts> {
     let mut parser = Parser::new(text, placement, depth, Dialect::Bash);
     let tree = parser.expanding_text();
     Parsed { tree, problem: parser.problem, limit: parser.limit }

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::parser::{Dialect, Parser};
 use super::tree::{Part, Redirect, RedirectKind, Word};
 
@@ -69,7 +71,7 @@ impl Parser<'_> {
         let start = self.at;
         // Bash ends the token at the dash of `>&-`, so `>&-rm` runs `rm`.
         if operator.ends_with('&') && self.eat("-") {
-            return Some(make(self.finish_word(None, vec![Part::Bare("-".to_owned())], start)));
+            return Some(make(self.finish_word(None, smallvec![Part::Bare("-".into())], start)));
         }
         Some(make(self.required_word()))
     }
@@ -99,7 +101,7 @@ impl Parser<'_> {
             let start = self.at;
             let (text, end) = self.document_text(&document);
             let parts = if document.quoted {
-                vec![Part::Quoted(text)]
+                smallvec![Part::Quoted(text.into())]
             } else {
                 self.reparse(&text, start, end, |parser| parser.expanding_text())
             };

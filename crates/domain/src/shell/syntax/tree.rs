@@ -3,9 +3,14 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use ecow::EcoString;
+use smallvec::SmallVec;
+
 use crate::access::Span;
 
 pub(crate) type Script = Vec<Chain>;
+/// Most words have one part.
+pub(crate) type Parts = SmallVec<[Part; 1]>;
 
 /// Pipelines joined by `&&` and `||`.
 #[derive(Debug)]
@@ -43,7 +48,7 @@ pub(crate) enum CommandKind {
     Group(Script),
     If { branches: Vec<(Script, Script)>, otherwise: Script },
     While { condition: Script, body: Script },
-    For { name: String, words: Option<Vec<Word>>, body: Script },
+    For { name: EcoString, words: Option<Vec<Word>>, body: Script },
     ArithmeticFor { header: Word, body: Script },
     Case { subject: Word, arms: Vec<(Vec<Word>, Script)> },
     Function { name: String, body: Rc<Command> },
@@ -76,22 +81,22 @@ pub(crate) enum RedirectKind {
 pub(crate) struct Word {
     /// Present when the word is an assignment, whose value is then in `parts`.
     pub assigns: Option<Box<Assignee>>,
-    pub parts: Vec<Part>,
-    pub written: String,
+    pub parts: Parts,
+    pub written: EcoString,
     pub span: Span,
 }
 
 #[derive(Debug)]
 pub(crate) struct Assignee {
-    pub name: String,
+    pub name: EcoString,
     pub subscript: Option<Vec<Part>>,
     pub appends: bool,
 }
 
 #[derive(Debug)]
 pub(crate) enum Part {
-    Bare(String),
-    Quoted(String),
+    Bare(EcoString),
+    Quoted(EcoString),
     Parameter(Box<Parameter>),
     Substitution { script: Script, quoted: bool },
     Process(Script),
@@ -101,7 +106,7 @@ pub(crate) enum Part {
 
 #[derive(Debug)]
 pub(crate) struct Parameter {
-    pub name: String,
+    pub name: EcoString,
     pub quoted: bool,
     pub form: ParameterForm,
     /// The text after the operator.

@@ -1,7 +1,9 @@
 //! Words: quoting, assignments and the places where operators lose their meaning.
 
+use ecow::EcoString;
+
 use super::parser::{Parser, ends_word};
-use super::tree::{Assignee, Part, Word};
+use super::tree::{Assignee, Part, Parts, Word};
 
 /// What a word may be, given where it stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,11 +25,11 @@ fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-pub(super) fn push_text(parts: &mut Vec<Part>, text: &str, quoted: bool) {
+pub(super) fn push_text(parts: &mut Parts, text: &str, quoted: bool) {
     match (parts.last_mut(), quoted) {
         (Some(Part::Bare(last)), false) | (Some(Part::Quoted(last)), true) => last.push_str(text),
-        (_, false) => parts.push(Part::Bare(text.to_owned())),
-        (_, true) => parts.push(Part::Quoted(text.to_owned())),
+        (_, false) => parts.push(Part::Bare(text.into())),
+        (_, true) => parts.push(Part::Quoted(text.into())),
     }
 }
 
@@ -46,8 +48,8 @@ impl Parser<'_> {
         word
     }
 
-    pub(super) fn take_while(&mut self, wanted: fn(u8) -> bool) -> String {
-        let mut text = String::new();
+    pub(super) fn take_while(&mut self, wanted: fn(u8) -> bool) -> EcoString {
+        let mut text = EcoString::new();
         while let Some(byte) = self.peek().filter(|&byte| wanted(byte)) {
             text.push(char::from(byte));
             self.at += 1;
@@ -55,16 +57,16 @@ impl Parser<'_> {
         text
     }
 
-    pub(super) fn name(&mut self) -> String {
+    pub(super) fn name(&mut self) -> EcoString {
         if self.peek().is_some_and(|byte| byte.is_ascii_digit()) {
-            return String::new();
+            return EcoString::new();
         }
         self.take_while(is_name_byte)
     }
 
     pub(super) fn word(&mut self, position: Position) -> Word {
         let start = self.at;
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         let assigns = match position {
             Position::Command | Position::Declaration => self.assignee(position, &mut parts),
             Position::ArrayElement if self.eat("[") => {
@@ -80,17 +82,12 @@ impl Parser<'_> {
         self.finish_word(assigns, parts, start)
     }
 
-    pub(super) fn finish_word(
-        &mut self,
-        assigns: Option<Box<Assignee>>,
-        parts: Vec<Part>,
-        start: usize,
-    ) -> Word {
+    pub(super) fn finish_word(&mut self, assigns: Option<Box<Assignee>>, parts: Parts, start: usize) -> Word {
         let written = self.slice(start, self.at);
         let word = Word {
             assigns,
             parts,
-            written: if written.contains("\\\n") { written.replace("\\\n", "") } else { written.to_owned() },
+            written: if written.contains('\n') { written.replace("\\\n", "").into() } else { written.into() },
             span: self.span(start, self.at),
         };
         self.count_word();
@@ -98,7 +95,7 @@ impl Parser<'_> {
     }
 
     /// Reads `name=` or `name[subscript]=`. What turns out to be neither is left in `parts`.
-    fn assignee(&mut self, position: Position, parts: &mut Vec<Part>) -> Option<Box<Assignee>> {
+    fn assignee(&mut self, position: Position, parts: &mut Parts) -> Option<Box<Assignee>> {
         let name = self.name();
         if name.is_empty() {
             return None;
@@ -130,7 +127,7 @@ impl Parser<'_> {
         elements
     }
 
-    fn unquoted(&mut self, position: Position, parts: &mut Vec<Part>) {
+    fn unquoted(&mut self, position: Position, parts: &mut Parts) {
         // Inside an extended glob or a regex group, blanks and operators are text.
         let mut groups = 0_usize;
         while let Some(byte) = self.peek() {
@@ -162,7 +159,7 @@ impl Parser<'_> {
     }
 
     /// One quoted string, expansion or run of text, outside double quotes.
-    pub(super) fn unquoted_part(&mut self, parts: &mut Vec<Part>) {
+    pub(super) fn unquoted_part(&mut self, parts: &mut Parts) {
         match self.peek() {
             Some(b'\\') => {
                 self.at += 1;
@@ -178,7 +175,7 @@ impl Parser<'_> {
     }
 
     /// Takes the next character and, if it is ordinary, the ordinary ones after it.
-    pub(super) fn literal(&mut self, parts: &mut Vec<Part>, quoted: bool) {
+    pub(super) fn literal(&mut self, parts: &mut Parts, quoted: bool) {
         let start = self.at;
         let ordinary = |byte: u8| {
             (quoted || !ends_word(byte))
@@ -191,7 +188,7 @@ impl Parser<'_> {
         push_text(parts, self.slice(start, self.at), quoted);
     }
 
-    pub(super) fn process_substitution(&mut self, parts: &mut Vec<Part>) -> bool {
+    pub(super) fn process_substitution(&mut self, parts: &mut Parts) -> bool {
         let found = self.eat("<(") || self.eat(">(");
         if found {
             parts.push(Part::Process(self.substituted_script()));
@@ -212,7 +209,7 @@ impl<'a> Parser<'a> {
         text
     }
 
-    pub(super) fn double_quoted(&mut self, parts: &mut Vec<Part>) {
+    pub(super) fn double_quoted(&mut self, parts: &mut Parts) {
         self.at += 1;
         let before = parts.len();
         while !self.eat("\"") {
@@ -227,8 +224,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn expanding_text(&mut self) -> Vec<Part> {
-        let mut parts = Vec::new();
+    pub(super) fn expanding_text(&mut self) -> Parts {
+        let mut parts = Parts::new();
         while self.peek().is_some() {
             self.quoted_part(&mut parts, false);
         }
@@ -236,7 +233,7 @@ impl<'a> Parser<'a> {
     }
 
     /// One expansion or run of text, inside double quotes or a heredoc.
-    pub(super) fn quoted_part(&mut self, parts: &mut Vec<Part>, in_double_quotes: bool) {
+    pub(super) fn quoted_part(&mut self, parts: &mut Parts, in_double_quotes: bool) {
         match self.peek() {
             Some(b'\\') => {
                 self.at += 1;
