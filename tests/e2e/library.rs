@@ -171,3 +171,22 @@ fn invalid_policy_text_is_an_error_that_names_the_fix() {
         SessionBuilder::new("/project").policy(r#"{"permission":{"bash":"alow"}}"#).build().err().unwrap();
     assert!(error.to_string().contains("did you mean `allow`?"), "{error}");
 }
+
+#[test]
+fn an_ask_that_is_answered_at_once_sets_no_timer() {
+    struct Sleepless;
+
+    #[async_trait::async_trait]
+    impl sayso::authority::ports::Clock for Sleepless {
+        fn now(&self) -> std::time::Duration {
+            std::time::Duration::ZERO
+        }
+
+        async fn sleep_until(&self, _deadline: std::time::Duration) {
+            panic!("the system's clock would start a thread here");
+        }
+    }
+
+    let session = SessionBuilder::new("/project").clock(Arc::new(Sleepless)).build().unwrap();
+    assert_eq!(session.gate_blocking(&ToolCall::shell("make")).resolution(), Resolution::Unavailable);
+}

@@ -8,7 +8,7 @@ use sayso_domain::{Action, Decision, Policy, ToolCall};
 
 use super::{AgentPrepHandler, AskComposer};
 use crate::ports::AskRegister;
-use crate::sync::{OnDrop, first};
+use crate::sync::{OnDrop, first, yield_now};
 use crate::{ApprovalRequester, Ask, AskSource, Event, Outcome, Reporter, Requester, Ruling, SessionJudge};
 
 type Abstains<'a> = &'a (dyn Fn(&Policy, &Decision) -> bool + Sync);
@@ -129,8 +129,12 @@ impl PermissionGateHandler {
         if self.register.as_ref().is_some_and(|register| register.take_approval(ask)) {
             return Ruling::allow();
         }
-        let mut ruling =
-            first(self.judge.grants().until(|| self.judge.settle(ask)), self.requester.request(ask)).await;
+        let settled = async {
+            // The rules have only just asked, so an answer that is ready at once needs no second look and no timer.
+            yield_now().await;
+            self.judge.grants().until(|| self.judge.settle(ask)).await
+        };
+        let mut ruling = first(settled, self.requester.request(ask)).await;
         match &mut ruling {
             // The answer may come from a process with another store.
             Ruling::Allow { remember, .. } => {
