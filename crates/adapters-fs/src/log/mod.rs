@@ -58,12 +58,15 @@ impl ReviewLog for FileLog {
                 line[key] = field;
             }
         }
-        self.append(&format!("{}\n", escape_deceptive(&line.to_string()))).map_err(PortError::new)
+        self.append(&format!("{}\n", escape_deceptive(line.to_string()))).map_err(PortError::new)
     }
 }
 
 /// JSON escapes only the ASCII controls. This also escapes what else would act on a terminal that shows the file.
-fn escape_deceptive(json: &str) -> String {
+fn escape_deceptive(json: String) -> String {
+    if sayso_domain::printable(&json) == json {
+        return json;
+    }
     let mut escaped = String::with_capacity(json.len());
     for char in json.chars() {
         let mut buffer = [0; 4];

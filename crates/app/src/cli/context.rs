@@ -1,6 +1,7 @@
 //! The flags that every subcommand shares: where a call is made, and under which policy.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
@@ -9,6 +10,8 @@ use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions, Prese
 use sayso_adapters_fs::{Environment, Folders, find_root};
 
 use crate::SessionBuilder;
+
+pub(super) static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(Environment::of_process);
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Context")]
@@ -40,7 +43,7 @@ fn preset_parser() -> impl TypedValueParser<Value = Preset> {
 
 /// The user's folders, for a subcommand that cannot work without them.
 pub(super) fn folders() -> Result<Folders> {
-    Folders::discover(&Environment::of_process())
+    Folders::discover(&ENVIRONMENT)
         .context("HOME is not set to an absolute path, so sayso's files cannot be found")
 }
 
@@ -59,7 +62,7 @@ impl Context {
 
     /// `root` is the project root if a host names one.
     pub(super) fn policy_options_in(&self, cwd: PathBuf, root: Option<PathBuf>) -> Result<PolicyOptions> {
-        let folders = Folders::discover(&Environment::of_process());
+        let folders = Folders::discover(&ENVIRONMENT);
         let root =
             root.unwrap_or_else(|| find_root(&cwd, folders.as_ref().map(|folders| folders.home.as_path())));
         let mut options = PolicyOptions::new(root, folders);
@@ -78,7 +81,7 @@ impl Context {
     }
 
     pub(super) fn builder_with(&self, options: PolicyOptions) -> SessionBuilder {
-        let mut builder = SessionBuilder::with_options(options, Some(Environment::of_process()));
+        let mut builder = SessionBuilder::with_options(options, Some(ENVIRONMENT.clone()));
         (builder.id, builder.agent) = (self.session.clone(), self.agent.clone());
         builder
     }

@@ -6,10 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
-use sayso_adapters_fs::Environment;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
-use super::context::Context;
+use super::context::{Context, ENVIRONMENT};
 use super::output;
 use crate::hosts::hook::{HookHost, Payload, answer};
 
@@ -66,8 +65,12 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
     let (host, context) = (arguments.host.protocol(), &arguments.context);
     let cwd = Context { cwd: payload.cwd.clone().or(context.cwd.clone()), ..Context::default() }.cwd()?;
     let root = host
-        .root(&payload, &Environment::of_process())
-        .map(|root| Context { cwd: Some(root), ..Context::default() }.cwd())
+        .root(&payload, &ENVIRONMENT)
+        .map(
+            |root| {
+                if root == cwd { Ok(root) } else { Context { cwd: Some(root), ..Context::default() }.cwd() }
+            },
+        )
         .transpose()?;
     let mut options = context.policy_options_in(cwd.clone(), root)?;
     // A call that runs elsewhere enters that folder, which is judged like any other.

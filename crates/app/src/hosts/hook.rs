@@ -1,5 +1,6 @@
 //! One hook payload in, one reply out, for every host that runs a command as its hook.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -82,7 +83,9 @@ pub(crate) fn answer(
     builder.id = builder.id.or_else(|| payload.session_id.clone());
     builder.agent = payload.agent_type.clone().or(builder.agent);
     builder.host.longest_wait = LONGEST_WAIT;
-    let session = if host.prompts() { builder.authorizer(HostPrompt) } else { builder }.build()?;
+    // The process ends after this reply, so taking the policy apart again would only delay the host.
+    let session =
+        ManuallyDrop::new(if host.prompts() { builder.authorizer(HostPrompt) } else { builder }.build()?);
     Ok(match payload.hook_event_name.as_str() {
         "SessionStart" => {
             let failure = folders
