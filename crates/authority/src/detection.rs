@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::PermissionService;
 use crate::ports::Variables;
-use crate::sync::lock;
 
 const PARENT_VARIABLES: [&str; 3] =
     ["SAYSO_PARENT_SESSION", "PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SUBAGENT_PARENT_SESSION"];
@@ -62,25 +63,25 @@ pub struct SessionRegistry {
 impl SessionRegistry {
     /// Records that `child` runs in this process, under `parent`.
     pub fn register_child(&self, child: impl Into<String>, parent: Option<String>) {
-        lock(&self.children).insert(child.into(), parent);
+        self.children.lock().insert(child.into(), parent);
     }
 
     /// Forgets `child`, and no other session.
     pub fn unregister_child(&self, child: &str) {
-        lock(&self.children).remove(child);
+        self.children.lock().remove(child);
     }
 
     /// The service of the latest session to start that is no registered child.
     pub fn service(&self) -> Option<PermissionService> {
-        lock(&self.published).as_ref().map(|(_, service)| service.clone())
+        self.published.lock().as_ref().map(|(_, service)| service.clone())
     }
 
     pub(crate) fn publish(&self, session: &str, service: PermissionService) {
-        *lock(&self.published) = Some((session.to_owned(), service));
+        *self.published.lock() = Some((session.to_owned(), service));
     }
 
     pub(crate) fn unpublish(&self, session: &str) {
-        lock(&self.published).take_if(|(owner, _)| owner == session);
+        self.published.lock().take_if(|(owner, _)| owner == session);
     }
 }
 
@@ -107,7 +108,7 @@ impl SubagentDetection {
 
 impl SubagentDetector for SubagentDetection {
     fn lineage(&self, session: &str) -> Lineage {
-        let registered = lock(&self.registry.children).get(session).cloned();
+        let registered = self.registry.children.lock().get(session).cloned();
         let from_variables = PARENT_VARIABLES.iter().filter_map(|name| self.variables.variable(name));
         let mut parents =
             registered.clone().flatten().into_iter().chain(from_variables).map(|id| id.trim().to_owned());
@@ -126,6 +127,6 @@ impl SubagentDetector for SubagentDetection {
 
 impl RegisteredChildDetector for SubagentDetection {
     fn is_registered_child(&self, session: &str) -> bool {
-        lock(&self.registry.children).contains_key(session)
+        self.registry.children.lock().contains_key(session)
     }
 }

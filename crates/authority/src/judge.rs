@@ -1,11 +1,11 @@
 //! A session's recorded authority: its policy, its yolo switch and its grants.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use sayso_domain::{Action, Basis, Decision, PathProbe, ToolCall};
 
 use crate::ports::PolicySource;
-use crate::sync::lock;
 use crate::{Ask, Decider, GrantKeeper, LoadedPolicy, Reporter, Requester, Ruling};
 
 #[derive(Default)]
@@ -38,15 +38,15 @@ impl SessionJudge {
 
     /// Sets the agent whose files apply.
     pub fn set_agent(&self, agent: Option<String>) {
-        lock(&self.switches).agent = agent;
+        self.switches.lock().agent = agent;
     }
 
     pub(crate) fn agent(&self) -> Option<String> {
-        lock(&self.switches).agent.clone()
+        self.switches.lock().agent.clone()
     }
 
     pub(crate) fn set_yolo(&self, yolo: Option<bool>) {
-        let mut switches = lock(&self.switches);
+        let mut switches = self.switches.lock();
         (switches.yolo, switches.switched) = (yolo, None);
     }
 
@@ -62,7 +62,7 @@ impl SessionJudge {
     pub(crate) fn policy(&self, agent: Option<String>) -> Arc<LoadedPolicy> {
         let loaded = self.source.current(agent);
         self.reporter.follow(&loaded.preferences);
-        let mut switches = lock(&self.switches);
+        let mut switches = self.switches.lock();
         let Some(yolo) = switches.yolo.filter(|&yolo| yolo != loaded.policy.is_yolo()) else { return loaded };
         if let Some((_, switched)) = switches.switched.as_ref().filter(|(base, _)| Arc::ptr_eq(base, &loaded))
         {

@@ -1,14 +1,14 @@
 //! The one handle through which other code queries the policy and extends a session.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use sayso_domain::{Decision, ToolCall};
 use serde_json::Value;
 
 use crate::ports::PortError;
-use crate::sync::lock;
 use crate::{Authorizer, LoadedPolicy, SessionJudge};
 
 /// Finds the files in the input of a tool that does not call them `path`.
@@ -44,15 +44,15 @@ pub struct Extensions {
 
 impl Extensions {
     pub(crate) fn link(&self, name: &str) -> Option<Arc<dyn Authorizer>> {
-        lock(&self.links).get(name).cloned()
+        self.links.lock().get(name).cloned()
     }
 
     pub(crate) fn extractor(&self, tool: &str) -> Option<Arc<dyn PathExtractor>> {
-        lock(&self.extractors).get(tool).cloned()
+        self.extractors.lock().get(tool).cloned()
     }
 
     pub(crate) fn formatter(&self, tool: &str) -> Option<Arc<dyn InputFormatter>> {
-        lock(&self.formatters).get(tool).cloned()
+        self.formatters.lock().get(tool).cloned()
     }
 }
 
@@ -73,12 +73,12 @@ fn register<T: ?Sized + Send + Sync + 'static>(
     name: String,
     value: Arc<T>,
 ) -> Result<Registration, AlreadyRegistered> {
-    match lock(map).entry(name.clone()) {
+    match map.lock().entry(name.clone()) {
         std::collections::hash_map::Entry::Occupied(_) => return Err(AlreadyRegistered { name }),
         std::collections::hash_map::Entry::Vacant(free) => free.insert(value),
     };
     let map = Arc::clone(map);
-    Ok(Registration { remove: Box::new(move || drop(lock(&map).remove(&name))) })
+    Ok(Registration { remove: Box::new(move || drop(map.lock().remove(&name))) })
 }
 
 /// Queries a session's policy, and registers what extends it. Clones share the session.

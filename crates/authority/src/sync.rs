@@ -1,14 +1,8 @@
 //! Small helpers for shared state and futures.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
 
 use futures::future::{Either, select};
-
-/// No lock here guards an invariant that a panic could leave half made.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// The output of whichever future ends first; `preferred` wins a tie. The other is dropped.
 pub(crate) async fn first<T>(preferred: impl Future<Output = T>, other: impl Future<Output = T>) -> T {

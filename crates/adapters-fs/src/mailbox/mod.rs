@@ -10,10 +10,11 @@ mod watch;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use request::source_name;
 pub(crate) use response::{denial_reason, state_name};
+
+use parking_lot::Mutex;
 
 /// An address and an ask's id.
 type Key = (String, String);
@@ -38,8 +39,4 @@ impl FileMailbox {
 
 fn key(address: &str, id: &str) -> Key {
     (address.to_owned(), id.to_owned())
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

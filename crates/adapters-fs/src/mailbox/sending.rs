@@ -9,7 +9,7 @@ use sayso_domain::Grant;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::layout::{Layout, create_locked};
-use super::{FileMailbox, key, lock, request, response, watch};
+use super::{FileMailbox, key, request, response, watch};
 use crate::files::{is_plain_name, read_if_present};
 
 pub(super) struct Sent {
@@ -44,13 +44,14 @@ impl Outbox for FileMailbox {
         }
         let held = create_locked(&layout.request(&ask.id), content.as_bytes()).map_err(PortError::new)?;
         let answered = watch::appearance(layout.folder.clone(), layout.response(&ask.id));
-        lock(&self.sent)
+        self.sent
+            .lock()
             .insert(key(address, &ask.id), Sent { layout, offered: ask.grants.clone(), _lock: held });
         Ok(answered)
     }
 
     fn collect(&self, address: &str, id: &str) -> Result<Option<Ruling>, PortError> {
-        let sent = lock(&self.sent);
+        let sent = self.sent.lock();
         let Some(sent) = sent.get(&key(address, id)) else { return Ok(None) };
         // A server writes its response before it removes the request, so they are looked at the other way round.
         let still_there = sent.layout.request(id).exists();
@@ -63,7 +64,7 @@ impl Outbox for FileMailbox {
     }
 
     fn retract(&self, address: &str, id: &str) {
-        if let Some(sent) = lock(&self.sent).remove(&key(address, id)) {
+        if let Some(sent) = self.sent.lock().remove(&key(address, id)) {
             // Either may be gone already, and whatever stays is unlocked, which tells the server to remove it.
             std::fs::remove_file(sent.layout.request(id)).ok();
             std::fs::remove_file(sent.layout.response(id)).ok();

@@ -11,7 +11,7 @@ use sayso_authority::{Ask, Ruling};
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::layout::{Layout, create_locked, is_running, lock_state};
-use super::{FileMailbox, key, lock, request, response, watch};
+use super::{FileMailbox, key, request, response, watch};
 use crate::RandomIds;
 use crate::files::{is_plain_name, open_private_for_append, read_if_present, write_private};
 
@@ -91,18 +91,18 @@ impl Inbox for FileMailbox {
         let changes = futures::stream::select_all(
             served.iter().map(|served| watch::changes(&served.layout.folder, is_request)),
         );
-        lock(&self.served).entry(address.to_owned()).or_default().extend(served);
+        self.served.lock().entry(address.to_owned()).or_default().extend(served);
         Ok(Box::pin(changes))
     }
 
     fn close(&self, address: &str) {
-        if let Some(served) = lock(&self.served).get_mut(address) {
+        if let Some(served) = self.served.lock().get_mut(address) {
             served.truncate(served.len().saturating_sub(self.own.len()));
         }
     }
 
     fn waiting(&self, address: &str) -> Vec<String> {
-        lock(&self.served).get_mut(address).into_iter().flatten().for_each(Served::keep_alive);
+        self.served.lock().get_mut(address).into_iter().flatten().for_each(Served::keep_alive);
         let files = self.own.iter().flat_map(|root| {
             std::fs::read_dir(Layout::new(root, address).requests()).into_iter().flatten().flatten()
         });
@@ -137,16 +137,18 @@ impl Inbox for FileMailbox {
             return Ok(None);
         };
         let (ask, sender_holds_lock) = request::decode(&bytes, address, id).map_err(|why| dropped(&why))?;
-        lock(&self.claimed).insert(key(address, id), Claim { layout, sender_holds_lock, _lock: held });
+        self.claimed.lock().insert(key(address, id), Claim { layout, sender_holds_lock, _lock: held });
         Ok(Some(ask))
     }
 
     fn is_wanted(&self, address: &str, id: &str) -> bool {
-        lock(&self.claimed).get(&key(address, id)).is_some_and(|claim| claim.is_wanted(id))
+        self.claimed.lock().get(&key(address, id)).is_some_and(|claim| claim.is_wanted(id))
     }
 
     fn answer(&self, address: &str, id: &str, ruling: &Ruling) -> Result<(), PortError> {
-        let wanted = lock(&self.claimed)
+        let wanted = self
+            .claimed
+            .lock()
             .get(&key(address, id))
             .filter(|claim| claim.is_wanted(id))
             .map(|claim| claim.layout.clone());
@@ -163,7 +165,7 @@ impl Inbox for FileMailbox {
     }
 
     fn release(&self, address: &str, id: &str) {
-        let Some(claim) = lock(&self.claimed).remove(&key(address, id)) else { return };
+        let Some(claim) = self.claimed.lock().remove(&key(address, id)) else { return };
         // While the request waits, its claim file stays, so that all servers lock the same one.
         if !claim.is_wanted(id) {
             std::fs::remove_file(claim.layout.request(id)).ok();

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use sayso_authority::LoadedPolicy;
 use sayso_domain::limits::MAX_POLICY_BYTES;
 use sayso_domain::{Diagnostic, Origin, Policy, Ruleset, Scope, Severity, Source};
@@ -144,7 +145,7 @@ impl PolicyLoader {
     /// The policy as the files stand now.
     pub fn load(&self, agent: Option<&str>) -> Arc<LoadedPolicy> {
         let (snapshots, servers) = (self.snapshots(agent), self.mcp_servers());
-        let mut by_agent = self.by_agent.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut by_agent = self.by_agent.lock();
         let key = agent.map(str::to_owned);
         if let Some((.., loaded)) = by_agent
             .get(&key)

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use ratatui::buffer::Buffer;
 
 use super::attention::{Attention, Scene};
@@ -42,10 +43,6 @@ struct Shared<V> {
     stopped: bool,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl<V: View> Screen<V> {
     pub(crate) fn open(view: V, output: impl Write + Send + 'static) -> io::Result<Self> {
         let (mut terminal, waker) = Terminal::take(Box::new(output))?;
@@ -57,7 +54,7 @@ impl<V: View> Screen<V> {
             let result =
                 std::panic::catch_unwind(serving).unwrap_or_else(|_| Err(io::Error::other("drawing failed")));
             drop(terminal);
-            let mut served = lock(&served);
+            let mut served = served.lock();
             served.stopped = true;
             served.view.end(result);
         })?;
@@ -68,7 +65,7 @@ impl<V: View> Screen<V> {
 impl<V> Screen<V> {
     /// Changes the view, and has it drawn again.
     pub(crate) fn update<T>(&self, change: impl FnOnce(&mut V) -> T) -> T {
-        let mut shared = lock(&self.shared);
+        let mut shared = self.shared.lock();
         if !shared.stopped {
             self.waker.wake();
         }
@@ -78,7 +75,7 @@ impl<V> Screen<V> {
 
 impl<V> Drop for Screen<V> {
     fn drop(&mut self) {
-        let mut shared = lock(&self.shared);
+        let mut shared = self.shared.lock();
         if !std::mem::replace(&mut shared.stopped, true) {
             self.waker.wake();
         }
@@ -94,7 +91,7 @@ fn serve<V: View>(shared: &Mutex<Shared<V>>, terminal: &mut Terminal) -> io::Res
     loop {
         let mut frame = Buffer::empty(terminal.area()?);
         let signals = {
-            let Shared { view, stopped } = &mut *lock(shared);
+            let Shared { view, stopped } = &mut *shared.lock();
             if *stopped || view.is_finished() {
                 return Ok(());
             }
@@ -107,7 +104,7 @@ fn serve<V: View>(shared: &Mutex<Shared<V>>, terminal: &mut Terminal) -> io::Res
             keys.extend(terminal.wait(attention.remaining(Instant::now()))?);
         }
         // A frame is drawn between any two keys that count, so none acts on an ask that was never drawn.
-        let view = &mut lock(shared).view;
+        let view = &mut shared.lock().view;
         while let Some(key) = keys.pop_front() {
             if attention.accepts(key, view.scene(), Instant::now()) {
                 view.press(key);

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::io::Write;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::Shared;
+use parking_lot::Mutex;
 use sayso_adapters_fs::Lines;
 use sayso_authority::ports::{PortError, Prompter};
 use sayso_authority::{Answer, Ask, Lifetime, Preferences, Preview, Remember};
@@ -51,10 +52,6 @@ pub(super) struct JsonInbox {
     reports_withdrawals: bool,
 }
 
-fn lock(board: &Mutex<Board>) -> MutexGuard<'_, Board> {
-    board.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl JsonInbox {
     pub(super) fn open(reports_withdrawals: bool) -> std::io::Result<Self> {
         let (open, closed) = oneshot::channel();
@@ -67,7 +64,7 @@ impl JsonInbox {
                     output::note(&format!("sayso: an answer was ignored: {}\n", printable(&why)));
                 }
             }
-            lock(&shared).open = None;
+            shared.lock().open = None;
         })?;
         Ok(Self { board, closed: closed.shared(), reports_withdrawals })
     }
@@ -81,7 +78,7 @@ impl JsonInbox {
         stdout
             .write_all(format!("{line}\n").as_bytes())
             .and_then(|()| stdout.flush())
-            .inspect_err(|_| lock(&self.board).open = None)
+            .inspect_err(|_| self.board.lock().open = None)
     }
 }
 
@@ -91,7 +88,7 @@ fn deliver(board: &Mutex<Board>, line: &str) -> Result<(), String> {
     }
     let reply: Reply = serde_json::from_str(line).map_err(|error| error.to_string())?;
     let waiting =
-        lock(board).waiting.remove(&reply.id).ok_or_else(|| format!("no ask `{}` is waiting", reply.id))?;
+        board.lock().waiting.remove(&reply.id).ok_or_else(|| format!("no ask `{}` is waiting", reply.id))?;
     waiting.send(reply).map_err(|reply| format!("the ask `{}` was withdrawn", reply.id))
 }
 
@@ -103,7 +100,7 @@ struct Posted<'a> {
 
 impl Drop for Posted<'_> {
     fn drop(&mut self) {
-        let unanswered = lock(&self.inbox.board).waiting.remove(self.id).is_some();
+        let unanswered = self.inbox.board.lock().waiting.remove(self.id).is_some();
         if unanswered && self.inbox.reports_withdrawals {
             self.inbox.write(&json!({ "withdrawn": self.id })).ok();
         }
@@ -114,7 +111,7 @@ impl Drop for Posted<'_> {
 impl Prompter for JsonInbox {
     async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
         let (sender, replied) = oneshot::channel();
-        lock(&self.board).waiting.insert(ask.id.clone(), sender);
+        self.board.lock().waiting.insert(ask.id.clone(), sender);
         let _posted = Posted { inbox: self, id: &ask.id };
         self.write(&describe(ask)).map_err(PortError::new)?;
         let reply = replied.await.map_err(|_| PortError::new("the inbox closed"))?;

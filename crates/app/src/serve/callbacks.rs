@@ -1,9 +1,10 @@
 //! The ports that the client fills: its prompt, links, extractors, formatters and list of tools.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use sayso_authority::ports::{PortError, Prompter, ToolRegistry};
 use sayso_authority::{
     Answer, Ask, Authorizer, Decider, InputFormatter, Lifetime, PathExtractor, Preferences, Remember, Ruling,
@@ -13,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::peer::Peer;
-use super::{lock, shapes};
+use super::shapes;
 
 /// The client's side of one session.
 #[derive(Clone)]
@@ -146,7 +147,7 @@ pub(super) struct Tools {
 
 impl Tools {
     pub(super) fn set_registered(&self, tool: &str, registered: bool) {
-        let mut unregistered = lock(&self.unregistered);
+        let mut unregistered = self.unregistered.lock();
         if registered {
             unregistered.remove(tool);
         } else {
@@ -157,14 +158,14 @@ impl Tools {
 
 impl ToolRegistry for Tools {
     fn is_registered(&self, tool: &str) -> bool {
-        !lock(&self.unregistered).contains(tool)
+        !self.unregistered.lock().contains(tool)
     }
 
     fn active(&self) -> Vec<String> {
-        lock(&self.active).clone()
+        self.active.lock().clone()
     }
 
     fn set_active(&self, tools: Vec<String>) {
-        *lock(&self.active) = tools;
+        *self.active.lock() = tools;
     }
 }

@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use futures::channel::mpsc;
 use futures::executor::{LocalPool, LocalSpawner, block_on};
@@ -123,8 +123,4 @@ impl Server {
 fn spawn(spawner: &LocalSpawner, task: impl Future<Output = ()> + 'static) {
     // It fails only once the pool is gone, and the pool outlives the server.
     let _ = spawner.spawn_local(task);
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

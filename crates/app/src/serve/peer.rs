@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use futures::channel::oneshot;
+use parking_lot::Mutex;
 use sayso_authority::ports::PortError;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::lock;
 use super::message::Failure;
 
 #[derive(Default)]
@@ -28,7 +27,7 @@ struct Outstanding<'a> {
 
 impl Drop for Outstanding<'_> {
     fn drop(&mut self) {
-        if lock(&self.peer.waiting).remove(&self.id).is_some() {
+        if self.peer.waiting.lock().remove(&self.id).is_some() {
             self.peer.notify("cancel", json!({ "id": self.id }));
         }
     }
@@ -55,7 +54,7 @@ impl Peer {
         params: Value,
     ) -> Result<T, PortError> {
         let (id, (sender, response)) = (self.last_id.fetch_add(1, Ordering::Relaxed) + 1, oneshot::channel());
-        lock(&self.waiting).insert(id, sender);
+        self.waiting.lock().insert(id, sender);
         let _outstanding = Outstanding { peer: self, id };
         self.write(&json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }));
         let result = response.await.map_err(PortError::new)?.map_err(PortError::new)?;
@@ -65,13 +64,13 @@ impl Peer {
 
     /// Takes a response. One to a request that was cancelled is dropped.
     pub(super) fn settle(&self, id: &Value, result: Result<Value, String>) {
-        if let Some(sender) = id.as_u64().and_then(|id| lock(&self.waiting).remove(&id)) {
+        if let Some(sender) = id.as_u64().and_then(|id| self.waiting.lock().remove(&id)) {
             let _ = sender.send(result);
         }
     }
 
     pub(super) fn take_write_error(&self) -> Option<io::Error> {
-        lock(&self.write_error).take()
+        self.write_error.lock().take()
     }
 
     fn write(&self, message: &Value) {
@@ -79,7 +78,7 @@ impl Peer {
         let line = format!("{message}\n").replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029");
         let mut stdout = io::stdout().lock();
         if let Err(error) = stdout.write_all(line.as_bytes()).and_then(|()| stdout.flush()) {
-            *lock(&self.write_error) = Some(error);
+            *self.write_error.lock() = Some(error);
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Starting and stopping, and the single drain in flight.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::channel::oneshot;
 use futures::future::BoxFuture;
 use futures::stream::{BoxStream, FuturesUnordered};
 use futures::{FutureExt, StreamExt};
+use parking_lot::Mutex;
 
 use crate::ports::{Clock, PortError};
-use crate::sync::{OnDrop, first, lock, yield_now};
+use crate::sync::{OnDrop, first, yield_now};
 
 /// The inbox is drained this often even if nothing wakes it.
 const POLL: Duration = Duration::from_secs(2);
@@ -48,7 +49,7 @@ impl ForwardingManager {
     ///
     /// If it is serving already, the future ends at once.
     pub fn start(&self) -> Result<BoxFuture<'static, ()>, PortError> {
-        let mut current = lock(&self.current);
+        let mut current = self.current.lock();
         if current.1.is_some() {
             return Ok(std::future::ready(()).boxed());
         }
@@ -85,7 +86,7 @@ impl Drop for ForwardingManager {
 }
 
 fn close_run(current: &Current, processor: &dyn InboxProcessor, only: Option<u64>) {
-    let mut current = lock(current);
+    let mut current = current.lock();
     if only.is_none_or(|run| run == current.0) && current.1.take().is_some() {
         processor.close();
     }

@@ -2,17 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::panic::AssertUnwindSafe;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
+use parking_lot::Mutex;
 
 use super::InboxProcessor;
 use crate::ports::{Clock, Inbox, PortError};
-use crate::sync::{OnDrop, first, lock};
+use crate::sync::{OnDrop, first};
 use crate::{ApprovalRequester, Ask, Event, Reporter, Ruling, SessionJudge};
 
 /// How often a claimed ask checks that its sender is alive, and tries again to send its answer.
@@ -60,11 +61,11 @@ impl ForwardedRequestServer {
             |error: &PortError| self.reporter.warn(&format!("a forwarded request was dropped: {error}"));
         let ask = self.inbox.claim(&key.0, &key.1).inspect_err(dropped).ok()??;
         let (withdraw, withdrawn) = oneshot::channel();
-        lock(&self.claimed).insert(key.clone(), Some(withdraw));
+        self.claimed.lock().insert(key.clone(), Some(withdraw));
         let (server, released) = (self.clone(), key.clone());
         let release = OnDrop::new(move || {
             server.inbox.release(&released.0, &released.1);
-            lock(&server.claimed).remove(&released);
+            server.claimed.lock().remove(&released);
         });
         let (server, created_at) = (self.clone(), ask.created_at);
         let serving = async move {
@@ -121,7 +122,7 @@ impl InboxProcessor for ForwardedRequestServer {
         };
         let mut waiting: Vec<Key> = self.addresses.iter().flat_map(at).collect();
         {
-            let mut claimed = lock(&self.claimed);
+            let mut claimed = self.claimed.lock();
             let present: HashSet<&Key> = waiting.iter().collect();
             claimed
                 .iter_mut()

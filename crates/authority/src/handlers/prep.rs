@@ -1,13 +1,13 @@
 //! Before each turn: hides the tools and skills that could only be denied.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use sayso_domain::{Action, Decision, Target, ToolCall};
 
 use crate::PermissionService;
 use crate::ports::ToolRegistry;
-use crate::sync::lock;
 
 /// A skill that the host offers.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl AgentPrepHandler {
     pub fn prepare(&self, skills: Vec<Skill>) -> Vec<Skill> {
         if let Some(tools) = &self.tools {
             let (policy, active) = (&self.service.policy().policy, tools.active());
-            let (offered, shown) = &mut *lock(&self.offered);
+            let (offered, shown) = &mut *self.offered.lock();
             // If the list is not as it was left, the host has chosen anew.
             if active != *shown {
                 offered.clone_from(&active);
@@ -67,7 +67,7 @@ impl AgentPrepHandler {
                 }
             })
         };
-        *lock(&self.skills) = skills.iter().filter_map(real_path).collect();
+        *self.skills.lock() = skills.iter().filter_map(real_path).collect();
         skills
             .into_iter()
             .filter(|skill| self.service.check(&ToolCall::skill(&skill.name)).action() != Action::Deny)
@@ -80,7 +80,7 @@ impl AgentPrepHandler {
 
     /// The names of the skills whose files the call reads.
     pub(super) fn skills_read(&self, decision: &Decision) -> Vec<String> {
-        let skills = lock(&self.skills);
+        let skills = self.skills.lock();
         let owner = |access: &Arc<sayso_domain::Access>| {
             let Target::Path(path) = &access.target else { return None };
             let holders = skills.iter().filter(|skill| {

@@ -1,12 +1,11 @@
 //! A clock that moves only when told to.
 
-use std::sync::Mutex;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::Mutex;
 
 use crate::ports::Clock;
-use crate::sync::lock;
 
 /// Lets a test pass ten minutes without sleeping.
 #[derive(Debug, Default)]
@@ -18,7 +17,7 @@ pub struct VirtualClock {
 impl VirtualClock {
     /// Moves time on, and wakes the sleepers that are due.
     pub fn advance(&self, by: Duration) {
-        *lock(&self.now) += by;
+        *self.now.lock() += by;
         self.moved.notify(usize::MAX);
     }
 }
@@ -26,7 +25,7 @@ impl VirtualClock {
 #[async_trait]
 impl Clock for VirtualClock {
     fn now(&self) -> Duration {
-        *lock(&self.now)
+        *self.now.lock()
     }
 
     async fn sleep_until(&self, deadline: Duration) {

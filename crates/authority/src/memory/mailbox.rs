@@ -1,13 +1,12 @@
 //! A mailbox for sessions in one process.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::stream::BoxStream;
+use parking_lot::Mutex;
 
 use crate::ports::{Inbox, Outbox, PortError};
-use crate::sync::lock;
 use crate::{Ask, Ruling};
 
 struct Letter {
@@ -42,7 +41,7 @@ pub struct MemoryMailbox {
 
 impl MemoryMailbox {
     fn at<T>(&self, address: &str, visit: impl FnOnce(&mut Pigeonhole) -> T) -> T {
-        let mut by_address = lock(&self.by_address);
+        let mut by_address = self.by_address.lock();
         let pigeonhole = by_address.entry(address.to_owned()).or_default();
         let result = visit(pigeonhole);
         if pigeonhole.servers == 0 && pigeonhole.letters.is_empty() {

@@ -4,16 +4,16 @@ mod clock;
 mod mailbox;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
+use parking_lot::Mutex;
 use sayso_domain::Grant;
 
 pub use clock::VirtualClock;
 pub use mailbox::MemoryMailbox;
 
 use crate::ports::{FileText, GrantStore, IdSource, PolicySource, PortError, Variables};
-use crate::sync::lock;
 use crate::{LoadedPolicy, Owner};
 
 /// Grants that last as long as this value.
@@ -24,7 +24,9 @@ pub struct MemoryGrants {
 
 impl GrantStore for MemoryGrants {
     fn grants(&self, owners: &[Owner]) -> Result<Vec<Grant>, PortError> {
-        Ok(lock(&self.by_owner)
+        Ok(self
+            .by_owner
+            .lock()
             .iter()
             .filter(|(owner, _)| owners.contains(owner))
             .flat_map(|(_, grants)| grants.iter().cloned())
@@ -32,12 +34,12 @@ impl GrantStore for MemoryGrants {
     }
 
     fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
-        lock(&self.by_owner).entry(owner.clone()).or_default().extend(grants.iter().cloned());
+        self.by_owner.lock().entry(owner.clone()).or_default().extend(grants.iter().cloned());
         Ok(())
     }
 
     fn clear(&self, owner: &Owner) -> Result<(), PortError> {
-        lock(&self.by_owner).remove(owner);
+        self.by_owner.lock().remove(owner);
         Ok(())
     }
 }
