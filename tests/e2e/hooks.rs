@@ -322,3 +322,23 @@ fn the_hook_guards_its_own_program() {
     let replace = json!({ "command": format!("cp /bin/true '{}'", crate::sandbox::SAYSO) });
     assert_eq!(verdict(&sandbox, "claude", &with_input(&sandbox, "claude-Bash", replace)), "ask");
 }
+
+#[test]
+fn one_approval_covers_both_hooks_of_a_patch_in_a_command() {
+    for form in ["heredoc", "heredoc-cd"] {
+        let sandbox = policy(&json!({ "*": "allow", "write": "ask" }));
+        let [command, patch] =
+            ["Bash", "apply_patch"].map(|tool| payload(&sandbox, &format!("codex-{tool}-{form}")));
+        let mut other_file = patch.clone();
+        other_file["tool_input"]["command"] =
+            json!("*** Begin Patch\n*** Add File: other\n+x\n*** End Patch");
+        let mut other_call = patch.clone();
+        other_call["parent_tool_use_id"] = json!("other");
+
+        assert_eq!(verdict(&sandbox, "codex", &command), "deny");
+        assert_eq!(sandbox.run(&["approve"]).code, 0);
+        let verdicts =
+            [&command, &other_file, &other_call, &patch, &patch].map(|sent| verdict(&sandbox, "codex", sent));
+        assert_eq!(verdicts, ["silent", "deny", "deny", "silent", "deny"], "{form}");
+    }
+}

@@ -88,8 +88,35 @@ impl FileAsks {
 
     /// Lets the same call through once.
     pub fn approve_once(&self, ask: &KeptAsk) -> io::Result<()> {
+        self.leave(&ask.fingerprint)
+    }
+
+    /// Withdraws every approval that has not been used, and says how many there were.
+    pub fn revoke_approvals(&self) -> io::Result<usize> {
+        let approvals = sweep(&self.approvals, DAY);
+        approvals.iter().try_for_each(|(_, file)| fs_err::remove_file(file))?;
+        Ok(approvals.len())
+    }
+
+    /// Keeps an answer for a later step of the same call, which a host will hook apart. `step` identifies it.
+    pub fn pass_on(&self, step: &str) -> io::Result<()> {
+        self.leave(&digest(step.as_bytes()))
+    }
+
+    /// Whether an answer was kept for `step`. It is used up.
+    pub fn take_passed_on(&self, step: &str) -> bool {
+        self.take(&digest(step.as_bytes()))
+    }
+
+    fn leave(&self, fingerprint: &str) -> io::Result<()> {
         sweep(&self.approvals, DAY);
-        write_private(&self.approvals.join(&ask.fingerprint), b"")
+        write_private(&self.approvals.join(fingerprint), b"")
+    }
+
+    fn take(&self, fingerprint: &str) -> bool {
+        let approval = self.approvals.join(fingerprint);
+        // Of two retries at once, only one can remove the file.
+        modified_within(&approval, DAY).is_some() && std::fs::remove_file(approval).is_ok()
     }
 }
 
@@ -111,9 +138,7 @@ impl AskRegister for FileAsks {
     }
 
     fn take_approval(&self, ask: &Ask) -> bool {
-        let approval = self.approvals.join(fingerprint(ask));
-        // Of two retries at once, only one can remove the file.
-        modified_within(&approval, DAY).is_some() && std::fs::remove_file(approval).is_ok()
+        self.take(&fingerprint(ask))
     }
 }
 

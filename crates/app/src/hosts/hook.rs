@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 pub(crate) use super::payload::Payload;
 use super::payload::permission_request_denial;
-use super::{claude, codex, gemini};
+use super::{claude, codex, gemini, steps};
 use crate::{BuildError, SessionBuilder};
 
 /// An ask times out, with its reason, just before the hook's own deadline.
@@ -100,7 +100,7 @@ pub(crate) fn answer(
             session.shutdown();
             None
         }
-        "PreToolUse" | "BeforeTool" => before_tool(host, payload, cwd, &session),
+        "PreToolUse" | "BeforeTool" => before_tool(host, payload, cwd, &session, folders.as_ref()),
         // The host is about to ask whether the call may leave its sandbox, which is never ours to approve.
         "PermissionRequest" => {
             let decision = calls(host, payload, cwd).map_or_else(Decision::refusal, |calls| {
@@ -134,7 +134,13 @@ fn only_fallback_speaks(decision: &Decision) -> bool {
     decision.findings().iter().all(|finding| finding.rule().is_some_and(Rule::is_fallback))
 }
 
-fn before_tool(host: &dyn Protocol, payload: &Payload, cwd: &Path, session: &Session) -> Option<Value> {
+fn before_tool(
+    host: &dyn Protocol,
+    payload: &Payload,
+    cwd: &Path,
+    session: &Session,
+    folders: Option<&Folders>,
+) -> Option<Value> {
     let calls = match calls(host, payload, cwd) {
         Ok(calls) => calls,
         Err(why) => {
@@ -143,9 +149,14 @@ fn before_tool(host: &dyn Protocol, payload: &Payload, cwd: &Path, session: &Ses
     };
     let bookkeeping = host.bookkeeping().contains(&payload.tool());
     let abstains = |policy: &Policy, decision: &Decision| {
-        (bookkeeping && only_fallback_speaks(decision)) || (decision.asks_by_default() && policy.is_valid())
+        (bookkeeping && only_fallback_speaks(decision))
+            || (decision.asks_by_default() && policy.is_valid())
+            || folders.is_some_and(|folders| steps::take_answer(payload, decision, folders))
     };
     let outcome = block_on(session.gate_handler().tool_calls_unless(&calls, &abstains))?;
+    if let Some(folders) = folders {
+        steps::pass_on_answer(payload, &calls, &outcome, folders);
+    }
     let action = match outcome.resolution() {
         Resolution::LeftToHost => Action::Ask,
         resolution if resolution.allows() => Action::Allow,

@@ -6,3 +6,4 @@ mod gemini;
 pub(crate) mod hook;
 mod payload;
 pub(crate) mod pi;
+mod steps;

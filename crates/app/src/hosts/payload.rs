@@ -17,6 +17,9 @@ pub(crate) struct Payload {
     #[serde(default)]
     pub tool_input: Value,
     pub transcript_path: Option<PathBuf>,
+    pub tool_use_id: Option<String>,
+    /// Codex only: the call that this one is a step of.
+    pub parent_tool_use_id: Option<String>,
     /// Codex only.
     pub workspace_cwd: Option<PathBuf>,
     /// Claude Code only.
