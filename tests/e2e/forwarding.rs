@@ -341,3 +341,11 @@ fn a_child_of_pi_permission_system_is_put_to_a_person() {
         (&json!(true), &json!("approved_for_session"), &json!("p"))
     );
 }
+
+#[test]
+fn revoking_everything_withdraws_a_one_time_approval() {
+    let sandbox = Sandbox::with_policy(r#"{ "permission": { "*": "ask" } }"#);
+    let steps: [&[&str]; 4] =
+        [&["gate", "make"], &["approve"], &["grants", "revoke", "--all"], &["gate", "make"]];
+    assert_eq!(steps.map(|arguments| sandbox.run(arguments).code), [1, 0, 0, 1]);
+}

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
-use sayso_adapters_fs::{FileGrants, SavedGrant};
+use sayso_adapters_fs::{FileAsks, FileGrants, SavedGrant};
 use sayso_authority::Owner;
 use sayso_domain::printable;
 use serde_json::{Value, json};
@@ -32,14 +32,15 @@ enum Action {
         /// The ids that `grants` lists, or the grants' patterns
         #[arg(required_unless_present = "all")]
         ids: Vec<String>,
-        /// Remove every grant, or with --session all of that session's
+        /// Remove every grant and unused one-time approval, or with --session that session's grants
         #[arg(long, conflicts_with = "ids")]
         all: bool,
     },
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let store = FileGrants::new(&folders()?.state);
+    let state = folders()?.state;
+    let store = FileGrants::new(&state);
     let session = arguments.context.session.clone().map(Owner::Session);
     let is_chosen = |saved: &SavedGrant| session.as_ref().is_none_or(|session| *session == saved.owner);
     let listed: Vec<SavedGrant> = store.list()?.into_iter().filter(is_chosen).collect();
@@ -49,6 +50,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
             let is_named = |saved: &SavedGrant, id: &String| saved.id == *id || saved.grant.pattern == *id;
             if let Some(unknown) = ids.iter().find(|id| !listed.iter().any(|saved| is_named(saved, id))) {
                 bail!("there is no grant `{unknown}`, so nothing was revoked; `sayso grants` lists them");
+            }
+            if *all
+                && session.is_none()
+                && let count @ 1.. = FileAsks::new(&state).revoke_approvals()?
+            {
+                output::note(&format!("Unused one-time approvals withdrawn: {count}.\n"));
             }
             (
                 store
