@@ -14,7 +14,7 @@ impl<'a> Tmux<'a> {
     /// Runs `sayso ARGUMENTS`, then prints its status and whether the terminal's modes are as they were.
     fn run(sandbox: &'a Sandbox, columns: &str, before: &str, arguments: &str) -> Self {
         let script = format!(
-            "{before}\nmodes=$(stty -g)\n'{SAYSO}' {arguments}\nstatus=$?\n\
+            "modes=$(stty -g)\n{before}\n'{SAYSO}' {arguments}\nstatus=$?\n\
              [ \"$modes\" = \"$(stty -g)\" ] && echo \"restored, status $status\"\nread -r done\n"
         );
         let (tmux, script) = (Self(sandbox), sandbox.write("outside/run.sh", script));
@@ -92,6 +92,19 @@ fn ctrl_c_denies_and_no_color_is_honoured() {
     assert!(styled.contains("\x1b[1m") && !styled.contains("\x1b[38;"), "{styled:?}");
     tmux.press(&["C-c"]);
     tmux.showing(&["deny: ", "restored, status 1"]);
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn termination_restores_the_terminal() {
+    for (arguments, shown) in [("gate make", "y once"), ("inbox", "Nothing is waiting")] {
+        let sandbox = Sandbox::with_policy(POLICY);
+        let noting_its_id = r#"noted() { sh -c 'echo $$ >id; exec "$@"' sh "$@"; }; noted \"#;
+        let tmux = Tmux::run(&sandbox, "80", noting_its_id, arguments);
+        tmux.showing(&[shown]);
+        finish(sandbox.program("sh").args(["-c", "kill $(cat id)"]), "");
+        assert!(!tmux.showing(&["restored, status 143"]).contains(shown));
+    }
 }
 
 #[test]

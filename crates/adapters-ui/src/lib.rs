@@ -16,5 +16,5 @@ pub use diagnostics::render_diagnostics;
 pub use explanation::render_explanation;
 pub use inbox::InboxScreen;
 pub use palette::Palette;
-pub use prompt::{TerminalDialog, describe_ask};
+pub use prompt::{TerminalDialog, describe_ask, restore_terminal_on_termination};
 pub use rules::render_rules;

@@ -19,6 +19,7 @@ mod text;
 
 pub use content::describe_ask;
 pub use dialog::TerminalDialog;
+pub use terminal::restore_terminal_on_termination;
 
 pub(crate) use attention::Scene;
 pub(crate) use card::Card;

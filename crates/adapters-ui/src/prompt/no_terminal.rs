@@ -35,3 +35,8 @@ impl Terminal {
         match *self {}
     }
 }
+
+/// Has `SIGTERM` restore the terminal before it ends the process. There is neither on this platform.
+pub fn restore_terminal_on_termination() -> io::Result<()> {
+    Ok(())
+}

@@ -1,6 +1,6 @@
 //! A Unix terminal, on its alternate screen and in raw mode.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
@@ -12,7 +12,9 @@ use ratatui::style::Color;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::termios::{QueueSelector, tcflush, tcgetwinsize};
-use signal_hook::low_level::{pipe, unregister};
+use signal_hook::consts::{SIGTERM, SIGWINCH};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::{emulate_default_handler, pipe, unregister};
 
 use super::input::{Decoder, Key};
 
@@ -54,7 +56,7 @@ impl Terminal {
             wakes,
             colour: std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
             was_raw: terminal::is_raw_mode_enabled()?,
-            resizes: pipe::register(signal_hook::consts::SIGWINCH, waker.try_clone()?)?,
+            resizes: pipe::register(SIGWINCH, waker.try_clone()?)?,
         };
         terminal::enable_raw_mode()?;
         tcflush(io::stdin(), QueueSelector::IFlush)?;
@@ -111,11 +113,31 @@ impl Terminal {
 impl Drop for Terminal {
     fn drop(&mut self) {
         unregister(self.resizes);
-        // Each step is tried, as a terminal that is gone fails them all. Spare keys must not reach the shell.
-        execute!(self.output, style::Print(UNMARK_PASTES), cursor::Show, terminal::LeaveAlternateScreen).ok();
-        tcflush(io::stdin(), QueueSelector::IFlush).ok();
-        if !self.was_raw {
-            terminal::disable_raw_mode().ok();
-        }
+        restore(&mut self.output, self.was_raw);
     }
+}
+
+/// Each step is tried, as a terminal that is gone fails them all. Spare keys must not reach the shell.
+fn restore(output: &mut impl Write, stays_raw: bool) {
+    execute!(output, style::Print(UNMARK_PASTES), cursor::Show, terminal::LeaveAlternateScreen).ok();
+    tcflush(io::stdin(), QueueSelector::IFlush).ok();
+    if !stays_raw {
+        terminal::disable_raw_mode().ok();
+    }
+}
+
+/// Has `SIGTERM` restore the terminal before it ends the process. Not for a program that handles it itself.
+pub fn restore_terminal_on_termination() -> io::Result<()> {
+    let mut signals = Signals::new([SIGTERM])?;
+    let watch = move || {
+        for signal in &mut signals {
+            match terminal::is_raw_mode_enabled() {
+                Ok(true) if io::stdout().is_terminal() => restore(&mut io::stdout(), false),
+                Ok(true) => restore(&mut io::stderr(), false),
+                _ => {}
+            }
+            emulate_default_handler(signal).ok();
+        }
+    };
+    std::thread::Builder::new().name("sayso-signals".into()).spawn(watch).map(drop)
 }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use sayso_adapters_fs::RandomIds;
-use sayso_adapters_ui::TerminalDialog;
+use sayso_adapters_ui::{TerminalDialog, restore_terminal_on_termination};
 use sayso_authority::ports::IdSource;
 use sayso_domain::Action;
 use serde_json::json;
@@ -34,6 +34,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let id = context.session.clone().unwrap_or_else(|| format!("{PASSING_SESSION}{}", RandomIds.next_id()));
     let mut builder = context.builder()?.id(id).observer(output::warn_of);
     if let Some(dialog) = TerminalDialog::open() {
+        restore_terminal_on_termination()?;
         builder = builder.prompter(dialog);
     }
     let session = builder.build()?;

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result, bail};
 use clap::Args;
 use futures::FutureExt;
 use futures::future::select;
-use sayso_adapters_ui::InboxScreen;
+use sayso_adapters_ui::{InboxScreen, restore_terminal_on_termination};
 use sayso_authority::ports::Prompter;
 use sayso_authority::{Event, GENERAL_INBOX, PRIORITY_INBOX};
 use sayso_domain::printable;
@@ -50,6 +50,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         .session
         .as_ref()
         .map_or_else(|| "sayso inbox".to_owned(), |id| format!("sayso inbox for {}", printable(id)));
+    restore_terminal_on_termination()?;
     let screen = Arc::new(InboxScreen::open(&title).context("the inbox needs a terminal, or --json")?);
     let warned = Arc::clone(&screen);
     let warn = move |event: &Event<'_>| {
