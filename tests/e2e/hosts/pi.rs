@@ -163,6 +163,21 @@ fn a_broken_policy_or_a_missing_binary_lets_nothing_through() {
 
 #[test]
 #[ignore = "needs the real hosts"]
+fn a_binary_that_never_answers_blocks_the_call() {
+    isolated(|stage| {
+        install(stage);
+        let permissions = std::fs::metadata(&stage.binary).unwrap().permissions();
+        std::fs::remove_file(&stage.binary).unwrap();
+        std::fs::write(&stage.binary, "#!/bin/sh\nexec cat 3>&1 >/dev/null\n").unwrap();
+        std::fs::set_permissions(&stage.binary, permissions).unwrap();
+        run(pi(stage).args(["-p", &stage.model.script("silent", [touch("file")])]));
+        assert_told(stage, "silent", 0, "it did not answer");
+        assert!(!stage.has("file"));
+    });
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
 fn asks_are_answered_over_rpc_and_grants_and_yolo_outlast_a_reload() {
     isolated(|stage| {
         install(stage);

@@ -25,6 +25,7 @@ export interface Client {
 }
 
 const QUERY_TIMEOUT_MS: number = 30_000;
+const START_TIMEOUT_MS: number = 10_000;
 
 /** Half a surrogate pair is not valid on the wire. It becomes U+FFFD, as it does when Node runs the call. */
 function mend(_key: string, value: unknown): unknown {
@@ -70,6 +71,8 @@ export class Connection {
     this.child.on("close", (code, signal): void => this.fail(this.complaint.trim() || `exit ${signal ?? code}`));
     this.child.stdin.on("error", (error): void => this.fail(error.message));
     this.child.stdout.setEncoding("utf8").on("data", (text: string): void => this.read(text));
+    const silence = setTimeout((): void => this.fail("it did not answer"), START_TIMEOUT_MS).unref();
+    this.child.stdout.once("data", (): void => clearTimeout(silence));
     this.child.stderr.setEncoding("utf8").on("data", (text: string): void => {
       this.complaint = (this.complaint + text).slice(-1000);
     });
