@@ -209,3 +209,19 @@ fn transcripts_are_found_and_judged_in_their_own_projects() {
     assert_eq!([&report["promptsBefore"], &report["promptsAfter"]], [6, 3]);
     assert_eq!(patterns(&report), ["go vet *"]);
 }
+
+#[test]
+fn what_is_given_a_command_is_never_proposed() {
+    let commands = [
+        "cross-env CI=1 jest",
+        "dotenv -- jest",
+        "with-env A=1 jest",
+        "vaulted run dev -- npm",
+        "mytool test",
+    ];
+    let calls =
+        ["a", "b"].map(|last| commands.map(|command| batch(&[&format!("{command} {last}")])).concat());
+    let report =
+        Sandbox::with_policy("{}").run_with_input(&["suggest", "-", "--json"], calls.concat()).json();
+    assert_eq!(patterns(&report), ["mytool test *"]);
+}

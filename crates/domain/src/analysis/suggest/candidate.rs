@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use crate::access::{
-    Access, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing, Target, UNKNOWN,
+    Access, Argument, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing, Target, UNKNOWN,
 };
 use crate::decision::{Decision, Finding};
 use crate::judge::Spellings;
 use crate::path::{Entry, PathProbe, text};
 use crate::pattern::has_wildcard;
-use crate::programs::{Risk, Runs, is_system_program, lookup};
+use crate::programs::{Risk, Role, Runs, is_system_program, lookup};
 use crate::suggestion::command_pattern;
 use crate::surface;
 use crate::workspace::Workspace;
@@ -28,7 +28,7 @@ const INSTALLING: [&str; 6] = ["install", "i", "add", "get", "update", "upgrade"
 const CHECKING: [&str; 4] = ["test", "lint", "check", "build"];
 
 /// Commands that are harmless but for some options. A suggestion keeps asking about those.
-const EXCEPTIONS: [(&str, &[&str]); 10] = [
+const EXCEPTIONS: [(&str, &[&str]); 12] = [
     ("find *", &["find * -delete *"]),
     ("sed *", &["sed -i *"]),
     ("git branch *", &["git branch -D *", "git branch -f *"]),
@@ -37,6 +37,8 @@ const EXCEPTIONS: [(&str, &[&str]); 10] = [
     ("git switch *", &["git switch -f *"]),
     ("rg *", &["rg --pre *"]),
     ("sort *", &["sort --compress-program *"]),
+    ("tar *", &["tar --remove-files *"]),
+    ("zip *", &["zip -m *"]),
     ("date *", &["date -s *"]),
     (GITHUB_READS, &["gh api -X *", "gh api -f *", "gh api -F *", "gh api --input *"]),
 ];
@@ -108,6 +110,17 @@ fn is_alarming(name: &str) -> bool {
         .any(|word| ALARMING.split_whitespace().any(|it| it == word))
 }
 
+/// Whether a program that the table lacks is given what looks like a command, as in `with-env A=1 jest`.
+fn seems_to_wrap(command: &CommandAccess) -> bool {
+    let is_tool = |word: &Argument| {
+        lookup(&word.value)
+            .is_some_and(|known| known.program.depth > 0 || known.program.rest == Role::Unknown)
+    };
+    let arguments = command.words.get(1..).unwrap_or_default();
+    let first = arguments.iter().find(|word| !word.value.starts_with('-') && !word.value.contains('='));
+    first.into_iter().chain(arguments.iter().skip_while(|word| word.value != "--").nth(1)).any(is_tool)
+}
+
 fn for_command(command: &CommandAccess, workspace: &Workspace) -> Vec<String> {
     let spellings = Spellings::new(command, workspace.platform);
     let invocation = &spellings.invocation;
@@ -121,6 +134,9 @@ fn for_command(command: &CommandAccess, workspace: &Workspace) -> Vec<String> {
     }
     if command.text().starts_with(GITHUB_READS.trim_end_matches('*')) {
         return vec![GITHUB_READS.to_owned()];
+    }
+    if invocation.root.is_none() && seems_to_wrap(command) {
+        return Vec::new();
     }
     let risky = [invocation.root, invocation.known].into_iter().flatten().any(|known| {
         known.program.risk != Risk::None || known.program.is_wrapper() || known.program.runs == Runs::Awk

@@ -59,6 +59,7 @@ pub(super) const ROWS: &[Program] = &[
         .options("requirement=read directory=folder")
         .depth(1)
         .shares_options(),
+    program("asdf aws-vault direnv doppler dotenvx fnm infisical op pyenv rbenv volta", Unknown).depth(1),
     program("uv/pip uv/tool", Unknown).depth(2),
     program("make gmake just task", Maybe(Direction::Both))
         .options("C|directory=folder!harmless f|file|makefile=read I|include-dir=search j|jobs=? s|silent!harmless")
