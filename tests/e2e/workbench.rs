@@ -182,3 +182,12 @@ fn log_follows_through_a_half_written_line_and_a_rotation() {
     child.wait().unwrap();
     assert_eq!(seen, ["one", "two", "three"]);
 }
+
+#[test]
+fn diff_warns_when_the_fallback_is_removed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/project/set", r#"{"permission": {"*": "ask"}}"#);
+    sandbox.write("home/project/unset", "{}");
+    let warns = |old, new| sandbox.run(&["diff", old, new]).stderr.contains("to the host");
+    assert_eq!([warns("set", "unset"), warns("unset", "set"), warns("unset", "unset")], [true, false, false]);
+}

@@ -51,7 +51,8 @@ fn apply_changes_nothing_but_the_new_lines() {
 #[test]
 fn apply_makes_a_missing_file_and_keeps_utf_16() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run_with_input(&APPLY, history()).code, 0);
+    let ran = sandbox.run_with_input(&APPLY, history());
+    assert!(ran.code == 0 && ran.stderr.contains("denies nothing"), "{ran:?}");
     assert_eq!(sandbox.verdicts(&[], &["go vet c"]), ["allow"]);
 
     let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();

@@ -11,7 +11,7 @@ use sayso_adapters_fs::policy::{PolicyLoader, PolicyOptions, Preset};
 use sayso_adapters_ui::reports::render_changes;
 use sayso_authority::LoadedPolicy;
 use sayso_domain::analysis::{Change, HistoryComparison, compare};
-use sayso_domain::{Policy, Workspace};
+use sayso_domain::{Action, Policy, Workspace};
 use serde_json::{Value, json};
 
 use super::history::{History, Totals};
@@ -71,10 +71,17 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
             output::palette(&std::io::stdout()),
         ))?;
     }
+    if sets_fallback(&old) && !sets_fallback(new) {
+        output::note("The new policy does not set \"*\", so hooks leave what no rule matches to the host.\n");
+    }
     if !comparison.finished && !loosened {
         bail!("the edit is too large to search in full, so it may still loosen: compare it in smaller steps");
     }
     Ok(ExitCode::from(u8::from(loosened)))
+}
+
+fn sets_fallback(policy: &Policy) -> bool {
+    policy.rules().iter().any(|rule| rule.is_fallback() && rule.action != Action::Allow)
 }
 
 /// One file alone, since the project's own could be the one that is being edited.

@@ -1,6 +1,7 @@
 //! `suggest`.
 
 use std::io::BufRead;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -25,8 +26,8 @@ pub(in crate::cli) struct Arguments {
     #[arg(value_name = "HISTORY")]
     histories: Vec<PathBuf>,
     /// The most rules to suggest
-    #[arg(long, value_name = "N", default_value_t = 30)]
-    limit: usize,
+    #[arg(long, value_name = "N", default_value = "30")]
+    limit: NonZeroUsize,
     /// Add the rules that you choose to the policy file
     #[arg(long, conflicts_with = "preset")]
     apply: bool,
@@ -76,7 +77,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
             advisor.observe_refusal(&past.call, past.root.as_deref(), &FsProbe);
         }
     })?;
-    let advice = advisor.advise(arguments.limit);
+    let advice = advisor.advise(arguments.limit.get());
     if !arguments.json {
         output::print(&render_advice(&advice, output::palette(&std::io::stdout())))?;
     }
@@ -160,6 +161,12 @@ fn apply(file: &Path, before: Option<&[u8]>, chosen: &[Suggestion], loader: &Pol
         return Ok(());
     }
     let (after, options) = (add_rules(file, before, chosen)?, loader.options());
+    if before.is_none() {
+        output::note(
+            "There was no policy, so the new file denies nothing. To start from the everyday preset instead, \
+             remove it, run `sayso init`, and apply again.\n",
+        );
+    }
     let renewed =
         options.folders.as_ref().zip(before).map(|(folders, before)| {
             TrustStore::new(&folders.state).renew(&options.root, file, before, &after)
