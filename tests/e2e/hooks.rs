@@ -342,3 +342,17 @@ fn one_approval_covers_both_hooks_of_a_patch_in_a_command() {
         assert_eq!(verdicts, ["silent", "deny", "deny", "silent", "deny"], "{form}");
     }
 }
+
+#[test]
+fn reading_many_files_meets_the_rules_on_what_the_glob_matches() {
+    let sandbox = policy(&json!({ "*": "allow", "path": { "*.env": "deny", "*.pem": "deny" } }));
+    for file in [".env", "sub/k.pem", "src/a.rs"] {
+        sandbox.write(&format!("home/project/{file}"), "");
+    }
+    let reads = |glob| {
+        let mut payload = with_input(&sandbox, "gemini-read_file", json!({ "include": [glob] }));
+        payload["tool_name"] = json!("read_many_files");
+        verdict(&sandbox, "gemini", &payload)
+    };
+    assert_eq!([".en*", "sub/*", "{src,sub}/*", "src/*"].map(reads), ["deny", "deny", "deny", "allow"]);
+}

@@ -63,7 +63,9 @@ impl Protocol for Gemini {
                 let lists = [payload.argument("include"), payload.argument("paths")];
                 let globs = lists.iter().filter_map(Value::as_array).flatten().filter_map(Value::as_str);
                 let calls: Vec<ToolCall> = globs
-                    .flat_map(|glob| [on_path("read", glob, json!({})), on_path("grep", glob, json!({}))])
+                    .flat_map(|glob| {
+                        [on_path("read", glob, json!({ "glob": glob })), on_path("grep", glob, json!({}))]
+                    })
                     .collect();
                 return if calls.is_empty() {
                     Err("`read_many_files` names no file".to_owned())

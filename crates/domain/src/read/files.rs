@@ -7,8 +7,10 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Reader, optional_text};
 use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
-use crate::path::{Entry, Usage, is_stream, locate, text};
+use crate::limits::MAX_EXPANSION;
+use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
 use crate::pattern::expand_home;
+use crate::shell::expand_braces;
 
 const FILE_ARGUMENTS: [&str; 7] =
     ["file_path", "filePath", "file", "filename", "paths", "source", "destination"];
@@ -90,7 +92,7 @@ impl Reader<'_> {
     /// Arguments that usually name files, though nothing says so. Only the guard and the rules that name them count.
     pub(super) fn possible_files(&mut self, call: &ToolCall) {
         let (arguments, direction): (&[&str], _) = match call.tool.as_str() {
-            "grep" => (&["glob"], Direction::Read),
+            "grep" | "read" => (&["glob"], Direction::Read),
             tool if tool.starts_with("mcp") => (&FILE_ARGUMENTS, Direction::Both),
             _ => return,
         };
@@ -99,11 +101,27 @@ impl Reader<'_> {
         let values =
             values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
         let usage = Usage { certainty: Certainty::IfNamed, ..Usage::new(direction, Reach::Entry) };
-        for path in
-            values.filter_map(Value::as_str).filter(|path| !path.starts_with('!') && !path.contains('\n'))
+        for text in
+            values.filter_map(Value::as_str).filter(|text| !text.starts_with('!') && !text.contains('\n'))
         {
-            self.rewritings(path, false).iter().for_each(|candidate| self.path(candidate, usage, None));
+            for path in self.named_by(text, &call.tool) {
+                self.rewritings(&path, false).iter().for_each(|candidate| self.path(candidate, usage, None));
+            }
         }
+    }
+
+    /// A search only filters by its glob, so the matches count for a read alone.
+    fn named_by(&self, argument: &str, tool: &str) -> Vec<String> {
+        const LONGEST_GLOB: usize = 1024;
+        if tool.starts_with("mcp") || argument.len() > LONGEST_GLOB {
+            return vec![argument.to_owned()];
+        }
+        let (globs, mut work) = (expand_braces(argument), 0);
+        let matches = globs.iter().filter(|_| tool == "read").filter_map(|glob| {
+            expand_glob(self.resolver, &self.cwd, glob, GlobOptions::default(), &mut work)
+        });
+        let matches: Vec<String> = matches.flatten().take(MAX_EXPANSION).collect();
+        [globs, matches].concat()
     }
 
     fn rewritings(&self, path: &str, tries_screenshots: bool) -> Vec<String> {

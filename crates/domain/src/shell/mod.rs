@@ -24,6 +24,8 @@ mod variables;
 mod walker;
 mod wrappers;
 
+pub(crate) use braces::expand_braces;
+
 use crate::access::{Access, Span, Target, UNKNOWN};
 use crate::limits::{Limit, MAX_COMMAND_BYTES};
 use crate::read::Reader;
