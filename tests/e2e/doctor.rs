@@ -166,3 +166,25 @@ fn a_serving_inbox_is_seen() {
         assert_found(&sandbox, "note", "not serving");
     }
 }
+
+#[test]
+fn the_policy_that_a_hook_names_is_checked() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run(&["init", "claude", "--config", "own.json"]).code, 2);
+    init(&sandbox, &["claude"]);
+    let settings = "home/.claude/settings.json";
+    sandbox
+        .write(settings, sandbox.read(settings).replace(" hook claude", " hook claude --config ~/own.json"));
+    assert_found(&sandbox, "problem", "own.json:1: the file does not exist");
+    sandbox.write("home/own.json", r#"{"yoloMode": true}"#);
+    assert_healthy(&sandbox);
+    assert_found(&sandbox, "warning", "yolo: on");
+}
+
+#[test]
+fn an_inbox_does_not_pass_for_pi() {
+    let sandbox = Sandbox::new();
+    init(&sandbox, &["claude"]);
+    assert_eq!(sandbox.run(&["inbox", "--json", "--session", "p"]).code, 0);
+    assert_healthy(&sandbox);
+}

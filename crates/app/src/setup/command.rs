@@ -21,6 +21,13 @@ impl HookCommand {
         (is_sayso && (flags.is_empty() || flags.starts_with(' '))).then_some(Self { binary, flags })
     }
 
+    /// The policy file that its flags name, if they do.
+    pub(super) fn config(&self) -> Option<String> {
+        let words = shlex::split(&self.flags)?;
+        let separate = words.iter().skip_while(|word| *word != "--config").nth(1).map(String::as_str);
+        separate.or_else(|| words.iter().find_map(|word| word.strip_prefix("--config="))).map(str::to_owned)
+    }
+
     pub(super) fn text(&self, host: Host) -> String {
         // Hosts expand `$NAME` in their settings, even inside quotes.
         let quoted = self.binary.replace('\'', r"'\''").replace('$', "$''");

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions};
 use serde_json::Value;
 
-use super::{Place, Report, check_binary, codex, switches};
+use super::{Place, Report, check_binary, codex, policy, switches};
 use crate::setup::hooks::{Entry, entries, events};
 use crate::setup::settings::Settings;
 use crate::setup::{Host, Site};
@@ -67,8 +68,22 @@ fn check_file(site: &Site, file: &Path, place: &Place, report: &mut Report) -> R
         }
     }
     check_binary(&first.command.binary, site, place, report);
+    if let Some(config) = first.command.config() {
+        check_own_policy(place.locate(&config), place, report);
+    }
     if host == Host::Codex {
         codex::check_trust(site, &found, place, report);
     }
     Ok((true, settings.value()))
+}
+
+/// A hook with `--config` does not use the user's policy, which is all that has been checked so far.
+fn check_own_policy(file: PathBuf, place: &Place, report: &mut Report) {
+    let mut options = PolicyOptions::new(place.root.to_owned(), Some(place.folders.clone()));
+    (options.global, options.reads_project) = (GlobalPolicy::File(file), false);
+    for mut check in policy(&PolicyLoader::new(options), None, place) {
+        check.message = format!("with the hook's --config, {}: {}", check.subject, check.message);
+        check.subject = report.subject.into();
+        report.checks.push(check);
+    }
 }

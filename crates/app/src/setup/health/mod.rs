@@ -23,6 +23,14 @@ pub(crate) struct Place<'a> {
 }
 
 impl Place<'_> {
+    /// The file that a hook's shell would take `path` for.
+    fn locate(&self, path: &str) -> PathBuf {
+        let in_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| path.strip_prefix(home));
+        let in_root =
+            ["$CLAUDE_PROJECT_DIR/", "$GEMINI_PROJECT_DIR/"].iter().find_map(|root| path.strip_prefix(root));
+        in_home.map_or_else(|| self.root.join(in_root.unwrap_or(path)), |rest| self.folders.home.join(rest))
+    }
+
     /// The user's settings, then those of each folder from the project root to the working folder.
     fn sites(&self, host: Host) -> Vec<Site> {
         let user = Site::user(host, self.folders);
@@ -77,7 +85,7 @@ pub(crate) fn host(host: Host, place: &Place) -> Vec<Check> {
     let user = Site::user(host, place.folders);
     let fix = format!("run `{}`", user.init_command());
     match installed.as_slice() {
-        [] if user.folder.exists() => {
+        [] if is_in_use(&user) => {
             report.problem(format!("{} is not gated: sayso is missing from its settings", host.title()), fix);
         }
         [] => report.advise(
@@ -98,13 +106,15 @@ pub(crate) fn host(host: Host, place: &Place) -> Vec<Check> {
     report.checks
 }
 
+/// An inbox makes Pi's `sessions` folder even for someone who has no Pi.
+fn is_in_use(site: &Site) -> bool {
+    let mut entries = std::fs::read_dir(&site.folder).into_iter().flatten().flatten();
+    site.folder.exists() && (site.host != Host::Pi || entries.any(|entry| entry.file_name() != "sessions"))
+}
+
 fn check_binary(binary: &str, site: &Site, place: &Place, report: &mut Report) {
-    let in_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| binary.strip_prefix(home));
-    let candidates: Vec<PathBuf> = match in_home {
-        Some(rest) => vec![place.folders.home.join(rest)],
-        None if binary.contains(['/', '\\']) => vec![place.root.join(binary)],
-        None => on_path(binary).collect(),
-    };
+    let candidates: Vec<PathBuf> =
+        if binary.contains(['/', '\\']) { vec![place.locate(binary)] } else { on_path(binary).collect() };
     if !candidates.iter().any(|path| is_executable(path)) {
         report.problem(
             format!("{} runs {binary}, which is missing or cannot be run", site.target().display()),
