@@ -193,6 +193,7 @@ fn a_new_grant_settles_the_asks_that_wait_in_other_processes() {
     let mut inbox = Inbox::start(&sandbox, &[]);
     let children = ["git checkout a", "git switch b"].map(|command| gate(&sandbox, "", &[command]));
     let (first, _) = (inbox.next(), inbox.next());
+    inbox.send(&json!({ "id": first["id"], "answer": "project", "patterns": ["one", "too many"] }));
     inbox.send(&json!({ "id": first["id"], "answer": "project", "patterns": ["git *"] }));
     assert!(children.map(outcome).iter().all(|outcome| outcome["allowed"] == true));
     assert_eq!(
@@ -348,4 +349,14 @@ fn revoking_everything_withdraws_a_one_time_approval() {
     let steps: [&[&str]; 4] =
         [&["gate", "make"], &["approve"], &["grants", "revoke", "--all"], &["gate", "make"]];
     assert_eq!(steps.map(|arguments| sandbox.run(arguments).code), [1, 0, 0, 1]);
+}
+
+#[test]
+fn a_gate_without_a_session_promises_no_session_grant() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run(&["gate", "make"]).stdout.contains("--for project or always"));
+    let _inbox = Inbox::start(&sandbox, &[]).answering(|_| "session");
+    let ran = sandbox.run(&["gate", "make"]);
+    assert!(ran.code == 0 && ran.stderr.contains("nothing is remembered"), "{ran:?}");
+    assert_eq!(sandbox.run(&["gate", "--session", "s", "make"]).stderr, "");
 }

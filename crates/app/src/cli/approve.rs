@@ -10,9 +10,9 @@ use sayso_authority::ports::GrantStore;
 use sayso_domain::printable;
 
 use super::context::{Context, folders};
-use super::gate::PASSING_SESSION;
 use super::grants::describe_owner;
 use super::output;
+use crate::hosts::hook::PASSING_SESSION;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Extent {
@@ -38,7 +38,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let asks = FileAsks::new(&state);
     let ask = match (&arguments.id, &arguments.context.session) {
         (Some(id), _) => {
-            asks.find(id)?.with_context(|| format!("there is no ask `{id}` from the last day"))?
+            asks.find(id)?.with_context(|| format!("there is no unanswered ask `{id}` from the last day; one that still waits is answered in its prompt"))?
         }
         (None, session) => {
             let mut recent =

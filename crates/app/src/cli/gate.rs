@@ -4,19 +4,17 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use sayso_adapters_fs::RandomIds;
+use sayso_adapters_fs::{FileGrants, RandomIds};
 use sayso_adapters_ui::{TerminalDialog, restore_terminal_on_termination};
-use sayso_authority::ports::IdSource;
+use sayso_authority::ports::{GrantStore, IdSource};
+use sayso_authority::{Owner, Resolution, Session};
 use sayso_domain::Action;
 use serde_json::json;
 
 use super::check::CallArguments;
-use super::context::Context;
+use super::context::{Context, folders};
 use super::{json, output};
-use crate::hosts::hook::approval_hint;
-
-/// Starts the id of a session that lasts for one call.
-pub(super) const PASSING_SESSION: &str = "sayso-gate-";
+use crate::hosts::hook::{PASSING_SESSION, approval_hint};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -41,6 +39,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     output::report(&session.service().policy().diagnostics);
     let outcome = session.gate_blocking(&call);
     if context.session.is_none() {
+        if outcome.resolution() == Resolution::ApprovedWithGrant && has_grants(&session) {
+            output::note(
+                "sayso: nothing is remembered, since without --session the session ends with this call\n",
+            );
+        }
         session.shutdown();
     }
 
@@ -58,4 +61,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         output::print(&format!("{verdict}: {}{}\n", outcome.reason(), approval_hint(&outcome)))?;
     }
     Ok(ExitCode::from(u8::from(!outcome.is_allowed())))
+}
+
+fn has_grants(session: &Session) -> bool {
+    let owner = [Owner::Session(session.id().to_owned())];
+    folders()
+        .is_ok_and(|folders| FileGrants::new(&folders.state).grants(&owner).is_ok_and(|all| !all.is_empty()))
 }

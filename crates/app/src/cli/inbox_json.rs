@@ -1,6 +1,7 @@
 //! `inbox --json`: asks out on standard output, answers in on standard input.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -41,7 +42,8 @@ enum Choice {
 
 #[derive(Default)]
 struct Board {
-    waiting: HashMap<String, oneshot::Sender<Reply>>,
+    /// By the id of each ask: how many grants it offers, and where its reply goes.
+    waiting: HashMap<String, (usize, oneshot::Sender<Reply>)>,
     /// Dropped when there is nobody left to answer.
     open: Option<oneshot::Sender<()>>,
 }
@@ -87,8 +89,15 @@ fn deliver(board: &Mutex<Board>, line: &str) -> Result<(), String> {
         return Ok(());
     }
     let reply: Reply = serde_json::from_str(line).map_err(|error| error.to_string())?;
-    let waiting =
-        board.lock().waiting.remove(&reply.id).ok_or_else(|| format!("no ask `{}` is waiting", reply.id))?;
+    let mut board = board.lock();
+    let Entry::Occupied(entry) = board.waiting.entry(reply.id.clone()) else {
+        return Err(format!("no ask `{}` is waiting", reply.id));
+    };
+    let (given, offered) = (reply.patterns.len(), entry.get().0);
+    if given != 0 && given != offered {
+        return Err(format!("`patterns` has {given}, and the ask's `grants` has {offered}"));
+    }
+    let (_, waiting) = entry.remove();
     waiting.send(reply).map_err(|reply| format!("the ask `{}` was withdrawn", reply.id))
 }
 
@@ -111,7 +120,7 @@ impl Drop for Posted<'_> {
 impl Prompter for JsonInbox {
     async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
         let (sender, replied) = oneshot::channel();
-        self.board.lock().waiting.insert(ask.id.clone(), sender);
+        self.board.lock().waiting.insert(ask.id.clone(), (ask.grants.len(), sender));
         let _posted = Posted { inbox: self, id: &ask.id };
         self.write(&describe(ask)).map_err(PortError::new)?;
         let reply = replied.await.map_err(|_| PortError::new("the inbox closed"))?;

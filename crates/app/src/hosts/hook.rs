@@ -19,6 +19,9 @@ use crate::{BuildError, SessionBuilder};
 /// An ask times out, with its reason, just before the hook's own deadline.
 const LONGEST_WAIT: Duration = Duration::from_secs(560);
 
+/// Starts the id of a session that lasts for one call.
+pub(crate) const PASSING_SESSION: &str = "sayso-gate-";
+
 /// A host with command hooks.
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 pub(crate) enum HookHost {
@@ -179,6 +182,7 @@ pub(crate) fn approval_hint(outcome: &Outcome) -> String {
     if grants.is_empty() {
         once
     } else {
-        format!("{once} (add --for session, project or always to remember {})", printable(&grants.join(", ")))
+        let session = if ask.requester.session.starts_with(PASSING_SESSION) { "" } else { "session, " };
+        format!("{once} (add --for {session}project or always to remember {})", printable(&grants.join(", ")))
     }
 }
