@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
+use super::forms::with_tildes;
 use super::index::PrefixIndex;
 use super::loose;
 use crate::path::Platform;
@@ -19,6 +20,8 @@ pub(super) struct Entry {
     pub rule: Arc<Rule>,
     /// With the home folder expanded and, for paths, folded as the platform folds them.
     pub pattern: EcoString,
+    /// The same as loose spellings meet it.
+    pub loose: EcoString,
     pub position: usize,
 }
 
@@ -122,10 +125,9 @@ impl Book {
             }
             false => surface::applies(&rule.surface, surface),
         };
-        let entry = |(position, rule): (usize, &Arc<Rule>)| Entry {
-            rule: Arc::clone(rule),
-            pattern: self.prepare(surface, &rule.pattern),
-            position,
+        let entry = |(position, rule): (usize, &Arc<Rule>)| {
+            let pattern = self.prepare(surface, &rule.pattern);
+            Entry { rule: Arc::clone(rule), loose: with_tildes(&pattern), pattern, position }
         };
         let entries: Vec<Entry> = self.rules.shared().iter().filter(applies).enumerate().map(entry).collect();
         let refusals = entries
@@ -135,7 +137,7 @@ impl Book {
             exact: PrefixIndex::new(
                 entries.iter().map(|entry| (literal_prefix(&entry.pattern), entry.position)),
             ),
-            loose: PrefixIndex::new(refusals.map(|entry| (loose::index_key(&entry.pattern), entry.position))),
+            loose: PrefixIndex::new(refusals.map(|entry| (loose::index_key(&entry.loose), entry.position))),
             entries,
         }
     }

@@ -1,9 +1,11 @@
 //! Judges a command: narrow to allow, wide to refuse.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Bench;
 use super::book::{Entry, Section};
+use super::forms::program_names;
 use super::loose::Loose;
 use super::spelling::Spellings;
 use crate::access::{Access, CommandAccess, Shape, Standing, Target, UNKNOWN};
@@ -31,13 +33,13 @@ impl Bench<'_> {
         // Most commands share no first word with any ask or deny, and need no loose spelling.
         let mut doubt = None;
         if may_have_rivals(section, &spellings) {
-            let loose = Loose::new(&spellings);
+            let loose = Loose::new(&spellings, &self.resolver.workspace.home);
             let computed = command.words.iter().any(|word| word.shape != Shape::Literal);
             let rivals = rivals(section, &loose, exact, computed);
             for rival in &rivals {
                 let written =
                     || spellings.exact.iter().any(|spelling| pattern_matches(&rival.pattern, &spelling.text));
-                if rival.rule.action > action(rule) && (written() || loose.matches(&rival.pattern)) {
+                if rival.rule.action > action(rule) && (written() || loose.matches(&rival.loose)) {
                     rule = Some(&rival.rule);
                 }
             }
@@ -45,7 +47,7 @@ impl Bench<'_> {
                 command.standing != Standing::Incidental || !literal_prefix(&rival.pattern).is_empty()
             };
             let stricter = |rival: &&Entry| computed && rival.rule.action > action(rule) && aimed(rival);
-            doubt = rivals.into_iter().filter(stricter).find(|rival| loose.could_match(&rival.pattern));
+            doubt = rivals.into_iter().filter(stricter).find(|rival| loose.could_match(&rival.loose));
         }
 
         let mut finding = match rule {
@@ -137,9 +139,9 @@ fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) -> Option<&'s
 /// Whether any ask or deny starts with this program's name, or with one of its assignments.
 fn may_have_rivals(section: &Section, spellings: &Spellings<'_>) -> bool {
     let command = spellings.command;
-    let sets = command.assignments.iter().chain(&command.hazards);
-    let starts = [&*spellings.name].into_iter().chain(sets.map(String::as_str));
-    starts.map(|start| start.split(UNKNOWN).next().unwrap_or_default()).any(|start| {
+    let sets = command.assignments.iter().chain(&command.hazards).map(Cow::from);
+    program_names(spellings).chain(sets).any(|start| {
+        let start = start.split(UNKNOWN).next().unwrap_or_default();
         let mut longer = section.loose.continuing(start).take_while(|_| !start.is_empty());
         section.loose.starting(start).next().is_some() || longer.next().is_some()
     })

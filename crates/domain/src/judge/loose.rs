@@ -1,5 +1,6 @@
 //! Loose matching, by which an ask or a deny holds however a command is written.
 
+use super::forms::{Form, program_names};
 use super::spelling::Spellings;
 use crate::access::{Argument, Shape, UNKNOWN};
 use crate::path::{glob_shape, is_stream};
@@ -35,7 +36,7 @@ struct Remainder {
 }
 
 impl<'a> Loose<'a> {
-    pub(super) fn new(spellings: &'a Spellings<'a>) -> Self {
+    pub(super) fn new(spellings: &'a Spellings<'a>, home: &str) -> Self {
         let (command, invocation) = (spellings.command, &spellings.invocation);
         let mut selections = vec![Vec::new()];
         // After an option that the table lacks, a word may be its value rather than the subcommand.
@@ -58,21 +59,21 @@ impl<'a> Loose<'a> {
             }
         }
 
-        let forms: [fn(&Argument) -> Option<&str>; 3] =
-            [|_| None, |word| word.absolute.as_deref(), |word| word.relative.as_deref()];
-        let forms = &forms[..if command.words.iter().any(|word| word.absolute.is_some()) { 3 } else { 1 }];
-        let spell = |selection: &mut dyn Iterator<Item = usize>, form: fn(&Argument) -> Option<&str>| {
-            let mut text = spellings.name.to_string();
+        let spell = |name: &str, selection: &mut dyn Iterator<Item = usize>, form: Form| {
+            let mut text = name.to_owned();
             for word in selection.map(|at| &command.words[at]) {
-                text.extend([" ", form(word).unwrap_or(&word.value)]);
+                text.extend([" ", &form.spell(word, home)]);
             }
             text
         };
-        let mut texts = Vec::new();
-        let mut wholes = Vec::new();
-        for &form in forms {
-            texts.extend(selections.iter().map(|selection| spell(&mut selection.iter().copied(), form)));
-            wholes.push(spell(&mut (1..command.words.len()), form));
+        let (mut texts, mut wholes) = (Vec::new(), Vec::new());
+        for form in Form::of(&command.words, home) {
+            for name in program_names(spellings) {
+                texts.extend(
+                    selections.iter().map(|selection| spell(&name, &mut selection.iter().copied(), form)),
+                );
+                wholes.push(spell(&name, &mut (1..command.words.len()), form));
+            }
         }
         if !command.assignments.is_empty() || !command.hazards.is_empty() {
             let whole = wholes[0].clone();

@@ -2,6 +2,7 @@
 
 mod book;
 mod command;
+mod forms;
 mod guard;
 mod index;
 mod loose;
