@@ -11,8 +11,7 @@ use super::spelling::Spellings;
 use crate::access::{Access, CommandAccess, Shape, Standing, Target, UNKNOWN};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
-use crate::limits::MAX_NESTING;
-use crate::pattern::{has_wildcard, literal_prefix, pattern_matches};
+use crate::pattern::{literal_prefix, pattern_matches};
 use crate::rule::{Action, Rule};
 use crate::surface;
 
@@ -48,6 +47,12 @@ impl Bench<'_> {
             };
             let stricter = |rival: &&Entry| computed && rival.rule.action > action(rule) && aimed(rival);
             doubt = rivals.into_iter().filter(stricter).find(|rival| loose.could_match(&rival.loose));
+        }
+
+        if let Some(refusal) =
+            self.refused_with_wrapper(&spellings, all).filter(|it| it.action > action(rule))
+        {
+            rule = Some(refusal);
         }
 
         let mut finding = match rule {
@@ -90,34 +95,6 @@ impl Bench<'_> {
         }
     }
 
-    /// An allow such as `time cargo test`, which names a wrapper and this command with it.
-    fn spelled_out_by_wrapper(&self, inner: &Spellings<'_>, all: &[Arc<Access>]) -> Option<&Arc<Rule>> {
-        let wrapper_of = |command: &CommandAccess| match &all.get(command.wrapper?)?.target {
-            Target::Command(wrapper) => Some(wrapper),
-            _ => None,
-        };
-        let wrappers = std::iter::successors(wrapper_of(inner.command), |wrapper| wrapper_of(wrapper));
-        // A long wrapper has many commands inside it, and respelling it for each would be quadratic.
-        let short = |wrapper: &&CommandAccess| {
-            wrapper.words.len() <= 256 && wrapper.words.iter().all(|word| word.written.len() <= 4096)
-        };
-        wrappers.take(MAX_NESTING).filter(short).find_map(|wrapper| {
-            let entry = last_exact(self.book.bash(), &Spellings::new(wrapper, self.resolver.platform()))?;
-            let pattern = &entry.pattern;
-            let tails = pattern.match_indices(' ').filter_map(|(at, _)| pattern.get(at + 1..));
-            let mut tails = tails
-                .map(|tail| tail.trim_matches(['\'', '"']))
-                .filter(|tail| !literal_prefix(tail).is_empty());
-            let names_inner = tails.any(|tail| inner.exact.iter().any(|spelling| spelling.vouched_by(tail)));
-            let hazardous = inner
-                .command
-                .hazards
-                .iter()
-                .any(|hazard| !pattern.contains(hazard.split('=').next().unwrap_or(hazard)));
-            (!entry.refuses() && !hazardous && (names_inner || !has_wildcard(pattern))).then_some(&entry.rule)
-        })
-    }
-
     fn grants_command(&self, grant: &Grant, spellings: &Spellings<'_>) -> bool {
         let pattern = self.book.prepare(surface::BASH, &grant.pattern);
         spellings.exact.iter().any(|spelling| {
@@ -126,7 +103,7 @@ impl Bench<'_> {
     }
 }
 
-fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) -> Option<&'s Entry> {
+pub(super) fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) -> Option<&'s Entry> {
     let last_for = |spelling: &super::spelling::Spelling| {
         section.last_where(&spelling.text, |entry| match entry.refuses() || !entry.names_something() {
             true => pattern_matches(&entry.pattern, &spelling.text),

@@ -9,6 +9,7 @@ mod loose;
 mod named;
 mod path;
 mod spelling;
+mod wrapped;
 
 use std::sync::Arc;
 

@@ -21,7 +21,7 @@ impl Walker<'_> {
         access: CommandAccess,
         state: &State,
     ) -> Result<Flow, Box<CommandAccess>> {
-        if let Some(start) = self.declared_wrapper(run.fields) {
+        if let Some(start) = self.declared_wrapper(run.fields.iter()) {
             return Ok(self.declared(run, start, access, state));
         }
         let Some(program) = invocation.program().filter(|program| program.is_wrapper()) else {
@@ -57,9 +57,13 @@ impl Walker<'_> {
         let inner_state =
             self.operands(run.fields, invocation, &mut access.words, wrapping == Wrapping::Launcher, state);
         let own = self.push_command(access, run.span());
+        // As in `uv -q run` under `uv run *`. The options need the wrapper's own rule, and its command needs one too.
+        let positional = invocation.subcommands().chain(invocation.operands());
+        let is_declared =
+            self.declared_wrapper([0].into_iter().chain(positional).map(|at| &run.fields[at])).is_some();
         let flow = self.nested(inner_state, |walker, state| {
             walker.context.wrapper = Some(own);
-            walker.context.tentative |= wrapping == Wrapping::Launcher;
+            walker.context.tentative |= wrapping == Wrapping::Launcher && !is_declared;
             if unknown_option || program.wrapping == Wrapping::Launcher {
                 walker.guess_command(operands, if has_unknown_option { GUESSED_STARTS } else { 0 }, &state);
             }
@@ -218,8 +222,10 @@ impl Walker<'_> {
     }
 
     /// Where the wrapped command starts, if one of the user's `commandWrappers` matches.
-    fn declared_wrapper(&self, fields: &[Field]) -> Option<usize> {
-        let starts = self.settings.command_wrappers.iter().flatten().filter_map(|pattern| {
+    fn declared_wrapper<'f>(&self, fields: impl Iterator<Item = &'f Field>) -> Option<usize> {
+        let patterns = self.settings.command_wrappers.as_ref()?;
+        let fields: Vec<&Field> = fields.collect();
+        let starts = patterns.iter().filter_map(|pattern| {
             let words: Vec<&str> = pattern.strip_suffix(" *")?.split_whitespace().collect();
             let same = |(at, (word, field)): (usize, (&&str, &Field))| {
                 let bare = || {
@@ -229,7 +235,7 @@ impl Walker<'_> {
                 };
                 field.shape < Shape::Words && (pattern_matches(word, &field.value) || bare())
             };
-            (fields.len() > words.len() && words.iter().zip(fields).enumerate().all(same))
+            (fields.len() > words.len() && words.iter().zip(fields.iter().copied()).enumerate().all(same))
                 .then_some(words.len())
         });
         starts.filter(|&start| start > 0).max()
