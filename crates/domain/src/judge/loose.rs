@@ -184,6 +184,10 @@ impl<'a> Loose<'a> {
         }
         let mut takes_value = None;
         let letters = self.letters(name)?;
+        if let Some(parts) = self.spellings.invocation.program().and_then(|program| program.parts_of(letters))
+        {
+            return self.find_option(&format!("-{parts}"), next, computed);
+        }
         for (at, letter) in letters.char_indices() {
             let named = |used: &&Used<'_>| is_letter(used, letter);
             if let Some(used) =

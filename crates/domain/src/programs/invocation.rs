@@ -252,6 +252,11 @@ impl<'w> Invocation<'w> {
             .or((end > next).then_some(WordRef { at: next, offset: 0 }));
         let global = self.subcommands == 0 && self.root.is_some_and(|root| root.program.depth > 0);
         self.items.push(Item::Option(Used { at, end, name, long, spec, value, global }));
+        let parts =
+            self.program().and_then(|program| program.parts_of(name)).filter(|_| !long).unwrap_or_default();
+        for letter in 0..parts.len() {
+            self.option(at, &parts[letter..=letter], false, None, next);
+        }
         end
     }
 

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};
-pub(crate) use program::{Program, Risk, Role, Runs, Syntax, Wrapping};
+pub(crate) use program::{Here, Program, Risk, Role, Runs, Syntax, Wrapping};
 pub(crate) use variables::{changes_what_runs, config_runs_command, holds_command, is_harmless_config};
 
 const SYSTEM_FOLDERS: [&str; 7] =

@@ -18,6 +18,10 @@ pub(crate) enum Mark {
     Archives,
     /// The archive is unpacked.
     Extracts,
+    /// The program puts new files in the working folder.
+    Fills,
+    /// The destination is the result itself, and not a folder to put it in.
+    Replaces,
     /// An allow holds with or without this global option.
     Harmless,
     /// The wrapper runs no command.
@@ -36,13 +40,15 @@ pub(crate) enum Mark {
     Beside,
 }
 
-const MARKS: [(&str, Mark); 14] = [
+const MARKS: [(&str, Mark); 16] = [
     ("gives", Mark::Gives),
     ("edits", Mark::Edits),
     ("reads", Mark::Reads),
     ("recurses", Mark::Recurses),
     ("archives", Mark::Archives),
     ("extracts", Mark::Extracts),
+    ("fills", Mark::Fills),
+    ("replaces", Mark::Replaces),
     ("harmless", Mark::Harmless),
     ("idle", Mark::Idle),
     ("shell", Mark::Shell),

@@ -114,6 +114,17 @@ pub(crate) enum Wrapping {
     Launcher,
 }
 
+/// What a program does to the working folder when it is given no other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Here {
+    Nothing,
+    Searches,
+    /// It changes the files there. In the project's root that is the command itself, which its own rule judges.
+    Changes,
+    /// It puts new files there.
+    Fills,
+}
+
 /// Why a grant or a suggested rule for a program must stay exact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Risk {
@@ -142,8 +153,11 @@ pub(crate) struct Program {
     pub shares_options: bool,
     /// Whether it changes the folder that it works in, whatever its operands.
     pub mutates: bool,
-    /// Whether it searches its folder when it has no file operand.
-    pub searches_here: bool,
+    pub here: Here,
+    /// Whether a source that ends in a slash stands for what the folder holds.
+    pub spills: bool,
+    /// Short options that stand for several others.
+    pub compounds: &'static [(&'static str, &'static str)],
 }
 
 pub(super) const fn program(names: &'static str, rest: Role) -> Program {
@@ -160,7 +174,9 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         depth: 0,
         shares_options: false,
         mutates: false,
-        searches_here: false,
+        here: Here::Nothing,
+        spills: false,
+        compounds: &[],
     }
 }
 
@@ -209,8 +225,21 @@ impl Program {
         Self { mutates: true, ..self }
     }
 
-    pub(super) const fn searches_here(self) -> Self {
-        Self { searches_here: true, ..self }
+    pub(super) const fn here(self, here: Here) -> Self {
+        Self { here, ..self }
+    }
+
+    pub(super) const fn spills(self) -> Self {
+        Self { spills: true, ..self }
+    }
+
+    pub(super) const fn compounds(self, compounds: &'static [(&'static str, &'static str)]) -> Self {
+        Self { compounds, ..self }
+    }
+
+    /// The letters that the short option `name` stands for, if it is a compound.
+    pub(crate) fn parts_of(&self, name: &str) -> Option<&'static str> {
+        self.compounds.iter().find(|(own, _)| *own == name).map(|(_, parts)| *parts)
     }
 
     /// Whether it can run a command that its caller chooses through its operands.

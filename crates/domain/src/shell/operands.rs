@@ -110,7 +110,7 @@ impl Walker<'_> {
                 .filter(|(_, role)| *role != Role::Destination)
                 .map(|(at, _)| &fields[*at])
                 .collect();
-            self.copies(&sources, &destination, &inside);
+            self.copies(&sources, &destination, invocation, &inside);
         }
         // Words that are supplied at run time may be none, and then the operand before them is the destination.
         let is_supplied = |at: usize| fields[at].shape == Shape::Words && fields[at].is_wholly_computed();
@@ -120,13 +120,10 @@ impl Walker<'_> {
         {
             self.operand(&fields[*before], Role::Destination, &inside);
         }
-        let here = Field::literal(".").placed(fields[0].span);
-        let searches = program.is_some_and(|program| program.searches_here) || invocation.has(Mark::Recurses);
-        let has_files = roles.iter().any(|(_, role)| !matches!(role, Role::Text | Role::Pattern));
-        if invocation.has(Mark::Extracts) || (!has_files && searches && invocation.has(Mark::Edits)) {
-            self.operand(&here, Role::Fill, &inside);
-        } else if searches && !has_files && inside.cwd[0] != self.resolver.workspace.root {
-            self.operand(&here, Role::Search, &inside);
+        if let Some(role) =
+            roles::working_folder_role(invocation, &roles, inside.cwd[0] == self.resolver.workspace.root)
+        {
+            self.operand(&Field::literal(".").placed(fields[0].span), role, &inside);
         }
         inside
     }
@@ -160,7 +157,11 @@ impl Walker<'_> {
                 None => declared.unwrap_or_else(|| roles::unknown_option_role(program)),
                 Some(Role::Archive) if invocation.has(Mark::Archives) => Role::Write,
                 Some(Role::Folder) if is_tar && invocation.has(Mark::Extracts) => Role::Fill,
-                Some(Role::Folder) if is_tar || program.is_some_and(|program| program.only_reads()) => {
+                Some(Role::Folder)
+                    if is_tar
+                        || invocation.has(Mark::Reads)
+                        || program.is_some_and(|program| program.only_reads()) =>
+                {
                     Role::Read
                 }
                 Some(role) => role,
@@ -185,7 +186,13 @@ impl Walker<'_> {
     }
 
     /// Where copies land: in `destination` under their own names if it is a folder, else at it.
-    fn copies(&mut self, sources: &[&Field], destination: &Field, state: &State) {
+    fn copies(
+        &mut self,
+        sources: &[&Field],
+        destination: &Field,
+        invocation: &Invocation<'_>,
+        state: &State,
+    ) {
         let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
         let exists =
             self.resolver.resolve(&text::join(platform, cwd, &destination.value)).entry == Entry::Folder;
@@ -203,7 +210,10 @@ impl Walker<'_> {
             let mut names = self.glob_matches(source, cwd, state.glob);
             names.extend(names.is_empty().then(|| source.value.as_str().into()));
             // A copy of `dir/.` spills what the folder holds.
-            if source.value.ends_with("/.") {
+            let by_slash =
+                source.value.ends_with('/') && invocation.program().is_some_and(|program| program.spills);
+            if source.value.ends_with("/.") || by_slash || invocation.has(Mark::Replaces) {
+                names = vec![".".to_owned()];
                 let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
                 names.extend(self.resolver.list(&folder.path).iter().cloned());
             }

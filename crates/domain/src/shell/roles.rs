@@ -4,7 +4,7 @@ use super::field::Field;
 use crate::access::{Direction, Shape, UNKNOWN};
 use crate::programs::inline::{self, Effect as Inline};
 use crate::programs::{
-    Invocation, Mark, Program, Risk, Role, Runs, Syntax, Used, WordRef, is_system_program,
+    Here, Invocation, Mark, Program, Risk, Role, Runs, Syntax, Used, WordRef, is_system_program,
 };
 use crate::settings::{Effect, Settings};
 
@@ -75,6 +75,7 @@ fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -
         _ if invocation.has(Mark::Extracts) => Role::Write,
         Role::Unknown => Role::Unknown,
         _ if invocation.has(Mark::Edits) || could_edit() => Role::ChangeAll,
+        Role::Text | Role::Url => program.rest,
         _ if invocation.has(Mark::Reads) => Role::Search,
         _ if program.runs == Runs::Awk && awk_does_more() => Role::Maybe(Direction::Both),
         // After `--`, a word is no revision.
@@ -82,6 +83,31 @@ fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -
             Role::Search
         }
         role => role,
+    }
+}
+
+/// How the command uses the working folder although no word names it.
+pub(super) fn working_folder_role(
+    invocation: &Invocation<'_>,
+    operands: &[(usize, Role)],
+    is_root: bool,
+) -> Option<Role> {
+    let names_files =
+        operands.iter().any(|(_, role)| !matches!(role, Role::Text | Role::Pattern | Role::Maybe(_)));
+    let has_output = || {
+        let is_output = |used: &Used<'_>| used.role() == Some(Role::Fill) || used.is(Mark::Replaces);
+        invocation.options().any(is_output) || operands.iter().any(|(_, role)| *role == Role::Fill)
+    };
+    match invocation.program()?.here {
+        _ if invocation.has(Mark::Extracts) => Some(Role::Fill),
+        here if here == Here::Fills || invocation.has(Mark::Fills) => {
+            (!has_output() && !invocation.has(Mark::Reads)).then_some(Role::Fill)
+        }
+        _ if names_files => None,
+        Here::Changes => (!is_root).then_some(Role::Fill),
+        Here::Nothing if !invocation.has(Mark::Recurses) => None,
+        _ if invocation.has(Mark::Edits) => Some(Role::Fill),
+        _ => (!is_root).then_some(Role::Search),
     }
 }
 

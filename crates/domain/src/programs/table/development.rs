@@ -56,7 +56,7 @@ pub(super) const ROWS: &[Program] = &[
     program("npm/run npm/run-script pnpm/run yarn/run bun/run deno/task mise/run", Unknown).depth(2),
     program("npm/publish npm/unpublish pnpm/publish yarn/publish cargo/publish cargo/yank", Unknown).destructive(),
     program("pip pip3 pipx uv poetry pipenv pdm conda gem bundle composer brew apt apt-get dnf yum rustup dotnet mise", Unknown)
-        .options("requirement=read directory=folder")
+        .options("requirement=read directory=folder U|upgrade")
         .depth(1)
         .shares_options(),
     program("asdf aws-vault direnv doppler dotenvx fnm infisical op pyenv rbenv volta", Unknown).depth(1),

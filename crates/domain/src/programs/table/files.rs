@@ -3,7 +3,7 @@
 use crate::access::Direction;
 use crate::programs::Role::*;
 use crate::programs::Syntax;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Here, Program, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("ls dir vdir eza exa lsd", Read)
@@ -30,11 +30,11 @@ pub(super) const ROWS: &[Program] = &[
     program("cp", Search)
         .options(
             "t|target-directory=into S|suffix= r|R|recursive f|force a|archive i|interactive n|no-clobber \
-             sparse= no-preserve= l|link!edits s|symbolic-link!edits T|no-target-directory",
+             sparse= no-preserve= l|link!edits s|symbolic-link!edits T|no-target-directory!replaces",
         )
         .last(Destination),
     program("mv", Move)
-        .options("t|target-directory=into S|suffix= f|force i|interactive n|no-clobber T|no-target-directory")
+        .options("t|target-directory=into S|suffix= f|force i|interactive n|no-clobber T|no-target-directory!replaces")
         .last(Destination)
         .destructive(),
     // What a link points to can be written through it.
@@ -64,10 +64,14 @@ pub(super) const ROWS: &[Program] = &[
         .options("x|exclude= i|include= P|password= m|move!edits r|recurse-paths TT|unzip-command=script O|out=write")
         .leading(&[Change])
         .mutates(),
-    program("unzip", Text).options("d=fill P= x=").leading(&[Read]).mutates(),
+    program("unzip", Text)
+        .options("d=fill P= x= l!reads p!reads t!reads c!reads v!reads z!reads Z!reads")
+        .leading(&[Read])
+        .here(Here::Fills)
+        .mutates(),
     program("gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd lz4 pigz compress uncompress", ChangeAll)
         .options("c|stdout|to-stdout!reads l|list!reads t|test!reads S|suffix= o=write T|threads= d|decompress f|force"),
-    program("kill pkill killall", Text).options("s|signal= 9|KILL").destructive(),
+    program("kill pkill killall", Text).options("s|signal= 9|KILL #").destructive(),
     program("mkfs mkswap fdisk parted wipefs mount umount shutdown reboot halt poweroff crontab", Unknown).destructive(),
     program("systemctl service launchctl", Text).depth(1).destructive(),
     program("test [", Maybe(Direction::Read)),

@@ -2,10 +2,11 @@
 
 use crate::access::Direction;
 use crate::programs::Role::*;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Here, Program, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
+const FETCHING: &str = "upload-pack=script depth= f|force p|prune r|rebase";
 
 pub(super) const ROWS: &[Program] = &[
     program("git", REVISION_OR_CHANGE)
@@ -37,10 +38,14 @@ pub(super) const ROWS: &[Program] = &[
         )
         .mutates(),
     program("git/tag git/notes", Text).options("m|message= F|file=read u= d|delete f|force a|annotate").mutates(),
-    program("git/branch", Text).options("d|delete D m|move M c|copy f|force a|all r|remotes l|list").destructive(),
-    program("git/merge git/cherry-pick git/revert", Text).options("m|message= F|file=read s|strategy= X=").mutates(),
-    program("git/rebase", Text).options("x|exec=script onto= s|strategy= X= i|interactive").destructive(),
-    program("git/fetch git/pull", Text).options("upload-pack=script depth= f|force p|prune r|rebase").mutates(),
+    program("git/branch", Text)
+        .options("d|delete D m|move M c|copy C f|force a|all r|remotes l|list!reads show-current!reads")
+        .compounds(&[("D", "df"), ("M", "mf"), ("C", "cf")])
+        .destructive(),
+    program("git/merge git/cherry-pick git/revert", Text).options("m|message= F|file=read s|strategy= X=").here(Here::Changes).mutates(),
+    program("git/rebase", Text).options("x|exec=script onto= s|strategy= X= i|interactive").here(Here::Changes).destructive(),
+    program("git/fetch", Text).options(FETCHING).mutates(),
+    program("git/pull", Text).options(FETCHING).here(Here::Changes).mutates(),
     program("git/push", Text)
         .options(
             "f|force force-with-lease=? force-if-includes d|delete u|set-upstream n|dry-run all mirror tags prune \
@@ -49,12 +54,13 @@ pub(super) const ROWS: &[Program] = &[
         .destructive(),
     program("git/clone", Fill)
         .options("b|branch= depth= o|origin= c|config=config u|upload-pack=script filter= reference=search template=search")
-        .leading(&[Url]),
-    program("git/checkout", REVISION_OR_CHANGE).options("b= B= orphan= f|force").mutates(),
-    program("git/switch", Text).options("c|create= C|force-create= f|force|discard-changes").mutates(),
+        .leading(&[Url])
+        .here(Here::Fills),
+    program("git/checkout", REVISION_OR_CHANGE).options("b= B= orphan= f|force").here(Here::Changes).mutates(),
+    program("git/switch", Text).options("c|create= C|force-create= f|force|discard-changes").here(Here::Changes).mutates(),
     program("git/restore", ChangeAll).options("s|source= S|staged W|worktree").destructive(),
-    program("git/reset", REVISION_OR_READ).options("hard soft mixed merge keep q|quiet").destructive(),
-    program("git/clean", ChangeAll).options("f|force n|dry-run e|exclude= d x").destructive(),
+    program("git/reset", REVISION_OR_READ).options("hard soft mixed merge keep q|quiet").here(Here::Changes).destructive(),
+    program("git/clean", ChangeAll).options("f|force n|dry-run e|exclude= d x").here(Here::Changes).destructive(),
     program("git/rm", Remove).options("f|force r cached").destructive(),
     program("git/mv", Move).options("f|force").last(Destination),
     program("git/apply git/am", Read).options("directory=fill p= C=").mutates(),
@@ -66,7 +72,7 @@ pub(super) const ROWS: &[Program] = &[
         .destructive(),
     program("git/update-ref git/gc git/prune git/stash/drop git/stash/clear git/reflog/expire git/reflog/delete", Text).destructive(),
     program("git/worktree/remove", REVISION_OR_CHANGE).options("f|force").destructive(),
-    program("git/stash", REVISION_OR_CHANGE).options("m|message=").depth(2).mutates(),
+    program("git/stash", REVISION_OR_CHANGE).options("m|message=").depth(2).here(Here::Changes).mutates(),
     program("git/stash/list git/stash/show git/worktree/list git/reflog/show", Text),
     program("git/worktree git/submodule git/bisect git/lfs", REVISION_OR_CHANGE).options("b= B=").depth(2).mutates(),
     program("git/remote git/reflog", Text).depth(2).mutates(),

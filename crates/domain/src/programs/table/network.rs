@@ -2,25 +2,27 @@
 
 use crate::programs::Role::*;
 use crate::programs::Syntax;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Here, Program, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("curl", Url)
         .options(
-            "o|output=write output-dir=fill D|dump-header=write c|cookie-jar=write trace=write trace-ascii=write \
+            "O|remote-name!fills remote-name-all!fills \
+             o|output=write output-dir=fill D|dump-header=write c|cookie-jar=write trace=write trace-ascii=write \
              stderr=write T|upload-file=read K|config=read cacert=read E|cert=read key=read netrc netrc-file=read \
              b|cookie=maybe d|data=data data-binary=data data-ascii=data data-urlencode=data json=data F|form=data \
              H|header=data w|write-out=data data-raw= url=url X|request= u|user= A|user-agent= e|referer= x|proxy= \
              m|max-time= connect-timeout= retry= r|range= C= resolve= unix-socket=change k|insecure L|location \
-             s|silent O|remote-name I|head",
+             s|silent I|head",
         )
         .destructive(),
     program("wget", Url)
         .options(
-            "O|output-document=write o|output-file=write a|append-output=write P|directory-prefix=fill \
+            "O|output-document=write!replaces o|output-file=write a|append-output=write P|directory-prefix=fill \
              i|input-file=read post-file=read body-file=read load-cookies=read save-cookies=write config=read \
-             post-data= header= U|user-agent= T|timeout= t|tries= e|execute= use-askpass=script",
+             post-data= header= U|user-agent= T|timeout= t|tries= e|execute= use-askpass=script spider!reads",
         )
+        .here(Here::Fills)
         .destructive(),
     program("ssh", Text)
         .options("i=read F=read E=write o=config b= c= D= e= J= L= l= m= O= p= Q= R= S= W= w=")
@@ -33,6 +35,7 @@ pub(super) const ROWS: &[Program] = &[
              log-file=write password-file=read link-dest=search rsync-path= port= bwlimit= chmod= timeout= \
              remove-source-files!edits delete a|archive r|recursive n|dry-run",
         )
+        .spills()
         .last(Destination)
         .destructive(),
     program("nc ncat netcat", Text).options("e|exec=script c|sh-exec=script").interpreter(),
@@ -44,13 +47,13 @@ pub(super) const ROWS: &[Program] = &[
         .options("f|file=read p|project-name= env-file=read profile= project-directory=folder")
         .depth(2),
     program("docker-compose", Unknown).options("f|file=read p|project-name= env-file=read profile=").depth(1),
-    program("docker/container docker/image docker/volume docker/network docker/system", Text).options("f|force").depth(2),
+    program("docker/container docker/image docker/volume docker/network docker/system", Text).options("f|force a|all").depth(2),
     program("docker/run podman/run docker/exec podman/exec", Text)
         .options("v|volume=maybe env-file=read e|env= w|workdir= u|user= p|publish= name= network= entrypoint= mount=")
         .syntax(Syntax::Ordered)
         .interpreter(),
     program("docker/rm docker/rmi docker/kill docker/push docker/system/prune docker/volume/rm", Text)
-        .options("f|force")
+        .options("f|force a|all")
         .destructive(),
     program("kubectl oc", Text)
         .options(

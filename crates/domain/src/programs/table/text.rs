@@ -1,7 +1,7 @@
 //! Programs that read, search or print text.
 
 use crate::programs::Role::*;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Here, Program, program};
 use crate::programs::{Runs, Syntax};
 
 pub(super) const ROWS: &[Program] = &[
@@ -60,8 +60,8 @@ pub(super) const ROWS: &[Program] = &[
              z|search-zip i|ignore-case u|unrestricted",
         )
         .leading(&[Pattern])
-        .searches_here(),
-    program("ag ack", Search).options("A= B= C= G= g=!gives m= ignore= pager=script").leading(&[Pattern]).searches_here(),
+        .here(Here::Searches),
+    program("ag ack", Search).options("A= B= C= G= g=!gives m= ignore= pager=script").leading(&[Pattern]).here(Here::Searches),
     program("sed gsed", Read)
         .options("e|expression=pattern!gives f|file=read!gives i|in-place=?!edits I=?!edits l|line-length= n|quiet|silent")
         .leading(&[Pattern])

@@ -2,7 +2,7 @@
 
 use crate::programs::Role::{Change, Pattern, Read, Search, Text, Unknown};
 use crate::programs::Wrapping::{Both, Launcher, Privileged, Transparent};
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Here, Program, program};
 use crate::programs::{Runs, Syntax};
 
 const fn wrapper(names: &'static str, options: &'static str) -> Program {
@@ -96,7 +96,7 @@ pub(super) const ROWS: &[Program] = &[
         )
         .syntax(Syntax::SingleDash)
         .runs(Runs::Finder)
-        .searches_here(),
+        .here(Here::Searches),
     program("fd fdfind", Search)
         .options(
             "x|exec=command X|exec-batch=command e|extension= t|type= E|exclude= d|max-depth= min-depth= \
@@ -106,7 +106,7 @@ pub(super) const ROWS: &[Program] = &[
         )
         .leading(&[Pattern])
         .runs(Runs::Finder)
-        .searches_here(),
+        .here(Here::Searches),
     program("git/bisect/run", Text).wraps(Runs::Operands, Both).interpreter(),
     program("git/submodule/foreach", Text).options("recursive q|quiet").wraps(Runs::Joined, Both).interpreter(),
     launcher("chronic unbuffer fakeroot caffeinate proxychains torsocks valgrind setpriv prlimit unshare nsenter", ""),
