@@ -249,7 +249,7 @@ impl NamedAccess {
         Self::new(tool, vec!["*".to_owned()])
     }
 
-    fn is_bare(&self) -> bool {
+    pub(crate) fn is_bare(&self) -> bool {
         self.names == ["*"]
     }
 }

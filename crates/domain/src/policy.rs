@@ -16,7 +16,6 @@ use crate::settings::Settings;
 use crate::workspace::Workspace;
 use crate::{read, suggestion, surface};
 
-const MCP_DISCOVERY: [&str; 5] = ["mcp_status", "mcp_list", "mcp_search", "mcp_describe", "mcp_connect"];
 const USUAL_ACCESSES: usize = 6;
 
 /// Every scope's rules, indexed for one workspace.
@@ -211,7 +210,7 @@ fn with_defaults(rules: Ruleset) -> Ruleset {
     let asks = ["*", surface::UNREADABLE, surface::PRIVILEGED]
         .map(|surface| Rule::new(surface, "*", Action::Ask).with_origin(Origin::Builtin));
     let allows_mcp = rules.iter().any(|rule| rule.surface == surface::MCP && rule.action == Action::Allow);
-    let discovery = MCP_DISCOVERY
+    let discovery = read::MCP_DISCOVERY
         .into_iter()
         .filter(|_| allows_mcp)
         .map(|name| Rule::new(surface::MCP, name, Action::Allow).with_origin(Origin::Baseline));

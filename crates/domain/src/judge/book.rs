@@ -10,6 +10,7 @@ use super::index::PrefixIndex;
 use super::loose;
 use crate::path::Platform;
 use crate::pattern::{expand_home, is_catch_all, literal_prefix, pattern_matches};
+use crate::read::url_pattern;
 use crate::rule::{Action, Origin, Rule};
 use crate::ruleset::Ruleset;
 use crate::surface;
@@ -117,7 +118,7 @@ impl Book {
 
     fn compile(&self, surface: &str) -> Section {
         let applies = |rule: &&Arc<Rule>| match rule.is_fallback() {
-            // Patterns under `"*"` are invalid, but their denies hold everywhere.
+            // Patterns under `"*"` are invalid, but their denies hold everywhere, so they come last.
             true => !rule.is_catch_all() && rule.action == Action::Deny,
             // A wildcard meant for tools never waives what cannot be read, or a change of user.
             false if surface == surface::UNREADABLE || surface == surface::PRIVILEGED => {
@@ -129,7 +130,10 @@ impl Book {
             let pattern = self.prepare(surface, &rule.pattern);
             Entry { rule: Arc::clone(rule), loose: with_tildes(&pattern), pattern, position }
         };
-        let entries: Vec<Entry> = self.rules.shared().iter().filter(applies).enumerate().map(entry).collect();
+        let applying = |everywhere: bool| {
+            self.rules.shared().iter().filter(move |rule| rule.is_fallback() == everywhere).filter(applies)
+        };
+        let entries: Vec<Entry> = applying(false).chain(applying(true)).enumerate().map(entry).collect();
         let refusals = entries
             .iter()
             .filter(|entry| surface == surface::BASH && entry.refuses() && entry.names_something());
@@ -144,6 +148,9 @@ impl Book {
 
     pub(super) fn prepare(&self, surface: &str, pattern: &str) -> EcoString {
         let expanded = expand_home(pattern, &self.home).map_or_else(|| pattern.into(), EcoString::from);
+        if surface == surface::WEBFETCH {
+            return url_pattern(pattern).into();
+        }
         if surface::is_textual(surface) {
             return expanded;
         }

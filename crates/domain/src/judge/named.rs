@@ -18,6 +18,12 @@ impl Bench<'_> {
             })
         };
         let rule = match named.names.iter().filter_map(last_for).max_by_key(|entry| entry.position) {
+            // The tool's bare access has met the catch-all, and the `bash` rules say what may run.
+            Some(entry)
+                if named.optional && !named.is_bare() && !(entry.refuses() && entry.names_something()) =>
+            {
+                return None;
+            }
             Some(entry) => &entry.rule,
             None if named.optional => return None,
             None => self.book.fallback(),

@@ -4,6 +4,10 @@ use serde_json::Value;
 
 use crate::settings::Settings;
 
+/// The operations that only look. No tool may pass for one of them by its name.
+pub(crate) const MCP_DISCOVERY: [&str; 5] =
+    ["mcp_status", "mcp_list", "mcp_search", "mcp_describe", "mcp_connect"];
+
 /// The names of a call through Pi's `mcp` tool, whose first field that is set says what it does.
 pub(super) fn proxy_names(input: &Value, settings: &Settings) -> Vec<String> {
     let field = |name| input.get(name).and_then(Value::as_str).map(str::trim).filter(|text| !text.is_empty());
@@ -21,6 +25,7 @@ pub(super) fn proxy_names(input: &Value, settings: &Settings) -> Vec<String> {
     } else {
         (server_names().collect(), if server.is_some() { "mcp_list" } else { "mcp_status" })
     };
+    names.retain(|name| !MCP_DISCOVERY.contains(&name.as_str()));
     names.extend([operation, "mcp"].map(str::to_owned));
     names
 }
@@ -31,6 +36,8 @@ fn reference_names(reference: &str, server: Option<&str>, settings: &Settings) -
     let mut names = Vec::new();
     if let Some(server) = server.or(qualified.map(|(server, _)| server)) {
         names.extend(pair_names(server, tool));
+        let short = tool.strip_prefix(server).and_then(|rest| rest.strip_prefix('_'));
+        names.extend(short.into_iter().flat_map(|short| pair_names(server, short)));
     } else if let Some((server, short)) = prefixed_server(tool, "_", settings) {
         names.extend(pair_names(server, short));
         names.push(short.to_owned());
@@ -69,7 +76,7 @@ pub(crate) fn tool_names(
     }
     names.extend([full, "mcp_call", "mcp"].map(str::to_owned));
     let mut seen = rustc_hash::FxHashSet::default();
-    names.retain(|name| seen.insert(name.clone()));
+    names.retain(|name| !MCP_DISCOVERY.contains(&name.as_str()) && seen.insert(name.clone()));
     names
 }
 

@@ -7,7 +7,8 @@ mod web;
 use serde_json::Value;
 
 pub(crate) use files::file_url_path;
-pub(crate) use mcp::tool_names as mcp_names;
+pub(crate) use mcp::{MCP_DISCOVERY, tool_names as mcp_names};
+pub(crate) use web::url_pattern;
 
 use crate::access::{Access, Direction, NamedAccess, Reach, Target};
 use crate::call::ToolCall;
@@ -46,7 +47,10 @@ impl Reader<'_> {
         call.host_name.iter().filter(|name| *name != tool).for_each(|name| self.optional_tool(name));
         if let Some(shell_tool) = self.settings.shell_tools.get(tool).filter(|_| tool != surface::BASH) {
             self.optional_tool(tool);
-            return self.shell(call, &shell_tool.command_argument, shell_tool.workdir_argument.as_deref());
+            let first = self.accesses.len();
+            self.shell(call, &shell_tool.command_argument, shell_tool.workdir_argument.as_deref())?;
+            self.name_commands(tool, first);
+            return Ok(());
         }
         self.possible_files(call);
         match tool {
@@ -120,6 +124,17 @@ impl Reader<'_> {
     /// A tool that is judged on another surface still meets a rule written for it.
     fn optional_tool(&mut self, tool: &str) {
         self.push(Target::Named(NamedAccess { optional: true, ..NamedAccess::bare(tool) }));
+    }
+
+    /// The commands from the access `first` on also meet the patterns that are written under the shell `tool`.
+    fn name_commands(&mut self, tool: &str, first: usize) {
+        let named = |access: &Access| {
+            let Target::Command(command) = &access.target else { return None };
+            let named = NamedAccess { optional: true, ..NamedAccess::new(tool, vec![command.text()]) };
+            Some(Access::new(Target::Named(named), access.span))
+        };
+        let named: Vec<Access> = self.accesses.iter().skip(first).filter_map(named).collect();
+        self.accesses.extend(named);
     }
 
     fn push(&mut self, target: Target) {

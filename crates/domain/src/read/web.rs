@@ -1,6 +1,8 @@
 //! The names by which rules can know a web fetch.
 
-use url::Url;
+use url::{Host, Url};
+
+use crate::pattern::has_wildcard;
 
 /// The URL as a browser would request it, without credentials or a fragment, and then its host.
 pub(super) fn url_names(text: &str) -> Vec<String> {
@@ -22,6 +24,22 @@ pub(super) fn url_names(text: &str) -> Vec<String> {
     }
     names.extend((!host.is_empty()).then_some(host));
     names
+}
+
+/// The pattern with its scheme, host and port as [`url_names`] spells them.
+pub(crate) fn url_pattern(pattern: &str) -> String {
+    let address = pattern.find("://").map_or(0, |at| at + "://".len());
+    let (start, path) =
+        pattern.split_at(pattern[address..].find('/').map_or(pattern.len(), |at| address + at));
+    let (scheme, host) = (start[..address].to_lowercase(), &start[address..]);
+    let usual_port = [("http://", ":80"), ("https://", ":443")].into_iter().find(|(own, _)| *own == scheme);
+    let host = usual_port.and_then(|(_, port)| host.strip_suffix(port)).unwrap_or(host);
+    let label = |label: &str| match (!label.is_ascii() && !has_wildcard(label)).then(|| Host::parse(label)) {
+        Some(Ok(Host::Domain(encoded))) => encoded,
+        _ => label.to_lowercase(),
+    };
+    let labels: Vec<String> = host.trim_end_matches('.').split('.').map(label).collect();
+    [&scheme, &labels.join("."), path].concat()
 }
 
 /// `%61` and `a` are the same to a server.
