@@ -17,6 +17,13 @@ struct Line<'a> {
     offset: usize,
 }
 
+impl Line<'_> {
+    /// Whether it belongs to a key at `indent`. A closing brace may line up with its key.
+    fn continues(&self, indent: usize) -> bool {
+        self.indent > indent || (self.indent == indent && self.text.starts_with('}'))
+    }
+}
+
 /// A map with the file's `permission` members, which is empty if it has no frontmatter.
 pub(super) fn parse(document: &mut Document<'_>) -> Node {
     let mut offset = 0;
@@ -31,7 +38,7 @@ pub(super) fn parse(document: &mut Document<'_>) -> Node {
         let lines: Vec<Line<'_>> =
             inside.filter(|line| !line.text.is_empty() && !line.text.starts_with('#')).collect();
         let margin = lines.first().map_or(0, |line| line.indent);
-        for block in lines.chunk_by(|_, next| next.indent > margin) {
+        for block in lines.chunk_by(|_, next| next.continues(margin)) {
             if block[0].text.split_once(':').is_some_and(|(key, _)| unquote(key.trim()) == "permission") {
                 members.extend(member(block, 0, document));
             }
@@ -52,17 +59,21 @@ fn member(block: &[Line<'_>], depth: usize, document: &mut Document<'_>) -> Opti
     let start = whole.end - rest.trim_start().len();
     let range = start..start + inline.len();
     let continued = || children.iter().map(|child| without_comment(child.text)).collect::<Vec<_>>().join(" ");
-    let value = if inline.is_empty() {
+    let value = if let ("", [only]) = (inline, children)
+        && !without_comment(only.text).contains(':')
+    {
+        Value::Text(unquote(without_comment(only.text)))
+    } else if inline.is_empty() && !children.first().is_some_and(|first| first.text.starts_with('{')) {
         let mut members = Vec::new();
         let mut rest = children;
         while let Some(first) = rest.first() {
             let (block, later) =
-                rest.split_at(1 + rest[1..].iter().take_while(|next| next.indent > first.indent).count());
+                rest.split_at(1 + rest[1..].iter().take_while(|next| next.continues(first.indent)).count());
             members.extend(member(block, depth + 1, document));
             rest = later;
         }
         Value::Map(members)
-    } else if inline.starts_with('{') {
+    } else if inline.is_empty() || inline.starts_with('{') {
         flow(&format!("{inline} {}", continued()), &range, depth, document)
     } else if inline.starts_with(['|', '>']) {
         Value::Text(continued())
