@@ -109,9 +109,11 @@ pub(crate) fn awk_effects(script: &str) -> Vec<Effect<'_>> {
         script.split("print").skip(1).map(|rest| rest.split([';', '}', '\n']).next().unwrap_or(rest));
     let redirects: Vec<&str> =
         printed.filter_map(|statement| statement.rsplit_once('>')).map(|(_, target)| target.trim()).collect();
-    let files = redirects
-        .iter()
-        .filter_map(|target| target.strip_prefix('"')?.strip_suffix('"').filter(|file| !file.contains('"')));
+    // In `> prefix "name"`, the prefix may be empty.
+    let files = redirects.iter().filter_map(|target| {
+        let (before, file) = target.strip_suffix('"')?.split_once('"')?;
+        (!file.contains('"') && (before.is_empty() || !file.starts_with('/'))).then_some(file)
+    });
     let pipes = script.contains("| \"")
         || script.contains("|\"")
         || (script.contains('|') && script.contains("getline"));

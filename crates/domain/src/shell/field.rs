@@ -116,6 +116,16 @@ fn is_glob_syntax(char: char) -> bool {
     matches!(char, '*' | '?' | '[' | ']' | '\\' | '(' | ')')
 }
 
+/// What can be expanded now. Unknown text in the last name may be empty, which says something only if
+/// the name has more than wildcards left.
+fn known_glob(glob: String) -> Option<String> {
+    let Some(first) = glob.find(UNKNOWN) else { return Some(glob) };
+    let name = glob.rsplit('/').next().unwrap_or_default();
+    let is_telling =
+        !glob[first..].contains('/') && name.contains(|char| !matches!(char, UNKNOWN | '*' | '?'));
+    is_telling.then(|| glob.replace(UNKNOWN, ""))
+}
+
 /// Collects the fields of one word.
 #[derive(Default)]
 pub(super) struct FieldBuilder {
@@ -206,8 +216,7 @@ impl FieldBuilder {
         (self.escaped_up_to, self.has_wildcard, self.in_bracket) = (0, false, false);
         if let Some(mut field) = self.current.take() {
             field.shape = field.shape.max(if glob.is_some() { Shape::Glob } else { Shape::Literal });
-            // Text that is computed at run time can hold no glob that could be expanded now.
-            self.done.push(Field { glob: glob.filter(|_| !field.is_computed()), ..field });
+            self.done.push(Field { glob: glob.and_then(known_glob), ..field });
         }
     }
 

@@ -87,12 +87,14 @@ impl Walker<'_> {
     pub(super) fn glob_matches(&mut self, field: &Field, cwd: &str, options: GlobOptions) -> Vec<String> {
         let Some(glob) = field.glob.as_deref().filter(|_| !self.has_stopped()) else { return Vec::new() };
         let mut work = 0;
-        let matches = expand_glob(self.resolver, cwd, glob, options, &mut work).unwrap_or_else(|| {
+        let mut matches = expand_glob(self.resolver, cwd, glob, options, &mut work).unwrap_or_else(|| {
             self.unreadable(field.span, "an expansion of more than 10,000 words");
             self.spend(MAX_EXPANSION * WORK_PER_WORD);
             Vec::new()
         });
         self.spend(work + matches.len() * WORK_PER_WORD);
+        // These are the matches if the unknown text is empty, and it may be anything else.
+        matches.extend((field.is_computed() && !matches.is_empty()).then(|| field.value.to_string()));
         matches
     }
 
