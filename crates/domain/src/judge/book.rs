@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
-use super::forms::with_tildes;
+use super::forms::loose_pattern;
 use super::index::PrefixIndex;
 use super::loose;
 use crate::path::Platform;
@@ -21,7 +21,7 @@ pub(super) struct Entry {
     pub rule: Arc<Rule>,
     /// With the home folder expanded and, for paths, folded as the platform folds them.
     pub pattern: EcoString,
-    /// The same as loose spellings meet it.
+    /// For an ask or a deny on commands: the same as loose spellings meet it.
     pub loose: EcoString,
     pub position: usize,
 }
@@ -70,6 +70,7 @@ pub(crate) struct Book {
     rules: Ruleset,
     fallback: Arc<Rule>,
     home: String,
+    root: String,
     platform: Platform,
     bash: OnceLock<Section>,
     directional: [OnceLock<Arc<Section>>; 4],
@@ -81,11 +82,12 @@ impl Book {
         let set = rules.shared().iter().rev().find(|rule| rule.is_fallback() && rule.is_catch_all());
         let fallback = set
             .map_or_else(|| Arc::new(Rule::fallback(Action::Ask).with_origin(Origin::Builtin)), Arc::clone);
-        let (home, platform) = (workspace.home.clone(), workspace.platform);
+        let (home, root, platform) = (workspace.home.clone(), workspace.root.clone(), workspace.platform);
         Self {
             rules,
             fallback,
             home,
+            root,
             platform,
             bash: OnceLock::new(),
             directional: Default::default(),
@@ -116,7 +118,7 @@ impl Book {
         Arc::clone(others.entry(surface.to_owned()).or_insert_with(|| Arc::new(self.compile(surface))))
     }
 
-    fn compile(&self, surface: &str) -> Section {
+    fn compile<'r>(&'r self, surface: &str) -> Section {
         let applies = |rule: &&Arc<Rule>| match rule.is_fallback() {
             // Patterns under `"*"` are invalid, but their denies hold everywhere, so they come last.
             true => !rule.is_catch_all() && rule.action == Action::Deny,
@@ -126,14 +128,27 @@ impl Book {
             }
             false => surface::applies(&rule.surface, surface),
         };
-        let entry = |(position, rule): (usize, &Arc<Rule>)| {
-            let pattern = self.prepare(surface, &rule.pattern);
-            Entry { rule: Arc::clone(rule), loose: with_tildes(&pattern), pattern, position }
+        // A star in what looks like a host may be meant for the path, whose case counts, so both are kept.
+        let patterns = |rule: &'r Arc<Rule>| {
+            let written = self.prepare(surface, &rule.pattern);
+            let normalised = (surface == surface::WEBFETCH).then(|| EcoString::from(url_pattern(&written)));
+            normalised
+                .filter(|it| *it != written)
+                .into_iter()
+                .chain([written])
+                .map(move |pattern| (rule, pattern))
+        };
+        let entry = |(position, (rule, pattern)): (usize, (&Arc<Rule>, EcoString))| {
+            let is_loose = surface == surface::BASH && rule.action != Action::Allow;
+            let loose =
+                if is_loose { loose_pattern(&pattern, &self.home, &self.root) } else { EcoString::new() };
+            Entry { rule: Arc::clone(rule), pattern, loose, position }
         };
         let applying = |everywhere: bool| {
             self.rules.shared().iter().filter(move |rule| rule.is_fallback() == everywhere).filter(applies)
         };
-        let entries: Vec<Entry> = applying(false).chain(applying(true)).enumerate().map(entry).collect();
+        let entries: Vec<Entry> =
+            applying(false).chain(applying(true)).flat_map(patterns).enumerate().map(entry).collect();
         let refusals = entries
             .iter()
             .filter(|entry| surface == surface::BASH && entry.refuses() && entry.names_something());
@@ -148,9 +163,6 @@ impl Book {
 
     pub(super) fn prepare(&self, surface: &str, pattern: &str) -> EcoString {
         let expanded = expand_home(pattern, &self.home).map_or_else(|| pattern.into(), EcoString::from);
-        if surface == surface::WEBFETCH {
-            return url_pattern(pattern).into();
-        }
         if surface::is_textual(surface) {
             return expanded;
         }

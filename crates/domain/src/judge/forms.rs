@@ -14,7 +14,7 @@ pub(super) enum Form {
     AsGiven,
     Absolute,
     Relative,
-    /// With `~` for the home folder. A relative path in the project stays, or `rm -rf ~/*` would refuse it.
+    /// With `~` for the home folder. Other paths in the project stay, or `rm -rf ~/*` would refuse it.
     FromHome,
 }
 
@@ -47,26 +47,35 @@ impl Form {
 
 fn from_home<'w>(word: &'w Argument, home: &str) -> Option<&'w str> {
     let below = |path: &'w str| text::below(Platform::Linux, path, home).filter(|_| home.len() > 1);
-    below(&word.value).or_else(|| below(word.absolute.as_deref().filter(|_| word.relative.is_none())?))
+    let names_home = expand_home(word.written.trim_start_matches('"'), "~").is_some();
+    if word.relative.is_some() && !names_home {
+        return None;
+    }
+    below(&word.value).or_else(|| below(word.absolute.as_deref()?))
 }
 
-/// The pattern with `~` wherever a word starts with the home folder, as [`Form::FromHome`] spells it.
-pub(super) fn with_tildes(pattern: &EcoString) -> EcoString {
-    if !pattern.contains(['$', '~']) {
+/// The pattern with its paths as the forms spell them: a relative program from `./`, a word that leads into
+/// the project as an absolute path, and any other in the home folder from `~`.
+pub(super) fn loose_pattern(pattern: &EcoString, home: &str, root: &str) -> EcoString {
+    if !pattern.contains(['$', '~', '/']) {
         return pattern.clone();
     }
-    let respell = |word: &str| {
-        let from_home = expand_home(&word.replace('"', ""), "~");
-        from_home.map_or_else(|| word.to_owned(), |word| if word == "~/" { "~".to_owned() } else { word })
+    let in_project = |path: &String| root != home && text::below(Platform::Linux, path, root).is_some();
+    let respell = |(at, word): (usize, &str)| {
+        if at == 0 && word.contains('/') && !word.starts_with(['/', '.', '*', '?']) && !word.contains('=') {
+            return text::child(".", word);
+        }
+        let bare = word.replace('"', "");
+        let path = expand_home(&bare, home).filter(in_project).or_else(|| expand_home(&bare, "~"));
+        path.map_or_else(|| word.to_owned(), |path| path.trim_end_matches('/').to_owned())
     };
-    pattern.split(' ').map(respell).collect::<Vec<_>>().join(" ").into()
+    pattern.split(' ').enumerate().map(respell).collect::<Vec<_>>().join(" ").into()
 }
 
 /// The program's name and, if it is given with a folder, the paths by which a rule could know it.
 pub(super) fn program_names<'s>(spellings: &'s Spellings<'_>) -> impl Iterator<Item = Cow<'s, str>> {
     let program = spellings.command.words.first();
     let absolute = program.and_then(|word| word.absolute.as_deref());
-    let relative = program.and_then(|word| word.relative.as_deref());
-    let paths = [Some(&*spellings.name), absolute, relative].into_iter().flatten().map(Cow::Borrowed);
-    paths.chain(relative.map(|path| Cow::Owned(text::child(".", path))))
+    let relative = program.and_then(|word| word.relative.as_deref()).map(|path| text::child(".", path));
+    [&*spellings.name].into_iter().chain(absolute).map(Cow::Borrowed).chain(relative.map(Cow::Owned))
 }

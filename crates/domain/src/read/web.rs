@@ -33,7 +33,10 @@ pub(crate) fn url_pattern(pattern: &str) -> String {
         pattern.split_at(pattern[address..].find('/').map_or(pattern.len(), |at| address + at));
     let (scheme, host) = (start[..address].to_lowercase(), &start[address..]);
     let usual_port = [("http://", ":80"), ("https://", ":443")].into_iter().find(|(own, _)| *own == scheme);
-    let host = usual_port.and_then(|(_, port)| host.strip_suffix(port)).unwrap_or(host);
+    let host = usual_port
+        .and_then(|(_, port)| host.strip_suffix(port))
+        .filter(|name| !name.ends_with('*'))
+        .unwrap_or(host);
     let label = |label: &str| match (!label.is_ascii() && !has_wildcard(label)).then(|| Host::parse(label)) {
         Some(Ok(Host::Domain(encoded))) => encoded,
         _ => label.to_lowercase(),
