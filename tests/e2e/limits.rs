@@ -127,3 +127,15 @@ fn a_batch_goes_on_after_a_command_past_a_limit() {
     let (deep, long) = (nest(LEVELS[0], 10_000, "ls"), "a".repeat(5 << 20));
     assert_eq!(sandbox.verdicts(&[], &[&deep, &long, "ls"]), ["deny", "deny", "allow"]);
 }
+
+#[test]
+fn the_globs_of_one_call_share_a_limit() {
+    let policy = Policy::compose(
+        vec![Ruleset::from_iter([Rule::fallback(Action::Allow)]).into()],
+        Workspace::new("/project"),
+    );
+    let search = |n| ToolCall::new("grep", serde_json::json!({ "glob": format!("a{n}{{1..9999}}") }));
+    let decision = policy.decide_all(&(0..300).map(search).collect::<Vec<_>>(), &NoFiles, &[]);
+    assert_eq!(decision.action(), Action::Ask);
+    assert!(decision.accesses().len() < 25_000);
+}

@@ -1,5 +1,6 @@
 //! Rules that name a wrapper together with the command that it runs.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::Bench;
@@ -9,7 +10,11 @@ use super::spelling::Spellings;
 use crate::access::{Access, CommandAccess, Target};
 use crate::limits::MAX_NESTING;
 use crate::pattern::{has_wildcard, literal_prefix};
+use crate::programs::Invocation;
 use crate::rule::Rule;
+
+/// The words of a wrapper in which its subcommands are looked for.
+const HEAD: usize = 16;
 
 impl Bench<'_> {
     /// An allow such as `time cargo test`.
@@ -18,7 +23,7 @@ impl Bench<'_> {
         inner: &Spellings<'_>,
         all: &[Arc<Access>],
     ) -> Option<&Arc<Rule>> {
-        wrappers(inner.command, all).find_map(|wrapper| {
+        wrappers(inner.command, all).filter(is_short).find_map(|wrapper| {
             let entry = last_exact(self.book.bash(), &Spellings::new(wrapper, self.resolver.platform()))?;
             let pattern = &entry.pattern;
             let tails = pattern.match_indices(' ').filter_map(|(at, _)| pattern.get(at + 1..));
@@ -42,26 +47,33 @@ impl Bench<'_> {
         all: &[Arc<Access>],
     ) -> Option<&Arc<Rule>> {
         let (section, platform) = (self.book.bash(), self.resolver.platform());
-        let is_named = |wrapper: &&CommandAccess| {
-            let name = wrapper.words.first().map(|program| platform.program_name(&program.value));
-            name.is_some_and(|name| section.loose.continuing(&name).next().is_some())
-        };
+        let loose = LazyCell::new(|| Loose::new(inner, &self.resolver.workspace.home));
         let strictest = |wrapper: &CommandAccess| {
-            let outer = Spellings::new(wrapper, platform);
-            let subcommands = outer.invocation.subcommands().map(|at| wrapper.words[at].value.as_str());
+            let name = platform.program_name(&wrapper.words.first()?.value);
+            section.loose.continuing(&name).next()?;
+            let words = wrapper.words.iter().take(HEAD).map(|word| word.value.as_str());
+            let head = Invocation::parse(&name, words.take_while(|word| word.len() <= 4096));
+            let subcommands = head.subcommands().map(|at| wrapper.words[at].value.as_str());
             let start: String =
-                [&*outer.name].into_iter().chain(subcommands).flat_map(|word| [word, " "]).collect();
-            let after = last_exact(section, &outer).map(|entry| entry.position);
-            let loose = Loose::new(inner, &self.resolver.workspace.home);
-            let later = section.loose.continuing(&start).flatten().filter(|&&at| Some(at) > after);
-            later
-                .map(|&at| &section.entries[at])
+                [&*name].into_iter().chain(subcommands).flat_map(|word| [word, " "]).collect();
+            let own = LazyCell::new(|| {
+                let spellings = is_short(&wrapper).then(|| Spellings::new(wrapper, platform))?;
+                last_exact(section, &spellings).map(|entry| entry.position)
+            });
+            let named = section.loose.continuing(&start).flatten().map(|&at| &section.entries[at]);
+            named
                 .filter(|entry| entry.loose.strip_prefix(&start).is_some_and(|tail| loose.matches(tail)))
+                .filter(|entry| Some(entry.position) > *own)
                 .map(|entry| &entry.rule)
                 .max_by_key(|rule| rule.action)
         };
-        wrappers(inner.command, all).filter(is_named).filter_map(strictest).max_by_key(|rule| rule.action)
+        wrappers(inner.command, all).filter_map(strictest).max_by_key(|rule| rule.action)
     }
+}
+
+/// A long wrapper has many commands inside it, and respelling it for each would be quadratic.
+fn is_short(wrapper: &&CommandAccess) -> bool {
+    wrapper.words.len() <= 256 && wrapper.words.iter().all(|word| word.written.len() <= 4096)
 }
 
 /// The wrappers around `inner`, from the inside out.
@@ -73,11 +85,5 @@ fn wrappers<'a>(
         Target::Command(wrapper) => Some(wrapper),
         _ => None,
     };
-    // A long wrapper has many commands inside it, and respelling it for each would be quadratic.
-    let short = |wrapper: &&CommandAccess| {
-        wrapper.words.len() <= 256 && wrapper.words.iter().all(|word| word.written.len() <= 4096)
-    };
-    std::iter::successors(wrapper_of(inner), move |wrapper| wrapper_of(wrapper))
-        .take(MAX_NESTING)
-        .filter(short)
+    std::iter::successors(wrapper_of(inner), move |wrapper| wrapper_of(wrapper)).take(MAX_NESTING)
 }

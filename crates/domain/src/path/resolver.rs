@@ -1,6 +1,6 @@
 //! Follows `..` and links as the kernel would. It lives for one call, so it probes each path once.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::OnceLock;
 
@@ -39,6 +39,8 @@ pub(crate) struct Resolver<'a> {
     root: OnceCell<Option<Rc<Resolved>>>,
     /// A path that the probe has found free of links. The names that others share with it need no probing.
     link_free: OnceCell<(String, Entry)>,
+    /// What the globs of file tools have cost, which all the parts of the call share.
+    pub glob_work: Cell<usize>,
     pub(super) guarded_elsewhere: OnceCell<Vec<String>>,
 }
 
@@ -57,6 +59,7 @@ impl<'a> Resolver<'a> {
             resolved: RefCell::default(),
             root: OnceCell::new(),
             link_free: OnceCell::new(),
+            glob_work: Cell::new(0),
             guarded_elsewhere: OnceCell::new(),
         }
     }

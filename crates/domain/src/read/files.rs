@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Reader, optional_text};
 use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
-use crate::limits::MAX_EXPANSION;
+use crate::limits::{MAX_EXPANSION, MAX_WORK};
 use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
 use crate::pattern::expand_home;
 use crate::shell::expand_braces;
@@ -111,17 +111,30 @@ impl Reader<'_> {
     }
 
     /// A search only filters by its glob, so the matches count for a read alone.
-    fn named_by(&self, argument: &str, tool: &str) -> Vec<String> {
+    fn named_by(&mut self, argument: &str, tool: &str) -> Vec<String> {
         const LONGEST_GLOB: usize = 1024;
-        if tool.starts_with("mcp") || argument.len() > LONGEST_GLOB {
-            return vec![argument.to_owned()];
+        let mut names = vec![argument.to_owned()];
+        if tool.starts_with("mcp")
+            || argument.len() > LONGEST_GLOB
+            || !argument.contains(['{', '*', '?', '['])
+        {
+            return names;
         }
-        let (globs, mut work) = (expand_braces(argument), 0);
-        let matches = globs.iter().filter(|_| tool == "read").filter_map(|glob| {
-            expand_glob(self.resolver, &self.cwd, glob, GlobOptions::default(), &mut work)
-        });
-        let matches: Vec<String> = matches.flatten().take(MAX_EXPANSION).collect();
-        [globs, matches].concat()
+        let mut work = self.resolver.glob_work.get();
+        if work <= MAX_WORK && self.accesses.len() <= MAX_EXPANSION {
+            names = expand_braces(argument, &mut work);
+            let globs = names.iter().filter(|_| tool == "read");
+            let matches = globs.filter_map(|glob| {
+                expand_glob(self.resolver, &self.cwd, glob, GlobOptions::default(), &mut work)
+            });
+            let matches: Vec<String> = matches.flatten().take(MAX_EXPANSION).collect();
+            names.extend(matches);
+            self.resolver.glob_work.set(work);
+        } else {
+            let why = "an expansion of more than 10,000 words".to_owned();
+            self.push(Target::Unreadable { text: argument.to_owned(), why });
+        }
+        names
     }
 
     fn rewritings(&self, path: &str, tries_screenshots: bool) -> Vec<String> {

@@ -56,12 +56,12 @@ pub(super) fn expand<'a>(parts: &'a [Part], work: &mut usize) -> Option<Vec<Vec<
 }
 
 /// The texts that the braces in `text` stand for, or `text` alone if there are too many.
-pub(crate) fn expand_braces(text: &str) -> Vec<String> {
+pub(crate) fn expand_braces(text: &str, work: &mut usize) -> Vec<String> {
     let join = |tokens: &Vec<Token<'_>>| {
         tokens.iter().map(|token| if let Token::Bare(text) = token { text.as_ref() } else { "" }).collect()
     };
     let parts = [Part::Bare(text.into())];
-    expand(&parts, &mut 0).map_or_else(|| vec![text.to_owned()], |words| words.iter().map(join).collect())
+    expand(&parts, work).map_or_else(|| vec![text.to_owned()], |words| words.iter().map(join).collect())
 }
 
 fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>>>> {
