@@ -20,6 +20,10 @@ pub(crate) enum Mark {
     Extracts,
     /// The program puts new files in the working folder.
     Fills,
+    /// The program changes the files in the working folder.
+    Changes,
+    /// The program leaves the working folder alone after all.
+    Spares,
     /// The destination is the result itself, and not a folder to put it in.
     Replaces,
     /// An allow holds with or without this global option.
@@ -40,7 +44,7 @@ pub(crate) enum Mark {
     Beside,
 }
 
-const MARKS: [(&str, Mark); 16] = [
+const MARKS: [(&str, Mark); 18] = [
     ("gives", Mark::Gives),
     ("edits", Mark::Edits),
     ("reads", Mark::Reads),
@@ -48,6 +52,8 @@ const MARKS: [(&str, Mark); 16] = [
     ("archives", Mark::Archives),
     ("extracts", Mark::Extracts),
     ("fills", Mark::Fills),
+    ("changes", Mark::Changes),
+    ("spares", Mark::Spares),
     ("replaces", Mark::Replaces),
     ("harmless", Mark::Harmless),
     ("idle", Mark::Idle),

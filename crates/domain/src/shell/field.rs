@@ -117,12 +117,14 @@ fn is_glob_syntax(char: char) -> bool {
 }
 
 /// What can be expanded now. Unknown text in the last name may be empty, which says something only if
-/// the name has more than wildcards left.
+/// more than wildcards is left, and `"$name".*` does not turn into every hidden file.
 fn known_glob(glob: String) -> Option<String> {
     let Some(first) = glob.find(UNKNOWN) else { return Some(glob) };
     let name = glob.rsplit('/').next().unwrap_or_default();
-    let is_telling =
-        !glob[first..].contains('/') && name.contains(|char| !matches!(char, UNKNOWN | '*' | '?'));
+    let turns_hidden = name.starts_with(UNKNOWN) && name.trim_start_matches(UNKNOWN).starts_with('.');
+    let is_telling = !glob[first..].contains('/')
+        && !turns_hidden
+        && name.contains(|char| !matches!(char, UNKNOWN | '*' | '?' | '.'));
     is_telling.then(|| glob.replace(UNKNOWN, ""))
 }
 

@@ -159,7 +159,7 @@ impl Walker<'_> {
                 Some(Role::Folder) if is_tar && invocation.has(Mark::Extracts) => Role::Fill,
                 Some(Role::Folder)
                     if is_tar
-                        || invocation.has(Mark::Reads)
+                        || (invocation.has(Mark::Reads) && invocation.operands().next().is_none())
                         || program.is_some_and(|program| program.only_reads()) =>
                 {
                     Role::Read
@@ -194,9 +194,8 @@ impl Walker<'_> {
         state: &State,
     ) {
         let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
-        let exists =
-            self.resolver.resolve(&text::join(platform, cwd, &destination.value)).entry == Entry::Folder;
-        let is_folder = exists || destination.value.ends_with('/');
+        let place = self.resolver.resolve(&text::join(platform, cwd, &destination.value));
+        let is_folder = place.entry == Entry::Folder || destination.value.ends_with('/');
         let usage = Usage { may_stray: true, ..Usage::new(Direction::Write, Reach::Tree) };
         if !is_folder {
             self.path(destination, usage, cwd, state.glob);
@@ -214,8 +213,11 @@ impl Walker<'_> {
                 source.value.ends_with('/') && invocation.program().is_some_and(|program| program.spills);
             if source.value.ends_with("/.") || by_slash || invocation.has(Mark::Replaces) {
                 names = vec![".".to_owned()];
-                let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
-                names.extend(self.resolver.list(&folder.path).iter().cloned());
+                // Filters may leave any name out, so they are listed only where the guard does not cover the folder.
+                if source.value.ends_with("/.") || place.path == self.resolver.root() {
+                    let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
+                    names.extend(self.resolver.list(&folder.path).iter().cloned());
+                }
             }
             for name in &names {
                 let name = text::file_name(name);

@@ -100,11 +100,13 @@ pub(super) fn working_folder_role(
     };
     match invocation.program()?.here {
         _ if invocation.has(Mark::Extracts) => Some(Role::Fill),
+        _ if invocation.has(Mark::Spares) => None,
         here if here == Here::Fills || invocation.has(Mark::Fills) => {
-            (!has_output() && !invocation.has(Mark::Reads)).then_some(Role::Fill)
+            let has_source = !operands.is_empty() || invocation.options().any(|used| used.role().is_some());
+            (has_source && !has_output()).then_some(Role::Fill)
         }
         _ if names_files => None,
-        Here::Changes => (!is_root).then_some(Role::Fill),
+        here if here == Here::Changes || invocation.has(Mark::Changes) => (!is_root).then_some(Role::Fill),
         Here::Nothing if !invocation.has(Mark::Recurses) => None,
         _ if invocation.has(Mark::Edits) => Some(Role::Fill),
         _ => (!is_root).then_some(Role::Search),

@@ -37,7 +37,7 @@ pub(super) const ROWS: &[Program] = &[
             "test.coverprofile=write cpuprofile|test.cpuprofile=write memprofile|test.memprofile=write \
              blockprofile|test.blockprofile=write mutexprofile|test.mutexprofile=write trace|test.trace=write \
              debug-actiongraph=write debug-trace=write outputdir|test.outputdir=fill pkgdir=fill modfile=change \
-             overlay=read fix!edits",
+             overlay=read fix!edits fuzz=!edits",
         )
         .syntax(Syntax::SingleDash)
         .mutates(),

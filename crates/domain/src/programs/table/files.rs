@@ -65,7 +65,7 @@ pub(super) const ROWS: &[Program] = &[
         .leading(&[Change])
         .mutates(),
     program("unzip", Text)
-        .options("d=fill P= x= l!reads p!reads t!reads c!reads v!reads z!reads Z!reads")
+        .options("d=fill P= x= l!spares p!spares t!spares c!spares v!spares z!spares Z!spares")
         .leading(&[Read])
         .here(Here::Fills)
         .mutates(),

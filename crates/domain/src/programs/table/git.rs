@@ -56,11 +56,11 @@ pub(super) const ROWS: &[Program] = &[
         .options("b|branch= depth= o|origin= c|config=config u|upload-pack=script filter= reference=search template=search")
         .leading(&[Url])
         .here(Here::Fills),
-    program("git/checkout", REVISION_OR_CHANGE).options("b= B= orphan= f|force").here(Here::Changes).mutates(),
-    program("git/switch", Text).options("c|create= C|force-create= f|force|discard-changes").here(Here::Changes).mutates(),
+    program("git/checkout", REVISION_OR_CHANGE).options("b=!spares B= orphan= f|force").here(Here::Changes).mutates(),
+    program("git/switch", Text).options("c|create=!spares C|force-create= f|force|discard-changes").here(Here::Changes).mutates(),
     program("git/restore", ChangeAll).options("s|source= S|staged W|worktree").destructive(),
-    program("git/reset", REVISION_OR_READ).options("hard soft mixed merge keep q|quiet").here(Here::Changes).destructive(),
-    program("git/clean", ChangeAll).options("f|force n|dry-run e|exclude= d x").here(Here::Changes).destructive(),
+    program("git/reset", REVISION_OR_READ).options("hard!changes soft mixed merge!changes keep!changes q|quiet").destructive(),
+    program("git/clean", ChangeAll).options("f|force n|dry-run!spares e|exclude= d x").here(Here::Changes).destructive(),
     program("git/rm", Remove).options("f|force r cached").destructive(),
     program("git/mv", Move).options("f|force").last(Destination),
     program("git/apply git/am", Read).options("directory=fill p= C=").mutates(),

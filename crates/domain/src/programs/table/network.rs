@@ -20,7 +20,7 @@ pub(super) const ROWS: &[Program] = &[
         .options(
             "O|output-document=write!replaces o|output-file=write a|append-output=write P|directory-prefix=fill \
              i|input-file=read post-file=read body-file=read load-cookies=read save-cookies=write config=read \
-             post-data= header= U|user-agent= T|timeout= t|tries= e|execute= use-askpass=script spider!reads",
+             post-data= header= U|user-agent= T|timeout= t|tries= e|execute= use-askpass=script spider!spares",
         )
         .here(Here::Fills)
         .destructive(),
