@@ -73,6 +73,8 @@ fn refuses_what_is_past_a_size_limit_even_under_yolo() {
     assert_refused(&format!("echo {}", "a".repeat(4 << 20)), "limit of 4 MiB");
     assert_refused(&"a ".repeat(200_001), "200000 words");
     assert_refused(&format!("echo {}", "{1..9999} ".repeat(1000)), "expansion limit");
+    let wrapped = format!("{}bash -c '{}' {};", "env ".repeat(25), "ls;".repeat(1300), "a ".repeat(200));
+    assert_refused(&wrapped.repeat(20), "expansion limit");
     let doubling: String = (0..25).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1)).collect();
     assert_refused(&format!("{doubling} f0 {}", "a".repeat(1000)), "expansion limit");
 }

@@ -17,6 +17,9 @@ pub(crate) const MAX_EXPANSION: usize = 10_000;
 pub(crate) const MAX_WORK: usize = 48 << 20;
 /// The cost of one word or path, besides its text.
 pub(crate) const WORK_PER_WORD: usize = 128;
+/// A wrapper with more words, or with a longer one, is not spelt again for the commands inside it.
+pub(crate) const MAX_RESPELT_WORDS: usize = 256;
+pub(crate) const MAX_RESPELT_BYTES: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Limit {

@@ -8,7 +8,7 @@ use super::command::last_exact;
 use super::loose::Loose;
 use super::spelling::Spellings;
 use crate::access::{Access, CommandAccess, Target};
-use crate::limits::MAX_NESTING;
+use crate::limits::{MAX_NESTING, MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
 use crate::pattern::{has_wildcard, literal_prefix};
 use crate::programs::Invocation;
 use crate::rule::Rule;
@@ -52,7 +52,7 @@ impl Bench<'_> {
             let name = platform.program_name(&wrapper.words.first()?.value);
             section.loose.continuing(&name).next()?;
             let words = wrapper.words.iter().take(HEAD).map(|word| word.value.as_str());
-            let head = Invocation::parse(&name, words.take_while(|word| word.len() <= 4096));
+            let head = Invocation::parse(&name, words.take_while(|word| word.len() <= MAX_RESPELT_BYTES));
             let subcommands = head.subcommands().map(|at| wrapper.words[at].value.as_str());
             let start: String =
                 [&*name].into_iter().chain(subcommands).flat_map(|word| [word, " "]).collect();
@@ -73,7 +73,8 @@ impl Bench<'_> {
 
 /// A long wrapper has many commands inside it, and respelling it for each would be quadratic.
 fn is_short(wrapper: &&CommandAccess) -> bool {
-    wrapper.words.len() <= 256 && wrapper.words.iter().all(|word| word.written.len() <= 4096)
+    wrapper.words.len() <= MAX_RESPELT_WORDS
+        && wrapper.words.iter().all(|word| word.written.len() <= MAX_RESPELT_BYTES)
 }
 
 /// The wrappers around `inner`, from the inside out.

@@ -13,7 +13,9 @@ use super::field::Field;
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
 use crate::access::{Access, Certainty, CommandAccess, Span, Standing, Target};
-use crate::limits::{Limit, MAX_EXPANSION, MAX_NESTING, MAX_WORK, WORK_PER_WORD};
+use crate::limits::{
+    Limit, MAX_EXPANSION, MAX_NESTING, MAX_RESPELT_BYTES, MAX_RESPELT_WORDS, MAX_WORK, WORK_PER_WORD,
+};
 use crate::path::Resolver;
 use crate::read::Reader;
 use crate::settings::Settings;
@@ -271,8 +273,21 @@ impl<'a> Walker<'a> {
 
     pub(super) fn push_command(&mut self, mut command: CommandAccess, span: Span) -> usize {
         command.wrapper = self.context.wrapper;
+        self.spend(self.wrapping_cost());
         self.has_real_command |= command.standing != Standing::Incidental && !self.context.tentative;
         self.push(Target::Command(command), span)
+    }
+
+    /// The judge may spell each wrapper again for each command inside it.
+    fn wrapping_cost(&self) -> usize {
+        let wrapper = |at: Option<usize>| match &self.accesses.get(at?)?.target {
+            Target::Command(command) => Some(command),
+            _ => None,
+        };
+        let wrappers = std::iter::successors(wrapper(self.context.wrapper), |inner| wrapper(inner.wrapper));
+        let words =
+            wrappers.take(MAX_NESTING).flat_map(|wrapper| wrapper.words.iter().take(MAX_RESPELT_WORDS));
+        words.map(|word| 4 + word.written.len().min(MAX_RESPELT_BYTES) / 64).sum()
     }
 
     /// Records a command that needs no rule beside others, unless it writes a file.
