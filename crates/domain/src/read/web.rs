@@ -22,6 +22,12 @@ pub(super) fn url_names(text: &str) -> Vec<String> {
     if url.path() == "/" && url.query().is_none() {
         names.push(url.as_str().trim_end_matches('/').to_owned());
     }
+    // Most servers take doubled slashes for one.
+    if url.path().contains("//") {
+        let names_in_path: Vec<&str> = url.path().split_inclusive('/').filter(|name| *name != "/").collect();
+        url.set_path(&names_in_path.concat());
+        names.push(url.to_string());
+    }
     names.extend((!host.is_empty()).then_some(host));
     names
 }

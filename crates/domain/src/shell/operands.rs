@@ -124,6 +124,12 @@ impl Walker<'_> {
             roles::working_folder_role(invocation, &roles, inside.cwd[0] == self.resolver.workspace.root)
         {
             self.operand(&Field::literal(".").placed(fields[0].span), role, &inside);
+            for (at, _) in roles.iter().filter(|(_, own)| role == Role::Fill && *own == Role::Url) {
+                let name = fields[*at].with_value(downloaded_name(&fields[*at].value));
+                let usage =
+                    Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Write, Reach::Entry) };
+                self.path(&name, usage, &inside.cwd[0], inside.glob);
+            }
         }
         inside
     }
@@ -268,6 +274,10 @@ impl Walker<'_> {
         let may_stray = direction.writes() && role != Role::Folder;
         self.path(field, Usage { may_stray, ..Usage::new(direction, reach) }, &state.cwd[0], state.glob)
     }
+}
+
+fn downloaded_name(url: &str) -> &str {
+    text::file_name(url.split(['?', '#']).next().unwrap_or(url))
 }
 
 /// The file in curl's `@file`, `name@file`, `name=@file` or `name=<file;type=text`.

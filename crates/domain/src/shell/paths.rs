@@ -3,7 +3,7 @@
 use super::field::Field;
 use super::state::State;
 use super::walker::Walker;
-use crate::access::{Argument, Certainty, Direction, Reach, Target, UNKNOWN};
+use crate::access::{Argument, Certainty, Direction, Reach, Shape, Target, UNKNOWN};
 use crate::limits::{MAX_EXPANSION, WORK_PER_WORD};
 use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
 use crate::read::file_url_path;
@@ -109,6 +109,13 @@ impl Walker<'_> {
         let matches = self.glob_matches(field, cwd, options);
         for name in &matches {
             self.one_path(field, name, usage, cwd);
+        }
+        // What `find` supplies lies in the folder that it searches, which the guard can know.
+        let is_found = field.shape == Shape::Word && !field.strays && usage.direction.writes();
+        if let Some(folder) = field.value.strip_suffix("/\0").filter(|_| is_found) {
+            let usage =
+                Usage { certainty: Certainty::IfNamed, ..Usage::new(usage.direction, Reach::Contents) };
+            self.one_path(field, folder, usage, cwd);
         }
         // An earlier command may yet create a file that the glob matches.
         let certainty = if matches.is_empty() { usage.certainty } else { Certainty::IfNamed };
