@@ -67,6 +67,7 @@ pub(super) const ROWS: &[Program] = &[
     program("helm", Unknown).options("n|namespace= kube-context= kubeconfig=read f|values=read set=").depth(1).shares_options(),
     program("terraform tofu", Unknown).options("chdir=folder var= var-file=read").syntax(Syntax::SingleDash).depth(1).shares_options(),
     program("aws gcloud az", Unknown).options("profile= region= output= endpoint-url= query= project=").depth(2).shares_options().destructive(),
-    program("kubectl/delete kubectl/apply kubectl/drain helm/uninstall terraform/apply terraform/destroy", Unknown).destructive(),
+    program("kubectl/delete kubectl/apply kubectl/drain helm/uninstall", Unknown).destructive(),
+    program("terraform/apply terraform/destroy tofu/apply tofu/destroy", Unknown).syntax(Syntax::SingleDash).destructive(),
     program("psql mysql redis-cli mongosh", Unknown).options("c|command= e|execute= eval= f|file=read").interpreter(),
 ];
