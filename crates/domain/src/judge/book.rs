@@ -118,7 +118,7 @@ impl Book {
         Arc::clone(others.entry(surface.to_owned()).or_insert_with(|| Arc::new(self.compile(surface))))
     }
 
-    fn compile<'r>(&'r self, surface: &str) -> Section {
+    fn compile(&self, surface: &str) -> Section {
         let applies = |rule: &&Arc<Rule>| match rule.is_fallback() {
             // Patterns under `"*"` are invalid, but their denies hold everywhere, so they come last.
             true => !rule.is_catch_all() && rule.action == Action::Deny,
@@ -128,27 +128,18 @@ impl Book {
             }
             false => surface::applies(&rule.surface, surface),
         };
-        // A star in what looks like a host may be meant for the path, whose case counts, so both are kept.
-        let patterns = |rule: &'r Arc<Rule>| {
-            let written = self.prepare(surface, &rule.pattern);
-            let normalised = (surface == surface::WEBFETCH).then(|| EcoString::from(url_pattern(&written)));
-            normalised
-                .filter(|it| *it != written)
-                .into_iter()
-                .chain([written])
-                .map(move |pattern| (rule, pattern))
-        };
-        let entry = |(position, (rule, pattern)): (usize, (&Arc<Rule>, EcoString))| {
-            let is_loose = surface == surface::BASH && rule.action != Action::Allow;
-            let loose =
-                if is_loose { loose_pattern(&pattern, &self.home, &self.root) } else { EcoString::new() };
-            Entry { rule: Arc::clone(rule), pattern, loose, position }
-        };
         let applying = |everywhere: bool| {
             self.rules.shared().iter().filter(move |rule| rule.is_fallback() == everywhere).filter(applies)
         };
-        let entries: Vec<Entry> =
-            applying(false).chain(applying(true)).flat_map(patterns).enumerate().map(entry).collect();
+        let mut entries: Vec<Entry> = Vec::new();
+        for rule in applying(false).chain(applying(true)) {
+            for pattern in self.patterns(surface, rule) {
+                let is_loose = surface == surface::BASH && rule.action != Action::Allow;
+                let loose =
+                    if is_loose { loose_pattern(&pattern, &self.home, &self.root) } else { EcoString::new() };
+                entries.push(Entry { rule: Arc::clone(rule), pattern, loose, position: entries.len() });
+            }
+        }
         let refusals = entries
             .iter()
             .filter(|entry| surface == surface::BASH && entry.refuses() && entry.names_something());
@@ -159,6 +150,13 @@ impl Book {
             loose: PrefixIndex::new(refusals.map(|entry| (loose::index_key(&entry.loose), entry.position))),
             entries,
         }
+    }
+
+    /// A URL's pattern also stays as written, since a star in its host may be meant for the path, whose case counts.
+    fn patterns(&self, surface: &str, rule: &Rule) -> impl Iterator<Item = EcoString> {
+        let written = self.prepare(surface, &rule.pattern);
+        let normalised = (surface == surface::WEBFETCH).then(|| EcoString::from(url_pattern(&written)));
+        normalised.filter(|pattern| *pattern != written).into_iter().chain([written])
     }
 
     pub(super) fn prepare(&self, surface: &str, pattern: &str) -> EcoString {

@@ -1,4 +1,4 @@
-//! Follows `..` and links as the kernel would. It lives for one call, so it probes each path once.
+//! Follows `..` and links as the kernel would. It lives for one call, and so do the answers that it keeps.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;

@@ -12,6 +12,7 @@ mod field;
 mod finders;
 mod flow;
 mod folders;
+mod landing;
 mod operands;
 mod paths;
 mod redirects;

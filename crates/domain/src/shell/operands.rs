@@ -9,7 +9,7 @@ use super::roles;
 use super::state::State;
 use super::walker::Walker;
 use crate::access::{Argument, Certainty, CommandAccess, Direction, Reach, Shape, UNKNOWN};
-use crate::path::{Entry, Usage, text};
+use crate::path::Usage;
 use crate::programs::inline::{self, Effect as Inline};
 use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
 use crate::read::file_url_path;
@@ -125,10 +125,7 @@ impl Walker<'_> {
         {
             self.operand(&Field::literal(".").placed(fields[0].span), role, &inside);
             for (at, _) in roles.iter().filter(|(_, own)| role == Role::Fill && *own == Role::Url) {
-                let name = fields[*at].with_value(downloaded_name(&fields[*at].value));
-                let usage =
-                    Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Write, Reach::Entry) };
-                self.path(&name, usage, &inside.cwd[0], inside.glob);
+                self.download(&fields[*at], &inside);
             }
         }
         inside
@@ -191,56 +188,6 @@ impl Walker<'_> {
         (inside, destination)
     }
 
-    /// Where copies land: in `destination` under their own names if it is a folder, else at it.
-    fn copies(
-        &mut self,
-        sources: &[&Field],
-        destination: &Field,
-        invocation: &Invocation<'_>,
-        state: &State,
-    ) {
-        let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
-        let place = self.resolver.resolve(&text::join(platform, cwd, &destination.value));
-        let is_folder = place.entry == Entry::Folder || destination.value.ends_with('/');
-        let usage = Usage { may_stray: true, ..Usage::new(Direction::Write, Reach::Tree) };
-        if !is_folder {
-            self.path(destination, usage, cwd, state.glob);
-        }
-        let usage =
-            Usage { certainty: if is_folder { Certainty::Sure } else { Certainty::IfNamed }, ..usage };
-        for source in sources {
-            if self.has_stopped() {
-                return;
-            }
-            let mut names = self.glob_matches(source, cwd, state.glob);
-            names.extend(names.is_empty().then(|| source.value.as_str().into()));
-            // A copy of `dir/.` spills what the folder holds.
-            let by_slash =
-                source.value.ends_with('/') && invocation.program().is_some_and(|program| program.spills);
-            if source.value.ends_with("/.") || by_slash || invocation.has(Mark::Replaces) {
-                names = vec![".".to_owned()];
-                // Filters may leave any name out, so they are listed only where the guard does not cover the folder.
-                if source.value.ends_with("/.") || place.path == self.resolver.root() {
-                    let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
-                    names.extend(self.resolver.list(&folder.path).iter().cloned());
-                }
-            }
-            for name in &names {
-                let name = text::file_name(name);
-                let reach = if matches!(name, "." | "..") { Reach::Contents } else { Reach::Tree };
-                let landed =
-                    text::child(&destination.value, if reach == Reach::Contents { "" } else { name });
-                let glob = destination.glob.as_ref().map(|glob| text::child(glob, name));
-                self.path(
-                    &Field { value: landed.into(), glob, ..destination.clone() },
-                    Usage { reach, ..usage },
-                    cwd,
-                    state.glob,
-                );
-            }
-        }
-    }
-
     fn operand(&mut self, field: &Field, role: Role, state: &State) -> Located {
         let value = field.value.as_str();
         let (direction, reach) = match role {
@@ -274,10 +221,6 @@ impl Walker<'_> {
         let may_stray = direction.writes() && role != Role::Folder;
         self.path(field, Usage { may_stray, ..Usage::new(direction, reach) }, &state.cwd[0], state.glob)
     }
-}
-
-fn downloaded_name(url: &str) -> &str {
-    text::file_name(url.split(['?', '#']).next().unwrap_or(url))
 }
 
 /// The file in curl's `@file`, `name@file`, `name=@file` or `name=<file;type=text`.

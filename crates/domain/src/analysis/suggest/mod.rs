@@ -181,7 +181,6 @@ impl<'p> Advisor<'p> {
     pub fn advise(&self, limit: usize) -> Advice {
         let all = self.tallies.keys().flat_map(|needs| needs.iter().flatten());
         // Of equals the first is chosen, and `make test *` should come before `make test`.
-
         let mut all: Vec<&Candidate> = all.collect::<BTreeSet<_>>().into_iter().collect();
         all.sort_by_key(|candidate| !has_wildcard(&candidate.pattern));
         let numbers: FxHashMap<&Candidate, usize> = all.iter().copied().zip(0..).collect();

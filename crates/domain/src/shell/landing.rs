@@ -1,0 +1,67 @@
+//! The files that a copy or a download makes, which no word of the command spells out.
+
+use super::field::Field;
+use super::state::State;
+use super::walker::Walker;
+use crate::access::{Certainty, Direction, Reach};
+use crate::path::{Entry, Usage, text};
+use crate::programs::{Invocation, Mark};
+
+impl Walker<'_> {
+    /// Where copies land: in `destination` under their own names if it is a folder, else at it.
+    pub(super) fn copies(
+        &mut self,
+        sources: &[&Field],
+        destination: &Field,
+        invocation: &Invocation<'_>,
+        state: &State,
+    ) {
+        let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
+        let place = self.resolver.resolve(&text::join(platform, cwd, &destination.value));
+        let is_folder = place.entry == Entry::Folder || destination.value.ends_with('/');
+        let usage = Usage { may_stray: true, ..Usage::new(Direction::Write, Reach::Tree) };
+        if !is_folder {
+            self.path(destination, usage, cwd, state.glob);
+        }
+        let usage =
+            Usage { certainty: if is_folder { Certainty::Sure } else { Certainty::IfNamed }, ..usage };
+        for source in sources {
+            if self.has_stopped() {
+                return;
+            }
+            let mut names = self.glob_matches(source, cwd, state.glob);
+            names.extend(names.is_empty().then(|| source.value.as_str().into()));
+            // A copy of `dir/.` spills what the folder holds.
+            let by_slash =
+                source.value.ends_with('/') && invocation.program().is_some_and(|program| program.spills);
+            if source.value.ends_with("/.") || by_slash || invocation.has(Mark::Replaces) {
+                names = vec![".".to_owned()];
+                // Filters may leave any name out, so they are listed only where the guard does not cover the folder.
+                if source.value.ends_with("/.") || place.path == self.resolver.root() {
+                    let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
+                    names.extend(self.resolver.list(&folder.path).iter().cloned());
+                }
+            }
+            for name in &names {
+                let name = text::file_name(name);
+                let reach = if matches!(name, "." | "..") { Reach::Contents } else { Reach::Tree };
+                let landed =
+                    text::child(&destination.value, if reach == Reach::Contents { "" } else { name });
+                let glob = destination.glob.as_ref().map(|glob| text::child(glob, name));
+                self.path(
+                    &Field { value: landed.into(), glob, ..destination.clone() },
+                    Usage { reach, ..usage },
+                    cwd,
+                    state.glob,
+                );
+            }
+        }
+    }
+
+    /// A download lands under the last name of its URL, unless the server says otherwise.
+    pub(super) fn download(&mut self, url: &Field, state: &State) {
+        let name = text::file_name(url.value.split(['?', '#']).next().unwrap_or_default());
+        let usage = Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Write, Reach::Entry) };
+        self.path(&url.with_value(name), usage, &state.cwd[0], state.glob);
+    }
+}
