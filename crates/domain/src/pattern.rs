@@ -26,15 +26,10 @@ fn matches_whole(pattern: &str, text: &str) -> bool {
         return strip_start(pattern, text) == Some("");
     };
     let (head, middle, end) = (&pattern[..first], &pattern[first..last], &pattern[last + 1..]);
-    strip_start(head, text)
-        .and_then(|rest| strip_end(end, rest))
-        .and_then(|rest| {
-            middle
-                .split('*')
-                .filter(|piece| !piece.is_empty())
-                .try_fold(rest, |rest, piece| after_first(piece, rest))
-        })
-        .is_some()
+    strip_start(head, text).and_then(|rest| strip_end(end, rest)).is_some_and(|rest| {
+        let mut pieces = middle.split('*').filter(|piece| !piece.is_empty());
+        middle.is_empty() || pieces.try_fold(rest, |rest, piece| after_first(piece, rest)).is_some()
+    })
 }
 
 fn strip_start<'t>(piece: &str, text: &'t str) -> Option<&'t str> {

@@ -12,6 +12,7 @@ use crate::access::{Access, CommandAccess, Shape, Standing, Target, UNKNOWN};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
 use crate::pattern::{literal_prefix, pattern_matches};
+use crate::programs::Item;
 use crate::rule::{Action, Rule};
 use crate::surface;
 
@@ -113,11 +114,17 @@ pub(super) fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) ->
     spellings.exact.iter().filter_map(last_for).max_by_key(|entry| entry.position)
 }
 
-/// Whether any ask or deny starts with this program's name, or with one of its assignments.
-fn may_have_rivals(section: &Section, spellings: &Spellings<'_>) -> bool {
+/// Whether any ask or deny starts as this command does, or with one of its assignments.
+fn may_have_rivals<'s>(section: &Section, spellings: &'s Spellings<'_>) -> bool {
     let command = spellings.command;
     let sets = command.assignments.iter().chain(&command.hazards).map(Cow::from);
-    program_names(spellings).chain(sets).any(|start| {
+    // Every loose spelling of `git status` starts so, and need not be made for a rule on `git push`.
+    let has_subcommand = matches!(spellings.invocation.items.first(), Some(Item::Subcommand(1)))
+        && command.words[1].shape == Shape::Literal;
+    let with_subcommand = |name: Cow<'s, str>| {
+        if has_subcommand { Cow::from([&*name, " ", &command.words[1].value].concat()) } else { name }
+    };
+    program_names(spellings).map(with_subcommand).chain(sets).any(|start| {
         let start = start.split(UNKNOWN).next().unwrap_or_default();
         let mut longer = section.loose.continuing(start).take_while(|_| !start.is_empty());
         section.loose.starting(start).next().is_some() || longer.next().is_some()

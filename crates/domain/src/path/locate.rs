@@ -65,7 +65,7 @@ pub(crate) fn locate(
     let inside = text::below(platform, &resolved, resolver.root());
     let strays = climbs_blindly || (computed && (usage.may_stray || settings.strict_paths == Some(true)));
     let outside = strays || (inside.is_none() && platform.is_absolute(&resolved));
-    let lexical = text::fold_dots(platform, &joined);
+    let lexical = if resolved == joined { joined } else { text::fold_dots(platform, &joined) };
     let mut access = PathAccess {
         relative: inside.filter(|rest| !rest.is_empty()).map(str::to_owned),
         written: written_spellings(resolver, path, &lexical, &resolved),

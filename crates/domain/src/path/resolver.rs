@@ -89,7 +89,9 @@ impl<'a> Resolver<'a> {
 
     /// What is at `path`, if it is direct.
     fn direct_entry(&self, path: &str) -> Option<Entry> {
-        if self.platform() != Platform::Linux || !text::is_plain(path) {
+        let shared = self.link_free.get().map_or(0, |(known, _)| text::shared_length(known, path));
+        let is_plain = text::is_plain(&path[shared..]) || (shared > 0 && shared == path.len());
+        if self.platform() != Platform::Linux || !is_plain {
             return None;
         }
         if self.link_free.get().is_none()
@@ -97,12 +99,10 @@ impl<'a> Resolver<'a> {
         {
             self.link_free.get_or_init(|| (path.to_owned(), entry));
         }
-        let start = match self.link_free.get() {
-            Some((known, entry)) if known == path => return Some(entry.clone()),
-            Some((known, _)) => text::shared_length(known, path),
-            None => 0,
-        };
-        let slashes = path.bytes().enumerate().skip(start + 1).filter(|(_, byte)| *byte == b'/');
+        if let Some((_, entry)) = self.link_free.get().filter(|(known, _)| known == path) {
+            return Some(entry.clone());
+        }
+        let slashes = path.bytes().enumerate().skip(shared + 1).filter(|(_, byte)| *byte == b'/');
         let mut entries =
             slashes.map(|(at, _)| at).chain([path.len()]).map(|end| (end, self.entry(&path[..end])));
         match entries.find(|(_, entry)| *entry != Entry::Folder) {
@@ -145,12 +145,12 @@ impl<'a> Resolver<'a> {
         if let Some(known) = self.resolved.borrow().get(path) {
             return Rc::clone(known);
         }
-        let direct =
-            |path: String| Some(Resolved { entry: self.direct_entry(&path)?, path, links: Vec::new() });
         // Only `..` needs the file system to be folded.
-        let folded = (!text::has_two_dots(path)).then(|| text::fold_dots(self.platform(), path));
-        if let Some(resolved) = folded.and_then(direct) {
-            return Rc::new(resolved);
+        if text::climbs(path) == 0 {
+            let path = text::fold_dots(self.platform(), path);
+            if let Some(entry) = self.direct_entry(&path) {
+                return Rc::new(Resolved { path, entry, links: Vec::new() });
+            }
         }
         let resolved = Rc::new(self.walk(path));
         self.resolved.borrow_mut().insert(path.to_owned(), Rc::clone(&resolved));
