@@ -12,6 +12,9 @@ use sayso::adapters_fs::Environment;
 use sayso::{Preset, SessionBuilder, ToolCall};
 use serde_json::{Value, json};
 
+const PI_POLICY: &str = ".pi/agent/extensions/pi-permission-system/config.json";
+const ROUNDS: usize = 7;
+
 #[derive(Parser)]
 struct Arguments {
     /// Files of batch lines
@@ -102,32 +105,42 @@ fn batch(arguments: &Arguments, policy: &Path) -> Result<()> {
     let corpus = corpus.replace("/home/user", &machine.0.path().to_string_lossy());
     let calls = machine.write("calls", &corpus)?;
     // The reference is given a sample when it would take minutes.
-    for (more_rules, stride) in [(0, 1), (1000, 10), (10_000, 100)] {
-        let mut policy: Value = serde_json::from_str(&std::fs::read_to_string(policy)?)?;
-        for number in 0..more_rules {
-            let program = if number % 2 == 0 { format!("tool{number}") } else { "git".to_owned() };
-            policy["permission"]["bash"][format!("{program} sub{number} *")] =
-                json!(["allow", "ask", "deny"][number % 3]);
-        }
-        machine.write(".pi/agent/extensions/pi-permission-system/config.json", &policy.to_string())?;
-        let runs =
-            (0..15).map(|_| wall_time(machine.command(&arguments.sayso).args(["check", "--batch"]), &calls));
-        let ours = median(runs.collect::<Result<_>>()?) * 1e6 / corpus.lines().count() as f64;
-        let sample =
-            machine.write("sample", &corpus.split_inclusive('\n').step_by(stride).collect::<String>())?;
-        let peer = arguments.reference.as_ref().map(|folder| {
-            reported(
-                machine
-                    .command("node")
-                    .arg(folder.join("decide.mjs"))
-                    .args(["--time", "--cwd", "."])
-                    .stdin(std::fs::File::open(&sample)?),
+    let sizes = [(0, 1), (1000, 10), (10_000, 100)];
+    let mut times = sizes.map(|_| (Vec::new(), Vec::new()));
+    // In turns, so that a slow spell of the machine hits every figure alike.
+    for _ in 0..ROUNDS {
+        for ((more_rules, stride), (ours, peers)) in sizes.into_iter().zip(&mut times) {
+            machine.write(PI_POLICY, &with_more_rules(policy, more_rules)?)?;
+            for _ in 0..5 {
+                let seconds =
+                    wall_time(machine.command(&arguments.sayso).args(["check", "--batch"]), &calls)?;
+                ours.push(seconds * 1e6 / corpus.lines().count() as f64);
+            }
+            let Some(folder) = &arguments.reference else { continue };
+            let sample: String = corpus.split_inclusive('\n').step_by(stride).collect();
+            let mut peer = machine.command("node");
+            peer.arg(folder.join("decide.mjs")).args(["--time", "--cwd", "."]);
+            peers.push(reported(
+                peer.stdin(std::fs::File::open(machine.write("sample", &sample)?)?),
                 "mean_us=",
-            )
-        });
-        row(&format!("Mean per call, {more_rules} more rules"), ours, peer.transpose()?, "µs");
+            )?);
+        }
+    }
+    for ((more_rules, _), (ours, peers)) in sizes.into_iter().zip(times) {
+        let peer = arguments.reference.as_ref().map(|_| median(peers));
+        row(&format!("Mean per call, {more_rules} more rules"), median(ours), peer, "µs");
     }
     Ok(())
+}
+
+fn with_more_rules(policy: &Path, count: usize) -> Result<String> {
+    let mut policy: Value = serde_json::from_str(&std::fs::read_to_string(policy)?)?;
+    for number in 0..count {
+        let program = if number % 2 == 0 { format!("tool{number}") } else { "git".to_owned() };
+        policy["permission"]["bash"][format!("{program} sub{number} *")] =
+            json!(["allow", "ask", "deny"][number % 3]);
+    }
+    Ok(policy.to_string())
 }
 
 fn hook(arguments: &Arguments) -> Result<()> {
