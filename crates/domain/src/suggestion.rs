@@ -49,7 +49,7 @@ fn command_grant(policy: &Policy, command: &CommandAccess, asking: Option<&Rule>
 
 /// The program and its subcommand with any arguments, unless that would be too much to allow.
 pub(crate) fn command_pattern(spellings: &Spellings<'_>) -> Option<String> {
-    let (command, invocation) = (spellings.command, &spellings.invocation);
+    let (command, invocation) = (spellings.command, spellings.invocation());
     let mut rows = [invocation.root, invocation.known].into_iter().flatten();
     let risky = rows.any(|known| known.program.risk != Risk::None || known.program.is_wrapper());
     if risky || command.standing != Standing::Ordinary || !command.hazards.is_empty() {

@@ -71,7 +71,7 @@ fn cause(finding: &Finding, platform: Platform) -> String {
     let about = match &finding.access.target {
         Target::Command(command) => {
             let spellings = Spellings::new(command, platform);
-            let verbs = spellings.invocation.subcommands().map(|at| command.words[at].value.as_str());
+            let verbs = spellings.invocation().subcommands().map(|at| command.words[at].value.as_str());
             [&*spellings.name].into_iter().chain(verbs).collect::<Vec<_>>().join(" ")
         }
         Target::Path(path) => text::child(text::parent(path.relative.as_ref().unwrap_or(&path.resolved)), ""),

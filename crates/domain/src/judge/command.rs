@@ -12,7 +12,6 @@ use crate::access::{Access, CommandAccess, Shape, Standing, Target, UNKNOWN};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
 use crate::pattern::{literal_prefix, pattern_matches};
-use crate::programs::Item;
 use crate::rule::{Action, Rule};
 use crate::surface;
 
@@ -119,10 +118,10 @@ fn may_have_rivals<'s>(section: &Section, spellings: &'s Spellings<'_>) -> bool 
     let command = spellings.command;
     let sets = command.assignments.iter().chain(&command.hazards).map(Cow::from);
     // Every loose spelling of `git status` starts so, and need not be made for a rule on `git push`.
-    let has_subcommand = matches!(spellings.invocation.items.first(), Some(Item::Subcommand(1)))
-        && command.words[1].shape == Shape::Literal;
-    let with_subcommand = |name: Cow<'s, str>| {
-        if has_subcommand { Cow::from([&*name, " ", &command.words[1].value].concat()) } else { name }
+    let subcommand = spellings.plain_subcommand();
+    let with_subcommand = |name: Cow<'s, str>| match subcommand {
+        Some(subcommand) => Cow::from([&*name, " ", subcommand].concat()),
+        None => name,
     };
     program_names(spellings).map(with_subcommand).chain(sets).any(|start| {
         let start = start.split(UNKNOWN).next().unwrap_or_default();
@@ -134,7 +133,7 @@ fn may_have_rivals<'s>(section: &Section, spellings: &'s Spellings<'_>) -> bool 
 /// The asks and denies after `exact` whose literal start fits what is known of the command, strictest first.
 fn rivals<'s>(
     section: &'s Section,
-    loose: &Loose<'_>,
+    loose: &Loose<'_, '_>,
     exact: Option<&Entry>,
     computed: bool,
 ) -> Vec<&'s Entry> {

@@ -19,8 +19,8 @@ fn is_option(token: &str) -> bool {
 }
 
 /// A command reduced to its program's name, its set of options and its other words.
-pub(super) struct Loose<'a> {
-    spellings: &'a Spellings<'a>,
+pub(super) struct Loose<'s, 'a> {
+    spellings: &'s Spellings<'a>,
     /// Each is a way to choose the words that are neither options nor their values.
     selections: Vec<Vec<usize>>,
     /// The selections as text.
@@ -35,9 +35,9 @@ struct Remainder {
     used_computed_word: bool,
 }
 
-impl<'a> Loose<'a> {
-    pub(super) fn new(spellings: &'a Spellings<'a>, home: &str) -> Self {
-        let (command, invocation) = (spellings.command, &spellings.invocation);
+impl<'s, 'a> Loose<'s, 'a> {
+    pub(super) fn new(spellings: &'s Spellings<'a>, home: &str) -> Self {
+        let (command, invocation) = (spellings.command, spellings.invocation());
         let mut selections = vec![Vec::new()];
         // After an option that the table lacks, a word may be its value rather than the subcommand.
         let mut leading_values = Vec::new();
@@ -126,7 +126,7 @@ impl<'a> Loose<'a> {
     fn split_global_value(&self) -> bool {
         let words = &self.spellings.command.words;
         let splits = |used: &Used<'_>| words[used.at..used.end].iter().any(|word| word.shape == Shape::Words);
-        self.spellings.invocation.options().any(|used| used.global && splits(used))
+        self.spellings.invocation().options().any(|used| used.global && splits(used))
     }
 
     /// `None` if the command lacks one of the pattern's options.
@@ -164,7 +164,7 @@ impl<'a> Loose<'a> {
             let Some(value) = used.value.filter(|_| used.role() != Some(Role::Command)) else {
                 return attached.is_none_or(|wanted| wanted == "*").then_some(false);
             };
-            let text = self.spellings.invocation.text(value);
+            let text = self.spellings.invocation().text(value);
             let fits = |wanted: &str| pattern_matches(wanted, text) || (computed && text.contains(UNKNOWN));
             match (attached, next) {
                 (Some(wanted), _) => fits(wanted).then_some(false),
@@ -173,7 +173,7 @@ impl<'a> Loose<'a> {
                 (None, None) => Some(false),
             }
         };
-        let options = || self.spellings.invocation.options();
+        let options = || self.spellings.invocation().options();
         if let Some(found) =
             options().filter(|used| self.is_spelled(used, name)).find_map(|used| accept(used, attached))
         {
@@ -184,7 +184,8 @@ impl<'a> Loose<'a> {
         }
         let mut takes_value = None;
         let letters = self.letters(name)?;
-        if let Some(parts) = self.spellings.invocation.program().and_then(|program| program.parts_of(letters))
+        if let Some(parts) =
+            self.spellings.invocation().program().and_then(|program| program.parts_of(letters))
         {
             return self.find_option(&format!("-{parts}"), next, computed);
         }
@@ -204,7 +205,7 @@ impl<'a> Loose<'a> {
 
     fn is_edit_option(&self, token: &str) -> bool {
         let name = token.trim_start_matches('-').trim_end_matches('*');
-        let sed = self.spellings.invocation.known.filter(|known| known.program.runs == Runs::Sed);
+        let sed = self.spellings.invocation().known.filter(|known| known.program.runs == Runs::Sed);
         sed.is_some_and(|sed| {
             sed.options().iter().any(|spec| spec.mark == Some(Mark::Edits) && spec.is_named(name))
         })
@@ -212,7 +213,7 @@ impl<'a> Loose<'a> {
 
     /// A `sed` script that writes a file or runs a command does what a refusal of `sed -i` is there to stop.
     fn script_has_effects(&self, computed: bool) -> bool {
-        let invocation = &self.spellings.invocation;
+        let invocation = self.spellings.invocation();
         invocation.inline_scripts().any(|word| {
             let script = invocation.text(word);
             if self.spellings.command.words[word.at].shape > Shape::Glob && script.contains(UNKNOWN) {
@@ -229,13 +230,13 @@ impl<'a> Loose<'a> {
     /// The short options that a token such as `-rf` stands for.
     fn letters<'t>(&self, token: &'t str) -> Option<&'t str> {
         let single_dash =
-            self.spellings.invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+            self.spellings.invocation().program().is_some_and(|program| program.syntax == Syntax::SingleDash);
         let letters = token.strip_prefix('-')?.trim_end_matches('*');
         (!single_dash && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(letters)
     }
 
     fn is_spelled(&self, used: &Used<'_>, token: &str) -> bool {
-        let invocation = &self.spellings.invocation;
+        let invocation = self.spellings.invocation();
         let word = &self.spellings.command.words[used.at].value;
         let single_dash = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
         let wanted = if single_dash { Some(token.trim_start_matches('-')) } else { token.strip_prefix("--") };
@@ -261,7 +262,7 @@ impl<'a> Loose<'a> {
 
     /// Whether a computed word could turn out to be the option in `token`.
     fn could_supply(&self, token: &str) -> bool {
-        let (words, invocation) = (&self.spellings.command.words, &self.spellings.invocation);
+        let (words, invocation) = (&self.spellings.command.words, self.spellings.invocation());
         let name = token.trim_start_matches('-');
         let specs =
             invocation.known.into_iter().flat_map(|known| known.options()).filter(|spec| spec.is_named(name));

@@ -1,13 +1,14 @@
 //! The exact spellings of a command, which are the only ones that an allow or a grant can match.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
 use crate::access::{Argument, CommandAccess};
 use crate::path::{Platform, text};
 use crate::pattern::pattern_matches;
-use crate::programs::{Invocation, Mark, Role, Used, is_harmless_config};
+use crate::programs::{Invocation, Mark, Role, Used, is_harmless_config, lookup};
 
 pub(crate) struct Spelling {
     pub text: String,
@@ -25,8 +26,8 @@ pub(crate) struct Spellings<'a> {
     pub command: &'a CommandAccess,
     /// The program's name, without its folder.
     pub name: Cow<'a, str>,
-    pub invocation: Invocation<'a>,
     pub exact: SmallVec<[Spelling; 4]>,
+    invocation: OnceCell<Invocation<'a>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,8 +42,7 @@ impl<'a> Spellings<'a> {
     pub(crate) fn new(command: &'a CommandAccess, platform: Platform) -> Self {
         let words = &command.words;
         let name = words.first().map(|word| platform.program_name(&word.value)).unwrap_or_default();
-        let invocation = Invocation::parse(&name, words.iter().map(|word| word.value.as_str()));
-        let mut spellings = Self { command, name, invocation, exact: SmallVec::new() };
+        let mut spellings = Self { command, name, exact: SmallVec::new(), invocation: OnceCell::new() };
 
         let harmless = spellings.harmless_words();
         let climbing = words.iter().any(|word| word.absolute.is_some() && text::climbs(&word.value) > 0);
@@ -65,9 +65,36 @@ impl<'a> Spellings<'a> {
         spellings
     }
 
+    /// Parsed on demand: the exact spellings of most commands do without it.
+    pub(crate) fn invocation(&self) -> &Invocation<'a> {
+        let words = self.command.words.iter().map(|word| word.value.as_str());
+        self.invocation.get_or_init(|| Invocation::parse(&self.name, words))
+    }
+
+    /// The word after the program, if that is sure to be a subcommand.
+    pub(super) fn plain_subcommand(&self) -> Option<&'a str> {
+        let is_plain = |word: &&str| {
+            word.starts_with(|char: char| char.is_ascii_lowercase())
+                && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        };
+        self.command
+            .words
+            .get(1)
+            .map(|word| word.value.as_str())
+            .filter(is_plain)
+            .filter(|_| self.takes_subcommand())
+    }
+
+    fn takes_subcommand(&self) -> bool {
+        lookup(&self.name).is_some_and(|known| known.program.depth > 0)
+    }
+
     /// The indices of the words that make up harmless global options, in order.
     pub(crate) fn harmless_words(&self) -> Vec<usize> {
-        let invocation = &self.invocation;
+        if self.plain_subcommand().is_some() || !self.takes_subcommand() {
+            return Vec::new();
+        }
+        let invocation = self.invocation();
         let harmless = |used: &Used<'_>| {
             let setting =
                 used.value.filter(|_| used.role() == Some(Role::Config)).map(|value| invocation.text(value));
@@ -77,9 +104,6 @@ impl<'a> Spellings<'a> {
             !splits && (used.is(Mark::Harmless) || setting.is_some_and(is_harmless_config))
         };
         let globals = || invocation.options().filter(|used| used.global);
-        if globals().next().is_none() {
-            return Vec::new();
-        }
         let mixed: Vec<usize> = globals().filter(|used| !harmless(used)).map(|used| used.at).collect();
         let pure = globals().filter(|used| mixed.binary_search(&used.at).is_err());
         pure.flat_map(|used| used.at..used.end).collect()

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
 use super::field::Field;
@@ -32,8 +33,26 @@ pub(super) struct Function {
     pub certain: bool,
 }
 
+/// Copied on write, since most commands change nothing and a state is passed on many times for each.
 #[derive(Clone)]
-pub(super) struct State {
+pub(super) struct State(Rc<Knowledge>);
+
+impl Deref for State {
+    type Target = Knowledge;
+
+    fn deref(&self) -> &Knowledge {
+        &self.0
+    }
+}
+
+impl DerefMut for State {
+    fn deref_mut(&mut self) -> &mut Knowledge {
+        Rc::make_mut(&mut self.0)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Knowledge {
     /// The folders that the shell may be in.
     pub cwd: Folders,
     pub pushed: Rc<Vec<Folders>>,
@@ -80,7 +99,7 @@ impl Flow {
 
 impl State {
     pub(super) fn new(cwd: &str) -> Self {
-        Self {
+        Self(Rc::new(Knowledge {
             cwd: Rc::new(vec![cwd.to_owned()]),
             pushed: Rc::default(),
             variables: Rc::default(),
@@ -91,7 +110,7 @@ impl State {
             volatile: false,
             exited: false,
             work: Rc::default(),
-        }
+        }))
     }
 
     /// The work done on any state since this was last asked.
@@ -207,13 +226,18 @@ impl State {
         self.hazards.values().cloned().collect()
     }
 
-    pub(super) fn with_hazards_of(self, other: &Self) -> Self {
-        Self { hazards: Rc::clone(&other.hazards), ..self }
+    pub(super) fn with_hazards_of(mut self, other: &Self) -> Self {
+        self.hazards = Rc::clone(&other.hazards);
+        self
     }
 
     /// The same knowledge, for code that runs at some other time.
     pub(super) fn revived(&self) -> Self {
-        Self { exited: false, ..self.clone() }
+        let mut state = self.clone();
+        if state.exited {
+            state.exited = false;
+        }
+        state
     }
 
     pub(super) fn function(&self, name: &str) -> Option<&Function> {
@@ -250,6 +274,9 @@ impl State {
 
     /// What holds if the shell may be in either state.
     pub(super) fn merged(mut self, other: &Self) -> Self {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return self;
+        }
         if self.exited != other.exited {
             return if self.exited { other.clone() } else { self };
         }

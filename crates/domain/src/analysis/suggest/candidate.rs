@@ -123,7 +123,7 @@ fn seems_to_wrap(command: &CommandAccess) -> bool {
 
 fn for_command(command: &CommandAccess, workspace: &Workspace) -> Vec<String> {
     let spellings = Spellings::new(command, workspace.platform);
-    let invocation = &spellings.invocation;
+    let invocation = spellings.invocation();
     let Some(program) = command.words.first().map(|word| word.value.as_str()) else { return Vec::new() };
     let is_local =
         program.contains('/') && !workspace.platform.is_absolute(program) && !program.starts_with('~');
