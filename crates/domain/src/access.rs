@@ -2,7 +2,9 @@
 //!
 //! Accesses are plain data, so a subagent can send them to a parent that judges them as they are.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
+
+use crate::limits::MAX_NESTING;
 
 /// Stands, in a word or a path, for text that is not known before the command runs.
 pub const UNKNOWN: char = '\0';
@@ -97,6 +99,18 @@ impl CommandAccess {
     pub fn text(&self) -> String {
         let words = self.words.iter().map(|word| word.written.as_str()).filter(|word| !word.is_empty());
         self.hazards.iter().map(String::as_str).chain(words).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The wrappers around it among the accesses of its call, from the inside out.
+    pub(crate) fn wrappers<'a, A: Borrow<Access>>(
+        &self,
+        all: &'a [A],
+    ) -> impl Iterator<Item = &'a Self> + use<'a, A> {
+        let wrapper_of = |command: &Self| match &all.get(command.wrapper?)?.borrow().target {
+            Target::Command(wrapper) => Some(wrapper),
+            _ => None,
+        };
+        std::iter::successors(wrapper_of(self), move |wrapper| wrapper_of(wrapper)).take(MAX_NESTING)
     }
 }
 

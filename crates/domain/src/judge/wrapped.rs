@@ -7,8 +7,8 @@ use super::Bench;
 use super::command::last_exact;
 use super::loose::Loose;
 use super::spelling::Spellings;
-use crate::access::{Access, CommandAccess, Target};
-use crate::limits::{MAX_NESTING, MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
+use crate::access::{Access, CommandAccess};
+use crate::limits::{MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
 use crate::pattern::{has_wildcard, literal_prefix};
 use crate::programs::Invocation;
 use crate::rule::Rule;
@@ -23,7 +23,7 @@ impl Bench<'_> {
         inner: &Spellings<'_>,
         all: &[Arc<Access>],
     ) -> Option<&Arc<Rule>> {
-        wrappers(inner.command, all).filter(is_short).find_map(|wrapper| {
+        inner.command.wrappers(all).filter(is_short).find_map(|wrapper| {
             let entry = last_exact(self.book.bash(), &Spellings::new(wrapper, self.resolver.platform()))?;
             let pattern = &entry.pattern;
             let tails = pattern.match_indices(' ').filter_map(|(at, _)| pattern.get(at + 1..));
@@ -67,7 +67,7 @@ impl Bench<'_> {
                 .map(|entry| &entry.rule)
                 .max_by_key(|rule| rule.action)
         };
-        wrappers(inner.command, all).filter_map(strictest).max_by_key(|rule| rule.action)
+        inner.command.wrappers(all).filter_map(strictest).max_by_key(|rule| rule.action)
     }
 }
 
@@ -75,16 +75,4 @@ impl Bench<'_> {
 fn is_short(wrapper: &&CommandAccess) -> bool {
     wrapper.words.len() <= MAX_RESPELT_WORDS
         && wrapper.words.iter().all(|word| word.written.len() <= MAX_RESPELT_BYTES)
-}
-
-/// The wrappers around `inner`, from the inside out.
-fn wrappers<'a>(
-    inner: &CommandAccess,
-    all: &'a [Arc<Access>],
-) -> impl Iterator<Item = &'a CommandAccess> + use<'a> {
-    let wrapper_of = |command: &CommandAccess| match &all.get(command.wrapper?)?.target {
-        Target::Command(wrapper) => Some(wrapper),
-        _ => None,
-    };
-    std::iter::successors(wrapper_of(inner), move |wrapper| wrapper_of(wrapper)).take(MAX_NESTING)
 }

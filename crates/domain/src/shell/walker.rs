@@ -273,20 +273,15 @@ impl<'a> Walker<'a> {
 
     pub(super) fn push_command(&mut self, mut command: CommandAccess, span: Span) -> usize {
         command.wrapper = self.context.wrapper;
-        self.spend(self.wrapping_cost());
+        self.spend(self.wrapping_cost(&command));
         self.has_real_command |= command.standing != Standing::Incidental && !self.context.tentative;
         self.push(Target::Command(command), span)
     }
 
     /// The judge may spell each wrapper again for each command inside it.
-    fn wrapping_cost(&self) -> usize {
-        let wrapper = |at: Option<usize>| match &self.accesses.get(at?)?.target {
-            Target::Command(command) => Some(command),
-            _ => None,
-        };
-        let wrappers = std::iter::successors(wrapper(self.context.wrapper), |inner| wrapper(inner.wrapper));
+    fn wrapping_cost(&self, command: &CommandAccess) -> usize {
         let words =
-            wrappers.take(MAX_NESTING).flat_map(|wrapper| wrapper.words.iter().take(MAX_RESPELT_WORDS));
+            command.wrappers(self.accesses).flat_map(|wrapper| wrapper.words.iter().take(MAX_RESPELT_WORDS));
         words.map(|word| 4 + word.written.len().min(MAX_RESPELT_BYTES) / 64).sum()
     }
 
