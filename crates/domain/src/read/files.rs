@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Reader, optional_text};
 use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
-use crate::limits::{MAX_EXPANSION, MAX_WORK};
+use crate::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
 use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
 use crate::pattern::expand_home;
 use crate::shell::expand_braces;
@@ -131,7 +131,7 @@ impl Reader<'_> {
             names.extend(matches);
             self.resolver.glob_work.set(work);
         } else {
-            let why = "an expansion of more than 10,000 words".to_owned();
+            let why = OVER_MAX_EXPANSION.to_owned();
             self.push(Target::Unreadable { text: argument.to_owned(), why });
         }
         names

@@ -4,7 +4,7 @@ use super::field::Field;
 use super::state::State;
 use super::walker::Walker;
 use crate::access::{Argument, Certainty, Direction, Reach, Shape, Target, UNKNOWN};
-use crate::limits::{MAX_EXPANSION, WORK_PER_WORD};
+use crate::limits::{MAX_EXPANSION, OVER_MAX_EXPANSION, WORK_PER_WORD};
 use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
 use crate::read::file_url_path;
 
@@ -88,7 +88,7 @@ impl Walker<'_> {
         let Some(glob) = field.glob.as_deref().filter(|_| !self.has_stopped()) else { return Vec::new() };
         let mut work = 0;
         let mut matches = expand_glob(self.resolver, cwd, glob, options, &mut work).unwrap_or_else(|| {
-            self.unreadable(field.span, "an expansion of more than 10,000 words");
+            self.unreadable(field.span, OVER_MAX_EXPANSION);
             self.spend(MAX_EXPANSION * WORK_PER_WORD);
             Vec::new()
         });

@@ -14,7 +14,8 @@ use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
 use crate::access::{Access, Certainty, CommandAccess, Span, Standing, Target};
 use crate::limits::{
-    Limit, MAX_EXPANSION, MAX_NESTING, MAX_RESPELT_BYTES, MAX_RESPELT_WORDS, MAX_WORK, WORK_PER_WORD,
+    Limit, MAX_EXPANSION, MAX_NESTING, MAX_RESPELT_BYTES, MAX_RESPELT_WORDS, MAX_WORK, OVER_MAX_EXPANSION,
+    WORK_PER_WORD,
 };
 use crate::path::Resolver;
 use crate::read::Reader;
@@ -219,13 +220,13 @@ impl<'a> Walker<'a> {
             read(self, &mut expander);
             let (work, overflowed) = (expander.work, expander.overflowed);
             if overflowed {
-                self.unreadable(span, "an expansion of more than 10,000 words");
+                self.unreadable(span, OVER_MAX_EXPANSION);
             }
             if !self.spend(work + WORK_PER_WORD) || !choices.advance() {
                 return;
             }
         }
-        self.unreadable(span, "an expansion of more than 10,000 words");
+        self.unreadable(span, OVER_MAX_EXPANSION);
     }
 
     pub(super) fn unreadable(&mut self, span: Span, why: &str) {
