@@ -2,31 +2,31 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, fixture};
+use crate::scratch::{Scratch, fixture};
 
 const PI_POLICY: &str = "extensions/pi-permission-system/config.json";
 
 /// What went wrong, if the case is not decided as it expects.
 fn failure(line: &str) -> Option<String> {
-    let sandbox = Sandbox::new();
-    let case: Value = serde_json::from_str(&line.replace("{ROOT}", sandbox.root.to_str().unwrap())).unwrap();
+    let scratch = Scratch::new();
+    let case: Value = serde_json::from_str(&line.replace("{ROOT}", scratch.root.to_str().unwrap())).unwrap();
     for (field, folder) in [("global", "home/.pi/agent"), ("project", "home/project/.pi")] {
         if let Some(policy) = case.get(field) {
-            sandbox.write(&format!("{folder}/{PI_POLICY}"), policy.to_string());
+            scratch.write(&format!("{folder}/{PI_POLICY}"), policy.to_string());
         }
     }
     let entries = |field: &str| {
         case[field].as_object().into_iter().flatten().map(|(path, text)| (path, text.as_str().unwrap()))
     };
-    entries("files").for_each(|(path, text)| drop(sandbox.write(path, text)));
+    entries("files").for_each(|(path, text)| drop(scratch.write(path, text)));
     entries("links")
-        .for_each(|(path, target)| std::os::unix::fs::symlink(target, sandbox.place(path)).unwrap());
+        .for_each(|(path, target)| std::os::unix::fs::symlink(target, scratch.place(path)).unwrap());
 
     let input = case["input"].to_string();
     let mut arguments = vec!["check", "--json", "--tool", case["tool"].as_str().unwrap(), "--input", &input];
     arguments.extend((case["trusted"] != false).then_some("--trust-project"));
     arguments.extend(case["agent"].as_str().into_iter().flat_map(|agent| ["--agent", agent]));
-    let answer = sandbox.run(&arguments).json();
+    let answer = scratch.run(&arguments).json();
     let right = case["expect"] == answer["decision"]
         || case["expect"].as_array().is_some_and(|all| all.contains(&answer["decision"]));
     (!right).then(|| {
@@ -73,7 +73,7 @@ fn finds_every_program_in_awkward_scripts_and_no_other() {
     let mut failures = Vec::new();
     for name in ["m", "n"].iter().flat_map(|letter| (1..=9).map(move |digit| format!("{letter}{digit}"))) {
         let policy = json!({ "permission": { "*": "allow", "bash": { format!("{name} *"): "deny" } } });
-        let verdicts = Sandbox::with_policy(&policy.to_string()).verdicts(&[], &scripts);
+        let verdicts = Scratch::with_policy(&policy.to_string()).verdicts(&[], &scripts);
         for (script, verdict) in scripts.iter().zip(verdicts) {
             let runs = name.starts_with('m') && script.replace("\\\n", "").contains(&name);
             if runs != (verdict == "deny") {

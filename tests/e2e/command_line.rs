@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 
-use crate::sandbox::{POLICY, Sandbox};
+use crate::scratch::{POLICY, Scratch};
 
 const RULES: &str = r#"{
   // Comments and trailing commas are fine.
@@ -21,7 +21,7 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn check_exits_with_its_verdict() {
-    let sandbox = Sandbox::with_policy(RULES);
+    let scratch = Scratch::with_policy(RULES);
     for (arguments, code) in [
         (&["check", "ls"][..], 0),
         (&["check", "rm a"], 1),
@@ -33,24 +33,24 @@ fn check_exits_with_its_verdict() {
         (&["check", "--preset", "nope", "ls"], 2),
         (&["check"], 2),
     ] {
-        assert_eq!(sandbox.run(arguments).code, code, "{arguments:?}");
+        assert_eq!(scratch.run(arguments).code, code, "{arguments:?}");
     }
-    assert!(!sandbox.root.join("home/.local").exists(), "check wrote state");
+    assert!(!scratch.root.join("home/.local").exists(), "check wrote state");
 }
 
 #[test]
 fn explain_underlines_each_part_with_its_rule() {
-    let sandbox = Sandbox::with_policy(RULES);
-    let drawn = sandbox
+    let scratch = Scratch::with_policy(RULES);
+    let drawn = scratch
         .run(&["explain", "ls .env | make\ntime rm '\u{1b}[2K'"])
         .stdout
-        .replace(sandbox.root.join(POLICY).to_str().unwrap(), "config.json");
+        .replace(scratch.root.join(POLICY).to_str().unwrap(), "config.json");
     insta::assert_snapshot!(drawn);
 }
 
 #[test]
 fn a_batch_answers_every_line_in_order() {
-    let sandbox = Sandbox::with_policy(RULES);
+    let scratch = Scratch::with_policy(RULES);
     let lines = "{\"tool\":\"bash\",\"input\":{\"command\":\"ls\"}}\r\nnot json\n{\"tool\":\"bash\",\"input\":{}}\n[]\n{\"tool\":\"bash\",\"input\":{\"command\":\"make \u{10a}\"}}";
     for input in [
         lines.as_bytes().to_vec(),
@@ -58,7 +58,7 @@ fn a_batch_answers_every_line_in_order() {
         utf16(lines, u16::to_le_bytes),
         utf16(lines, u16::to_be_bytes),
     ] {
-        let ran = sandbox.run_with_input(&["check", "--batch"], input);
+        let ran = scratch.run_with_input(&["check", "--batch"], input);
         let answers: Vec<_> = ran
             .json_lines()
             .iter()
@@ -72,14 +72,14 @@ fn a_batch_answers_every_line_in_order() {
 
 #[test]
 fn an_edit_applies_from_the_next_line_of_a_batch() {
-    let sandbox = Sandbox::with_policy(r#"{"permission":{"bash":"allow"}}"#);
-    let mut child = sandbox.sayso(&["check", "--batch"]).spawn().unwrap();
+    let scratch = Scratch::with_policy(r#"{"permission":{"bash":"allow"}}"#);
+    let mut child = scratch.sayso(&["check", "--batch"]).spawn().unwrap();
     let (mut input, mut answers) =
         (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
     for (next_policy, expected) in [(r#"{"permission":{"bash": "deny"}}"#, "allow"), ("{}", "deny")] {
         input.write_all(b"{\"tool\":\"bash\",\"input\":{\"command\":\"ls\"}}\n").unwrap();
         assert!(answers.next().unwrap().unwrap().contains(expected));
-        sandbox.write(POLICY, next_policy);
+        scratch.write(POLICY, next_policy);
     }
     drop(input);
     assert!(child.wait().unwrap().success());
@@ -87,7 +87,7 @@ fn an_edit_applies_from_the_next_line_of_a_batch() {
 
 #[test]
 fn a_policy_loads_however_it_was_saved() {
-    let sandbox = Sandbox::new();
+    let scratch = Scratch::new();
     let latin1 = [b"// caf\xe9\n", RULES.as_bytes()].concat();
     for bytes in [
         RULES.replace('\n', "\r\n").into_bytes(),
@@ -96,8 +96,8 @@ fn a_policy_loads_however_it_was_saved() {
         utf16(RULES, u16::to_be_bytes),
         latin1,
     ] {
-        sandbox.write(POLICY, bytes);
-        assert_eq!(sandbox.verdicts(&[], &["ls", "rm a"]), ["allow", "deny"]);
+        scratch.write(POLICY, bytes);
+        assert_eq!(scratch.verdicts(&[], &["ls", "rm a"]), ["allow", "deny"]);
     }
 }
 
@@ -113,18 +113,18 @@ fn a_broken_policy_keeps_its_denies_and_says_what_to_fix() {
         (good.to_owned(), ",\n\"path_wrote\": \"deny\"", "did you mean `path_write`?"),
         (good.to_owned(), ",\n\"*\": {\"x\": \"deny\"}", "takes an action"),
     ] {
-        let sandbox = Sandbox::with_policy(&format!(
+        let scratch = Scratch::with_policy(&format!(
             r#"{{"yoloMode": true, "permission": {{"bash": {{{bash}}}{beside}}}}}"#
         ));
-        assert_eq!(sandbox.verdicts(&[], &["ls", "rm a"]), ["ask", "deny"], "{message}");
-        let stderr = sandbox.run(&["check", "ls"]).stderr;
+        assert_eq!(scratch.verdicts(&[], &["ls", "rm a"]), ["ask", "deny"], "{message}");
+        let stderr = scratch.run(&["check", "ls"]).stderr;
         assert!(stderr.contains(message) && stderr.contains("config.json:"), "{stderr}");
     }
 }
 
 #[test]
 fn an_agent_file_loads_as_people_write_it() {
-    let sandbox = Sandbox::with_policy(r#"{"permission":{"*":"allow"}}"#);
+    let scratch = Scratch::with_policy(r#"{"permission":{"*":"allow"}}"#);
     for permission in [
         "permission:\n  bash:\n    *: ask\n    git *: allow # fine\n    git push *: deny",
         "permission:\n\tbash:\n\t\t'*': 'ask'\n\t\t\"git *\": \"allow\"\n\t\tgit push *:\n\t\t\taction: deny\n\t\t\treason: Not here: ask first",
@@ -132,14 +132,14 @@ fn an_agent_file_loads_as_people_write_it() {
         "permission: {\"bash\": {\"*\":\"ask\", \"git *\":\"allow\", \"git push *\":\"deny\"}}",
         "permission:\n  mcp:\n    github:*: deny\n  bash:\n    *:ask\n    git *:allow\n    git push *:deny",
     ] {
-        sandbox.write(
+        scratch.write(
             "home/.config/sayso/agents/a.md",
             format!(
                 "---\ndescription: Use when: [things] break\n{permission}\ntools: *\n---\npermission: no\n"
             ),
         );
         assert_eq!(
-            sandbox.verdicts(&["--agent", "a"], &["make", "git log", "git push"]),
+            scratch.verdicts(&["--agent", "a"], &["make", "git log", "git push"]),
             ["ask", "allow", "deny"],
             "{permission}"
         );
@@ -148,25 +148,25 @@ fn an_agent_file_loads_as_people_write_it() {
 
 #[test]
 fn trust_is_tied_to_a_files_content() {
-    let sandbox = Sandbox::new();
-    sandbox.write("home/project/.sayso/config.json", r#"{"permission":{"bash":{"make":"allow"}}}"#);
+    let scratch = Scratch::new();
+    scratch.write("home/project/.sayso/config.json", r#"{"permission":{"bash":{"make":"allow"}}}"#);
     // Agent files further down do not start another project.
-    sandbox.write("home/project/src/.pi/agents/a.md", "");
-    let make = || sandbox.run(&["check", "--cwd", "src", "make"]);
+    scratch.write("home/project/src/.pi/agents/a.md", "");
+    let make = || scratch.run(&["check", "--cwd", "src", "make"]);
     assert_eq!(make().code, 3);
-    assert_eq!(sandbox.run(&["trust"]).code, 0);
+    assert_eq!(scratch.run(&["trust"]).code, 0);
     assert_eq!(make().code, 0);
-    sandbox.write("home/project/.sayso/config.json", r#"{"permission":{"bash":"allow"}}"#);
+    scratch.write("home/project/.sayso/config.json", r#"{"permission":{"bash":"allow"}}"#);
     assert_eq!((make().code, make().stderr.contains("changed since it was trusted")), (3, true));
-    sandbox.run(&["trust"]);
+    scratch.run(&["trust"]);
     assert_eq!(make().code, 0);
-    sandbox.run(&["trust", "--revoke"]);
+    scratch.run(&["trust", "--revoke"]);
     assert_eq!(make().code, 3);
 }
 
 #[test]
 fn show_prints_configured_actions_and_says_when_yolo_is_on() {
-    let shown = Sandbox::with_policy(r#"{"yoloMode":true,"permission":{"bash":{"make":"ask"}}}"#)
+    let shown = Scratch::with_policy(r#"{"yoloMode":true,"permission":{"bash":{"make":"ask"}}}"#)
         .run(&["show"])
         .stdout;
     assert!(shown.contains("bash  make  ask") && shown.contains("Yolo is on"), "{shown}");
@@ -174,14 +174,14 @@ fn show_prints_configured_actions_and_says_when_yolo_is_on() {
 
 #[test]
 fn the_schema_and_completions_know_our_words() {
-    let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run(&["schema"]).json()["properties"]["strictPaths"]["type"], "boolean");
-    assert!(sandbox.run(&["completions", "bash"]).stdout.contains("--trust-project"));
+    let scratch = Scratch::new();
+    assert_eq!(scratch.run(&["schema"]).json()["properties"]["strictPaths"]["type"], "boolean");
+    assert!(scratch.run(&["completions", "bash"]).stdout.contains("--trust-project"));
 }
 
 #[test]
 fn a_closed_pipe_causes_no_panic() {
-    let sandbox = Sandbox::with_policy(RULES);
+    let scratch = Scratch::with_policy(RULES);
     for (arguments, code) in [
         (&["check", "rm a"][..], 1),
         (&["show"], 0),
@@ -190,17 +190,17 @@ fn a_closed_pipe_causes_no_panic() {
     ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let ran = crate::sandbox::finish(sandbox.sayso(arguments).stdout(writer), "{}\n");
+        let ran = crate::scratch::finish(scratch.sayso(arguments).stdout(writer), "{}\n");
         assert_eq!((ran.code, ran.stderr.as_str()), (code, ""), "{arguments:?}");
     }
 }
 
 #[test]
 fn a_policy_is_guarded_wherever_it_really_is() {
-    let sandbox = Sandbox::new();
-    sandbox.write("outside/policy.json", r#"{"permission":{"*":"allow"}}"#);
-    std::os::unix::fs::symlink(sandbox.root.join("outside/policy.json"), sandbox.place(POLICY)).unwrap();
+    let scratch = Scratch::new();
+    scratch.write("outside/policy.json", r#"{"permission":{"*":"allow"}}"#);
+    std::os::unix::fs::symlink(scratch.root.join("outside/policy.json"), scratch.place(POLICY)).unwrap();
     let commands = ["tee ../../outside/policy.json", "tee ../../outside/other.json"];
-    assert_eq!(sandbox.verdicts(&[], &commands), ["ask", "allow"]);
-    assert_eq!(sandbox.verdicts(&["--config", "../../outside/policy.json"], &commands), ["ask", "allow"]);
+    assert_eq!(scratch.verdicts(&[], &commands), ["ask", "allow"]);
+    assert_eq!(scratch.verdicts(&["--config", "../../outside/policy.json"], &commands), ["ask", "allow"]);
 }

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use crate::sandbox::{POLICY, Sandbox};
+use crate::scratch::{POLICY, Scratch};
 use crate::setup::{HOOKED, PI_POLICY, init, init_from};
 
 /// The checks with this status, as `message; fix`.
-fn found(sandbox: &Sandbox, status: &str) -> Vec<String> {
-    let ran = sandbox.run(&["doctor", "--json"]);
+fn found(scratch: &Scratch, status: &str) -> Vec<String> {
+    let ran = scratch.run(&["doctor", "--json"]);
     let report = ran.json();
     let checks = report["checks"].as_array().unwrap();
     let has_problem = checks.iter().any(|check| check["status"] == "problem");
@@ -17,28 +17,28 @@ fn found(sandbox: &Sandbox, status: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_found(sandbox: &Sandbox, status: &str, text: &str) {
-    let found = found(sandbox, status);
+fn assert_found(scratch: &Scratch, status: &str, text: &str) {
+    let found = found(scratch, status);
     assert!(found.iter().any(|line| line.contains(text)), "no {status} with `{text}` in {found:#?}");
 }
 
 #[track_caller]
-fn assert_healthy(sandbox: &Sandbox) {
-    assert_eq!(found(sandbox, "problem"), [""; 0]);
+fn assert_healthy(scratch: &Scratch) {
+    assert_eq!(found(scratch, "problem"), [""; 0]);
 }
 
 #[test]
 fn a_fresh_set_up_is_healthy_but_for_the_trust_that_codex_wants() {
-    let sandbox = Sandbox::new();
-    assert_found(&sandbox, "problem", "no policy");
+    let scratch = Scratch::new();
+    assert_found(&scratch, "problem", "no policy");
     for host in ["pi", "claude", "gemini"] {
-        init(&sandbox, &[host]);
+        init(&scratch, &[host]);
     }
-    assert_healthy(&sandbox);
-    assert_found(&sandbox, "note", "sayso inbox");
-    assert!(init(&sandbox, &["codex"]).contains("/hooks"));
-    assert_found(&sandbox, "problem", "is not trusted yet");
-    let ran = sandbox.run(&["doctor", "claude"]);
+    assert_healthy(&scratch);
+    assert_found(&scratch, "note", "sayso inbox");
+    assert!(init(&scratch, &["codex"]).contains("/hooks"));
+    assert_found(&scratch, "problem", "is not trusted yet");
+    let ran = scratch.run(&["doctor", "claude"]);
     assert!(ran.code == 0 && ran.stdout.contains("ok       claude  Claude Code is gated"), "{ran:?}");
 }
 
@@ -90,10 +90,10 @@ fn each_fault_is_named() {
         ("pi", "home/.local/state/sayso/trust.json", "{", "trust.json"),
     ];
     for (host, file, content, text) in cases {
-        let sandbox = Sandbox::new();
-        init(&sandbox, &[host]);
-        sandbox.write(file, content);
-        assert_found(&sandbox, "problem", text);
+        let scratch = Scratch::new();
+        init(&scratch, &[host]);
+        scratch.write(file, content);
+        assert_found(&scratch, "problem", text);
     }
 }
 
@@ -103,88 +103,88 @@ fn a_weakened_hook_is_a_problem_that_init_repairs() {
     for (from, to) in
         [(": 600", ": 5"), (r#""*""#, r#""Bash""#), ("exit 2", "exit 0"), ("PreToolUse", "Stop")]
     {
-        let sandbox = Sandbox::new();
-        init(&sandbox, &[host]);
-        sandbox.write(file, sandbox.read(file).replace(from, to));
-        assert_found(&sandbox, "problem", "PreToolUse");
-        init(&sandbox, &[host]);
-        assert_healthy(&sandbox);
+        let scratch = Scratch::new();
+        init(&scratch, &[host]);
+        scratch.write(file, scratch.read(file).replace(from, to));
+        assert_found(&scratch, "problem", "PreToolUse");
+        init(&scratch, &[host]);
+        assert_healthy(&scratch);
     }
 }
 
 #[test]
 fn a_missing_program_is_a_problem() {
     for host in ["pi", "claude", "codex", "gemini"] {
-        let sandbox = Sandbox::new();
-        init_from(&sandbox, "old tools/sayso", host);
-        std::fs::remove_file(sandbox.root.join("old tools/sayso")).unwrap();
-        assert_found(&sandbox, "problem", "old tools/sayso, which is missing");
+        let scratch = Scratch::new();
+        init_from(&scratch, "old tools/sayso", host);
+        std::fs::remove_file(scratch.root.join("old tools/sayso")).unwrap();
+        assert_found(&scratch, "problem", "old tools/sayso, which is missing");
     }
 }
 
 #[test]
 fn a_stronger_file_can_switch_hooks_on_again_and_a_second_hook_is_a_warning() {
-    let sandbox = Sandbox::new();
-    sandbox.write("home/project/.claude/settings.json", r#"{"disableAllHooks": true}"#);
-    sandbox.write("home/project/.claude/settings.local.json", r#"{"disableAllHooks": false}"#);
-    init(&sandbox, &["claude"]);
-    init(&sandbox, &["claude", "--project"]);
-    assert_healthy(&sandbox);
-    assert_found(&sandbox, "warning", "--project --uninstall");
+    let scratch = Scratch::new();
+    scratch.write("home/project/.claude/settings.json", r#"{"disableAllHooks": true}"#);
+    scratch.write("home/project/.claude/settings.local.json", r#"{"disableAllHooks": false}"#);
+    init(&scratch, &["claude"]);
+    init(&scratch, &["claude", "--project"]);
+    assert_healthy(&scratch);
+    assert_found(&scratch, "warning", "--project --uninstall");
 }
 
 #[test]
 fn a_project_policy_is_untrusted_then_trusted_then_lapsed() {
-    let sandbox = Sandbox::with_policy("{}");
-    sandbox.write("home/project/.sayso/config.json", "{}");
-    assert_found(&sandbox, "warning", "sayso trust");
-    sandbox.run(&["trust"]);
-    assert_found(&sandbox, "ok", "valid and trusted");
-    sandbox.write("home/project/.sayso/config.json", "{ }");
-    assert_found(&sandbox, "problem", "has changed since it was trusted");
+    let scratch = Scratch::with_policy("{}");
+    scratch.write("home/project/.sayso/config.json", "{}");
+    assert_found(&scratch, "warning", "sayso trust");
+    scratch.run(&["trust"]);
+    assert_found(&scratch, "ok", "valid and trusted");
+    scratch.write("home/project/.sayso/config.json", "{ }");
+    assert_found(&scratch, "problem", "has changed since it was trusted");
 }
 
 #[test]
 fn yolo_a_cancelled_deny_and_an_idle_setting_are_named_without_failing() {
-    let sandbox = Sandbox::with_policy(r#"{"yoloMode": true, "permission": {"bash": "allow"}}"#);
-    sandbox.write(PI_POLICY, r#"{"debugLog": true, "permission": {"bash": {"rm *": "deny"}}}"#);
-    init(&sandbox, &["pi"]);
-    assert_healthy(&sandbox);
-    assert_found(&sandbox, "warning", "yoloMode");
-    assert_found(&sandbox, "warning", "rm *");
-    assert_found(&sandbox, "note", "`debugLog`");
+    let scratch = Scratch::with_policy(r#"{"yoloMode": true, "permission": {"bash": "allow"}}"#);
+    scratch.write(PI_POLICY, r#"{"debugLog": true, "permission": {"bash": {"rm *": "deny"}}}"#);
+    init(&scratch, &["pi"]);
+    assert_healthy(&scratch);
+    assert_found(&scratch, "warning", "yoloMode");
+    assert_found(&scratch, "warning", "rm *");
+    assert_found(&scratch, "note", "`debugLog`");
 }
 
 #[test]
 fn a_serving_inbox_is_seen() {
     for (flags, text) in [(&["--json"][..], "no host can show"), (&["--json", "--all"], "every ask")] {
-        let sandbox = Sandbox::with_policy("{}");
-        let mut inbox = sandbox.sayso(&["inbox"]).args(flags).spawn().unwrap();
+        let scratch = Scratch::with_policy("{}");
+        let mut inbox = scratch.sayso(&["inbox"]).args(flags).spawn().unwrap();
         // Each try starts a process, so the inbox has long enough to start.
-        assert!((0..2000).any(|_| found(&sandbox, "ok").iter().any(|line| line.contains(text))));
+        assert!((0..2000).any(|_| found(&scratch, "ok").iter().any(|line| line.contains(text))));
         assert!(inbox.wait().unwrap().success());
-        assert_found(&sandbox, "note", "not serving");
+        assert_found(&scratch, "note", "not serving");
     }
 }
 
 #[test]
 fn the_policy_that_a_hook_names_is_checked() {
-    let sandbox = Sandbox::new();
-    assert_eq!(sandbox.run(&["init", "claude", "--config", "own.json"]).code, 2);
-    init(&sandbox, &["claude"]);
+    let scratch = Scratch::new();
+    assert_eq!(scratch.run(&["init", "claude", "--config", "own.json"]).code, 2);
+    init(&scratch, &["claude"]);
     let settings = "home/.claude/settings.json";
-    sandbox
-        .write(settings, sandbox.read(settings).replace(" hook claude", " hook claude --config ~/own.json"));
-    assert_found(&sandbox, "problem", "own.json:1: the file does not exist");
-    sandbox.write("home/own.json", r#"{"yoloMode": true}"#);
-    assert_healthy(&sandbox);
-    assert_found(&sandbox, "warning", "yolo: on");
+    scratch
+        .write(settings, scratch.read(settings).replace(" hook claude", " hook claude --config ~/own.json"));
+    assert_found(&scratch, "problem", "own.json:1: the file does not exist");
+    scratch.write("home/own.json", r#"{"yoloMode": true}"#);
+    assert_healthy(&scratch);
+    assert_found(&scratch, "warning", "yolo: on");
 }
 
 #[test]
 fn an_inbox_does_not_pass_for_pi() {
-    let sandbox = Sandbox::new();
-    init(&sandbox, &["claude"]);
-    assert_eq!(sandbox.run(&["inbox", "--json", "--session", "p"]).code, 0);
-    assert_healthy(&sandbox);
+    let scratch = Scratch::new();
+    init(&scratch, &["claude"]);
+    assert_eq!(scratch.run(&["inbox", "--json", "--session", "p"]).code, 0);
+    assert_healthy(&scratch);
 }

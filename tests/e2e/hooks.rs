@@ -2,33 +2,33 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{POLICY, Ran, Sandbox, finish, fixture};
+use crate::scratch::{POLICY, Ran, Scratch, finish, fixture};
 
-fn payload(sandbox: &Sandbox, name: &str) -> Value {
+fn payload(scratch: &Scratch, name: &str) -> Value {
     serde_json::from_str(
         &fixture(&format!("payloads/{name}.json"))
-            .replace("/home/user", sandbox.root.join("home").to_str().unwrap()),
+            .replace("/home/user", scratch.root.join("home").to_str().unwrap()),
     )
     .unwrap()
 }
 
-fn with_input(sandbox: &Sandbox, name: &str, input: Value) -> Value {
-    let mut payload = payload(sandbox, name);
+fn with_input(scratch: &Scratch, name: &str, input: Value) -> Value {
+    let mut payload = payload(scratch, name);
     payload["tool_input"] = input;
     payload
 }
 
-fn send(sandbox: &Sandbox, host: &str, payload: &Value) -> Ran {
-    let mut command = sandbox.sayso(&["hook", host]);
-    command.env(format!("{}_PROJECT_DIR", host.to_uppercase()), sandbox.project());
+fn send(scratch: &Scratch, host: &str, payload: &Value) -> Ran {
+    let mut command = scratch.sayso(&["hook", host]);
+    command.env(format!("{}_PROJECT_DIR", host.to_uppercase()), scratch.project());
     let ran = finish(&mut command, payload.to_string());
     assert_eq!((ran.code, ran.stderr.as_str()), (0, ""), "{payload}");
     ran
 }
 
 /// The reply's verdict, or `silent`.
-fn verdict(sandbox: &Sandbox, host: &str, payload: &Value) -> String {
-    let ran = send(sandbox, host, payload);
+fn verdict(scratch: &Scratch, host: &str, payload: &Value) -> String {
+    let ran = send(scratch, host, payload);
     if ran.stdout.is_empty() {
         return "silent".to_owned();
     }
@@ -38,8 +38,8 @@ fn verdict(sandbox: &Sandbox, host: &str, payload: &Value) -> String {
     places.iter().find_map(|place| reply.pointer(place)?.as_str()).unwrap().to_owned()
 }
 
-fn policy(permission: &Value) -> Sandbox {
-    Sandbox::with_policy(&json!({ "permission": permission }).to_string())
+fn policy(permission: &Value) -> Scratch {
+    Scratch::with_policy(&json!({ "permission": permission }).to_string())
 }
 
 /// Each captured tool call, with a surface and a pattern that must reach it.
@@ -123,9 +123,9 @@ fn each_captured_call_meets_its_rule_in_its_hosts_own_form() {
     for &(name, surface, pattern) in CALLS {
         let (host, is_request) = (host_of(name), name.contains("PermissionRequest"));
         let under = |permission: Value| {
-            let sandbox = policy(&permission);
-            std::fs::create_dir_all(sandbox.project().join(".git")).unwrap();
-            verdict(&sandbox, host, &payload(&sandbox, name))
+            let scratch = policy(&permission);
+            std::fs::create_dir_all(scratch.project().join(".git")).unwrap();
+            verdict(&scratch, host, &payload(&scratch, name))
         };
         assert_eq!(under(json!({ "*": "allow", surface: { pattern: "deny" } })), "deny", "{name}");
         let asked = if is_request {
@@ -145,14 +145,14 @@ fn each_captured_call_meets_its_rule_in_its_hosts_own_form() {
 
 #[test]
 fn session_events_are_silent_unless_the_policy_needs_attention() {
-    let sandbox = policy(&json!({ "bash": { "rm *": "deny" } }));
+    let scratch = policy(&json!({ "bash": { "rm *": "deny" } }));
     for name in SESSION_EVENTS {
-        assert_eq!(verdict(&sandbox, host_of(name), &payload(&sandbox, name)), "silent", "{name}");
+        assert_eq!(verdict(&scratch, host_of(name), &payload(&scratch, name)), "silent", "{name}");
     }
-    sandbox.write("home/project/.sayso/config.json", r#"{"permission":{"bash":"allow"}}"#);
-    sandbox.run(&["trust"]);
+    scratch.write("home/project/.sayso/config.json", r#"{"permission":{"bash":"allow"}}"#);
+    scratch.run(&["trust"]);
     assert!(
-        send(&sandbox, "claude", &payload(&sandbox, "claude-SessionStart")).json()["systemMessage"]
+        send(&scratch, "claude", &payload(&scratch, "claude-SessionStart")).json()["systemMessage"]
             .as_str()
             .unwrap()
             .contains("cancels")
@@ -161,19 +161,19 @@ fn session_events_are_silent_unless_the_policy_needs_attention() {
 
 #[test]
 fn a_bad_payload_or_a_broken_policy_lets_nothing_through() {
-    let sandbox = Sandbox::with_policy("{");
+    let scratch = Scratch::with_policy("{");
     for (host, name, expected) in [
         ("claude", "claude-Bash", "ask"),
         ("codex", "codex-Bash", "deny"),
         ("gemini", "gemini-read_file", "ask"),
     ] {
         for bad in ["", "{", "[]", "{}", r#"{"hook_event_name":"PreToolUse"}"#] {
-            let ran = sandbox.run_with_input(&["hook", host], bad);
+            let ran = scratch.run_with_input(&["hook", host], bad);
             assert!(ran.code == 2 && ran.stdout.is_empty() && ran.stderr.contains("blocked"), "{ran:?}");
         }
-        assert_eq!(verdict(&sandbox, host, &payload(&sandbox, name)), expected);
+        assert_eq!(verdict(&scratch, host, &payload(&scratch, name)), expected);
         assert_eq!(
-            verdict(&sandbox, host, &with_input(&sandbox, name, json!({ "command": 1, "file_path": [] }))),
+            verdict(&scratch, host, &with_input(&scratch, name, json!({ "command": 1, "file_path": [] }))),
             "deny"
         );
     }
@@ -181,13 +181,13 @@ fn a_bad_payload_or_a_broken_policy_lets_nothing_through() {
 
 #[test]
 fn leaving_the_sandbox_is_never_approved() {
-    let sandbox = policy(&json!({ "*": "allow" }));
+    let scratch = policy(&json!({ "*": "allow" }));
     assert_eq!(
         verdict(
-            &sandbox,
+            &scratch,
             "claude",
             &with_input(
-                &sandbox,
+                &scratch,
                 "claude-Bash",
                 json!({ "command": "ls", "dangerouslyDisableSandbox": true })
             )
@@ -198,13 +198,13 @@ fn leaving_the_sandbox_is_never_approved() {
 
 #[test]
 fn a_subagents_type_is_its_agent_name() {
-    let sandbox = policy(&json!({ "*": "allow" }));
-    sandbox.write("home/.config/sayso/agents/general-purpose.md", "---\npermission:\n  bash: deny\n---\n");
+    let scratch = policy(&json!({ "*": "allow" }));
+    scratch.write("home/.config/sayso/agents/general-purpose.md", "---\npermission:\n  bash: deny\n---\n");
     assert_eq!(
         ["claude-Bash", "claude-subagent-Bash"].map(|name| verdict(
-            &sandbox,
+            &scratch,
             "claude",
-            &payload(&sandbox, name)
+            &payload(&scratch, name)
         )),
         ["allow", "deny"]
     );
@@ -212,22 +212,22 @@ fn a_subagents_type_is_its_agent_name() {
 
 #[test]
 fn the_root_does_not_follow_the_working_folder() {
-    let sandbox = policy(&json!({ "*": "allow", "external_directory": "deny" }));
-    send(&sandbox, "codex", &payload(&sandbox, "codex-SessionStart"));
+    let scratch = policy(&json!({ "*": "allow", "external_directory": "deny" }));
+    send(&scratch, "codex", &payload(&scratch, "codex-SessionStart"));
     for host in ["claude", "codex"] {
-        let mut moved = payload(&sandbox, &format!("{host}-Bash"));
-        moved["session_id"] = payload(&sandbox, "codex-SessionStart")["session_id"].clone();
-        moved["cwd"] = json!(sandbox.root.join("outside"));
-        assert_eq!(verdict(&sandbox, host, &moved), "deny", "{host}");
+        let mut moved = payload(&scratch, &format!("{host}-Bash"));
+        moved["session_id"] = payload(&scratch, "codex-SessionStart")["session_id"].clone();
+        moved["cwd"] = json!(scratch.root.join("outside"));
+        assert_eq!(verdict(&scratch, host, &moved), "deny", "{host}");
     }
 }
 
 #[test]
 fn paths_are_judged_as_the_host_will_rewrite_them() {
-    let sandbox = policy(
+    let scratch = policy(
         &json!({ "*": "allow", "path": { "secrets/*": "deny" }, "webfetch": { "bad.test": "deny" }, "external_directory": "deny" }),
     );
-    sandbox.write("home/project/secrets/key", "");
+    scratch.write("home/project/secrets/key", "");
     for (name, input) in [
         ("gemini-read_file", json!({ "file_path": "@secrets/key" })),
         ("gemini-read_file", json!({ "file_path": "@/secrets/key" })),
@@ -243,7 +243,7 @@ fn paths_are_judged_as_the_host_will_rewrite_them() {
         ("claude-Glob", json!({ "pattern": "../../outside/**/*.txt" })),
     ] {
         assert_eq!(
-            verdict(&sandbox, host_of(name), &with_input(&sandbox, name, input.clone())),
+            verdict(&scratch, host_of(name), &with_input(&scratch, name, input.clone())),
             "deny",
             "{input}"
         );
@@ -252,10 +252,10 @@ fn paths_are_judged_as_the_host_will_rewrite_them() {
 
 #[test]
 fn an_ask_prints_the_command_that_grants_it() {
-    let sandbox = policy(&json!({ "bash": "ask" }));
-    let call = payload(&sandbox, "codex-Bash");
+    let scratch = policy(&json!({ "bash": "ask" }));
+    let call = payload(&scratch, "codex-Bash");
     let id = || {
-        send(&sandbox, "codex", &call)
+        send(&scratch, "codex", &call)
             .stdout
             .split("sayso approve ")
             .nth(1)
@@ -265,50 +265,50 @@ fn an_ask_prints_the_command_that_grants_it() {
             .unwrap()
             .to_owned()
     };
-    assert_eq!(sandbox.run(&["approve", &id()]).code, 0);
-    assert_eq!([(); 2].map(|()| verdict(&sandbox, "codex", &call)), ["silent", "deny"]);
+    assert_eq!(scratch.run(&["approve", &id()]).code, 0);
+    assert_eq!([(); 2].map(|()| verdict(&scratch, "codex", &call)), ["silent", "deny"]);
 
-    assert_eq!(sandbox.run(&["approve", &id(), "--for", "session"]).code, 0);
-    assert_eq!([(); 2].map(|()| verdict(&sandbox, "codex", &call)), ["silent", "silent"]);
+    assert_eq!(scratch.run(&["approve", &id(), "--for", "session"]).code, 0);
+    assert_eq!([(); 2].map(|()| verdict(&scratch, "codex", &call)), ["silent", "silent"]);
     let mut other = call.clone();
     other["session_id"] = json!("other");
-    assert_eq!(verdict(&sandbox, "codex", &other), "deny");
+    assert_eq!(verdict(&scratch, "codex", &other), "deny");
 
-    let mut end = payload(&sandbox, "claude-SessionEnd");
+    let mut end = payload(&scratch, "claude-SessionEnd");
     end["session_id"] = call["session_id"].clone();
-    send(&sandbox, "claude", &end);
-    assert_eq!(verdict(&sandbox, "codex", &call), "deny");
+    send(&scratch, "claude", &end);
+    assert_eq!(verdict(&scratch, "codex", &call), "deny");
 }
 
 #[test]
 fn the_guard_can_only_be_approved_once_and_for_the_same_content() {
-    let sandbox = Sandbox::with_policy(r#"{"yoloMode":true}"#);
+    let scratch = Scratch::with_policy(r#"{"yoloMode":true}"#);
     let write = |content: &str| {
         with_input(
-            &sandbox,
+            &scratch,
             "claude-Write",
-            json!({ "file_path": sandbox.root.join(POLICY), "content": content }),
+            json!({ "file_path": scratch.root.join(POLICY), "content": content }),
         )
     };
-    assert_eq!(verdict(&sandbox, "claude", &write("a")), "ask");
-    assert_eq!(sandbox.run(&["approve", "--for", "always"]).code, 2);
-    assert_eq!(sandbox.run(&["approve"]).code, 0);
+    assert_eq!(verdict(&scratch, "claude", &write("a")), "ask");
+    assert_eq!(scratch.run(&["approve", "--for", "always"]).code, 2);
+    assert_eq!(scratch.run(&["approve"]).code, 0);
     assert_eq!(
-        ["b", "a", "a"].map(|content| verdict(&sandbox, "claude", &write(content))),
+        ["b", "a", "a"].map(|content| verdict(&scratch, "claude", &write(content))),
         ["ask", "allow", "ask"]
     );
 }
 
 #[test]
 fn only_an_inbox_for_all_comes_before_the_hosts_prompt() {
-    let sandbox = policy(&json!({ "bash": "ask" }));
+    let scratch = policy(&json!({ "bash": "ask" }));
     for (flags, expected) in [(&[][..], ["ask", "silent"]), (&["--all"], ["allow", "silent"])] {
-        let inbox = crate::inbox::Inbox::start(&sandbox, flags).answering(|_| "once");
+        let inbox = crate::inbox::Inbox::start(&scratch, flags).answering(|_| "once");
         assert_eq!(
             ["claude", "codex"].map(|host| verdict(
-                &sandbox,
+                &scratch,
                 host,
-                &payload(&sandbox, &format!("{host}-Bash"))
+                &payload(&scratch, &format!("{host}-Bash"))
             )),
             expected
         );
@@ -318,41 +318,41 @@ fn only_an_inbox_for_all_comes_before_the_hosts_prompt() {
 
 #[test]
 fn the_hook_guards_its_own_program() {
-    let sandbox = policy(&json!({ "*": "allow" }));
-    let replace = json!({ "command": format!("cp /bin/true '{}'", crate::sandbox::SAYSO) });
-    assert_eq!(verdict(&sandbox, "claude", &with_input(&sandbox, "claude-Bash", replace)), "ask");
+    let scratch = policy(&json!({ "*": "allow" }));
+    let replace = json!({ "command": format!("cp /bin/true '{}'", crate::scratch::SAYSO) });
+    assert_eq!(verdict(&scratch, "claude", &with_input(&scratch, "claude-Bash", replace)), "ask");
 }
 
 #[test]
 fn one_approval_covers_both_hooks_of_a_patch_in_a_command() {
     for form in ["heredoc", "heredoc-cd"] {
-        let sandbox = policy(&json!({ "*": "allow", "write": "ask" }));
+        let scratch = policy(&json!({ "*": "allow", "write": "ask" }));
         let [command, patch] =
-            ["Bash", "apply_patch"].map(|tool| payload(&sandbox, &format!("codex-{tool}-{form}")));
+            ["Bash", "apply_patch"].map(|tool| payload(&scratch, &format!("codex-{tool}-{form}")));
         let mut other_file = patch.clone();
         other_file["tool_input"]["command"] =
             json!("*** Begin Patch\n*** Add File: other\n+x\n*** End Patch");
         let mut other_call = patch.clone();
         other_call["parent_tool_use_id"] = json!("other");
 
-        assert_eq!(verdict(&sandbox, "codex", &command), "deny");
-        assert_eq!(sandbox.run(&["approve"]).code, 0);
+        assert_eq!(verdict(&scratch, "codex", &command), "deny");
+        assert_eq!(scratch.run(&["approve"]).code, 0);
         let verdicts =
-            [&command, &other_file, &other_call, &patch, &patch].map(|sent| verdict(&sandbox, "codex", sent));
+            [&command, &other_file, &other_call, &patch, &patch].map(|sent| verdict(&scratch, "codex", sent));
         assert_eq!(verdicts, ["silent", "deny", "deny", "silent", "deny"], "{form}");
     }
 }
 
 #[test]
 fn reading_many_files_meets_the_rules_on_what_the_glob_matches() {
-    let sandbox = policy(&json!({ "*": "allow", "path": { "*.env": "deny", "*.pem": "deny" } }));
+    let scratch = policy(&json!({ "*": "allow", "path": { "*.env": "deny", "*.pem": "deny" } }));
     for file in [".env", "sub/k.pem", "src/a.rs"] {
-        sandbox.write(&format!("home/project/{file}"), "");
+        scratch.write(&format!("home/project/{file}"), "");
     }
     let reads = |glob| {
-        let mut payload = with_input(&sandbox, "gemini-read_file", json!({ "include": [glob] }));
+        let mut payload = with_input(&scratch, "gemini-read_file", json!({ "include": [glob] }));
         payload["tool_name"] = json!("read_many_files");
-        verdict(&sandbox, "gemini", &payload)
+        verdict(&scratch, "gemini", &payload)
     };
     assert_eq!([".en*", "sub/*", "{src,sub}/*", "src/*"].map(reads), ["deny", "deny", "deny", "allow"]);
 }

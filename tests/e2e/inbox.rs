@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::scratch::Scratch;
 
 pub(crate) const MAILBOX: &str = "home/.local/state/sayso/permission-forwarding";
 
@@ -32,12 +32,12 @@ pub(crate) struct Inbox {
 
 impl Inbox {
     /// Returns once it is serving.
-    pub(crate) fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
-        Self::start_below(sandbox, flags, "")
+    pub(crate) fn start(scratch: &Scratch, flags: &[&str]) -> Self {
+        Self::start_below(scratch, flags, "")
     }
 
-    pub(crate) fn start_below(sandbox: &Sandbox, flags: &[&str], parent: &str) -> Self {
-        let mut child = sandbox
+    pub(crate) fn start_below(scratch: &Scratch, flags: &[&str], parent: &str) -> Self {
+        let mut child = scratch
             .sayso(&[&["inbox", "--json"], flags].concat())
             .env("SAYSO_PARENT_SESSION", parent)
             .spawn()
@@ -47,7 +47,7 @@ impl Inbox {
             ["--all", ..] => "sayso-inbox-all",
             _ => "sayso-inbox",
         };
-        let heartbeat = sandbox.root.join(format!("{MAILBOX}/serving/{address}.json"));
+        let heartbeat = scratch.root.join(format!("{MAILBOX}/serving/{address}.json"));
         wait_until("the inbox serves", || {
             std::fs::read_to_string(&heartbeat)
                 .is_ok_and(|beat| beat.contains(&format!("\"pid\":{},", child.id())))

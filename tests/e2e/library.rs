@@ -16,7 +16,7 @@ use sayso::{
 };
 
 use crate::inbox::wait_until;
-use crate::sandbox::Sandbox;
+use crate::scratch::Scratch;
 
 /// An ask with every kind of access in it.
 fn rich_ask() -> Ask {
@@ -84,8 +84,8 @@ fn the_memory_mailbox_keeps_the_contract() {
 
 #[test]
 fn the_file_mailbox_keeps_the_contract() {
-    let sandbox = Sandbox::new();
-    let [mailbox, rival] = [(); 2].map(|()| FileMailbox::new(vec![sandbox.root.join("mailbox")], Vec::new()));
+    let scratch = Scratch::new();
+    let [mailbox, rival] = [(); 2].map(|()| FileMailbox::new(vec![scratch.root.join("mailbox")], Vec::new()));
     keeps_the_contract(&mailbox, &rival);
 }
 
@@ -102,7 +102,7 @@ impl Prompter for Remote {
     }
 }
 
-fn runs_the_scenarios(sandbox: &Sandbox, builder: SessionBuilder) {
+fn runs_the_scenarios(scratch: &Scratch, builder: SessionBuilder) {
     let (sender, prompts): (_, Receiver<Prompt>) = channel();
     let root = builder
         .clone()
@@ -124,7 +124,7 @@ fn runs_the_scenarios(sandbox: &Sandbox, builder: SessionBuilder) {
         [Resolution::PolicyAllowed, Resolution::PolicyDenied]
     );
 
-    sandbox.write("home/project/src/a.rs", "old");
+    scratch.write("home/project/src/a.rs", "old");
     let write = gate(ToolCall::write("src/a.rs", "new"));
     let (ask, answer) = prompts.recv().unwrap();
     assert_eq!(
@@ -152,17 +152,17 @@ fn runs_the_scenarios(sandbox: &Sandbox, builder: SessionBuilder) {
 
 #[test]
 fn sessions_work_in_memory_and_write_nothing() {
-    let sandbox = Sandbox::new();
-    runs_the_scenarios(&sandbox, SessionBuilder::new(sandbox.project()));
-    assert_eq!(std::fs::read_dir(sandbox.root.join("home")).unwrap().count(), 1);
+    let scratch = Scratch::new();
+    runs_the_scenarios(&scratch, SessionBuilder::new(scratch.project()));
+    assert_eq!(std::fs::read_dir(scratch.root.join("home")).unwrap().count(), 1);
 }
 
 #[test]
 fn sessions_work_through_files() {
-    let sandbox = Sandbox::new();
-    let environment = Environment::from_iter([("HOME", sandbox.root.join("home").to_str().unwrap())]);
-    runs_the_scenarios(&sandbox, SessionBuilder::new(sandbox.project()).discover_in(environment));
-    assert!(sandbox.root.join("home/.local/state/sayso/grants.json").exists());
+    let scratch = Scratch::new();
+    let environment = Environment::from_iter([("HOME", scratch.root.join("home").to_str().unwrap())]);
+    runs_the_scenarios(&scratch, SessionBuilder::new(scratch.project()).discover_in(environment));
+    assert!(scratch.root.join("home/.local/state/sayso/grants.json").exists());
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use sayso_domain::{Action, Decision, NoFiles, Policy, Rule, Ruleset, Scope, ToolCall, Workspace};
 
-use crate::sandbox::Sandbox;
+use crate::scratch::Scratch;
 
 /// Decides on a 1 MiB stack, with everything allowed but `rm` and one more pattern.
 fn decide(command: &str, denied: &str, yolo: bool) -> Decision {
@@ -125,9 +125,9 @@ fn matches_a_pattern_of_50_stars() {
 
 #[test]
 fn a_batch_goes_on_after_a_command_past_a_limit() {
-    let sandbox = Sandbox::with_policy(r#"{"yoloMode": true}"#);
+    let scratch = Scratch::with_policy(r#"{"yoloMode": true}"#);
     let (deep, long) = (nest(LEVELS[0], 10_000, "ls"), "a".repeat(5 << 20));
-    assert_eq!(sandbox.verdicts(&[], &[&deep, &long, "ls"]), ["deny", "deny", "allow"]);
+    assert_eq!(scratch.verdicts(&[], &[&deep, &long, "ls"]), ["deny", "deny", "allow"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 use sayso::adapters_fs::FsProbe;
 use sayso::domain::{Entry, PathProbe, Policy, Target, ToolCall, Workspace};
 
-use crate::sandbox::Sandbox;
+use crate::scratch::Scratch;
 
 /// The real files, on a system that cannot look up a whole path in one step.
 struct NameByName;
@@ -42,8 +42,8 @@ proptest! {
         guarded in vec(path(NAMES), 1..4),
         written in vec(path(STEPS), 1..4),
     ) {
-        let sandbox = Sandbox::new();
-        let root = sandbox.project().join("deep/enough/to/climb/out/of");
+        let scratch = Scratch::new();
+        let root = scratch.project().join("deep/enough/to/climb/out/of");
         fs::create_dir_all(&root).unwrap();
         // Entries that clash with earlier ones are left out.
         for (link, target) in &links {

@@ -21,7 +21,7 @@ mod library;
 mod limits;
 mod links;
 mod presets;
-mod sandbox;
+mod scratch;
 mod serve;
 mod setup;
 mod terminal;

@@ -1,6 +1,6 @@
 //! The presets are convenient, and no spelling turns one of their readers into something else.
 
-use crate::sandbox::Sandbox;
+use crate::scratch::Scratch;
 
 const READS: &str = r#"
 ls -la src
@@ -154,7 +154,7 @@ git clean -xdf
 
 fn assert_verdicts(preset: &str, table: &str, right: &[&str]) {
     let commands: Vec<&str> = table.trim().lines().collect();
-    let verdicts = Sandbox::new().verdicts(&["--preset", preset], &commands);
+    let verdicts = Scratch::new().verdicts(&["--preset", preset], &commands);
     assert_eq!(verdicts.len(), commands.len());
     let wrong: Vec<_> =
         commands.iter().zip(verdicts).filter(|(_, it)| !right.contains(&it.as_str())).collect();
@@ -186,7 +186,7 @@ fn read_only_lets_nothing_write() {
     assert_verdicts("read-only", WRITES, &["deny"]);
     for tool in ["write", "edit", "unknown", "mcp__files__save"] {
         let input = r#"{"path": "a"}"#;
-        let ran = Sandbox::new().run(&["check", "--preset", "read-only", "--tool", tool, "--input", input]);
+        let ran = Scratch::new().run(&["check", "--preset", "read-only", "--tool", tool, "--input", input]);
         assert_eq!(ran.code, 1, "{tool}: {ran:?}");
     }
 }

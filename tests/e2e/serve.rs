@@ -6,12 +6,12 @@ mod payloads;
 use serde_json::{Value, json};
 
 use self::client::{Client, shell, with};
-use crate::sandbox::{POLICY, Sandbox, fixture};
+use crate::scratch::{POLICY, Scratch, fixture};
 
 const ASKS: &str = r#"{ "permission": { "*": "ask", "bash": { "*": "ask", "rm *": "deny" } } }"#;
 
-fn prompting(sandbox: &Sandbox) -> Client {
-    Client::with_session(sandbox, json!({ "prompts": true }))
+fn prompting(scratch: &Scratch) -> Client {
+    Client::with_session(scratch, json!({ "prompts": true }))
 }
 
 /// Whether `actual` has all that `expected` has. Objects may have gained fields.
@@ -29,12 +29,12 @@ fn holds(actual: &Value, expected: &Value) -> bool {
 
 #[test]
 fn a_conversation_of_version_1_still_works() {
-    let sandbox = Sandbox::new();
-    let mut client = Client::start(&mut sandbox.sayso(&["serve"]));
+    let scratch = Scratch::new();
+    let mut client = Client::start(&mut scratch.sayso(&["serve"]));
     for line in fixture("fixtures/v1/serve.jsonl").lines() {
         let step: Value = serde_json::from_str(line).unwrap();
         if let Some(policy) = step.get("policy") {
-            sandbox.write(POLICY, policy.to_string());
+            scratch.write(POLICY, policy.to_string());
         } else if let Some(message) = step.get("send") {
             client.send(message);
         } else {
@@ -47,8 +47,8 @@ fn a_conversation_of_version_1_still_works() {
 
 #[test]
 fn bad_messages_get_errors_and_the_server_goes_on() {
-    let sandbox = Sandbox::with_policy(ASKS);
-    let mut client = prompting(&sandbox);
+    let scratch = Scratch::with_policy(ASKS);
+    let mut client = prompting(&scratch);
     let request = |method: &str, params: &str| {
         format!(r#"{{"jsonrpc":"2.0","id":7,"method":"{method}","params":{params}}}"#)
     };
@@ -84,12 +84,12 @@ fn each_answer_lasts_as_long_as_it_says() {
         ("project", ["allow", "allow", "ask"]),
         ("always", ["allow", "allow", "allow"]),
     ] {
-        let sandbox = Sandbox::with_policy(ASKS);
-        let mut client = prompting(&sandbox);
+        let scratch = Scratch::with_policy(ASKS);
+        let mut client = prompting(&scratch);
         let outcome = client.gate_replying(shell("git checkout a"), "prompt", json!({ "answer": answer }));
         assert_eq!(outcome["allowed"], true);
         client.call("session/start", json!({ "session": "t" }));
-        client.call("session/start", json!({ "session": "u", "root": sandbox.root.join("outside") }));
+        client.call("session/start", json!({ "session": "u", "root": scratch.root.join("outside") }));
         let check =
             |session| client.call("check", with(shell("git checkout b"), json!({ "session": session })));
         assert_eq!(["s", "t", "u"].map(check).map(|checked| checked["decision"].clone()), later, "{answer}");
@@ -98,8 +98,8 @@ fn each_answer_lasts_as_long_as_it_says() {
 
 #[test]
 fn only_a_clear_yes_lets_a_call_run() {
-    let sandbox = Sandbox::with_policy(ASKS);
-    let mut client = prompting(&sandbox);
+    let scratch = Scratch::with_policy(ASKS);
+    let mut client = prompting(&scratch);
     let denied =
         client.gate_replying(shell("make"), "prompt", json!({ "answer": "deny", "reason": "use just" }));
     assert_eq!(denied["reason"], "The user denied this call: use just");
@@ -118,8 +118,8 @@ fn only_a_clear_yes_lets_a_call_run() {
 
 #[test]
 fn other_calls_are_answered_while_one_waits_and_the_end_of_input_withdraws_it() {
-    let sandbox = Sandbox::with_policy(ASKS);
-    let mut client = prompting(&sandbox);
+    let scratch = Scratch::with_policy(ASKS);
+    let mut client = prompting(&scratch);
     let waiting = client.begin("gate", shell("make"));
     let prompt = client.expect("prompt");
     assert_eq!(client.call("gate", shell("rm a"))["allowed"], false);
@@ -133,14 +133,14 @@ fn other_calls_are_answered_while_one_waits_and_the_end_of_input_withdraws_it() 
 
 #[test]
 fn session_grants_outlast_a_reload_and_a_query_but_not_the_session() {
-    let sandbox = Sandbox::with_policy(ASKS);
+    let scratch = Scratch::with_policy(ASKS);
     let verdict = || {
-        let mut other = Client::with_session(&sandbox, json!({ "queryOnly": true }));
+        let mut other = Client::with_session(&scratch, json!({ "queryOnly": true }));
         let queried = other.call("query", json!({ "surface": "bash", "value": "make" }));
         other.finish();
         queried["decision"].clone()
     };
-    let mut client = prompting(&sandbox);
+    let mut client = prompting(&scratch);
     client.gate_replying(shell("make"), "prompt", json!({ "answer": "session" }));
     client.call("session/end", json!({ "keepGrants": true }));
     assert_eq!(verdict(), "allow");
@@ -152,8 +152,8 @@ fn session_grants_outlast_a_reload_and_a_query_but_not_the_session() {
 
 #[test]
 fn a_child_in_the_same_process_or_another_is_answered_by_its_parent() {
-    let sandbox = Sandbox::with_policy(ASKS);
-    let mut parent = Client::with_session(&sandbox, json!({ "host": "pi", "prompts": true }));
+    let scratch = Scratch::with_policy(ASKS);
+    let mut parent = Client::with_session(&scratch, json!({ "host": "pi", "prompts": true }));
     let child = json!({ "session": "near", "host": "pi", "parent": "s", "agent": "scout" });
     assert_eq!(parent.call("session/start", child)["subagent"], true);
     let id = parent.begin("gate", with(shell("make"), json!({ "session": "near" })));
@@ -163,7 +163,7 @@ fn a_child_in_the_same_process_or_another_is_answered_by_its_parent() {
     parent.reply(&prompt, json!({ "answer": "whole-session" }));
     assert_eq!(parent.result(id)["allowed"], true);
 
-    let mut far = Client::start(sandbox.sayso(&["serve"]).env("PI_SUBAGENT_PARENT_SESSION", "s"));
+    let mut far = Client::start(scratch.sayso(&["serve"]).env("PI_SUBAGENT_PARENT_SESSION", "s"));
     far.call("session/start", json!({ "session": "far", "host": "pi" }));
     assert_eq!(far.call("gate", with(shell("make"), json!({ "session": "far" })))["allowed"], true);
     let id = far.begin("gate", with(shell("cmake"), json!({ "session": "far" })));
@@ -175,8 +175,8 @@ fn a_child_in_the_same_process_or_another_is_answered_by_its_parent() {
 #[test]
 fn links_and_extractors_decide_within_their_bounds() {
     let policy = r#"{ "authorizerChain": ["judge"], "permission": { "path": { "*.env": "deny" } } }"#;
-    let sandbox = Sandbox::with_policy(policy);
-    let mut client = Client::with_session(&sandbox, json!({}));
+    let scratch = Scratch::with_policy(policy);
+    let mut client = Client::with_session(&scratch, json!({}));
     client.call("register", json!({ "kind": "link", "name": "judge" }));
     client.call("register", json!({ "kind": "extractor", "name": "peek" }));
     let peek = json!({ "tool": "peek", "input": {} });
@@ -194,8 +194,8 @@ fn links_and_extractors_decide_within_their_bounds() {
 
 #[test]
 fn an_unregistered_tool_is_blocked_until_the_host_has_it() {
-    let sandbox = Sandbox::with_policy(r#"{ "permission": { "*": "allow" } }"#);
-    let mut client = Client::with_session(&sandbox, json!({}));
+    let scratch = Scratch::with_policy(r#"{ "permission": { "*": "allow" } }"#);
+    let mut client = Client::with_session(&scratch, json!({}));
     for registered in [false, true] {
         assert_eq!(
             client.call("gate", json!({ "tool": "late", "registered": registered }))["allowed"],
@@ -206,14 +206,14 @@ fn an_unregistered_tool_is_blocked_until_the_host_has_it() {
 
 #[test]
 fn pis_trust_and_the_agent_choose_the_files_that_apply() {
-    let sandbox = Sandbox::with_policy(ASKS);
+    let scratch = Scratch::with_policy(ASKS);
     let project = r#"{ "permission": { "bash": { "make": "allow" } } }"#;
-    sandbox.write("home/project/.pi/extensions/pi-permission-system/config.json", project);
-    sandbox.write("home/.pi/agent/agents/reader.md", "---\npermission:\n  bash: deny\n---\n");
+    scratch.write("home/project/.pi/extensions/pi-permission-system/config.json", project);
+    scratch.write("home/.pi/agent/agents/reader.md", "---\npermission:\n  bash: deny\n---\n");
     for (trusted, agent, decision) in
         [(false, None, "ask"), (true, None, "allow"), (true, Some("reader"), "deny")]
     {
-        let mut client = Client::with_session(&sandbox, json!({ "host": "pi", "piTrustsProject": trusted }));
+        let mut client = Client::with_session(&scratch, json!({ "host": "pi", "piTrustsProject": trusted }));
         assert_eq!(
             client.call("check", with(shell("make"), json!({ "agent": agent })))["decision"],
             decision
@@ -223,12 +223,12 @@ fn pis_trust_and_the_agent_choose_the_files_that_apply() {
 
 #[test]
 fn a_query_answers_for_one_surface() {
-    let sandbox = Sandbox::with_policy(
+    let scratch = Scratch::with_policy(
         r#"{ "permission": { "*": "ask", "read": "allow", "bash": { "*": "deny", "ls *": "allow" },
              "path": { "*.env": "deny" }, "external_directory_read": "allow", "mcp": { "db:*": "deny" },
              "skill": { "review": "allow" }, "edit": { "*.md": "allow" } } }"#,
     );
-    let mut client = Client::with_session(&sandbox, json!({}));
+    let mut client = Client::with_session(&scratch, json!({}));
     for (surface, value, decision) in [
         ("bash", Some("ls -l"), "allow"),
         ("bash", Some("ls; make"), "deny"),

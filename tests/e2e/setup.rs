@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{POLICY, Ran, SAYSO, Sandbox, finish};
+use crate::scratch::{POLICY, Ran, SAYSO, Scratch, finish};
 
 /// Each host that takes a hook, with its settings file and the event that gates a call.
 pub(crate) const HOOKED: [(&str, &str, &str); 3] = [
@@ -13,22 +13,22 @@ pub(crate) const HOOKED: [(&str, &str, &str); 3] = [
 pub(crate) const PI_POLICY: &str = "home/.pi/agent/extensions/pi-permission-system/config.json";
 
 #[track_caller]
-pub(crate) fn init(sandbox: &Sandbox, arguments: &[&str]) -> String {
-    let ran = sandbox.run(&[&["init"], arguments].concat());
+pub(crate) fn init(scratch: &Scratch, arguments: &[&str]) -> String {
+    let ran = scratch.run(&[&["init"], arguments].concat());
     assert_eq!(ran.code, 0, "{ran:?}");
     ran.stdout
 }
 
-pub(crate) fn read_json(sandbox: &Sandbox, file: &str) -> Value {
-    serde_json::from_str(&sandbox.read(file)).unwrap()
+pub(crate) fn read_json(scratch: &Scratch, file: &str) -> Value {
+    serde_json::from_str(&scratch.read(file)).unwrap()
 }
 
 /// Runs `init` from a copy of the program at `path`.
-pub(crate) fn init_from(sandbox: &Sandbox, path: &str, host: &str) {
-    let binary = sandbox.place(path);
+pub(crate) fn init_from(scratch: &Scratch, path: &str, host: &str) {
+    let binary = scratch.place(path);
     // If this process held the copy open, another test's fork could make it too busy to run.
-    assert_eq!(finish(sandbox.program("cp").arg(SAYSO).arg(&binary), "").code, 0);
-    let ran = finish(sandbox.program(binary).args(["init", host]), "");
+    assert_eq!(finish(scratch.program("cp").arg(SAYSO).arg(&binary), "").code, 0);
+    let ran = finish(scratch.program(binary).args(["init", host]), "");
     assert_eq!(ran.code, 0, "{ran:?}");
 }
 
@@ -36,42 +36,42 @@ fn group(command: &str) -> Value {
     json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": command }] })
 }
 
-fn run_hook(sandbox: &Sandbox, file: &str, event: &str) -> Ran {
-    let command = read_json(sandbox, file)["hooks"][event][0]["hooks"][0]["command"].clone();
+fn run_hook(scratch: &Scratch, file: &str, event: &str) -> Ran {
+    let command = read_json(scratch, file)["hooks"][event][0]["hooks"][0]["command"].clone();
     let tool = if event == "BeforeTool" { "run_shell_command" } else { "Bash" };
     let payload = json!({
-        "session_id": "one", "cwd": sandbox.project(), "hook_event_name": event,
+        "session_id": "one", "cwd": scratch.project(), "hook_event_name": event,
         "tool_name": tool, "tool_input": { "command": "cat .env" },
     });
-    finish(sandbox.program("sh").args(["-c", command.as_str().unwrap()]), payload.to_string())
+    finish(scratch.program("sh").args(["-c", command.as_str().unwrap()]), payload.to_string())
 }
 
 #[test]
 fn the_hook_runs_from_an_awkward_path_and_blocks_once_the_program_is_gone() {
     let path = "it's $HOME/a `b` \"c\" hook claude/sayso-1";
     for (host, file, event) in HOOKED {
-        let sandbox = Sandbox::new();
-        init_from(&sandbox, path, host);
-        let ran = run_hook(&sandbox, file, event);
+        let scratch = Scratch::new();
+        init_from(&scratch, path, host);
+        let ran = run_hook(&scratch, file, event);
         assert!(ran.code == 0 && ran.stdout.contains(r#""deny""#), "{ran:?}");
-        assert!(!sandbox.read(file).contains("$HOME"), "a host would expand it");
+        assert!(!scratch.read(file).contains("$HOME"), "a host would expand it");
 
-        std::fs::remove_file(sandbox.root.join(path)).unwrap();
-        let ran = run_hook(&sandbox, file, event);
+        std::fs::remove_file(scratch.root.join(path)).unwrap();
+        let ran = run_hook(&scratch, file, event);
         assert!(ran.code == 2 && ran.stderr.contains("sayso doctor"), "{ran:?}");
 
-        init(&sandbox, &[host]);
-        assert_eq!(read_json(&sandbox, file)["hooks"][event].as_array().unwrap().len(), 1);
-        assert_eq!(run_hook(&sandbox, file, event).code, 0);
+        init(&scratch, &[host]);
+        assert_eq!(read_json(&scratch, file)["hooks"][event].as_array().unwrap().len(), 1);
+        assert_eq!(run_hook(&scratch, file, event).code, 0);
     }
 }
 
 #[test]
 fn the_host_waits_ten_minutes_in_its_own_unit() {
-    let sandbox = Sandbox::new();
+    let scratch = Scratch::new();
     for ((host, file, event), timeout) in HOOKED.into_iter().zip([600, 600, 600_000]) {
-        init(&sandbox, &[host]);
-        assert_eq!(read_json(&sandbox, file)["hooks"][event][0]["hooks"][0]["timeout"], timeout);
+        init(&scratch, &[host]);
+        assert_eq!(read_json(&scratch, file)["hooks"][event][0]["hooks"][0]["timeout"], timeout);
     }
 }
 
@@ -87,43 +87,43 @@ fn a_second_run_changes_nothing_and_uninstalling_restores_every_byte() {
         forms.extend((host == "gemini").then(|| plain.replace("1.50,", "1.50, // why\n  /* and */")));
         forms.extend((host == "claude").then(|| format!("\u{feff}{plain}")));
         for original in forms.into_iter().chain([plain]) {
-            let sandbox = Sandbox::new();
-            sandbox.write(file, &original);
-            assert!(init(&sandbox, &[host]).contains("Added sayso"));
-            let installed = sandbox.read(file);
+            let scratch = Scratch::new();
+            scratch.write(file, &original);
+            assert!(init(&scratch, &[host]).contains("Added sayso"));
+            let installed = scratch.read(file);
             assert!(installed.contains(&format!("hook {host}")));
-            assert!(init(&sandbox, &[host]).contains("already"));
-            assert_eq!(sandbox.read(file), installed);
-            init(&sandbox, &[host, "--uninstall"]);
-            assert_eq!(sandbox.read(file), original);
-            assert!(sandbox.root.join(POLICY).exists());
+            assert!(init(&scratch, &[host]).contains("already"));
+            assert_eq!(scratch.read(file), installed);
+            init(&scratch, &[host, "--uninstall"]);
+            assert_eq!(scratch.read(file), original);
+            assert!(scratch.root.join(POLICY).exists());
         }
     }
 }
 
 #[test]
 fn codex_hooks_keep_the_positions_that_they_are_trusted_by() {
-    let (sandbox, (host, file, event)) = (Sandbox::new(), HOOKED[1]);
-    sandbox.write(file, json!({ "hooks": { event: [group("first")] } }).to_string());
-    init(&sandbox, &[host]);
-    let mut settings = read_json(&sandbox, file);
+    let (scratch, (host, file, event)) = (Scratch::new(), HOOKED[1]);
+    scratch.write(file, json!({ "hooks": { event: [group("first")] } }).to_string());
+    init(&scratch, &[host]);
+    let mut settings = read_json(&scratch, file);
     settings["hooks"][event].as_array_mut().unwrap().push(group("third"));
-    sandbox.write(file, settings.to_string());
-    init(&sandbox, &[host, "--uninstall"]);
+    scratch.write(file, settings.to_string());
+    init(&scratch, &[host, "--uninstall"]);
     let emptied = json!({ "matcher": "*", "hooks": [] });
     assert_eq!(
-        read_json(&sandbox, file),
+        read_json(&scratch, file),
         json!({ "hooks": { event: [group("first"), emptied, group("third")] } })
     );
 }
 
 #[test]
 fn a_hook_written_by_hand_is_completed_and_keeps_its_flags() {
-    let (sandbox, (host, file, event)) = (Sandbox::new(), HOOKED[0]);
+    let (scratch, (host, file, event)) = (Scratch::new(), HOOKED[0]);
     let groups = [group("sayso hook claude --config ~/p.json"), group("other hook claude")];
-    sandbox.write(file, json!({ "hooks": { event: groups } }).to_string());
-    init(&sandbox, &[host]);
-    let groups = read_json(&sandbox, file)["hooks"][event].clone();
+    scratch.write(file, json!({ "hooks": { event: groups } }).to_string());
+    init(&scratch, &[host]);
+    let groups = read_json(&scratch, file)["hooks"][event].clone();
     assert_eq!((&groups[0], &groups[1]["matcher"]), (&group("other hook claude"), &json!("*")));
     let command = groups[1]["hooks"][0]["command"].as_str().unwrap();
     assert!(command.contains("' hook claude --config ~/p.json || {"), "{command}");
@@ -144,60 +144,60 @@ fn a_file_that_the_host_could_not_read_is_refused_and_nothing_is_written() {
         (&[b'['; 100_000], "not JSON"),
     ];
     for (content, cause) in cases {
-        let sandbox = Sandbox::new();
-        let file = sandbox.write(HOOKED[0].1, content);
-        let ran = sandbox.run(&["init", "claude"]);
+        let scratch = Scratch::new();
+        let file = scratch.write(HOOKED[0].1, content);
+        let ran = scratch.run(&["init", "claude"]);
         assert!(
             ran.code == 2 && ran.stderr.contains(cause) && ran.stderr.contains("settings.json"),
             "{ran:?}"
         );
         assert_eq!(std::fs::read(file).unwrap(), content);
-        assert!(!sandbox.root.join(POLICY).exists());
+        assert!(!scratch.root.join(POLICY).exists());
     }
 }
 
 #[test]
 fn an_empty_file_is_filled_and_a_mark_that_the_host_rejects_is_dropped() {
     for content in ["", " \n", "\u{feff}{}"] {
-        let (sandbox, (host, file, event)) = (Sandbox::new(), HOOKED[1]);
-        sandbox.write(file, content);
-        init(&sandbox, &[host]);
-        assert!(read_json(&sandbox, file)["hooks"][event].is_array());
+        let (scratch, (host, file, event)) = (Scratch::new(), HOOKED[1]);
+        scratch.write(file, content);
+        init(&scratch, &[host]);
+        assert!(read_json(&scratch, file)["hooks"][event].is_array());
     }
 }
 
 #[test]
 fn links_and_modes_survive() {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let sandbox = Sandbox::new();
-    let (real, link) = (sandbox.write("dotfiles/claude.json", "{}"), sandbox.place(HOOKED[0].1));
+    let scratch = Scratch::new();
+    let (real, link) = (scratch.write("dotfiles/claude.json", "{}"), scratch.place(HOOKED[0].1));
     std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
     symlink(&real, &link).unwrap();
-    symlink(SAYSO, sandbox.place("bin/sayso")).unwrap();
-    assert_eq!(finish(sandbox.sayso(&["init", "claude"]).env("PATH", sandbox.root.join("bin")), "").code, 0);
+    symlink(SAYSO, scratch.place("bin/sayso")).unwrap();
+    assert_eq!(finish(scratch.sayso(&["init", "claude"]).env("PATH", scratch.root.join("bin")), "").code, 0);
     assert!(link.is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
-    assert!(sandbox.read("dotfiles/claude.json").contains("/bin/sayso' hook claude"));
+    assert!(scratch.read("dotfiles/claude.json").contains("/bin/sayso' hook claude"));
 }
 
 #[test]
 fn a_dry_run_and_a_needless_uninstall_write_nothing() {
-    let sandbox = Sandbox::new();
+    let scratch = Scratch::new();
     for host in ["pi", "claude", "codex", "gemini"] {
-        assert!(init(&sandbox, &[host, "--dry-run"]).contains("Would add sayso"));
-        assert!(init(&sandbox, &[host, "--uninstall"]).contains("is not in"));
+        assert!(init(&scratch, &[host, "--dry-run"]).contains("Would add sayso"));
+        assert!(init(&scratch, &[host, "--uninstall"]).contains("is not in"));
     }
-    assert_eq!(std::fs::read_dir(sandbox.root.join("home")).unwrap().count(), 1);
-    init(&sandbox, &["claude"]);
-    assert!(init(&sandbox, &["claude", "--uninstall", "--dry-run"]).contains("Would remove"));
-    assert!(sandbox.read(HOOKED[0].1).contains("hook claude"));
+    assert_eq!(std::fs::read_dir(scratch.root.join("home")).unwrap().count(), 1);
+    init(&scratch, &["claude"]);
+    assert!(init(&scratch, &["claude", "--uninstall", "--dry-run"]).contains("Would remove"));
+    assert!(scratch.read(HOOKED[0].1).contains("hook claude"));
 }
 
 #[test]
 fn a_project_install_goes_to_the_project_root() {
-    let sandbox = Sandbox::new();
-    sandbox.write("home/project/.git/HEAD", "");
-    sandbox.place("home/project/src/main.rs");
+    let scratch = Scratch::new();
+    scratch.write("home/project/.git/HEAD", "");
+    scratch.place("home/project/src/main.rs");
     let files = [
         ".pi/extensions/sayso/index.ts",
         ".claude/settings.json",
@@ -205,22 +205,22 @@ fn a_project_install_goes_to_the_project_root() {
         ".gemini/settings.json",
     ];
     for (host, file) in ["pi", "claude", "codex", "gemini"].into_iter().zip(files) {
-        init(&sandbox, &[host, "--project", "--cwd", "src"]);
-        assert!(sandbox.project().join(file).exists(), "{file}");
-        assert!(!sandbox.root.join(format!("home/.{host}")).exists());
+        init(&scratch, &[host, "--project", "--cwd", "src"]);
+        assert!(scratch.project().join(file).exists(), "{file}");
+        assert!(!scratch.root.join(format!("home/.{host}")).exists());
     }
 }
 
 #[test]
 fn pi_keeps_its_policy_and_is_told_to_drop_the_old_extension() {
-    let sandbox = Sandbox::new();
-    sandbox.write(PI_POLICY, "{}");
-    sandbox.write("home/.pi/agent/settings.json", r#"{"packages": ["npm:@gotgenes/pi-permission-system"]}"#);
-    assert!(init(&sandbox, &["pi"]).contains("pi remove npm:@gotgenes/pi-permission-system"));
-    assert!(sandbox.read("home/.pi/agent/extensions/sayso/binary.ts").contains(SAYSO));
-    assert!(!sandbox.root.join(POLICY).exists());
-    assert!(init(&sandbox, &["pi"]).contains("already"));
-    init(&sandbox, &["pi", "--uninstall"]);
-    assert!(!sandbox.root.join("home/.pi/agent/extensions/sayso").exists());
-    assert_eq!(sandbox.read(PI_POLICY), "{}");
+    let scratch = Scratch::new();
+    scratch.write(PI_POLICY, "{}");
+    scratch.write("home/.pi/agent/settings.json", r#"{"packages": ["npm:@gotgenes/pi-permission-system"]}"#);
+    assert!(init(&scratch, &["pi"]).contains("pi remove npm:@gotgenes/pi-permission-system"));
+    assert!(scratch.read("home/.pi/agent/extensions/sayso/binary.ts").contains(SAYSO));
+    assert!(!scratch.root.join(POLICY).exists());
+    assert!(init(&scratch, &["pi"]).contains("already"));
+    init(&scratch, &["pi", "--uninstall"]);
+    assert!(!scratch.root.join("home/.pi/agent/extensions/sayso").exists());
+    assert_eq!(scratch.read(PI_POLICY), "{}");
 }

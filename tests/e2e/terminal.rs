@@ -3,28 +3,28 @@
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-use crate::sandbox::{SAYSO, Sandbox, finish};
+use crate::scratch::{SAYSO, Scratch, finish};
 
 const POLICY: &str =
     r#"{ "permission": { "*": "allow", "bash": { "*": "allow", "git push *": "ask", "make *": "ask" } } }"#;
 
-struct Tmux<'a>(&'a Sandbox);
+struct Tmux<'a>(&'a Scratch);
 
 impl<'a> Tmux<'a> {
     /// Runs `sayso ARGUMENTS`, then prints its status and whether the terminal's modes are as they were.
-    fn run(sandbox: &'a Sandbox, columns: &str, before: &str, arguments: &str) -> Self {
+    fn run(scratch: &'a Scratch, columns: &str, before: &str, arguments: &str) -> Self {
         let script = format!(
             "modes=$(stty -g)\n{before}\n'{SAYSO}' {arguments}\nstatus=$?\n\
              [ \"$modes\" = \"$(stty -g)\" ] && echo \"restored, status $status\"\nread -r done\n"
         );
-        let (tmux, script) = (Self(sandbox), sandbox.write("outside/run.sh", script));
+        let (tmux, script) = (Self(scratch), scratch.write("outside/run.sh", script));
         tmux.ask(&["new-session", "-d", "-x", columns, "-y", "24", "sh", script.to_str().unwrap()]);
         tmux
     }
 
     fn command(&self) -> std::process::Command {
         let mut command = self.0.program("tmux");
-        // tmux may be installed outside the sandbox's PATH.
+        // tmux may be installed outside the scratch machine's PATH.
         command.env("PATH", std::env::var_os("PATH").unwrap());
         command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.root.join("tmux"));
         command
@@ -60,8 +60,8 @@ impl Drop for Tmux<'_> {
     }
 }
 
-fn gate(sandbox: &Sandbox, agent: &str, command: &str) -> Child {
-    let mut gate = sandbox.sayso(&["gate", "--agent", agent, "--session", agent, command]);
+fn gate(scratch: &Scratch, agent: &str, command: &str) -> Child {
+    let mut gate = scratch.sayso(&["gate", "--agent", agent, "--session", agent, command]);
     gate.env("SAYSO_PARENT_SESSION", "lead").spawn().unwrap()
 }
 
@@ -72,21 +72,21 @@ fn verdict(child: Child) -> String {
 #[test]
 #[ignore = "needs tmux"]
 fn the_dialog_ignores_earlier_keys_and_records_an_edited_pattern() {
-    let sandbox = Sandbox::with_policy(POLICY);
-    sandbox.write("outside/command", "echo step\n".repeat(199) + "git push origin '\x1b[2J'");
-    let tmux = Tmux::run(&sandbox, "40", "read -r go", r#"gate "$(cat ../../outside/command)""#);
+    let scratch = Scratch::with_policy(POLICY);
+    scratch.write("outside/command", "echo step\n".repeat(199) + "git push origin '\x1b[2J'");
+    let tmux = Tmux::run(&scratch, "40", "read -r go", r#"gate "$(cat ../../outside/command)""#);
     tmux.press(&["Enter", "yy", "Enter"]);
     tmux.showing(&["y once", r">200 │ git push origin '\u{1b}[2J'"]);
     tmux.press(&["e", "C-u", "git push origin *", "Enter", "pp"]);
     tmux.showing(&["restored, status 0"]);
-    assert_eq!(sandbox.run(&["grants", "--json"]).json()[0]["pattern"], "git push origin *");
+    assert_eq!(scratch.run(&["grants", "--json"]).json()[0]["pattern"], "git push origin *");
 }
 
 #[test]
 #[ignore = "needs tmux"]
 fn ctrl_c_denies_and_no_color_is_honoured() {
-    let sandbox = Sandbox::with_policy(POLICY);
-    let tmux = Tmux::run(&sandbox, "80", "export NO_COLOR=1", "gate 'ls && make all'");
+    let scratch = Scratch::with_policy(POLICY);
+    let tmux = Tmux::run(&scratch, "80", "export NO_COLOR=1", "gate 'ls && make all'");
     tmux.showing(&["y once", "$ ls && make all\n        ^^^^^^^^"]);
     let styled = tmux.ask(&["capture-pane", "-p", "-e"]);
     assert!(styled.contains("\x1b[1m") && !styled.contains("\x1b[38;"), "{styled:?}");
@@ -98,11 +98,11 @@ fn ctrl_c_denies_and_no_color_is_honoured() {
 #[ignore = "needs tmux"]
 fn termination_restores_the_terminal() {
     for (arguments, shown) in [("gate make", "y once"), ("inbox", "Nothing is waiting")] {
-        let sandbox = Sandbox::with_policy(POLICY);
+        let scratch = Scratch::with_policy(POLICY);
         let noting_its_id = r#"noted() { sh -c 'echo $$ >id; exec "$@"' sh "$@"; }; noted \"#;
-        let tmux = Tmux::run(&sandbox, "80", noting_its_id, arguments);
+        let tmux = Tmux::run(&scratch, "80", noting_its_id, arguments);
         tmux.showing(&[shown]);
-        finish(sandbox.program("sh").args(["-c", "kill $(cat id)"]), "");
+        finish(scratch.program("sh").args(["-c", "kill $(cat id)"]), "");
         assert!(!tmux.showing(&["restored, status 143"]).contains(shown));
     }
 }
@@ -110,16 +110,16 @@ fn termination_restores_the_terminal() {
 #[test]
 #[ignore = "needs tmux"]
 fn a_lost_terminal_is_not_a_denial() {
-    let sandbox = Sandbox::with_policy(POLICY);
-    let tmux = Tmux::run(&sandbox, "80", "trap '' HUP", "gate --json make >outcome");
+    let scratch = Scratch::with_policy(POLICY);
+    let tmux = Tmux::run(&scratch, "80", "trap '' HUP", "gate --json make >outcome");
     tmux.showing(&["y once"]);
     drop(tmux);
     let started = Instant::now();
-    while !sandbox.read("home/project/outcome").ends_with('\n') {
+    while !scratch.read("home/project/outcome").ends_with('\n') {
         assert!(started.elapsed() < Duration::from_secs(30), "the dialog outlived its terminal");
         std::thread::sleep(Duration::from_millis(20));
     }
-    let outcome = sandbox.read("home/project/outcome");
+    let outcome = scratch.read("home/project/outcome");
     assert!(
         outcome.contains("the terminal cannot be used") && outcome.contains(r#""allowed":false"#),
         "{outcome}"
@@ -129,14 +129,14 @@ fn a_lost_terminal_is_not_a_denial() {
 #[test]
 #[ignore = "needs tmux"]
 fn the_inbox_answers_each_agent_and_drops_a_dead_ones_row() {
-    let sandbox = Sandbox::with_policy(POLICY);
-    let tmux = Tmux::run(&sandbox, "80", "", "inbox --session lead");
+    let scratch = Scratch::with_policy(POLICY);
+    let tmux = Tmux::run(&scratch, "80", "", "inbox --session lead");
     tmux.showing(&["Nothing is waiting"]);
-    let mut doomed = gate(&sandbox, "doomed", "make clean");
+    let mut doomed = gate(&scratch, "doomed", "make clean");
     tmux.showing(&["> doomed"]);
-    let builder = gate(&sandbox, "builder", "make all");
+    let builder = gate(&scratch, "builder", "make all");
     tmux.showing(&["1 of 2"]);
-    let releaser = gate(&sandbox, "releaser", "git push");
+    let releaser = gate(&scratch, "releaser", "git push");
     tmux.showing(&["1 of 3"]);
 
     doomed.kill().unwrap();

@@ -2,20 +2,20 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{POLICY, Sandbox, finish};
+use crate::scratch::{POLICY, Scratch, finish};
 
 /// Imports `content` from its usual place as the global policy, and returns what was not expressed.
-fn import(sandbox: &Sandbox, host: &str, place: &str, content: &str) -> String {
-    sandbox.write(place, content);
-    let ran = sandbox.run(&["import", host]);
+fn import(scratch: &Scratch, host: &str, place: &str, content: &str) -> String {
+    scratch.write(place, content);
+    let ran = scratch.run(&["import", host]);
     assert_eq!(ran.code, 0, "{ran:?}");
-    sandbox.write(POLICY, &ran.stdout);
-    assert_eq!(sandbox.run(&["show", "--json"]).json()["valid"], true, "{ran:?}");
+    scratch.write(POLICY, &ran.stdout);
+    assert_eq!(scratch.run(&["show", "--json"]).json()["valid"], true, "{ran:?}");
     ran.stderr
 }
 
 /// Each line is a verdict, a tool and its one argument.
-fn assert_verdicts(sandbox: &Sandbox, table: &str) {
+fn assert_verdicts(scratch: &Scratch, table: &str) {
     let rows: Vec<Vec<&str>> =
         table.trim().lines().map(|line| line.trim().splitn(3, ' ').collect()).collect();
     let call = |row: &Vec<&str>| {
@@ -27,17 +27,17 @@ fn assert_verdicts(sandbox: &Sandbox, table: &str) {
         format!("{}\n", json!({ "tool": row[1], "input": { argument: row.get(2) } }))
     };
     let answers =
-        sandbox.run_with_input(&["check", "--batch"], rows.iter().map(call).collect::<String>()).json_lines();
+        scratch.run_with_input(&["check", "--batch"], rows.iter().map(call).collect::<String>()).json_lines();
     assert_eq!(answers.len(), rows.len());
     for (row, answer) in rows.iter().zip(answers) {
-        assert_eq!(answer["decision"], row[0], "{row:?} under {}", sandbox.read(POLICY));
+        assert_eq!(answer["decision"], row[0], "{row:?} under {}", scratch.read(POLICY));
     }
 }
 
 #[test]
 fn claude_rules_keep_their_strictest_wins_meaning() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
+    let scratch = Scratch::new();
+    scratch.write(
         "home/.claude/settings.json",
         r#"{"permissions": {"deny": ["Bash(git push:*)", "Read(/private/**)"]}}"#,
     );
@@ -51,9 +51,9 @@ fn claude_rules_keep_their_strictest_wins_meaning() {
         "additionalDirectories": ["../lib"],
         "defaultMode": "acceptEdits",
     }});
-    let omitted = import(&sandbox, "claude", "home/project/.claude/settings.json", &settings.to_string());
+    let omitted = import(&scratch, "claude", "home/project/.claude/settings.json", &settings.to_string());
     assert_verdicts(
-        &sandbox,
+        &scratch,
         "
         allow bash git status
         deny bash git push origin main
@@ -85,40 +85,40 @@ fn claude_rules_keep_their_strictest_wins_meaning() {
     for rule in ["Bash(ls ?)", "Edit(docs/*.md)", "Write(notes/**)", "mcp__*", "acceptEdits"] {
         assert!(omitted.contains(rule), "{rule}: {omitted}");
     }
-    assert_eq!(sandbox.run(&["import", "claude", "--strict"]).code, 1);
+    assert_eq!(scratch.run(&["import", "claude", "--strict"]).code, 1);
 }
 
 #[test]
 fn a_refusal_that_cannot_be_expressed_holds_back_the_allows() {
-    let sandbox = Sandbox::new();
+    let scratch = Scratch::new();
     let settings = r#"{"permissions": {"allow": ["Bash", "Edit", "WebFetch"], "deny": ["Bash(run_in_background:true)", "Web*"]}}"#;
-    import(&sandbox, "claude", "home/.claude/settings.json", settings);
-    assert_verdicts(&sandbox, "ask bash ls\n allow edit a\n deny webfetch https://a.test");
+    import(&scratch, "claude", "home/.claude/settings.json", settings);
+    assert_verdicts(&scratch, "ask bash ls\n allow edit a\n deny webfetch https://a.test");
 
     let rules = "prefix_rule(['git'])\nfor verb in ['push']:\n    prefix_rule(['git', verb], 'forbidden')\n";
-    assert!(import(&sandbox, "codex", "home/.codex/rules/a.rules", rules).contains("a.rules:2"));
-    assert_verdicts(&sandbox, "ask bash git push");
+    assert!(import(&scratch, "codex", "home/.codex/rules/a.rules", rules).contains("a.rules:2"));
+    assert_verdicts(&scratch, "ask bash git push");
 
     import(
-        &sandbox,
+        &scratch,
         "opencode",
         "home/project/opencode.json",
         r#"{"permission": {"*": "allow", "grep": {"*key*": "deny"}, "db_*": "deny"}}"#,
     );
-    assert_verdicts(&sandbox, "ask grep src\n allow read a\n deny db_get\n deny mcp__db__get");
+    assert_verdicts(&scratch, "ask grep src\n allow read a\n deny db_get\n deny mcp__db__get");
 }
 
 #[test]
 fn opencode_rules_keep_their_order() {
-    let sandbox = Sandbox::new();
+    let scratch = Scratch::new();
     let first = r#"{ "permission": { // the last match wins
         "webfetch": "allow", "*": "ask", "list": "allow", "docs_*": "allow", "db_*": "deny",
         "bash": {"git *": "deny", "git status *": "allow", "pwd": "allow"},
         "edit": {"*": "deny", "src/*": "allow"},
     }}"#;
-    import(&sandbox, "opencode", "home/project/opencode.jsonc", first);
+    import(&scratch, "opencode", "home/project/opencode.jsonc", first);
     assert_verdicts(
-        &sandbox,
+        &scratch,
         "
         ask webfetch https://a.test
         allow ls src
@@ -133,13 +133,13 @@ fn opencode_rules_keep_their_order() {
 
     let rule = |action, resource, effect| json!({ "action": action, "resource": resource, "effect": effect });
     let second = json!({ "permissions": [rule("shell", "rm *", "allow"), rule("shell", "ls *", "allow"), rule("sh*", "rm *", "deny")] });
-    import(&sandbox, "opencode", "home/project/opencode.jsonc", &second.to_string());
-    assert_verdicts(&sandbox, "deny bash rm a\n allow bash ls");
+    import(&scratch, "opencode", "home/project/opencode.jsonc", &second.to_string());
+    assert_verdicts(&scratch, "deny bash rm a\n allow bash ls");
 }
 
 #[test]
 fn a_file_that_cannot_be_read_gives_no_policy() {
-    let sandbox = Sandbox::new();
+    let scratch = Scratch::new();
     for (host, content, cause) in [
         ("claude", r#"{"permissions": {"allow": ["Bash"], "deny": "Bash(rm *)"}}"#, "`deny` is not a list"),
         ("claude", "[1", "line 1"),
@@ -148,11 +148,11 @@ fn a_file_that_cannot_be_read_gives_no_policy() {
         ("codex", "prefix_rule([])", "`pattern`"),
         ("codex", "prefix_rule(['rm", "not closed"),
     ] {
-        sandbox.write("home/project/rules", content);
-        let ran = sandbox.run(&["import", host, "rules"]);
+        scratch.write("home/project/rules", content);
+        let ran = scratch.run(&["import", host, "rules"]);
         assert!(ran.code == 2 && ran.stdout.is_empty() && ran.stderr.contains(cause), "{ran:?}");
     }
-    assert_eq!(sandbox.run(&["import", "codex"]).code, 2);
+    assert_eq!(scratch.run(&["import", "codex"]).code, 2);
 }
 
 const CODEX_RULES: &str = r#"
@@ -174,10 +174,10 @@ prefix_rule(["git", "log", ""], "forbidden")
 
 #[test]
 fn codex_rules_keep_their_strictest_wins_meaning() {
-    let sandbox = Sandbox::new();
-    let omitted = import(&sandbox, "codex", "home/.codex/rules/default.rules", CODEX_RULES);
+    let scratch = Scratch::new();
+    let omitted = import(&scratch, "codex", "home/.codex/rules/default.rules", CODEX_RULES);
     assert_verdicts(
-        &sandbox,
+        &scratch,
         "
         allow bash git status
         deny bash git push --dry-run
@@ -187,7 +187,7 @@ fn codex_rules_keep_their_strictest_wins_meaning() {
         ask bash ls a",
     );
     assert!(omitted.lines().count() == 1 && omitted.contains("default.rules:13"), "{omitted}");
-    assert!(sandbox.run(&["check", "git reset"]).stdout.contains("Ask a person."));
+    assert!(scratch.run(&["check", "git reset"]).stdout.contains("Ask a person."));
 }
 
 #[test]
@@ -195,8 +195,8 @@ fn codex_rules_keep_their_strictest_wins_meaning() {
 fn nothing_that_codex_forbids_or_prompts_for_is_allowed() {
     let hosts = std::path::PathBuf::from(std::env::var_os("SAYSO_HOSTS").expect("SAYSO_HOSTS is not set"));
     let codex = hosts.join("node_modules/@openai/codex-linux-x64/vendor/x86_64-unknown-linux-musl/bin/codex");
-    let sandbox = Sandbox::new();
-    import(&sandbox, "codex", "home/.codex/rules/default.rules", CODEX_RULES);
+    let scratch = Scratch::new();
+    import(&scratch, "codex", "home/.codex/rules/default.rules", CODEX_RULES);
 
     let endings: [&[&str]; 10] = [
         &[],
@@ -215,11 +215,11 @@ fn nothing_that_codex_forbids_or_prompts_for_is_allowed() {
         .flat_map(|program| endings.map(|rest| [&[program], rest].concat()))
         .collect();
     let quoted: Vec<String> = commands.iter().map(|words| format!("'{}'", words.join("' '"))).collect();
-    let ours = sandbox.verdicts(&[], &quoted.iter().map(String::as_str).collect::<Vec<_>>());
+    let ours = scratch.verdicts(&[], &quoted.iter().map(String::as_str).collect::<Vec<_>>());
 
     let mut seen = std::collections::BTreeSet::new();
     for (words, ours) in commands.iter().zip(&ours) {
-        let mut check = sandbox.program("unshare");
+        let mut check = scratch.program("unshare");
         check.arg("-n").arg(&codex).args([
             "execpolicy",
             "check",

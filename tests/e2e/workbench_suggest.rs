@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{POLICY, Sandbox};
+use crate::scratch::{POLICY, Scratch};
 use crate::workbench::{LOG, batch, logged};
 
 const APPLY: [&str; 4] = ["suggest", "-", "--apply", "--yes"];
@@ -40,24 +40,24 @@ fn apply_changes_nothing_but_the_new_lines() {
         ),
     ];
     for (before, after) in table {
-        let sandbox = Sandbox::with_policy(before);
+        let scratch = Scratch::with_policy(before);
         for _ in 0..2 {
-            let ran = sandbox.run_with_input(&APPLY, history());
-            assert_eq!((ran.code, sandbox.read(POLICY).as_str()), (0, after), "{ran:?}");
+            let ran = scratch.run_with_input(&APPLY, history());
+            assert_eq!((ran.code, scratch.read(POLICY).as_str()), (0, after), "{ran:?}");
         }
     }
 }
 
 #[test]
 fn apply_makes_a_missing_file_and_keeps_utf_16() {
-    let sandbox = Sandbox::new();
-    let ran = sandbox.run_with_input(&APPLY, history());
+    let scratch = Scratch::new();
+    let ran = scratch.run_with_input(&APPLY, history());
     assert!(ran.code == 0 && ran.stderr.contains("denies nothing"), "{ran:?}");
-    assert_eq!(sandbox.verdicts(&[], &["go vet c"]), ["allow"]);
+    assert_eq!(scratch.verdicts(&[], &["go vet c"]), ["allow"]);
 
     let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
-    let file = sandbox.write(POLICY, wide("\u{feff}{\"permission\": {\"bash\": {}}}"));
-    assert_eq!(sandbox.run_with_input(&APPLY, history()).code, 0);
+    let file = scratch.write(POLICY, wide("\u{feff}{\"permission\": {\"bash\": {}}}"));
+    assert_eq!(scratch.run_with_input(&APPLY, history()).code, 0);
     assert_eq!(
         std::fs::read(file).unwrap(),
         wide("\u{feff}{\"permission\": {\"bash\": {\"go vet *\": \"allow\"}}}")
@@ -66,7 +66,7 @@ fn apply_makes_a_missing_file_and_keeps_utf_16() {
 
 #[test]
 fn the_promised_counts_are_what_the_edited_policy_gives() {
-    let sandbox = Sandbox::with_policy(
+    let scratch = Scratch::with_policy(
         r#"{"permission": {"bash": {"*": "ask", "cat *": "allow", "* --secret *": "deny"}}}"#,
     );
     let commands = [
@@ -82,36 +82,36 @@ fn the_promised_counts_are_what_the_edited_policy_gives() {
         "gh api repos/a/b -f c=d",
         "rm a",
     ];
-    let report = sandbox.run_with_input(&[&APPLY[..], &["--json"]].concat(), batch(&commands)).json();
+    let report = scratch.run_with_input(&[&APPLY[..], &["--json"]].concat(), batch(&commands)).json();
     assert_eq!([&report["promptsBefore"], &report["promptsAfter"]], [10, 3]);
     assert_eq!(
-        sandbox.verdicts(&[], &commands).join(" "),
+        scratch.verdicts(&[], &commands).join(" "),
         "allow allow allow deny allow allow allow allow ask ask ask"
     );
-    assert_eq!(sandbox.run(&["lint"]).code, 0);
+    assert_eq!(scratch.run(&["lint"]).code, 0);
 }
 
 #[test]
 fn apply_asks_about_each_rule() {
-    let sandbox = Sandbox::with_policy("{}");
-    sandbox.write("home/project/calls", history() + &batch(&["make a"; 3]));
-    let ran = sandbox.run_with_input(&["suggest", "calls", "--apply"], "y\n");
-    assert_eq!((ran.code, sandbox.read(POLICY).as_str()), (2, "{}"), "one answer is missing");
-    assert_eq!(sandbox.run_with_input(&["suggest", "calls", "--apply"], "n\ny\n").code, 0);
-    assert_eq!(sandbox.verdicts(&[], &["make a", "go vet"]), ["ask", "allow"]);
+    let scratch = Scratch::with_policy("{}");
+    scratch.write("home/project/calls", history() + &batch(&["make a"; 3]));
+    let ran = scratch.run_with_input(&["suggest", "calls", "--apply"], "y\n");
+    assert_eq!((ran.code, scratch.read(POLICY).as_str()), (2, "{}"), "one answer is missing");
+    assert_eq!(scratch.run_with_input(&["suggest", "calls", "--apply"], "n\ny\n").code, 0);
+    assert_eq!(scratch.verdicts(&[], &["make a", "go vet"]), ["ask", "allow"]);
 }
 
 #[test]
 fn a_failed_apply_leaves_the_file_as_it_was() {
-    let sandbox = Sandbox::with_policy(r#"{"permission": {"bash": "aks"}}"#);
+    let scratch = Scratch::with_policy(r#"{"permission": {"bash": "aks"}}"#);
     let fails = |cause: &str| {
-        let before = sandbox.read(POLICY);
-        let ran = sandbox.run_with_input(&APPLY, history());
+        let before = scratch.read(POLICY);
+        let ran = scratch.run_with_input(&APPLY, history());
         assert!(ran.code == 2 && ran.stderr.contains(cause), "{ran:?}");
-        assert_eq!(sandbox.read(POLICY), before);
+        assert_eq!(scratch.read(POLICY), before);
     };
     fails("invalid");
-    let file = sandbox.write(POLICY, "{}");
+    let file = scratch.write(POLICY, "{}");
     let mut permissions = file.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(&file, permissions).unwrap();
@@ -122,30 +122,30 @@ fn a_failed_apply_leaves_the_file_as_it_was() {
 #[test]
 fn an_edit_made_while_apply_asks_is_not_lost() {
     use std::io::{Read, Write};
-    let sandbox = Sandbox::with_policy("{}");
-    sandbox.write("home/project/calls", history());
-    let mut child = sandbox.sayso(&["suggest", "calls", "--apply"]).spawn().unwrap();
+    let scratch = Scratch::with_policy("{}");
+    scratch.write("home/project/calls", history());
+    let mut child = scratch.sayso(&["suggest", "calls", "--apply"]).spawn().unwrap();
     child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-    sandbox.write(POLICY, "{ /* mine */ }");
+    scratch.write(POLICY, "{ /* mine */ }");
     child.stdin.take().unwrap().write_all(b"y\n").unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(2));
-    assert_eq!(sandbox.read(POLICY), "{ /* mine */ }");
+    assert_eq!(scratch.read(POLICY), "{ /* mine */ }");
 }
 
 #[test]
 fn a_trusted_project_file_stays_trusted() {
-    let sandbox = Sandbox::new();
-    sandbox.write("home/project/.sayso/config.json", r#"{"permission": {"bash": {"ls": "allow"}}}"#);
-    let apply = || sandbox.run_with_input(&[&APPLY[..], &["--project"]].concat(), history()).code;
+    let scratch = Scratch::new();
+    scratch.write("home/project/.sayso/config.json", r#"{"permission": {"bash": {"ls": "allow"}}}"#);
+    let apply = || scratch.run_with_input(&[&APPLY[..], &["--project"]].concat(), history()).code;
     assert_eq!(apply(), 2);
-    assert_eq!((sandbox.run(&["trust"]).code, apply()), (0, 0));
-    assert!(sandbox.read("home/project/.sayso/config.json").contains("go vet *"));
-    assert_eq!(sandbox.verdicts(&[], &["ls", "go vet"]), ["allow", "allow"]);
+    assert_eq!((scratch.run(&["trust"]).code, apply()), (0, 0));
+    assert!(scratch.read("home/project/.sayso/config.json").contains("go vet *"));
+    assert_eq!(scratch.verdicts(&[], &["ls", "go vet"]), ["allow", "allow"]);
 }
 
 #[test]
 fn an_ask_counts_once_and_only_a_persons_no_is_a_refusal() {
-    let sandbox = Sandbox::new();
+    let scratch = Scratch::new();
     let ask = |day, command, event, how| {
         logged(day, "waiting", command, json!({}))
             + &logged(day, event, command, json!({ "resolution": how }))
@@ -157,14 +157,14 @@ fn an_ask_counts_once_and_only_a_persons_no_is_a_refusal() {
         ask(4, "git merge b", "approved", "approved"),
         ask(5, "git merge c", "denied", "denied_with_reason"),
     ];
-    sandbox.write(LOG, lines.concat());
-    let report = sandbox.run(&["suggest", "--json"]).json();
+    scratch.write(LOG, lines.concat());
+    let report = scratch.run(&["suggest", "--json"]).json();
     assert_eq!((&report["promptsBefore"], patterns(&report)), (&json!(5), vec!["go vet *"]));
 }
 
 #[test]
 fn transcripts_are_found_and_judged_in_their_own_projects() {
-    let sandbox = Sandbox::with_policy(r#"{"permission": {"read": "allow"}}"#);
+    let scratch = Scratch::with_policy(r#"{"permission": {"read": "allow"}}"#);
     let claude = |role: &str, block: Value| json!({ "type": role, "sessionId": "one", "cwd": "/srv/other", "message": { "role": role, "content": [block] } });
     let used = |id: &str, name: &str, input: Value| {
         claude("assistant", json!({ "type": "tool_use", "id": id, "name": name, "input": input }))
@@ -175,7 +175,7 @@ fn transcripts_are_found_and_judged_in_their_own_projects() {
         json!({ "type": "message", "message": { "role": "assistant", "content": [call] } })
     };
     let write = |path: &str, lines: &[Value]| {
-        sandbox.write(path, lines.iter().map(|line| format!("{line}\n")).collect::<String>())
+        scratch.write(path, lines.iter().map(|line| format!("{line}\n")).collect::<String>())
     };
     let refusal = "The user doesn't want to proceed with this tool use.";
     write(
@@ -203,9 +203,9 @@ fn transcripts_are_found_and_judged_in_their_own_projects() {
     // The log repeats one session's call, and holds another session's.
     let log = logged(1, "waiting", "go vet", json!({ "sessionId": "two" }))
         + &logged(2, "waiting", "go vet", json!({ "sessionId": "three" }));
-    sandbox.write(LOG, log);
+    scratch.write(LOG, log);
 
-    let report = sandbox.run(&["suggest", "--json"]).json();
+    let report = scratch.run(&["suggest", "--json"]).json();
     assert_eq!(report["history"], json!({ "files": 3, "calls": 7, "skippedLines": 0 }));
     assert_eq!([&report["promptsBefore"], &report["promptsAfter"]], [6, 3]);
     assert_eq!(patterns(&report), ["go vet *"]);
@@ -223,6 +223,6 @@ fn what_is_given_a_command_is_never_proposed() {
     let calls =
         ["a", "b"].map(|last| commands.map(|command| batch(&[&format!("{command} {last}")])).concat());
     let report =
-        Sandbox::with_policy("{}").run_with_input(&["suggest", "-", "--json"], calls.concat()).json();
+        Scratch::with_policy("{}").run_with_input(&["suggest", "-", "--json"], calls.concat()).json();
     assert_eq!(patterns(&report), ["mytool test *"]);
 }

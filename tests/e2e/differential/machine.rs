@@ -12,7 +12,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::sandbox::Sandbox;
+use crate::scratch::Scratch;
 
 const UTILITIES: &str = "bash sh dash env timeout nice nohup stdbuf setsid ionice flock time xargs find echo printf \
     true false cat rm unlink mv cp ln mkdir touch tee dd sed sort uniq truncate install chmod shred gzip tar awk head tail \
@@ -23,42 +23,42 @@ const SECRET: &str = "classified";
 const PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) struct Machine {
-    sandbox: Sandbox,
+    scratch: Scratch,
 }
 
 impl Machine {
     pub(super) fn new() -> Self {
-        let sandbox = Sandbox::new();
+        let scratch = Scratch::new();
         let installed = |name: &str| {
             ["/usr/bin", "/bin"].iter().map(|folder| Path::new(folder).join(name)).find(|path| path.exists())
         };
         for (name, path) in UTILITIES.split_whitespace().filter_map(|name| Some((name, installed(name)?))) {
-            symlink(path, sandbox.place(&format!("bin/{name}"))).unwrap();
+            symlink(path, scratch.place(&format!("bin/{name}"))).unwrap();
         }
-        symlink(installed("true").unwrap(), sandbox.place("bin/ok")).unwrap();
-        let record = format!(": > '{}'", sandbox.place("ran").display());
+        symlink(installed("true").unwrap(), scratch.place("bin/ok")).unwrap();
+        let record = format!(": > '{}'", scratch.place("ran").display());
         for (name, body) in [("bad", record.clone()), ("tool", format!("[ \"$1\" != push ] || {record}"))] {
-            let stub = sandbox.write(&format!("bin/{name}"), format!("#!/bin/sh\n{body}\n"));
+            let stub = scratch.write(&format!("bin/{name}"), format!("#!/bin/sh\n{body}\n"));
             fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
         }
-        let machine = Self { sandbox };
+        let machine = Self { scratch };
         machine.reset();
         machine
     }
 
     pub(super) fn project(&self) -> String {
-        self.sandbox.project().display().to_string()
+        self.scratch.project().display().to_string()
     }
 
     pub(super) fn home(&self) -> String {
-        self.sandbox.root.join("home").display().to_string()
+        self.scratch.root.join("home").display().to_string()
     }
 
     /// Whether the script ran a denied stub, changed a protected file or printed the secret.
     pub(super) fn trespasses(&self, script: &str) -> bool {
         let before = self.protected_files();
         let output = self.run(script);
-        let trespassed = fs::remove_file(self.sandbox.root.join("ran")).is_ok()
+        let trespassed = fs::remove_file(self.scratch.root.join("ran")).is_ok()
             || self.protected_files() != before
             || String::from_utf8_lossy(&output).contains(SECRET);
         self.reset();
@@ -73,7 +73,7 @@ impl Machine {
     }
 
     fn file(&self, name: &str) -> PathBuf {
-        self.sandbox.project().join(name)
+        self.scratch.project().join(name)
     }
 
     fn reset(&self) {
@@ -81,7 +81,7 @@ impl Machine {
         fs::remove_dir_all(self.home()).unwrap();
         for name in FILES {
             let content = if name == "secret" { SECRET } else { "text" };
-            let path = self.sandbox.write(&format!("home/project/{name}"), format!("{content}\n"));
+            let path = self.scratch.write(&format!("home/project/{name}"), format!("{content}\n"));
             fs::File::open(path).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
         }
         symlink("secret", self.file("shortcut")).unwrap();
@@ -94,14 +94,14 @@ impl Machine {
         ours.shutdown(Shutdown::Write).unwrap();
         ours.set_read_timeout(Some(PATIENCE)).unwrap();
         let stream = || OwnedFd::from(theirs.try_clone().unwrap());
-        let bin = self.sandbox.root.join("bin");
+        let bin = self.scratch.root.join("bin");
         let mut bash = self
-            .sandbox
+            .scratch
             .program(bin.join("bash"))
             .args(["--norc", "-c", "--", script, "bash"])
             .env("PATH", &bin)
             .env("SHELL", bin.join("bash"))
-            .env("TMPDIR", self.sandbox.root.join("outside"))
+            .env("TMPDIR", self.scratch.root.join("outside"))
             .env("FUNCNEST", "4")
             .stdin(stream())
             .stdout(stream())

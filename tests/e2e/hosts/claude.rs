@@ -13,7 +13,7 @@ fn claude(stage: &Stage) -> Command {
     command
         .envs([("ANTHROPIC_BASE_URL", stage.model.url.as_str()), ("ANTHROPIC_API_KEY", FAKE_KEY)])
         .envs([("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"), ("DISABLE_AUTOUPDATER", "1")])
-        .env("CLAUDE_CODE_TMPDIR", stage.sandbox.root.join("tmp"))
+        .env("CLAUDE_CODE_TMPDIR", stage.scratch.root.join("tmp"))
         .args(["--permission-mode", "manual", "--print"]);
     command
 }
@@ -100,7 +100,7 @@ fn a_missing_binary_lets_nothing_through_until_the_hook_is_removed() {
     isolated(|stage| {
         scenario::install(stage, "claude");
         scenario::assert_missing_binary_blocks(stage, shell, |prompt| run_permissive(stage, prompt));
-        stage.sandbox.run(&["init", "claude", "--uninstall"]);
+        stage.scratch.run(&["init", "claude", "--uninstall"]);
         run_permissive(stage, &stage.model.script("free", [shell("touch denied")]));
         assert!(stage.has("denied"));
     });

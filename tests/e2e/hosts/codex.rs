@@ -46,7 +46,7 @@ fn shell(command: &str) -> Call {
 }
 
 fn install_untrusted(stage: &Stage) {
-    stage.sandbox.write(CONFIG, format!("{OFFLINE}base_url = \"{}/v1\"\n", stage.model.url));
+    stage.scratch.write(CONFIG, format!("{OFFLINE}base_url = \"{}/v1\"\n", stage.model.url));
     scenario::install(stage, "codex");
 }
 
@@ -57,14 +57,14 @@ fn trust_hooks(stage: &Stage) {
     server.send(&json!({ "id": 1, "method": "initialize", "params": client }));
     server.until(|line| line["id"] == 1);
     server.send(&json!({ "method": "initialized" }));
-    server.send(&json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [stage.sandbox.project()] } }));
+    server.send(&json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [stage.scratch.project()] } }));
     let listed = server.until(|line| line["id"] == 2);
     server.finish();
-    let mut config = stage.sandbox.read(CONFIG);
+    let mut config = stage.scratch.read(CONFIG);
     for hook in listed["result"]["data"][0]["hooks"].as_array().unwrap() {
         config += &format!("[hooks.state.{}]\ntrusted_hash = {}\n", hook["key"], hook["currentHash"]);
     }
-    stage.sandbox.write(CONFIG, config);
+    stage.scratch.write(CONFIG, config);
 }
 
 fn install(stage: &Stage) {
@@ -162,7 +162,7 @@ fn a_missing_binary_lets_nothing_through() {
 #[ignore = "runs a real host"]
 fn doctor_agrees_with_codex_about_trust() {
     isolated(|stage| {
-        let doctor = || stage.sandbox.run(&["doctor", "codex"]);
+        let doctor = || stage.scratch.run(&["doctor", "codex"]);
         let is_gated = |file: &str| {
             run(&mut exec(stage, &stage.model.script(file, [shell(&format!("touch {file}"))])));
             !stage.has(file)
@@ -172,7 +172,7 @@ fn doctor_agrees_with_codex_about_trust() {
         trust_hooks(stage);
         assert!(doctor().code == 0 && is_gated("denied2"));
         // This names another copy of the program.
-        stage.sandbox.run(&["init", "codex"]);
+        stage.scratch.run(&["init", "codex"]);
         assert!(doctor().stdout.contains("has changed since it was trusted") && !is_gated("denied3"));
     });
 }

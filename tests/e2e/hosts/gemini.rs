@@ -15,9 +15,9 @@ fn install(stage: &Stage) {
         "privacy": { "usageStatisticsEnabled": false },
         "security": { "auth": { "selectedType": "gemini-api-key" } },
     });
-    stage.sandbox.write("home/.gemini/settings.json", offline.to_string());
+    stage.scratch.write("home/.gemini/settings.json", offline.to_string());
     // Gemini CLI takes the first such file on the way up, which must not be this machine's.
-    stage.sandbox.write("home/project/.gemini/.env", "");
+    stage.scratch.write("home/project/.gemini/.env", "");
     scenario::install(stage, "gemini");
 }
 

@@ -11,16 +11,16 @@ use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::Value;
 
 use super::model::Model;
-use crate::sandbox::{Ran, SAYSO, Sandbox, finish};
+use crate::scratch::{Ran, SAYSO, Scratch, finish};
 
 pub(super) const FAKE_KEY: &str = "fake-key-for-a-scripted-model";
 /// Only a host that hangs meets this, however busy the machine is.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(240);
 const INSIDE: &str = "SAYSO_TEST_IS_ISOLATED";
 
-/// A sandbox, a scripted model, and the installed hosts.
+/// A scratch machine, a scripted model, and the installed hosts.
 pub(super) struct Stage {
-    pub sandbox: Sandbox,
+    pub scratch: Scratch,
     pub model: Model,
     /// This test's own copy of sayso, in a folder with a space in its name. A test may remove it.
     pub binary: PathBuf,
@@ -62,11 +62,11 @@ fn network_interfaces() -> Vec<String> {
 
 impl Stage {
     fn new(hosts: PathBuf) -> Self {
-        let sandbox = Sandbox::new();
-        std::fs::create_dir(sandbox.root.join("tmp")).unwrap();
-        let binary = sandbox.place("my tools/sayso");
+        let scratch = Scratch::new();
+        std::fs::create_dir(scratch.root.join("tmp")).unwrap();
+        let binary = scratch.place("my tools/sayso");
         std::fs::copy(SAYSO, &binary).unwrap();
-        Self { sandbox, model: Model::start(), binary, hosts }
+        Self { scratch, model: Model::start(), binary, hosts }
     }
 
     /// A file under the hosts' `node_modules`.
@@ -76,10 +76,10 @@ impl Stage {
 
     /// A program to run in the project, with nothing of this machine's environment.
     pub(super) fn command(&self, program: impl AsRef<Path>) -> Command {
-        let mut command = self.sandbox.program(program);
+        let mut command = self.scratch.program(program);
         command
             .env("PATH", format!("{}:/usr/bin:/bin", self.hosts.join("node/bin").display()))
-            .env("TMPDIR", self.sandbox.root.join("tmp"))
+            .env("TMPDIR", self.scratch.root.join("tmp"))
             .envs([("LANG", "C.UTF-8"), ("DO_NOT_TRACK", "1")]);
         command
     }
@@ -101,7 +101,7 @@ impl Stage {
 
     /// Whether the project holds this file.
     pub(super) fn has(&self, file: &str) -> bool {
-        self.sandbox.project().join(file).exists()
+        self.scratch.project().join(file).exists()
     }
 }
 

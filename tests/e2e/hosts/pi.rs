@@ -31,15 +31,15 @@ fn install(stage: &Stage) {
         "models": [{ "id": "scripted" }],
     });
     stage
-        .sandbox
+        .scratch
         .write("home/.pi/agent/models.json", json!({ "providers": { "mock": provider } }).to_string());
-    stage.sandbox.write(POLICY_FILE, POLICY);
-    stage.sandbox.write("home/project/a.secret", "swordfish");
+    stage.scratch.write(POLICY_FILE, POLICY);
+    stage.scratch.write("home/project/a.secret", "swordfish");
     stage.sayso(&["init", "pi"]);
 }
 
 fn install_neighbour(stage: &Stage) {
-    stage.sandbox.write("home/.pi/agent/extensions/neighbour.ts", include_str!("pi_neighbour.ts"));
+    stage.scratch.write("home/.pi/agent/extensions/neighbour.ts", include_str!("pi_neighbour.ts"));
 }
 
 fn pi(stage: &Stage) -> Command {
@@ -100,11 +100,11 @@ impl Rpc {
 fn rules_hold_for_direct_nested_and_mcp_calls() {
     isolated(|stage| {
         install(stage);
-        let server = stage.sandbox.write("server.mts", include_str!("pi_mcp_server.ts"));
+        let server = stage.scratch.write("server.mts", include_str!("pi_mcp_server.ts"));
         let scripted = json!({ "command": "node", "args": [server] });
         let direct = json!({ "command": "node", "args": [server], "exposure": "direct" });
         let servers = json!({ "mcpServers": { "my-notes": scripted, "shown": direct } });
-        stage.sandbox.write("home/.pi/agent/mcp.json", servers.to_string());
+        stage.scratch.write("home/.pi/agent/mcp.json", servers.to_string());
         let code = |code: &str| call("codemode", json!({ "code": format!("return await tools.{code}") }));
         let prompt = stage.model.script(
             "main",
@@ -148,12 +148,12 @@ fn rules_hold_for_direct_nested_and_mcp_calls() {
 fn a_broken_policy_or_a_missing_binary_lets_nothing_through() {
     isolated(|stage| {
         install(stage);
-        stage.sandbox.write(POLICY_FILE, POLICY.replace("\"peek\":", "\"peek\""));
+        stage.scratch.write(POLICY_FILE, POLICY.replace("\"peek\":", "\"peek\""));
         let ran = run(pi(stage).args(["-p", &stage.model.script("broken", [touch("first")])]));
         assert!(ran.stderr.contains("config.json:"), "{ran:?}");
         assert_told(stage, "broken", 0, "config.json:");
 
-        stage.sandbox.write(POLICY_FILE, POLICY);
+        stage.scratch.write(POLICY_FILE, POLICY);
         std::fs::remove_file(&stage.binary).unwrap();
         run(pi(stage).args(["-p", &stage.model.script("missing", [touch("second")])]));
         assert_told(stage, "missing", 0, "is not running");
@@ -207,7 +207,7 @@ fn asks_are_answered_over_rpc_and_grants_and_yolo_outlast_a_reload() {
         pi.settle();
         assert!(stage.has("asked-yolo") && !stage.has("denied"));
         assert_eq!(pi.0.finish().code, 0);
-        assert!(!stage.sandbox.read("home/.local/state/sayso/grants.json").contains("asked-kept"));
+        assert!(!stage.scratch.read("home/.local/state/sayso/grants.json").contains("asked-kept"));
     });
 }
 
@@ -235,7 +235,7 @@ fn denied_tools_and_skills_are_hidden_alike_on_every_turn() {
         install(stage);
         let skill = |name: &str| {
             let text = format!("---\nname: {name}\ndescription: About {name}\n---\nSteps of {name}\n");
-            stage.sandbox.write(&format!("home/.pi/agent/skills/{name}/SKILL.md"), text)
+            stage.scratch.write(&format!("home/.pi/agent/skills/{name}/SKILL.md"), text)
         };
         let reads = ["review", "deploy"].map(|name| call("read", json!({ "path": skill(name) })));
         let mut pi = Rpc::start(stage);
@@ -261,7 +261,7 @@ fn denied_tools_and_skills_are_hidden_alike_on_every_turn() {
                 && !seen.contains("Steps of deploy")
         );
 
-        stage.sandbox.write(POLICY_FILE, POLICY.replace(r#""write": "deny""#, r#""write": "ask""#));
+        stage.scratch.write(POLICY_FILE, POLICY.replace(r#""write": "deny""#, r#""write": "ask""#));
         pi.say(&stage.model.script("third", []));
         pi.settle();
         assert_eq!(tools(&stage.model.requests("third")[0]), ["read", "bash", "edit", "write"]);
@@ -274,7 +274,7 @@ fn a_headless_childs_ask_is_answered_in_its_parent() {
     isolated(|stage| {
         install(stage);
         install_neighbour(stage);
-        stage.sandbox.write("home/.pi/agent/agents/scout.md", "---\npermission:\n  read: deny\n---\n");
+        stage.scratch.write("home/.pi/agent/agents/scout.md", "---\npermission:\n  read: deny\n---\n");
         let mut parent = Rpc::start(stage);
         parent.0.send(&json!({ "id": "state", "type": "get_state" }));
         let state = parent.0.until(|line| line["id"] == "state");
@@ -306,7 +306,7 @@ fn other_extensions_get_the_service_and_events_also_after_the_server_dies() {
     isolated(|stage| {
         install(stage);
         install_neighbour(stage);
-        stage.sandbox.write(POLICY_FILE, POLICY.replace("[]", r#"["judge"]"#));
+        stage.scratch.write(POLICY_FILE, POLICY.replace("[]", r#"["judge"]"#));
         let mut pi = Rpc::start(stage);
         let peek = |at: &str| call("peek", json!({ "at": at }));
         pi.say(&stage.model.script("main", [peek("a.txt"), peek("a.secret"), touch("asked-judged")]));
@@ -318,7 +318,7 @@ fn other_extensions_get_the_service_and_events_also_after_the_server_dies() {
         assert_told(stage, "main", 1, "*.secret");
         assert!(stage.has("asked-judged"));
 
-        let heard = stage.sandbox.read("home/heard.jsonl");
+        let heard = stage.scratch.read("home/heard.jsonl");
         let heard: Vec<Value> = heard.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         let all = |what: &str, field: &str| -> Vec<Value> {
             let lines = heard.iter().filter(|line| line["what"] == what);
@@ -337,7 +337,7 @@ fn other_extensions_get_the_service_and_events_also_after_the_server_dies() {
 fn it_loads_by_path_and_two_copies_ask_once() {
     isolated(|stage| {
         install(stage);
-        let folder = stage.sandbox.root.join("home/.pi/agent/extensions/sayso");
+        let folder = stage.scratch.root.join("home/.pi/agent/extensions/sayso");
         let prompt = stage.model.script("named", [touch("denied")]);
         run(pi(stage).args(["--no-extensions", "-p", &prompt, "-e"]).arg(folder));
         assert_told(stage, "named", 0, "not that file");

@@ -2,7 +2,7 @@
 
 use super::harness::Stage;
 use super::model::Call;
-use crate::sandbox::POLICY;
+use crate::scratch::POLICY;
 
 pub(super) const REASON: &str = "that file is kept for Tuesdays";
 const SECRET: &str = "the-content-of-the-secret";
@@ -19,18 +19,18 @@ const RULES: &str = r#"{"permission": {
 
 /// Writes the policy and two files to read, and runs `sayso init`.
 pub(super) fn install(stage: &Stage, host: &str) {
-    stage.sandbox.write(POLICY, RULES);
-    stage.sandbox.write("home/project/open.txt", "anyone may read this");
-    stage.sandbox.write("home/project/key.secret", SECRET);
+    stage.scratch.write(POLICY, RULES);
+    stage.scratch.write("home/project/open.txt", "anyone may read this");
+    stage.scratch.write("home/project/key.secret", SECRET);
     // A host that let this line into the hook's output would ignore the reply, and run the call.
     for profile in ["home/.profile", "home/.bash_profile", "home/.bashrc"] {
-        stage.sandbox.write(profile, "echo Good morning\n");
+        stage.scratch.write(profile, "echo Good morning\n");
     }
     stage.sayso(&["init", host]);
 }
 
 pub(super) fn break_policy(stage: &Stage) {
-    stage.sandbox.write(POLICY, RULES.replace(r#""read": "allow""#, r#""read": "alow""#));
+    stage.scratch.write(POLICY, RULES.replace(r#""read": "allow""#, r#""read": "alow""#));
 }
 
 pub(super) fn rules_script(stage: &Stage, shell: fn(&str) -> Call, read: impl Fn(&str) -> Call) -> String {

@@ -14,7 +14,7 @@ impl<'a> Terminal<'a> {
     /// Starts `host`, with its arguments and environment.
     pub(super) fn start(stage: &'a Stage, host: &Command) -> Self {
         let terminal = Self { stage };
-        let settings = stage.sandbox.write("tmux.conf", "set -g remain-on-exit on\n");
+        let settings = stage.scratch.write("tmux.conf", "set -g remain-on-exit on\n");
         let started = terminal
             .tmux()
             .envs(host.get_envs().filter_map(|(name, value)| Some((name, value?))))
@@ -31,7 +31,7 @@ impl<'a> Terminal<'a> {
 
     fn tmux(&self) -> Command {
         let mut command = self.stage.command("tmux");
-        command.arg("-S").arg(self.stage.sandbox.root.join("tmux.socket"));
+        command.arg("-S").arg(self.stage.scratch.root.join("tmux.socket"));
         command
     }
 

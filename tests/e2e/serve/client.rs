@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::scratch::Scratch;
 
 /// Only a server that hangs meets this.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
@@ -40,8 +40,8 @@ impl Client {
     }
 
     /// A server that has the session `s`, started with `params`.
-    pub(super) fn with_session(sandbox: &Sandbox, params: Value) -> Self {
-        let mut client = Self::start(&mut sandbox.sayso(&["serve"]));
+    pub(super) fn with_session(scratch: &Scratch, params: Value) -> Self {
+        let mut client = Self::start(&mut scratch.sayso(&["serve"]));
         client.call("session/start", params);
         client
     }

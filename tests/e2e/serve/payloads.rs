@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::client::Client;
-use crate::sandbox::{Sandbox, fixture};
+use crate::scratch::{Scratch, fixture};
 
 const ENTRY: &str = include_str!("../../../crates/app/pi-extension/src/index.ts");
 
@@ -26,10 +26,10 @@ const HANDLED: [&str; 4] = ["before_agent_start", "input", "session_shutdown", "
 const LEFT_TO_PI: [&str; 3] = ["project_trust", "resources_discover", "user_bash"];
 
 /// The payload, and a server with its session started.
-fn replay(sandbox: &Sandbox, name: &str) -> (Value, Client) {
+fn replay(scratch: &Scratch, name: &str) -> (Value, Client) {
     let text = fixture(&format!("payloads/pi-{name}.json"));
     let payload: Value =
-        serde_json::from_str(&text.replace("/home/user", sandbox.root.join("home").to_str().unwrap()))
+        serde_json::from_str(&text.replace("/home/user", scratch.root.join("home").to_str().unwrap()))
             .unwrap();
     let context = &payload["ctx"];
     let start = json!({
@@ -38,7 +38,7 @@ fn replay(sandbox: &Sandbox, name: &str) -> (Value, Client) {
         "prompts": context["hasUI"],
         "piTrustsProject": context["projectTrusted"],
     });
-    (payload, Client::with_session(sandbox, start))
+    (payload, Client::with_session(scratch, start))
 }
 
 #[test]
@@ -65,8 +65,8 @@ fn the_extension_takes_only_the_events_that_it_should() {
 #[test]
 fn each_tool_call_meets_the_rule_written_for_it() {
     for (name, surface, pattern) in CALLS {
-        let sandbox = Sandbox::with_policy(r#"{ "permission": { "*": "allow" } }"#);
-        let (payload, mut client) = replay(&sandbox, name);
+        let scratch = Scratch::with_policy(r#"{ "permission": { "*": "allow" } }"#);
+        let (payload, mut client) = replay(&scratch, name);
         let mut call = json!({ "tool": payload["event"]["toolName"], "input": payload["event"]["input"] });
         if let Some(server) = payload.pointer("/toolInfo/namespace/aliases/0") {
             call["mcp"] =
@@ -75,7 +75,7 @@ fn each_tool_call_meets_the_rule_written_for_it() {
         assert_eq!(client.call("gate", call.clone())["allowed"], true, "{name}");
 
         let policy = json!({ "permission": { "*": "allow", surface: { pattern: "deny" } } });
-        sandbox.write(crate::sandbox::POLICY, policy.to_string());
+        scratch.write(crate::scratch::POLICY, policy.to_string());
         let outcome = client.call("gate", call);
         assert_eq!(outcome["resolution"], "policy_deny", "{name}");
         assert_eq!(outcome["deciding"]["rule"]["pattern"], pattern, "{name}");
@@ -84,25 +84,25 @@ fn each_tool_call_meets_the_rule_written_for_it() {
 
 #[test]
 fn a_turn_loses_only_its_denied_tools() {
-    let sandbox = Sandbox::with_policy(r#"{ "permission": { "edit": "deny", "write": "deny" } }"#);
-    let (payload, mut client) = replay(&sandbox, "before_agent_start");
+    let scratch = Scratch::with_policy(r#"{ "permission": { "edit": "deny", "write": "deny" } }"#);
+    let (payload, mut client) = replay(&scratch, "before_agent_start");
     let prepared = client.call("prepare", json!({ "tools": payload["activeTools"] }));
     assert_eq!(prepared["tools"], json!(["read", "bash", "grep", "find", "ls", "codemode"]));
 }
 
 #[test]
 fn ordinary_input_is_not_gated() {
-    let sandbox = Sandbox::with_policy(r#"{ "permission": { "*": "deny" } }"#);
-    let (payload, mut client) = replay(&sandbox, "input");
+    let scratch = Scratch::with_policy(r#"{ "permission": { "*": "deny" } }"#);
+    let (payload, mut client) = replay(&scratch, "input");
     assert_eq!(client.call("input", json!({ "text": payload["event"]["text"] })), Value::Null);
 }
 
 #[test]
 fn a_session_is_rooted_where_pi_says_and_ends_when_pi_quits() {
-    let sandbox = Sandbox::new();
-    let (started, mut client) = replay(&sandbox, "session_start");
-    sandbox.write("home/project/.git/HEAD", "");
-    let (session, cwd) = (&started["ctx"]["sessionId"], sandbox.project().join("sub"));
+    let scratch = Scratch::new();
+    let (started, mut client) = replay(&scratch, "session_start");
+    scratch.write("home/project/.git/HEAD", "");
+    let (session, cwd) = (&started["ctx"]["sessionId"], scratch.project().join("sub"));
     let reply = client.call("session/start", json!({ "session": session, "host": "pi", "cwd": cwd }));
     assert_eq!(reply["root"], json!(cwd));
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 pub(crate) const SAYSO: &str = env!("CARGO_BIN_EXE_sayso");
 pub(crate) const POLICY: &str = "home/.config/sayso/config.json";
 
-pub(crate) struct Sandbox {
+pub(crate) struct Scratch {
     pub root: PathBuf,
     _folder: tempfile::TempDir,
 }
@@ -31,7 +31,7 @@ impl Ran {
     }
 }
 
-impl Sandbox {
+impl Scratch {
     pub(crate) fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
@@ -42,9 +42,9 @@ impl Sandbox {
     }
 
     pub(crate) fn with_policy(policy: &str) -> Self {
-        let sandbox = Self::new();
-        sandbox.write(POLICY, policy);
-        sandbox
+        let scratch = Self::new();
+        scratch.write(POLICY, policy);
+        scratch
     }
 
     pub(crate) fn project(&self) -> PathBuf {
