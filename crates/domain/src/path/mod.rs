@@ -7,6 +7,7 @@ mod platform;
 mod probe;
 mod resolver;
 pub(crate) mod text;
+mod url;
 
 pub(crate) use glob::{GlobOptions, expand_glob, glob_shape};
 pub(crate) use guarded::Guards;
@@ -16,3 +17,4 @@ pub use platform::Platform;
 pub use probe::MockPathProbe;
 pub use probe::{Entry, NoFiles, PathProbe};
 pub(crate) use resolver::Resolver;
+pub(crate) use url::file_url_path;

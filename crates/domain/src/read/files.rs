@@ -1,6 +1,5 @@
 //! File tools, and the ways in which a tool rewrites the path that it is given.
 
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
@@ -8,21 +7,12 @@ use super::{Reader, optional_text};
 use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
 use crate::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
-use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
+use crate::path::{Entry, GlobOptions, Usage, expand_glob, file_url_path, is_stream, locate, text};
 use crate::pattern::expand_home;
 use crate::shell::expand_braces;
 
 const FILE_ARGUMENTS: [&str; 7] =
     ["file_path", "filePath", "file", "filename", "paths", "source", "destination"];
-
-/// The path of a `file:` URL.
-pub(crate) fn file_url_path(text: &str) -> Option<String> {
-    text.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:"))?;
-    let url = url::Url::parse(text).ok()?;
-    let path = percent_decode_str(url.path()).decode_utf8_lossy().into_owned();
-    let has_drive = matches!(path.as_bytes(), [b'/', drive, b':', ..] if drive.is_ascii_alphabetic());
-    Some(if has_drive { path.trim_start_matches('/').to_owned() } else { path })
-}
 
 fn is_unicode_space(char: char) -> bool {
     matches!(char, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}')
@@ -89,7 +79,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Arguments that usually name files, though nothing says so. Only the guard and the rules that name them count.
+    /// Arguments that usually name files, though nothing says so.
+    /// Only the guard and the rules that name them count.
     pub(super) fn possible_files(&mut self, call: &ToolCall) {
         let (arguments, direction): (&[&str], _) = match call.tool.as_str() {
             "grep" | "read" => (&["glob"], Direction::Read),

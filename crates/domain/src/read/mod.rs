@@ -6,22 +6,21 @@ mod web;
 
 use serde_json::Value;
 
-pub(crate) use files::file_url_path;
 pub(crate) use mcp::{MCP_DISCOVERY, tool_names as mcp_names};
 pub(crate) use web::url_pattern;
 
 use crate::access::{Access, Direction, NamedAccess, Reach, Target};
 use crate::call::ToolCall;
-use crate::path::{Resolver, Usage, text};
+use crate::path::{Resolver, Usage, file_url_path, text};
 use crate::settings::Settings;
 use crate::{shell, surface};
 
 /// What every reader of one call shares.
-pub(crate) struct Reader<'a> {
-    pub settings: &'a Settings,
-    pub resolver: &'a Resolver<'a>,
-    pub cwd: String,
-    pub accesses: &'a mut Vec<Access>,
+struct Reader<'a> {
+    settings: &'a Settings,
+    resolver: &'a Resolver<'a>,
+    cwd: String,
+    accesses: &'a mut Vec<Access>,
 }
 
 pub(crate) fn read_call(
@@ -105,14 +104,14 @@ impl Reader<'_> {
         if self.cwd != self.resolver.workspace.cwd {
             self.path(&self.cwd.clone(), Usage::new(Direction::Read, Reach::Entry), None);
         }
-        shell::read_command(command, self);
+        shell::read_command(command, &self.cwd, self.settings, self.resolver, self.accesses);
         Ok(())
     }
 
     fn fetch(&mut self, call: &ToolCall) -> Result<(), String> {
         let url = optional_text(call, "url")?;
         self.named(surface::WEBFETCH, url.map_or_else(|| vec!["*".to_owned()], web::url_names));
-        let file = url.and_then(files::file_url_path);
+        let file = url.and_then(file_url_path);
         self.files(call, file.as_deref(), Usage::new(Direction::Read, Reach::Entry), None);
         Ok(())
     }
@@ -126,7 +125,7 @@ impl Reader<'_> {
         self.push(Target::Named(NamedAccess { optional: true, ..NamedAccess::bare(tool) }));
     }
 
-    /// The commands from the access `first` on also meet the patterns that are written under the shell `tool`.
+    /// The commands from the access `first` on also meet the patterns written under the shell `tool`.
     fn name_commands(&mut self, tool: &str, first: usize) {
         let named = |access: &Access| {
             let Target::Command(command) = &access.target else { return None };

@@ -33,7 +33,9 @@ pub(super) fn expand<'a>(parts: &'a [Part], work: &mut usize) -> Option<Vec<Vec<
         match part {
             Part::Bare(text) if active => {
                 for piece in text.split_inclusive(['{', ',', '}']) {
-                    (tokens.len() <= MAX_WORD_TOKENS).then_some(())?;
+                    if tokens.len() > MAX_WORD_TOKENS {
+                        return None;
+                    }
                     let body = piece.trim_end_matches(['{', ',', '}']);
                     let pieces = [body, piece.get(body.len()..).unwrap_or_default()];
                     tokens.extend(
@@ -70,9 +72,8 @@ fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>
     while let Some((open, close, commas)) = next_group(tokens) {
         let mut options = Vec::new();
         if commas.is_empty() {
-            options.extend(
-                sequence(&tokens[open + 1..close])??.into_iter().map(|text| vec![Token::Bare(text.into())]),
-            );
+            let Sequence::Items(items) = sequence(&tokens[open + 1..close])? else { return None };
+            options.extend(items.into_iter().map(|text| vec![Token::Bare(text.into())]));
         } else if depth >= MAX_NESTING {
             return None;
         } else {
@@ -82,13 +83,17 @@ fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>
                 let mut inner = words(&tokens[pair[0] + 1..pair[1]], depth + 1)?;
                 total += size(&inner);
                 options.append(&mut inner);
-                (options.len() <= MAX_EXPANSION && total <= MAX_TOKENS).then_some(())?;
+                if options.len() > MAX_EXPANSION || total > MAX_TOKENS {
+                    return None;
+                }
             }
         }
         let count = results.len() * options.len();
         let around = tokens.len() - (close - open);
         let total = size(&results) * options.len() + size(&options) * results.len() + count * around;
-        (count <= MAX_EXPANSION && total <= MAX_TOKENS).then_some(())?;
+        if count > MAX_EXPANSION || total > MAX_TOKENS {
+            return None;
+        }
         let before = &tokens[..open];
         results = results
             .iter()
@@ -104,7 +109,8 @@ fn words<'a>(mut tokens: &[Token<'a>], depth: usize) -> Option<Vec<Vec<Token<'a>
 fn next_group(tokens: &[Token<'_>]) -> Option<(usize, usize, Vec<usize>)> {
     let is_empty_start = |open: usize| open == 0 && tokens.get(1).is_some_and(|next| next.is("}"));
     (0..tokens.len()).filter(|&open| tokens[open].is("{") && !is_empty_start(open)).find_map(|open| {
-        let (mut level, mut commas) = (0_usize, Vec::new());
+        let mut level = 0_usize;
+        let mut commas = Vec::new();
         for (at, token) in tokens.iter().enumerate().skip(open + 1) {
             if token.is("}")
                 && level == 0
@@ -123,8 +129,13 @@ fn next_group(tokens: &[Token<'_>]) -> Option<(usize, usize, Vec<usize>)> {
     })
 }
 
-/// `None` if this is no sequence such as `1..9` or `a..f..2`, and `Some(None)` if it is too long.
-fn sequence(tokens: &[Token<'_>]) -> Option<Option<Vec<String>>> {
+enum Sequence {
+    Items(Vec<String>),
+    Unreadable,
+}
+
+/// `None` if this is no sequence such as `1..9` or `a..f..2`.
+fn sequence(tokens: &[Token<'_>]) -> Option<Sequence> {
     let [Token::Bare(text)] = tokens else { return None };
     let mut ends = text.split("..");
     let (first, last) = (ends.next()?, ends.next()?);
@@ -134,12 +145,14 @@ fn sequence(tokens: &[Token<'_>]) -> Option<Option<Vec<String>>> {
         _ => None,
     };
     let letters = letter(first).zip(letter(last));
-    let (from, to) =
-        letters.or_else(|| first.parse().ok().zip(last.parse().ok())).filter(|_| ends.next().is_none())?;
+    if ends.next().is_some() {
+        return None;
+    }
+    let (from, to) = letters.or_else(|| first.parse().ok().zip(last.parse().ok()))?;
     let count = from.abs_diff(to) / step;
     // A range across the two cases yields a backtick, which bash then expands.
     if count >= MAX_EXPANSION as u64 || (letters.is_some() && (from < 0x60) != (to < 0x60)) {
-        return Some(None);
+        return Some(Sequence::Unreadable);
     }
     let padded =
         |text: &str| text.trim_start_matches('-').starts_with('0') && text.trim_start_matches('-').len() > 1;
@@ -151,5 +164,5 @@ fn sequence(tokens: &[Token<'_>]) -> Option<Option<Vec<String>>> {
             None => format!("{value:0width$}"),
         }
     };
-    Some(Some((0..=count).map(spell).collect()))
+    Some(Sequence::Items((0..=count).map(spell).collect()))
 }

@@ -23,8 +23,8 @@ pub(super) fn may_keep_assignments(name: &str) -> bool {
 impl Walker<'_> {
     /// `None` if the command is no builtin that matters here.
     pub(super) fn builtin(&mut self, run: Run<'_>, state: &State) -> Option<Flow> {
-        let (name, arguments) =
-            run.fields.split_first().map(|(name, arguments)| (name.value.as_str(), arguments))?;
+        let (name, arguments) = run.fields.split_first()?;
+        let name = name.value.as_str();
         let mut after = state.clone();
         match name {
             "cd" | "pushd" | "popd" => return Some(self.change_folder(run, after)),
@@ -32,9 +32,7 @@ impl Walker<'_> {
             "true" | "false" | ":" => {}
             "test" | "[" | "[[" => self.test_operands(arguments, false, &mut after),
             "exit" => after.exited = run.in_shell && arguments.len() < 2,
-            "break" | "continue" | "return" => {
-                self.jumped = Some(self.jumped.iter().fold(state.clone(), State::merged))
-            }
+            "break" | "continue" | "return" => self.jumps.explicit.add(state),
             "shift" => variables::shift(arguments, &mut after),
             "set" if changes_syntax(arguments) => {
                 self.unreadable(run.span(), "an option that changes how commands are read")
@@ -93,10 +91,7 @@ impl Walker<'_> {
         );
         let outer = self.context.wrapper.replace(wrapper);
         let flow = if is_trap {
-            if self.noted_traps.insert(arguments[0].value.clone()) {
-                self.traps.push(arguments[0].clone());
-            }
-            self.trapped.get_or_insert_with(|| state.revived());
+            self.deferred.set_trap(&arguments[0], &state);
             let handled = self.script_word(&arguments[0], Dialect::Bash, state.clone()).either();
             let fires_beyond =
                 |signals: &[&str]| arguments[1..].iter().any(|it| !signals.contains(&it.value.as_str()));
@@ -106,7 +101,7 @@ impl Walker<'_> {
                 || (returns_changed && fires_beyond(&["EXIT", "0"]))
             {
                 state = state.merged(&handled);
-                state.volatile = true;
+                state.changes_unseen = true;
             }
             state.into()
         } else {
@@ -117,7 +112,8 @@ impl Walker<'_> {
     }
 
     fn redefinition(&mut self, run: Run<'_>, state: &State) {
-        let (builtin, arguments) = (run.fields[0].value.as_str(), &run.fields[1..]);
+        let builtin = run.fields[0].value.as_str();
+        let arguments = &run.fields[1..];
         let defines = |argument: &Field| {
             let option =
                 |letters: &[char]| argument.value.starts_with('-') && argument.value.contains(letters);

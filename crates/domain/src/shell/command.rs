@@ -5,6 +5,7 @@ use super::field::{Field, span_of};
 use super::state::{Flow, State};
 use super::syntax::{Part, Word};
 use super::walker::Walker;
+use super::wrappers::Wrapped;
 use crate::access::{Certainty, CommandAccess, Direction, Reach, Shape, Span, Standing};
 use crate::limits::WORK_PER_WORD;
 use crate::path::Usage;
@@ -73,13 +74,13 @@ impl Walker<'_> {
         let mut fields = Vec::with_capacity(words.len());
         words.iter().for_each(|word| expander.fields(word, &mut fields));
         let before = expander.state.clone();
-        if !self.spend(std::mem::take(&mut expander.work)) {
+        if !self.budget.spend(std::mem::take(&mut expander.work)) {
             return before.into();
         }
-        fields.iter().for_each(|field| self.note_latent(field));
+        fields.iter().for_each(|field| self.note_subscript(field));
         for word in assignments {
-            let (name, value) =
-                (word.assigns.as_ref().map_or("", |assignee| &assignee.name), expander.assigned(word));
+            let name = word.assigns.as_ref().map_or("", |assignee| &assignee.name);
+            let value = expander.assigned(word);
             self.assign(name, value, &word.written, word.span, &mut expander.state);
         }
         if let Some(program) = words.first().filter(|word| is_computed_name(word, &before)) {
@@ -124,7 +125,7 @@ impl Walker<'_> {
         let Some((program, arguments)) = run.fields.split_first() else { return state.into() };
         // The judge spells the command once with each assignment.
         let length: usize = run.fields.iter().map(|field| field.value.len() + 1).sum();
-        if !self.spend(run.assignments.len() * length / 2) {
+        if !self.budget.spend(run.assignments.len() * length / 2) {
             return state.into();
         }
         if program.shape != Shape::Literal {
@@ -150,7 +151,7 @@ impl Walker<'_> {
         self.program(run, state.clone());
         // It may be nothing, or a wrapper; or a glob, whose matches are known.
         self.tentatively(|walker| {
-            if program.is_wholly_computed() && walker.depth < 4 {
+            if program.is_wholly_computed() && walker.budget.depth() < 4 {
                 walker.nested(state.clone(), |walker, state| {
                     walker.run(Run { fields: &run.fields[1..], words: &[], ..run }, state)
                 });
@@ -167,7 +168,7 @@ impl Walker<'_> {
     /// A command that is neither a function nor a builtin with effects of its own.
     pub(super) fn program(&mut self, run: Run<'_>, state: State) -> Flow {
         let Some(program) = run.fields.first() else { return state.into() };
-        if !self.spend(run.fields.iter().map(parsing_cost).sum()) {
+        if !self.budget.spend(run.fields.iter().map(parsing_cost).sum()) {
             return state.into();
         }
         let name = self.resolver.platform().program_name(&program.value);
@@ -179,9 +180,9 @@ impl Walker<'_> {
             super::paths::spell_path(&mut access.words[0], located);
         }
         match self.wrapper(run, &invocation, access, &state) {
-            Ok(flow) => flow,
-            Err(access) => {
-                self.plain_program(run, &invocation, *access, &state);
+            Wrapped::Read(flow) => flow,
+            Wrapped::Nothing(access) => {
+                self.plain_program(run, &invocation, access, &state);
                 state.into()
             }
         }

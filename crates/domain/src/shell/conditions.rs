@@ -22,7 +22,7 @@ impl Walker<'_> {
                 ..expander.whole(&word.parts, true)
             };
             let operands: Vec<Field> = words.iter().map(operand).collect();
-            operands.iter().for_each(|operand| walker.note_latent(operand));
+            operands.iter().for_each(|operand| walker.note_subscript(operand));
             let mut tested = expander.state.clone();
             walker.test_operands(&operands, true, &mut tested);
             after.merge_variables(&tested);
@@ -45,8 +45,9 @@ impl Walker<'_> {
                     state.glob,
                 );
             } else if operator == "-v" || pair[0].is_wholly_computed() && !evaluates {
-                self.evaluates_variables |=
-                    pair[1].value.contains('[') || (operator == "-v" && pair[1].is_computed());
+                if pair[1].value.contains('[') || (operator == "-v" && pair[1].is_computed()) {
+                    self.deferred.note_evaluation();
+                }
             } else if evaluates && ARITHMETIC_TESTS.contains(&operator) {
                 operands
                     .get(at.wrapping_sub(1))

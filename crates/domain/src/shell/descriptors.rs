@@ -1,5 +1,6 @@
 //! Names such as `/dev/fd/3`, which open again whatever a redirect has opened, in either direction.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::field::Field;
@@ -10,17 +11,42 @@ use crate::path::{GlobOptions, Platform, Usage, text};
 
 /// A file that a redirect has put on a descriptor.
 #[derive(Clone)]
-pub(super) struct Opened {
+pub(super) struct OpenFile {
     pub descriptor: u32,
     pub file: Rc<Field>,
     pub cwd: Rc<str>,
 }
 
+/// The files that redirects hold open, in the order in which they were opened.
+#[derive(Default)]
+pub(super) struct OpenFiles(Vec<OpenFile>);
+
+impl OpenFiles {
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn open(&mut self, file: OpenFile) {
+        self.0.push(file);
+    }
+
+    pub(super) fn close(&mut self, which: Range<usize>) {
+        self.0.drain(which);
+    }
+
+    /// The files that may be open on the descriptor `number`, which may be unknown.
+    fn on(&self, number: &str) -> Vec<OpenFile> {
+        let fits = |file: &&OpenFile| number.contains(UNKNOWN) || number.parse() == Ok(file.descriptor);
+        self.0.iter().filter(fits).cloned().collect()
+    }
+}
+
 impl Walker<'_> {
     /// Accounts for `3<&0`, where `to` is 3 and `from` is the word after the operator.
     pub(super) fn copy_descriptor(&mut self, to: u32, from: &str) {
-        let copies: Vec<Opened> = self.opened_on(from.trim_end_matches('-'));
-        self.opened.extend(copies.into_iter().map(|opened| Opened { descriptor: to, ..opened }));
+        for copied in self.opened_on(from.trim_end_matches('-')) {
+            self.open_files.open(OpenFile { descriptor: to, ..copied });
+        }
     }
 
     /// Judges the files behind a stream's name, as in `echo text 3<file >/dev/fd/3`.
@@ -41,13 +67,16 @@ impl Walker<'_> {
         }
     }
 
-    fn opened_on(&mut self, number: &str) -> Vec<Opened> {
-        if self.has_stopped() {
+    fn opened_on(&mut self, number: &str) -> Vec<OpenFile> {
+        if self.budget.has_stopped() {
             return Vec::new();
         }
-        let fits = |opened: &&Opened| number.contains(UNKNOWN) || number.parse() == Ok(opened.descriptor);
-        let found: Vec<Opened> = self.opened.iter().filter(fits).cloned().collect();
-        if self.spend(self.opened.len() + found.len() * WORK_PER_WORD) { found } else { Vec::new() }
+        let found = self.open_files.on(number);
+        if self.budget.spend(self.open_files.count() + found.len() * WORK_PER_WORD) {
+            found
+        } else {
+            Vec::new()
+        }
     }
 }
 

@@ -316,7 +316,7 @@ impl<'a> Expander<'a> {
 
     /// The index of the value that the variable has. One past the end stands for a change that was not seen.
     fn alternative(&mut self, name: &str, known: &[Value]) -> usize {
-        let count = known.len() + usize::from(self.state.volatile && !known.is_empty());
+        let count = known.len() + usize::from(self.state.changes_unseen && !known.is_empty());
         if !(2..=MAX_ALTERNATIVES).contains(&count) || !self.choices.are_many() {
             return self.choices.choose(Some(name), count);
         }

@@ -16,7 +16,7 @@ pub(super) struct Field {
     /// The glob, if the word has unquoted wildcards.
     pub glob: Option<String>,
     /// Whether its unknown parts could lead out of the folder that its known parts name.
-    pub strays: bool,
+    pub may_escape: bool,
 }
 
 impl Field {
@@ -25,7 +25,7 @@ impl Field {
     }
 
     pub(super) fn unknown(shape: Shape) -> Self {
-        Self { value: UNKNOWN.into(), shape, strays: shape > Shape::Number, ..Self::default() }
+        Self { value: UNKNOWN.into(), shape, may_escape: shape > Shape::Number, ..Self::default() }
     }
 
     /// A word that the command does not spell out, attributed to `span`.
@@ -51,7 +51,7 @@ impl Field {
             span: self.span,
             shape,
             glob,
-            strays: self.strays,
+            may_escape: self.may_escape,
         }
     }
 
@@ -78,7 +78,7 @@ impl Field {
             value: pieces.join(&filler.value).into(),
             shape: self.shape.max(filler.shape),
             glob: filler.glob.clone().filter(|_| pieces == ["", ""]),
-            strays: self.strays || filler.strays,
+            may_escape: self.may_escape || filler.may_escape,
             ..self.clone()
         }
     }
@@ -105,8 +105,8 @@ pub(super) fn joined(fields: &[Field]) -> Field {
     }
     let values: Vec<&str> = fields.iter().map(|field| field.value.as_str()).collect();
     let shape = fields.iter().map(|field| field.shape).max().unwrap_or_default();
-    let strays = fields.iter().any(|field| field.strays);
-    Field { value: values.join(" ").into(), span: span_of(fields), shape, strays, ..Field::default() }
+    let may_escape = fields.iter().any(|field| field.may_escape);
+    Field { value: values.join(" ").into(), span: span_of(fields), shape, may_escape, ..Field::default() }
 }
 
 /// The fields of one word, which is nearly always one.
@@ -200,7 +200,7 @@ impl FieldBuilder {
             let splits = !quoted && field.shape >= Shape::Word;
             current.shape =
                 current.shape.max(if splits { Shape::Words } else { field.shape.min(Shape::Word) });
-            current.strays |= field.strays;
+            current.may_escape |= field.may_escape;
         }
     }
 
@@ -215,7 +215,9 @@ impl FieldBuilder {
             self.escaped.clone()
         });
         self.escaped.clear();
-        (self.escaped_up_to, self.has_wildcard, self.in_bracket) = (0, false, false);
+        self.escaped_up_to = 0;
+        self.has_wildcard = false;
+        self.in_bracket = false;
         if let Some(mut field) = self.current.take() {
             field.shape = field.shape.max(if glob.is_some() { Shape::Glob } else { Shape::Literal });
             self.done.push(Field { glob: glob.and_then(known_glob), ..field });

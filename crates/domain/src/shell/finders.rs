@@ -5,9 +5,11 @@ use std::rc::Rc;
 use ecow::eco_format;
 
 use super::command::Run;
+use super::context::Input;
 use super::field::{Field, joined, span_of};
+use super::shells::ChildShell;
 use super::state::{Flow, State};
-use super::walker::{Input, Walker};
+use super::walker::Walker;
 use crate::access::{Shape, UNKNOWN};
 use crate::limits::WORK_PER_WORD;
 use crate::path::{Entry, text};
@@ -43,7 +45,7 @@ impl Walker<'_> {
                 template.push(Field::literal("{}").placed(fields[used.end - 1].span));
             }
             for start in starts {
-                if self.has_stopped() {
+                if self.budget.has_stopped() {
                     return;
                 }
                 let mut state = state.clone();
@@ -55,7 +57,7 @@ impl Walker<'_> {
                 }
                 let holes: usize = template.iter().map(|word| word.value.matches('{').count()).sum();
                 for result in &results {
-                    if !self.spend(holes.saturating_mul(result.value.len())) {
+                    if !self.budget.spend(holes.saturating_mul(result.value.len())) {
                         return;
                     }
                     let fill = |word: &Field| word.filled(placeholders, result);
@@ -99,7 +101,8 @@ impl Walker<'_> {
         let end = run.fields[run.fields.len() - 1].span;
         let mut command =
             if command.is_empty() { vec![Field::literal("echo").placed(end)] } else { command.to_vec() };
-        let (mut appends, mut placeholders) = (true, Vec::new());
+        let mut appends = true;
+        let mut placeholders = Vec::new();
         for used in invocation.options() {
             if used.role() == Some(Role::Placeholder) {
                 placeholders = vec![used.value.map_or("{}", |word| invocation.text(word))];
@@ -117,7 +120,7 @@ impl Walker<'_> {
     }
 
     fn supplied_command(&mut self, command: &[Field], state: State) -> Flow {
-        self.spend(command.iter().map(|word| word.value.len() + WORK_PER_WORD).sum());
+        self.budget.spend(command.iter().map(|word| word.value.len() + WORK_PER_WORD).sum());
         self.context.input = Input::Pipe(None);
         self.run(Run::program(command), state)
     }
@@ -144,8 +147,8 @@ impl Walker<'_> {
                     values.iter().map(move |value| [before, std::slice::from_ref(value)].concat())
                 })
                 .collect();
-            self.spend(combinations.len() * combinations.first().map_or(0, Vec::len) * WORK_PER_WORD);
-            if self.has_stopped() {
+            self.budget.spend(combinations.len() * combinations.first().map_or(0, Vec::len) * WORK_PER_WORD);
+            if self.budget.has_stopped() {
                 return;
             }
         }
@@ -171,16 +174,16 @@ impl Walker<'_> {
             .fold(script.value.clone(), |text, placeholder| text.replace(placeholder, "\"$@\""));
         let filled = if placeholders.is_empty() { eco_format!("{filled} \"$@\"") } else { filled };
         for arguments in &combinations {
-            if self.has_stopped() {
+            if self.budget.has_stopped() {
                 return;
             }
             self.context.input = Input::Pipe(None);
             if invocation.has(Mark::Direct) && placeholders.is_empty() {
                 self.supplied_command(&[template, arguments].concat(), state.clone());
             } else if template.is_empty() {
-                self.child_script(&joined(arguments), &[], false, state);
+                self.child_script(&joined(arguments), &[], ChildShell::Bash, state);
             } else {
-                self.child_script(&script.with_value(&filled), arguments, false, state);
+                self.child_script(&script.with_value(&filled), arguments, ChildShell::Bash, state);
             }
         }
     }

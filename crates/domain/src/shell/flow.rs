@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use super::context::Input;
 use super::field::Field;
 use super::redirects;
 use super::state::{Flow, MAX_FOLDERS, POSITIONAL, State};
 use super::syntax::{Chain, Command, CommandKind, Condition, Pipeline, Script, Word};
 use super::value::{Value, array, unknown_value};
-use super::walker::{Input, Walker};
+use super::walker::Walker;
 use crate::access::{CommandAccess, Span, Standing, UNKNOWN};
 
 /// After this many readings of a loop, whatever it still changes becomes unknown.
@@ -30,7 +31,7 @@ impl Walker<'_> {
     fn chain(&mut self, chain: &Chain, state: State) -> Flow {
         let mut flow: Option<Flow> = None;
         for (condition, pipeline) in &chain.links {
-            if self.has_stopped() {
+            if self.budget.has_stopped() {
                 break;
             }
             flow = Some(match (flow, condition) {
@@ -80,7 +81,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn command(&mut self, command: &Command, mut state: State) -> Flow {
-        if !self.spend(state.take_work()) {
+        if !self.budget.spend(state.take_work()) {
             return state.into();
         }
         let context = self.context.clone();
@@ -96,9 +97,9 @@ impl Walker<'_> {
             kind => self.nested(state, |walker, state| walker.compound(kind, command.span, state)),
         };
         if !keeps_redirects(command) {
-            self.opened.drain(opened);
+            self.open_files.close(opened);
         }
-        self.trapped = self.trapped.take().map(|so_far| so_far.merged(&flow.succeeded.revived()));
+        self.deferred.reach(&flow.succeeded);
         // A redirect that fails skips the command.
         let may_be_skipped = command.redirects.iter().any(redirects::may_fail);
         self.context = context;
@@ -141,7 +142,7 @@ impl Walker<'_> {
             }
             CommandKind::Function { name, body } => {
                 state.define(name, body);
-                self.definitions.push((Rc::clone(body), state.clone()));
+                self.deferred.define_function(body, &state);
                 state.into()
             }
             CommandKind::Arithmetic(expression) => {
@@ -199,12 +200,12 @@ impl Walker<'_> {
 
     /// Reads a loop's body until no round can start in a state that has not been read.
     fn repeat(&mut self, mut state: State, round: impl Fn(&mut Self, State) -> State) -> Flow {
-        let outer_jumps = self.jumped.take();
+        let outer_jumps = std::mem::take(&mut self.jumps.explicit);
         for count in 1..=MAX_ROUNDS {
             let after = round(self, state.clone());
-            let mut next = self.jumped.iter().fold(state.clone().merged(&after), State::merged);
+            let mut next = self.jumps.explicit.merged_into(state.clone().merged(&after));
             let has_news = count == 1 && state.lacks_literals_of(&next);
-            let settled = (state.covers(&next) && !has_news) || self.has_stopped();
+            let settled = (state.covers(&next) && !has_news) || self.budget.has_stopped();
             if !settled && count >= PRECISE_ROUNDS {
                 next.forget_variables();
             }
@@ -221,7 +222,7 @@ impl Walker<'_> {
             }
         }
         // A `break 2` or a `return` leaves the enclosing constructs too.
-        self.jumped = self.jumped.take().into_iter().chain(outer_jumps).reduce(|all, jump| all.merged(&jump));
+        self.jumps.explicit.add_all(&outer_jumps);
         state.into()
     }
 
@@ -235,12 +236,12 @@ impl Walker<'_> {
         state.set(POSITIONAL, vec![array(arguments)]);
         let mut after: Option<State> = None;
         for body in bodies {
-            let recursions = self.calling.iter().filter(|&&active| active == Rc::as_ptr(body)).count();
+            let recursions = self.call_stack.iter().filter(|active| Rc::ptr_eq(active, body)).count();
             let mut state = state.clone();
             if recursions > 0 {
                 state.forget_variables();
             }
-            self.called.insert(Rc::as_ptr(body));
+            self.deferred.mark_called(body);
             let end = if recursions > 1 { state } else { self.function_body(body, state) };
             after = Some(after.iter().fold(end, State::merged));
         }
@@ -252,17 +253,18 @@ impl Walker<'_> {
     }
 
     pub(super) fn function_body(&mut self, body: &Rc<Command>, state: State) -> State {
-        let outer_jumps = self.jumped.take();
+        let outer_jumps = std::mem::take(&mut self.jumps.explicit);
         let was_in_function = std::mem::replace(&mut self.context.in_function, true);
-        self.calling.push(Rc::as_ptr(body));
+        self.call_stack.push(Rc::clone(body));
         let end = self.command(body, state).either();
-        self.calling.pop();
+        self.call_stack.pop();
         self.context.in_function = was_in_function;
-        std::mem::replace(&mut self.jumped, outer_jumps).iter().fold(end, State::merged)
+        std::mem::replace(&mut self.jumps.explicit, outer_jumps).merged_into(end)
     }
 }
 
 /// Whether it may be an `exec`, whose redirects outlast it.
 fn keeps_redirects(command: &Command) -> bool {
-    matches!(&command.kind, CommandKind::Simple { words, .. } if words.last().is_some_and(|word| word.written == "exec"))
+    let CommandKind::Simple { words, .. } = &command.kind else { return false };
+    words.last().is_some_and(|word| word.written == "exec")
 }

@@ -52,7 +52,8 @@ impl Walker<'_> {
             }
         }
 
-        let (mut folders, mut certain) = (Vec::new(), operands.len() <= 1 && state.cwd.len() == 1);
+        let mut folders = Vec::new();
+        let mut certain = operands.len() <= 1 && state.cwd.len() == 1;
         for target in &targets {
             certain &= self.destinations(target, &state, &mut folders);
         }
@@ -76,7 +77,8 @@ impl Walker<'_> {
 
     /// Adds the folders that `target` can lead to, and says whether the move is sure to succeed.
     pub(super) fn destinations(&mut self, target: &Field, state: &State, folders: &mut Vec<String>) -> bool {
-        let (resolver, platform) = (self.resolver, self.resolver.platform());
+        let resolver = self.resolver;
+        let platform = resolver.platform();
         let cwd = &state.cwd[0];
         let mut names = self.glob_matches(target, cwd, state.glob);
         let mut certain = names.len() <= 1;
@@ -89,15 +91,14 @@ impl Walker<'_> {
         for name in names {
             let joined = if name.starts_with(UNKNOWN) { name } else { text::join(platform, cwd, &name) };
             // Bash folds `..` as text first, and falls back to following links.
-            let (logical, physical) = (text::fold_dots(platform, &joined), resolver.resolve(&joined));
-            let removed = self.removed.iter().any(|removed| {
-                removed.contains(UNKNOWN) || text::below(platform, &physical.path, removed).is_some()
-            });
+            let logical = text::fold_dots(platform, &joined);
+            let physical = resolver.resolve(&joined);
+            let removed = self.removed.may_include(platform, &physical.path);
             certain &= physical.entry == Entry::Folder && !removed;
             let differs = resolver.resolve(&logical).path != physical.path;
             for folder in [Some(logical), differs.then(|| physical.path.clone())].into_iter().flatten() {
                 if !folders.contains(&folder) && folders.len() <= MAX_FOLDERS {
-                    self.spend(folder.len());
+                    self.budget.spend(folder.len());
                     folders.push(folder);
                 }
             }

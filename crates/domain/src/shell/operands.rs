@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use super::command::Run;
 use super::field::Field;
-use super::paths::{Located, spell_path};
+use super::paths::{Location, spell_path};
 use super::roles;
+use super::shells::ChildShell;
 use super::state::State;
 use super::walker::Walker;
 use crate::access::{Argument, Certainty, CommandAccess, Direction, Reach, Shape, UNKNOWN};
-use crate::path::Usage;
+use crate::path::{Usage, file_url_path};
 use crate::programs::inline::{self, Effect as Inline};
 use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
-use crate::read::file_url_path;
 
 impl Walker<'_> {
     /// A program that wraps nothing, though its options may still run commands.
@@ -59,10 +59,11 @@ impl Walker<'_> {
                 Inline::Reads(file) => drop(self.operand(&script.with_value(file), Role::Read, state)),
                 Inline::Writes(file) => drop(self.operand(&script.with_value(file), Role::Write, state)),
                 Inline::Runs(Some(command)) => {
-                    self.child_script(&script.with_value(command), &[], true, state)
+                    self.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
                 }
-                Inline::MayRun(command) => self
-                    .tentatively(|walker| walker.child_script(&script.with_value(command), &[], true, state)),
+                Inline::MayRun(command) => self.tentatively(|walker| {
+                    walker.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
+                }),
                 Inline::Runs(None) => self.unreadable(script.span, "a sed script that runs its input"),
                 // This meets a rule against all writing, and no other.
                 Inline::Unknown => {
@@ -112,7 +113,7 @@ impl Walker<'_> {
                 .collect();
             self.copies(&sources, &destination, invocation, &inside);
         }
-        // Words that are supplied at run time may be none, and then the operand before them is the destination.
+        // Words supplied at run time may be none, and then the operand before them is the destination.
         let is_supplied = |at: usize| fields[at].shape == Shape::Words && fields[at].is_wholly_computed();
         if let [_, middle @ .., (last, Role::Destination)] = roles.as_slice()
             && is_supplied(*last)
@@ -145,7 +146,7 @@ impl Walker<'_> {
         let mut inside = state.clone();
         let mut destination = None;
         for used in invocation.options() {
-            if self.has_stopped() {
+            if self.budget.has_stopped() {
                 break;
             }
             let attached = used.value.or_else(|| roles::attached_path(used, fields));
@@ -188,7 +189,7 @@ impl Walker<'_> {
         (inside, destination)
     }
 
-    fn operand(&mut self, field: &Field, role: Role, state: &State) -> Located {
+    fn operand(&mut self, field: &Field, role: Role, state: &State) -> Option<Location> {
         let value = field.value.as_str();
         let (direction, reach) = match role {
             _ if value.is_empty() || value == "-" => return None,

@@ -5,18 +5,20 @@ use super::state::State;
 use super::walker::Walker;
 use crate::access::{Argument, Certainty, Direction, Reach, Shape, Target, UNKNOWN};
 use crate::limits::{MAX_EXPANSION, OVER_MAX_EXPANSION, WORK_PER_WORD};
-use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
-use crate::read::file_url_path;
+use crate::path::{Entry, GlobOptions, Usage, expand_glob, file_url_path, is_stream, locate, text};
 
-/// Past this many removals, any folder may be gone.
-const MAX_REMOVED: usize = 64;
+/// Where a word's path leads.
+pub(super) struct Location {
+    absolute: String,
+    /// From the project's root, if it lies below it.
+    relative: Option<String>,
+}
 
-/// A path's absolute and project-relative spellings.
-pub(super) type Located = Option<(String, Option<String>)>;
-
-pub(super) fn spell_path(word: &mut Argument, located: Located) {
-    if let Some((absolute, relative)) = located {
-        (word.absolute, word.relative) = (Some(absolute), relative);
+/// Lets rules on commands know `word` by its path.
+pub(super) fn spell_path(word: &mut Argument, location: Option<Location>) {
+    if let Some(location) = location {
+        word.absolute = Some(location.absolute);
+        word.relative = location.relative;
     }
 }
 
@@ -28,7 +30,7 @@ impl Walker<'_> {
         direction: Direction,
         slash_decides: bool,
         state: &State,
-    ) -> Located {
+    ) -> Option<Location> {
         const LONGEST_PATH: usize = 4096;
         let value = field.value.as_str();
         if let Some(file) = file_url_path(value) {
@@ -42,7 +44,8 @@ impl Walker<'_> {
         {
             return None;
         }
-        let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
+        let cwd = &state.cwd[0];
+        let platform = self.resolver.platform();
         let exists = self.exists(field, state);
         let anchored = platform.is_absolute(&platform.normalise(value))
             || ["./", "../"].iter().any(|start| value.starts_with(start))
@@ -79,39 +82,47 @@ impl Walker<'_> {
 
     pub(super) fn exists(&mut self, field: &Field, state: &State) -> bool {
         let cwd = &state.cwd[0];
-        self.spend(cwd.len())
+        self.budget.spend(cwd.len())
             && (self.resolver.resolve(&text::join(self.resolver.platform(), cwd, &field.value)).exists()
                 || !self.glob_matches(field, cwd, state.glob).is_empty())
     }
 
     pub(super) fn glob_matches(&mut self, field: &Field, cwd: &str, options: GlobOptions) -> Vec<String> {
-        let Some(glob) = field.glob.as_deref().filter(|_| !self.has_stopped()) else { return Vec::new() };
+        let Some(glob) = field.glob.as_deref().filter(|_| !self.budget.has_stopped()) else {
+            return Vec::new();
+        };
         let mut work = 0;
         let mut matches = expand_glob(self.resolver, cwd, glob, options, &mut work).unwrap_or_else(|| {
             self.unreadable(field.span, OVER_MAX_EXPANSION);
-            self.spend(MAX_EXPANSION * WORK_PER_WORD);
+            self.budget.spend(MAX_EXPANSION * WORK_PER_WORD);
             Vec::new()
         });
-        self.spend(work + matches.len() * WORK_PER_WORD);
+        self.budget.spend(work + matches.len() * WORK_PER_WORD);
         // These are the matches if the unknown text is empty, and it may be anything else.
         matches.extend((field.is_computed() && !matches.is_empty()).then(|| field.value.to_string()));
         matches
     }
 
     /// Records each file that `field` names.
-    pub(super) fn path(&mut self, field: &Field, usage: Usage, cwd: &str, options: GlobOptions) -> Located {
+    pub(super) fn path(
+        &mut self,
+        field: &Field,
+        usage: Usage,
+        cwd: &str,
+        options: GlobOptions,
+    ) -> Option<Location> {
         if is_stream(&field.value) {
             self.reopen(field, usage);
             return None;
         }
         let usage =
-            Usage { may_stray: usage.may_stray && (field.strays || cwd.starts_with(UNKNOWN)), ..usage };
+            Usage { may_stray: usage.may_stray && (field.may_escape || cwd.starts_with(UNKNOWN)), ..usage };
         let matches = self.glob_matches(field, cwd, options);
         for name in &matches {
             self.one_path(field, name, usage, cwd);
         }
         // What `find` supplies lies in the folder that it searches, which the guard can know.
-        let is_found = field.shape == Shape::Word && !field.strays && usage.direction.writes();
+        let is_found = field.shape == Shape::Word && !field.may_escape && usage.direction.writes();
         if let Some(folder) = field.value.strip_suffix("/\0").filter(|_| is_found) {
             let usage =
                 Usage { certainty: Certainty::IfNamed, ..Usage::new(usage.direction, Reach::Contents) };
@@ -122,8 +133,11 @@ impl Walker<'_> {
         self.one_path(field, &field.value, Usage { certainty, ..usage }, cwd)
     }
 
-    fn one_path(&mut self, field: &Field, path: &str, usage: Usage, cwd: &str) -> Located {
-        if path.is_empty() || is_stream(path) || !self.spend(4 * (path.len() + cwd.len()) + WORK_PER_WORD) {
+    fn one_path(&mut self, field: &Field, path: &str, usage: Usage, cwd: &str) -> Option<Location> {
+        if path.is_empty()
+            || is_stream(path)
+            || !self.budget.spend(4 * (path.len() + cwd.len()) + WORK_PER_WORD)
+        {
             return None;
         }
         let (access, entry) = locate(self.resolver, self.settings, cwd, path, usage);
@@ -131,14 +145,9 @@ impl Walker<'_> {
             self.unreadable(field.span, "a path that cannot be resolved");
         }
         if access.reach == Reach::Removal {
-            self.removed.truncate(MAX_REMOVED);
-            self.removed.push(if self.removed.len() < MAX_REMOVED {
-                access.resolved.clone()
-            } else {
-                UNKNOWN.to_string()
-            });
+            self.removed.add(&access.resolved);
         }
-        let located = (access.resolved.clone(), access.relative.clone());
+        let located = Location { absolute: access.resolved.clone(), relative: access.relative.clone() };
         self.push(Target::Path(access), field.span);
         Some(located)
     }

@@ -3,20 +3,21 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::descriptors::{Opened, may_name_descriptor};
+use super::context::Input;
+use super::descriptors::{OpenFile, may_name_descriptor};
 use super::field::Field;
 use super::state::State;
 use super::syntax::{Redirect, RedirectKind, Word};
-use super::walker::{Input, Walker};
+use super::walker::Walker;
 use crate::access::{Direction, Reach, Shape, UNKNOWN};
 use crate::path::{Usage, is_stream};
 
 impl Walker<'_> {
     /// Judges the redirects, and leaves the context as the command will find it.
     ///
-    /// Returns the part of `opened` that they added.
+    /// Returns the part of the open files that they added.
     pub(super) fn redirects(&mut self, redirects: &[Redirect], state: &mut State) -> Range<usize> {
-        let first = self.opened.len();
+        let first = self.open_files.count();
         for redirect in redirects {
             let input = match &redirect.kind {
                 RedirectKind::Read(word) => Some(self.file_redirect(redirect, word, Direction::Read, state)),
@@ -48,7 +49,7 @@ impl Walker<'_> {
                 _ => {}
             }
         }
-        first..self.opened.len()
+        first..self.open_files.count()
     }
 
     fn file_redirect(
@@ -83,7 +84,7 @@ impl Walker<'_> {
                 walker.path(&target, usage, &expander.cwd, expander.state.glob);
                 if !is_stream(&target.value) {
                     walker.context.writes_file |= direction.writes();
-                    walker.opened.push(Opened {
+                    walker.open_files.open(OpenFile {
                         descriptor,
                         file: Rc::new(target),
                         cwd: expander.cwd.as_str().into(),
@@ -103,7 +104,7 @@ impl Walker<'_> {
                 texts.push(text);
             }
         });
-        texts.iter().for_each(|text| self.note_latent(text));
+        texts.iter().for_each(|text| self.note_subscript(text));
         match (texts.pop(), texts.is_empty()) {
             (Some(only), true) => Input::Text(Rc::new(only)),
             (last, _) => Input::Pipe(last.map(Rc::new)),

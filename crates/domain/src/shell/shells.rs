@@ -1,12 +1,13 @@
 //! Scripts that are handed to a shell: with `-c`, to `eval`, or on its input.
 
 use super::command::Run;
+use super::context::Input;
 use super::descriptors::may_name_descriptor;
 use super::field::{Field, joined};
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, CommandKind, Dialect, RedirectKind};
 use super::value::array;
-use super::walker::{Input, Walker};
+use super::walker::Walker;
 use crate::access::{Shape, Standing, UNKNOWN};
 use crate::path::is_stream;
 use crate::programs::{Invocation, Mark};
@@ -24,6 +25,27 @@ pub(super) enum ShellSource<'a> {
     },
     /// A script file, which is not read.
     File,
+}
+
+/// The shell that a program starts to run a script.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ChildShell {
+    Bash,
+    Zsh,
+    /// `sh`, which may be bash or dash.
+    Sh,
+    /// Whichever the user has, as for `su -c`.
+    Users,
+}
+
+impl ChildShell {
+    pub(super) fn named(program: &str) -> Self {
+        match program {
+            _ if program.ends_with("bash") => Self::Bash,
+            _ if program.ends_with("zsh") => Self::Zsh,
+            _ => Self::Sh,
+        }
+    }
 }
 
 impl Walker<'_> {
@@ -52,24 +74,27 @@ impl Walker<'_> {
         &mut self,
         script: &Field,
         arguments: &[Field],
-        may_be_posix: bool,
+        shell: ChildShell,
         parent: &State,
     ) {
-        if self.has_stopped() {
+        if self.budget.has_stopped() {
             return;
         }
-        let mut state = parent.revived();
+        let mut state = parent.before_exit();
         // Only what was exported gets there, which the environment may have done.
         state.merge_variables(&State::new(""));
         state.doubt_functions(|_| true);
         state.set(POSITIONAL, vec![array(arguments)]);
-        let outer = (self.jumped.take(), std::mem::replace(&mut self.context.in_function, false));
+        let outer_jumps = std::mem::take(&mut self.jumps.explicit);
+        let was_in_function = std::mem::replace(&mut self.context.in_function, false);
         self.script_word(script, Dialect::Bash, state.clone());
         // Where `sh` is dash, these mean something else, and can hide a command from the reading above.
+        let may_be_posix = matches!(shell, ChildShell::Sh | ChildShell::Users);
         if may_be_posix && ["$'", "((", "[[", "&>", "$["].iter().any(|syntax| script.value.contains(syntax)) {
             self.script_word(script, Dialect::Posix, state);
         }
-        (self.jumped, self.context.in_function) = outer;
+        self.jumps.explicit = outer_jumps;
+        self.context.in_function = was_in_function;
     }
 
     pub(super) fn shell_source<'f>(&self, run: Run<'f>, invocation: &Invocation<'_>) -> ShellSource<'f> {

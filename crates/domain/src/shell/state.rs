@@ -58,13 +58,13 @@ pub(super) struct Knowledge {
     pub pushed: Rc<Vec<Folders>>,
     variables: Rc<BTreeMap<String, Alternatives>>,
     /// Variables whose attributes may change or refuse what is assigned.
-    stubborn: Rc<Vec<String>>,
+    constrained: Rc<Vec<String>>,
     functions: Rc<BTreeMap<String, Function>>,
     /// Assignments that change what runs, by name.
     hazards: Rc<BTreeMap<String, String>>,
     pub glob: GlobOptions,
     /// Whether any variable may change unseen, as after `declare -n` or under a `DEBUG` trap.
-    pub volatile: bool,
+    pub changes_unseen: bool,
     /// Whether the shell has exited by here.
     pub exited: bool,
     /// The cost of copying and merging, which all the states of one call share.
@@ -103,11 +103,11 @@ impl State {
             cwd: Rc::new(vec![cwd.to_owned()]),
             pushed: Rc::default(),
             variables: Rc::default(),
-            stubborn: Rc::default(),
+            constrained: Rc::default(),
             functions: Rc::default(),
             hazards: Rc::default(),
             glob: GlobOptions::default(),
-            volatile: false,
+            changes_unseen: false,
             exited: false,
             work: Rc::default(),
         }))
@@ -159,7 +159,8 @@ impl State {
             return self.forget_variables();
         }
         self.glob.matches_hidden |= name == "GLOBIGNORE";
-        let old = self.stubborn.iter().any(|stubborn| stubborn == name).then(|| self.get(name).cloned());
+        let old =
+            self.constrained.iter().any(|constrained| constrained == name).then(|| self.get(name).cloned());
         self.set(name, values);
         if let Some(old) = old {
             self.widen(name, old.iter().flat_map(|old| old.iter().cloned()).chain([unknown_value()]));
@@ -211,14 +212,14 @@ impl State {
     /// Whether assigning to `name` may be an error.
     pub(super) fn may_refuse(&self, name: &str) -> bool {
         ["UID", "EUID", "PPID", "SHELLOPTS", "BASHOPTS", "BASH_VERSINFO"].contains(&name)
-            || self.stubborn.iter().any(|stubborn| stubborn == name)
+            || self.constrained.iter().any(|constrained| constrained == name)
     }
 
-    pub(super) fn make_stubborn(&mut self, name: &str) {
-        if self.stubborn.len() < MAX_NAMES {
-            Rc::make_mut(&mut self.stubborn).push(name.to_owned());
+    pub(super) fn constrain(&mut self, name: &str) {
+        if self.constrained.len() < MAX_NAMES {
+            Rc::make_mut(&mut self.constrained).push(name.to_owned());
         } else {
-            self.volatile = true;
+            self.changes_unseen = true;
         }
     }
 
@@ -232,7 +233,7 @@ impl State {
     }
 
     /// The same knowledge, for code that runs at some other time.
-    pub(super) fn revived(&self) -> Self {
+    pub(super) fn before_exit(&self) -> Self {
         let mut state = self.clone();
         if state.exited {
             state.exited = false;
@@ -249,7 +250,7 @@ impl State {
             Rc::make_mut(&mut self.functions)
                 .insert(name.to_owned(), Function { bodies: vec![Rc::clone(body)], certain: true });
         } else {
-            self.volatile = true;
+            self.changes_unseen = true;
         }
     }
 
@@ -299,16 +300,16 @@ impl State {
             Rc::make_mut(&mut self.hazards)
                 .extend(other.hazards.iter().map(|(name, set)| (name.clone(), set.clone())));
         }
-        if !Rc::ptr_eq(&self.stubborn, &other.stubborn) {
+        if !Rc::ptr_eq(&self.constrained, &other.constrained) {
             let missing: Vec<&String> =
-                other.stubborn.iter().filter(|name| !self.stubborn.contains(name)).collect();
-            missing.into_iter().for_each(|name| self.make_stubborn(name));
+                other.constrained.iter().filter(|name| !self.constrained.contains(name)).collect();
+            missing.into_iter().for_each(|name| self.constrain(name));
         }
         self.glob.matches_hidden |= other.glob.matches_hidden;
         self.glob.ignores_case |= other.glob.ignores_case;
         self.glob.recurses |= other.glob.recurses;
         self.glob.may_vanish |= other.glob.may_vanish;
-        self.volatile |= other.volatile;
+        self.changes_unseen |= other.changes_unseen;
         self
     }
 
@@ -372,8 +373,8 @@ impl State {
         later.variables.iter().all(|(name, values)| holds(name, values))
             && later.cwd.iter().all(|folder| self.cwd.contains(folder))
             && certain(self) == certain(later)
-            && (self.hazards.len(), self.stubborn.len()) == (later.hazards.len(), later.stubborn.len())
-            && (self.glob, self.volatile) == (later.glob, later.volatile)
+            && (self.hazards.len(), self.constrained.len()) == (later.hazards.len(), later.constrained.len())
+            && (self.glob, self.changes_unseen) == (later.glob, later.changes_unseen)
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn elements(value: &[Field]) -> &[Field] {
 }
 
 pub(super) fn is_unknown(value: &[Field]) -> bool {
-    matches!(value, [only] if only.shape == Shape::Words && only.strays && only.value == "\0")
+    matches!(value, [only] if only.shape == Shape::Words && only.may_escape && only.value == "\0")
 }
 
 /// What a value costs to keep or to copy.

@@ -16,7 +16,7 @@ impl Walker<'_> {
     pub(super) fn assign(&mut self, name: &str, value: Value, written: &str, span: Span, state: &mut State) {
         self.read_value(name, &value, span, state);
         if state.may_refuse(name) {
-            self.may_abandon_line(state);
+            self.jumps.out_of_line.add(state);
         }
         state.assign(name, vec![value], written);
     }
@@ -25,10 +25,10 @@ impl Walker<'_> {
     pub(super) fn read_value(&mut self, name: &str, value: &[Field], span: Span, state: &State) {
         for field in value {
             let field = Field { span, ..field.clone() };
-            self.note_latent(&field);
+            self.note_subscript(&field);
             match name {
                 "BASH_CMDS" | "BASH_ALIASES" => self.unreadable(span, "an alias being defined"),
-                "RANDOM" | "OPTIND" | "SECONDS" | "SRANDOM" | "HISTCMD" => self.evaluates_variables = true,
+                "RANDOM" | "OPTIND" | "SECONDS" | "SRANDOM" | "HISTCMD" => self.deferred.note_evaluation(),
                 "BASH_ENV" | "ENV" => {
                     self.start_up_file(&field);
                     self.evaluate_text(&field.value, span, state);
@@ -60,14 +60,17 @@ impl Walker<'_> {
         let has = |letters: &[char]| {
             builtin != "export" && options.iter().any(|option| option.value.contains(letters))
         };
-        let (is_reference, converts) = (has(&['n']), has(&['i', 'l', 'u', 'c']));
+        let is_reference = has(&['n']);
+        let converts = has(&['i', 'l', 'u', 'c']);
         let is_readonly = builtin == "readonly" || has(&['r']);
-        state.volatile |= has(&['n', UNKNOWN]);
-        self.evaluates_variables |= has(&['i', 'n']);
+        state.changes_unseen |= has(&['n', UNKNOWN]);
+        if has(&['i', 'n']) {
+            self.deferred.note_evaluation();
+        }
 
         let before = state.clone();
         for operand in operands {
-            if !self.spend(state.take_work()) {
+            if !self.budget.spend(state.take_work()) {
                 return;
             }
             let (target, value) = match operand.value.split_once('=') {
@@ -75,19 +78,21 @@ impl Walker<'_> {
                 None => (operand.value.as_str(), None),
             };
             let name = target.split(['[', '+']).next().unwrap_or(target);
-            self.evaluates_variables |= target.contains(['[', UNKNOWN]);
+            if target.contains(['[', UNKNOWN]) {
+                self.deferred.note_evaluation();
+            }
             if let Some(list) = value.filter(|value| target != name && value.starts_with('(')) {
                 self.evaluate_text(list, operand.span, state);
             }
             if converts {
-                state.make_stubborn(name);
+                state.constrain(name);
             }
             let only_exports = builtin == "export" && value.is_none() && !name.contains(UNKNOWN);
             if !only_exports {
                 self.declare_one(name, value.filter(|_| target == name), operand, run.words, state);
             }
             if is_readonly {
-                state.make_stubborn(name);
+                state.constrain(name);
             }
             if is_reference {
                 self.assign(value.unwrap_or_default(), unknown_value(), "", operand.span, state);
@@ -148,10 +153,12 @@ impl Walker<'_> {
             };
             let name = target.split('[').next().unwrap_or(target);
             let may_be_variable = is_name(name) || (name.contains(UNKNOWN) && builtin != "wait");
-            if !may_be_variable || !self.spend(state.take_work()) {
+            if !may_be_variable || !self.budget.spend(state.take_work()) {
                 continue;
             }
-            self.evaluates_variables |= target.contains(['[', UNKNOWN]);
+            if target.contains(['[', UNKNOWN]) {
+                self.deferred.note_evaluation();
+            }
             if builtin == "unset" {
                 state.doubt_functions(|function| function == name || name.contains(UNKNOWN));
             }

@@ -1,16 +1,25 @@
 //! Programs that are judged by what they run.
 
 use super::command::Run;
+use super::context::Input;
 use super::field::{Field, joined, span_of};
-use super::shells::ShellSource;
+use super::shells::{ChildShell, ShellSource};
 use super::state::{Flow, State};
-use super::walker::{Input, Walker};
+use super::walker::Walker;
 use crate::access::{CommandAccess, Shape, Standing, UNKNOWN};
 use crate::pattern::pattern_matches;
 use crate::programs::{Invocation, Mark, Program, Role, Runs, Wrapping, is_system_program, lookup};
 
 /// How far into a wrapper with an unknown option a denied program is still looked for.
 const GUESSED_STARTS: usize = 8;
+
+/// What became of a command that may have been a wrapper.
+pub(super) enum Wrapped {
+    /// It was one, and has been read with all that it runs.
+    Read(Flow),
+    /// It wraps nothing, and is still to be read as a plain program.
+    Nothing(CommandAccess),
+}
 
 impl Walker<'_> {
     /// Reads a wrapper and what it runs, or hands `access` back if the command wraps nothing.
@@ -20,12 +29,12 @@ impl Walker<'_> {
         invocation: &Invocation<'_>,
         access: CommandAccess,
         state: &State,
-    ) -> Result<Flow, Box<CommandAccess>> {
+    ) -> Wrapped {
         if let Some(start) = self.declared_wrapper(run.fields.iter()) {
-            return Ok(self.declared(run, start, access, state));
+            return Wrapped::Read(self.declared(run, start, access, state));
         }
         let Some(program) = invocation.program().filter(|program| program.is_wrapper()) else {
-            return Err(access.into());
+            return Wrapped::Nothing(access);
         };
         let wrapping =
             if is_system_program(&run.fields[0].value) { program.wrapping } else { Wrapping::Launcher };
@@ -47,17 +56,18 @@ impl Walker<'_> {
         if !self.runs_something(run, invocation, program, operands) && !unknown_option {
             if run.fields.len() == 1 && run.fields[0].value == "exec" {
                 self.push_inert(access, run.span());
-                return Ok(state.clone().into());
+                return Wrapped::Read(state.clone().into());
             }
             let standing = if standing == Standing::Incidental { Standing::Ordinary } else { standing };
-            return Err(Box::new(CommandAccess { standing, ..access }));
+            return Wrapped::Nothing(CommandAccess { standing, ..access });
         }
 
         let mut access = CommandAccess { standing, ..access };
         let inner_state =
             self.operands(run.fields, invocation, &mut access.words, wrapping == Wrapping::Launcher, state);
         let own = self.push_command(access, run.span());
-        // As in `uv -q run` under `uv run *`. The options need the wrapper's own rule, and its command needs one too.
+        // As in `uv -q run` under `uv run *`.
+        // The options need the wrapper's own rule, and its command needs one too.
         let positional = invocation.subcommands().chain(invocation.operands());
         let is_declared =
             self.declared_wrapper([0].into_iter().chain(positional).map(|at| &run.fields[at])).is_some();
@@ -70,7 +80,7 @@ impl Walker<'_> {
             walker.option_scripts(run.fields, invocation, &state);
             walker.wrapped(run, invocation, program, operands, state)
         });
-        Ok(if program.runs == Runs::InShell && run.in_shell { flow } else { state.clone().into() })
+        Wrapped::Read(if program.runs == Runs::InShell && run.in_shell { flow } else { state.clone().into() })
     }
 
     fn runs_something(
@@ -136,15 +146,15 @@ impl Walker<'_> {
             (Runs::Supplied, _) => self.xargs(run, invocation, command, &state),
             (Runs::Parallel, _) => self.parallel(run, invocation, command, &state),
             (Runs::Login, _) | (_, []) if has_script => {}
-            (Runs::Login, _) | (_, []) => {
-                self.input_script(run, |walker, script| walker.child_script(script, &[], true, &state))
-            }
+            (Runs::Login, _) | (_, []) => self.input_script(run, |walker, script| {
+                walker.child_script(script, &[], ChildShell::Users, &state)
+            }),
             (Runs::Joined, _) if !invocation.has(Mark::Direct) => {
-                self.child_script(&joined(command), &[], true, &state)
+                self.child_script(&joined(command), &[], ChildShell::Sh, &state)
             }
             // As in `flock FILE -c SCRIPT`.
             (_, [option, script, ..]) if matches!(option.value.as_str(), "-c" | "--command") => {
-                self.child_script(script, &[], true, &state)
+                self.child_script(script, &[], ChildShell::Users, &state)
             }
             _ => {
                 let in_shell = program.runs == Runs::InShell && run.in_shell;
@@ -169,10 +179,12 @@ impl Walker<'_> {
     }
 
     fn shell(&mut self, run: Run<'_>, invocation: &Invocation<'_>, state: &State) {
-        let may_be_posix = !["bash", "zsh"].iter().any(|name| run.fields[0].value.ends_with(name));
+        let shell = ChildShell::named(&run.fields[0].value);
         let mut state = state.clone();
         if invocation.options().any(|used| used.name == "O") {
-            (state.glob.matches_hidden, state.glob.ignores_case, state.glob.recurses) = (true, true, true);
+            state.glob.matches_hidden = true;
+            state.glob.ignores_case = true;
+            state.glob.recurses = true;
         }
         match self.shell_source(run, invocation) {
             ShellSource::Word { script, arguments } => {
@@ -182,11 +194,11 @@ impl Walker<'_> {
                 if let Some(name) = before_arguments.filter(|name| !std::ptr::eq(*name, script)) {
                     state.set("0", vec![vec![name.clone()]]);
                 }
-                self.child_script(script, arguments, may_be_posix, &state);
+                self.child_script(script, arguments, shell, &state);
             }
-            ShellSource::Input { arguments } => self.input_script(run, |walker, script| {
-                walker.child_script(script, arguments, may_be_posix, &state)
-            }),
+            ShellSource::Input { arguments } => {
+                self.input_script(run, |walker, script| walker.child_script(script, arguments, shell, &state))
+            }
             ShellSource::File => {}
         }
     }
@@ -202,7 +214,7 @@ impl Walker<'_> {
         self.child_script(
             &string.with_value(&format!("env {}{tail}", string.value.replace("\\_", " ").replace("\n", " "))),
             &rest,
-            false,
+            ChildShell::Bash,
             state,
         );
     }
@@ -211,7 +223,8 @@ impl Walker<'_> {
     fn guess_command(&mut self, operands: &[Field], starts: usize, state: &State) {
         let after_dashes = operands.iter().position(|word| word.value == "--").map(|at| at + 1);
         // Guesses inside guesses multiply.
-        let starts = if self.context.tentative && self.depth >= 3 { 0 } else { starts.min(operands.len()) };
+        let starts =
+            if self.context.tentative && self.budget.depth() >= 3 { 0 } else { starts.min(operands.len()) };
         for start in (0..starts).chain(after_dashes) {
             self.tentatively(|walker| {
                 drop(walker.nested(state.clone(), |walker, state| {
@@ -269,7 +282,7 @@ impl Walker<'_> {
             match used.role() {
                 Some(Role::Script) => {
                     let input = std::mem::replace(&mut self.context.input, Input::Pipe(None));
-                    self.child_script(&value(), &[], true, state);
+                    self.child_script(&value(), &[], ChildShell::Users, state);
                     self.context.input = input;
                 }
                 Some(Role::Config) => self.config_script(&value(), state),
@@ -285,7 +298,7 @@ impl Walker<'_> {
         }
         if key == "exec" || crate::programs::config_runs_command(key) {
             let script = setting.with_value(command.trim_start_matches('!'));
-            self.tentatively(|walker| walker.child_script(&script, &[], true, state));
+            self.tentatively(|walker| walker.child_script(&script, &[], ChildShell::Sh, state));
         }
     }
 }

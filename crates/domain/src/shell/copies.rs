@@ -16,7 +16,8 @@ impl Walker<'_> {
         invocation: &Invocation<'_>,
         state: &State,
     ) {
-        let (cwd, platform) = (&state.cwd[0], self.resolver.platform());
+        let cwd = &state.cwd[0];
+        let platform = self.resolver.platform();
         let place = self.resolver.resolve(&text::join(platform, cwd, &destination.value));
         let is_folder = place.entry == Entry::Folder || destination.value.ends_with('/');
         let usage = Usage { may_stray: true, ..Usage::new(Direction::Write, Reach::Tree) };
@@ -26,7 +27,7 @@ impl Walker<'_> {
         let usage =
             Usage { certainty: if is_folder { Certainty::Sure } else { Certainty::IfNamed }, ..usage };
         for source in sources {
-            if self.has_stopped() {
+            if self.budget.has_stopped() {
                 return;
             }
             let mut names = self.glob_matches(source, cwd, state.glob);
@@ -36,7 +37,7 @@ impl Walker<'_> {
                 source.value.ends_with('/') && invocation.program().is_some_and(|program| program.spills);
             if source.value.ends_with("/.") || by_slash || invocation.has(Mark::Replaces) {
                 names = vec![".".to_owned()];
-                // Filters may leave any name out, so they are listed only where the guard does not cover the folder.
+                // Filters may leave any name out, so names are listed only where the guard needs them.
                 if source.value.ends_with("/.") || place.path == self.resolver.root() {
                     let folder = self.resolver.resolve(&text::join(platform, cwd, &source.value));
                     names.extend(self.resolver.list(&folder.path).iter().cloned());

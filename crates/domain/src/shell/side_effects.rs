@@ -13,7 +13,9 @@ impl Walker<'_> {
             self.arithmetic(subscript, word.span, state);
         }
         // As in `{fds[i]}>file`.
-        self.evaluates_variables |= word.written.starts_with('{') && word.written.ends_with("]}");
+        if word.written.starts_with('{') && word.written.ends_with("]}") {
+            self.deferred.note_evaluation();
+        }
         self.part_effects(&word.parts, word.span, state);
     }
 
@@ -45,9 +47,9 @@ impl Walker<'_> {
             }
             self.each_choice(state, element.span, |walker, expander| {
                 let key = expander.whole(key, false);
-                walker.note_latent(&Field::literal(format!("a[{}]", key.value)).placed(element.span));
+                walker.note_subscript(&Field::literal(format!("a[{}]", key.value)).placed(element.span));
             });
-            self.evaluates_variables = true;
+            self.deferred.note_evaluation();
         }
     }
 
@@ -56,7 +58,7 @@ impl Walker<'_> {
         self.part_effects(&parameter.operand, span, state);
         for part in &parameter.operand {
             if let Part::Quoted(text) | Part::Bare(text) = part {
-                self.note_latent(&Field::literal(text).placed(span));
+                self.note_subscript(&Field::literal(text).placed(span));
             }
         }
         if parameter.name.is_empty()
@@ -65,7 +67,7 @@ impl Walker<'_> {
                 ParameterForm::Plain | ParameterForm::Elements | ParameterForm::Default
             )
         {
-            self.may_abandon_line(state);
+            self.jumps.out_of_line.add(state);
         }
         match parameter.form {
             ParameterForm::AssignDefault => {
@@ -77,7 +79,7 @@ impl Walker<'_> {
                 values.push(unknown_value());
                 state.assign(&parameter.name, values, "");
             }
-            ParameterForm::Indirect => self.evaluates_variables = true,
+            ParameterForm::Indirect => self.deferred.note_evaluation(),
             ParameterForm::Prompt => {
                 self.unreadable(span, "a value that is expanded as a prompt");
                 for value in
@@ -94,14 +96,14 @@ impl Walker<'_> {
         if parts.is_empty() {
             return;
         }
-        self.may_abandon_line(state);
+        self.jumps.out_of_line.add(state);
         self.part_effects(parts, span, state);
         let text = literal_text(parts);
         if parts.iter().any(|part| !matches!(part, Part::Bare(_) | Part::Quoted(_))) {
-            self.evaluates_variables = true;
+            self.deferred.note_evaluation();
             // Values that are harmless apart can form a subscript together.
             self.each_choice(state, span, |walker, expander| {
-                walker.note_latent(&Field { span, ..expander.whole(parts, false) })
+                walker.note_subscript(&Field { span, ..expander.whole(parts, false) })
             });
         }
         self.evaluate_arithmetic(&Field::literal(text).placed(span), state);
@@ -109,16 +111,21 @@ impl Walker<'_> {
 
     /// Accounts for text that bash evaluates as arithmetic, or as a name with a subscript.
     pub(super) fn evaluate_arithmetic(&mut self, text: &Field, state: &mut State) {
-        self.note_latent(text);
-        self.evaluates_variables |= text.is_computed();
+        self.note_subscript(text);
+        if text.is_computed() {
+            self.deferred.note_evaluation();
+        }
         let assigns = text.value.contains('=') || text.value.contains("++") || text.value.contains("--");
         for name in text
             .value
             .split(|char: char| !char.is_ascii_alphanumeric() && char != '_')
             .filter(|name| is_name(name))
         {
-            self.evaluates_variables = true;
-            if assigns && (state.get(name).is_some() || name == "PATH") && self.spend(name.len() + 1024) {
+            self.deferred.note_evaluation();
+            if assigns
+                && (state.get(name).is_some() || name == "PATH")
+                && self.budget.spend(name.len() + 1024)
+            {
                 let mut widened = state.clone();
                 widened.assign(name, vec![vec![Field::unknown(Shape::Number)]], "");
                 *state = widened.merged(state);
@@ -138,7 +145,7 @@ impl Walker<'_> {
     }
 
     /// Keeps text such as `a[$(cmd)]`, wherever it stands, since it may reach a variable by any route.
-    pub(super) fn note_latent(&mut self, field: &Field) {
+    pub(super) fn note_subscript(&mut self, field: &Field) {
         let text = &field.value;
         if !text.contains('[') || !(text.contains("$(") || text.contains('`')) {
             return;
@@ -146,17 +153,15 @@ impl Walker<'_> {
         if let Some(start) = active_subscript(text) {
             let end = text.rfind(']').filter(|&end| end > start).unwrap_or(text.len());
             let subscript = text.get(start..end).unwrap_or(text);
-            if self.noted_latent.insert(subscript.to_owned()) {
-                self.latent.push((subscript.to_owned(), field.span));
-            }
+            self.deferred.add_subscript(subscript, field.span);
         }
     }
 
     /// Walks the substitutions in text that bash expands a second time.
     pub(super) fn evaluate_text(&mut self, text: &str, span: Span, state: &State) {
         self.nested(state.clone(), |walker, mut state| {
-            walker.spend(text.len());
-            let parts = walker.accept(parse_text(text, Placement::Within(span), walker.depth));
+            walker.budget.spend(text.len());
+            let parts = walker.accept(parse_text(text, Placement::Within(span), walker.budget.depth()));
             walker.part_effects(&parts, span, &mut state);
             state.into()
         });
@@ -175,7 +180,10 @@ fn active_subscript(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let after_name =
         |at: usize| at > 0 && (bytes[at - 1].is_ascii_alphanumeric() || b"_(\0".contains(&bytes[at - 1]));
-    let (mut start, mut depth, mut quote, mut escaped) = (0, 0_usize, None, false);
+    let mut start = 0;
+    let mut depth = 0_usize;
+    let mut quote = None;
+    let mut escaped = false;
     for (at, &byte) in bytes.iter().enumerate() {
         let is_literal = std::mem::take(&mut escaped);
         match byte {
