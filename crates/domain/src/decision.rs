@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::access::{Access, Target};
+use crate::effect::{EffectKind, EffectSet};
 use crate::grant::Grant;
 use crate::rule::{Action, Origin, Rule};
 
@@ -28,6 +29,8 @@ pub struct Finding {
     pub action: Action,
     /// What gave the verdict.
     pub basis: Basis,
+    /// On the surface `effect`: the effect that was judged.
+    pub effect: Option<EffectKind>,
 }
 
 /// What gave a verdict.
@@ -97,6 +100,31 @@ impl Decision {
         self.action == Action::Ask && self.deciding().any(|finding| finding.basis == Basis::Guard)
     }
 
+    /// Whether a locked rule gives the verdict. A locked ask can be answered only by a person, once.
+    pub fn is_locked(&self) -> bool {
+        self.deciding().any(|finding| finding.rule().is_some_and(Rule::is_floor))
+    }
+
+    /// Whether a deferring rule leaves the call to a host that has a permission flow of its own.
+    ///
+    /// Where there is no such flow, [`action`](Self::action) holds. One deferring part defers a whole allow,
+    /// and an ask defers only if no part insists on it.
+    pub fn defers(&self) -> bool {
+        let defers = |finding: &Finding| finding.rule().is_some_and(Rule::leaves_to_host);
+        let yields =
+            |finding: &Finding| defers(finding) || finding.rule().is_some_and(Rule::is_unset_fallback);
+        match self.action {
+            Action::Allow => self.deciding().any(defers),
+            Action::Ask => self.deciding().any(defers) && self.deciding().all(yields),
+            Action::Deny => false,
+        }
+    }
+
+    /// The effects that rules on the surface `effect` were asked about.
+    pub fn effects(&self) -> EffectSet {
+        self.findings.iter().filter_map(|finding| finding.effect).collect()
+    }
+
     /// Whether yolo allowed some part.
     pub fn used_yolo(&self) -> bool {
         self.findings.iter().any(|finding| finding.rule().is_some_and(|rule| rule.origin == Origin::Yolo))
@@ -104,7 +132,7 @@ impl Decision {
 
     /// Whether the only thing that asks is the fallback, which nobody has set.
     pub fn asks_by_default(&self) -> bool {
-        let unset = |rule: &Rule| rule.is_fallback() && rule.origin == Origin::Builtin;
+        let unset = Rule::is_unset_fallback;
         self.action == Action::Ask && self.deciding().all(|finding| finding.rule().is_some_and(unset))
     }
 
@@ -125,7 +153,7 @@ impl Decision {
 
 impl Finding {
     pub(crate) fn new(access: &Arc<Access>, surface: &str, action: Action, basis: Basis) -> Self {
-        Self { access: Arc::clone(access), surface: surface.to_owned(), action, basis }
+        Self { access: Arc::clone(access), surface: surface.to_owned(), action, basis, effect: None }
     }
 
     pub(crate) fn by_rule(access: &Arc<Access>, surface: &str, rule: &Arc<Rule>) -> Self {
@@ -148,7 +176,7 @@ impl Finding {
             Target::Path(_) if self.surface.starts_with(crate::surface::EXTERNAL) => {
                 "outside the project; ".to_owned()
             }
-            _ => String::new(),
+            _ => self.effect.map(|effect| format!("it {}; ", effect.description())).unwrap_or_default(),
         };
         match &self.basis {
             Basis::Rule(rule) => format!("{cause}{}", describe(rule)),

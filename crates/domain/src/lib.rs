@@ -8,6 +8,7 @@ pub mod analysis;
 mod call;
 mod decision;
 mod diagnostic;
+mod effect;
 mod grant;
 mod judge;
 pub mod limits;
@@ -30,6 +31,7 @@ pub use access::{Access, Direction, Span, Target};
 pub use call::ToolCall;
 pub use decision::{Basis, Decision, Finding};
 pub use diagnostic::{Diagnostic, Severity, closest};
+pub use effect::{EffectKind, EffectSet};
 pub use grant::Grant;
 #[cfg(feature = "mocks")]
 pub use path::MockPathProbe;

@@ -62,6 +62,8 @@ pub enum Origin {
     Yolo,
     /// An allow that became an ask because a policy file is invalid.
     FailClosed,
+    /// The administrator's policy.
+    Admin,
 }
 
 impl Origin {
@@ -76,6 +78,7 @@ impl Origin {
             Self::ProjectAgent => "project-agent",
             Self::Yolo => "yolo",
             Self::FailClosed => "fail-closed",
+            Self::Admin => "admin",
         }
     }
 }
@@ -113,12 +116,16 @@ pub struct Rule {
     pub pattern: String,
     /// What a match gets.
     pub action: Action,
-    /// What the agent is told when this rule denies.
+    /// What the agent, or the person who is asked, is told when this rule refuses.
     pub reason: Option<String>,
     /// Who gave it this action.
     pub origin: Origin,
     /// Where it is written, if anywhere.
     pub source: Option<Source>,
+    /// Whether this ask or deny is a floor, which no other scope, grant, link or yolo weakens.
+    pub locked: bool,
+    /// Whether this allow or ask leaves the call to a host that has a permission flow of its own.
+    pub defers: bool,
 }
 
 impl Rule {
@@ -131,6 +138,8 @@ impl Rule {
             reason: None,
             origin: Origin::Global,
             source: None,
+            locked: false,
+            defers: false,
         }
     }
 
@@ -139,7 +148,7 @@ impl Rule {
         Self::new("*", "*", action)
     }
 
-    /// Sets what the agent is told on a deny.
+    /// Sets what is said when this rule asks or denies.
     #[must_use]
     pub fn with_reason(self, reason: impl Into<String>) -> Self {
         Self { reason: Some(reason.into()), ..self }
@@ -155,6 +164,33 @@ impl Rule {
     #[must_use]
     pub fn with_source(self, source: Source) -> Self {
         Self { source: Some(source), ..self }
+    }
+
+    /// Makes this ask or deny a floor. It does nothing to an allow.
+    #[must_use]
+    pub fn locked(self) -> Self {
+        Self { locked: true, ..self }
+    }
+
+    /// Leaves what this allow or ask matches to a host that has a permission flow of its own.
+    #[must_use]
+    pub fn deferring(self) -> Self {
+        Self { defers: true, ..self }
+    }
+
+    /// Whether it is an ask or a deny that nothing outside its scope can weaken.
+    pub(crate) fn is_floor(&self) -> bool {
+        self.locked && self.action != Action::Allow
+    }
+
+    /// Whether it is the fallback that nobody has set.
+    pub(crate) fn is_unset_fallback(&self) -> bool {
+        self.is_fallback() && self.origin == Origin::Builtin
+    }
+
+    /// Whether a host's own permission flow may take its place.
+    pub(crate) fn leaves_to_host(&self) -> bool {
+        self.defers && !self.is_floor() && self.action != Action::Deny
     }
 
     /// Whether this is the top-level `"*"`.
@@ -174,6 +210,12 @@ impl fmt::Display for Rule {
             "*" => write!(f, "the fallback \"*\": {}", self.action),
             crate::surface::PRIVILEGED => write!(f, "a change of user that no rule names: {}", self.action),
             surface => write!(f, "{surface} \"{}\": {}", self.pattern, self.action),
+        }?;
+        if self.is_floor() {
+            f.write_str(", locked")?;
+        } else if self.leaves_to_host() {
+            f.write_str(", deferring")?;
         }
+        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::rule::{Action, Origin, Rule};
+use crate::surface;
 
 /// Rules in order. The last one that matches wins.
 ///
@@ -14,20 +15,28 @@ use crate::rule::{Action, Origin, Rule};
 /// let actions: Vec<Action> = global.then(project).yolo().iter().map(|rule| rule.action).collect();
 /// assert_eq!(actions, [Action::Allow, Action::Deny]);
 /// ```
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub struct Ruleset {
     rules: Vec<Arc<Rule>>,
+    /// Where each part that [`then`](Self::then) added starts.
+    joints: Vec<usize>,
 }
 
 impl Ruleset {
-    /// These rules, followed by `later`.
+    /// These rules, followed by `later`, whose rules win over all of these, on directional surfaces too.
     #[must_use]
     pub fn then(mut self, later: Self) -> Self {
+        let joint = self.rules.len();
+        self.joints.push(joint);
+        self.joints.extend(later.joints.iter().map(|at| joint + at));
         self.rules.extend(later.rules);
         self
     }
 
-    /// Turns every ask into an allow. Denies hold.
+    /// Turns every ask among these rules into an allow. Denies and locked asks hold.
+    ///
+    /// A policy's built-in asks are not among them: the unset fallback, what cannot be read, and `sudo`.
+    /// [`Policy::with_yolo`](crate::Policy::with_yolo) rewrites those too.
     #[must_use]
     pub fn yolo(self) -> Self {
         self.rewrite(Action::Ask, Action::Allow, Origin::Yolo)
@@ -40,9 +49,12 @@ impl Ruleset {
     }
 
     fn rewrite(mut self, from: Action, to: Action, origin: Origin) -> Self {
-        for rule in self.rules.iter_mut().filter(|rule| rule.action == from) {
+        for rule in self.rules.iter_mut().filter(|rule| rule.action == from && !rule.is_floor()) {
             let rule = Arc::make_mut(rule);
-            (rule.action, rule.origin) = (to, origin);
+            rule.action = to;
+            rule.origin = origin;
+            rule.locked = false;
+            rule.defers = false;
         }
         self
     }
@@ -67,12 +79,60 @@ impl Ruleset {
     }
 
     pub(crate) fn from_shared(rules: Vec<Arc<Rule>>) -> Self {
-        Self { rules }
+        Self { rules, joints: Vec::new() }
+    }
+
+    /// The rules as they count: within each part, a directional surface follows its general one.
+    pub(crate) fn in_counting_order(&self) -> Vec<Arc<Rule>> {
+        let mut rules = self.rules.clone();
+        let mut start = 0;
+        for end in self.joints.iter().copied().chain([self.rules.len()]) {
+            rules[start..end].sort_by_key(|rule| surface::family(&rule.surface).is_some());
+            start = end;
+        }
+        rules
     }
 }
 
+/// Rulesets are equal if they hold the same rules and count them in the same order.
+impl PartialEq for Ruleset {
+    fn eq(&self, other: &Self) -> bool {
+        self.rules == other.rules
+            && (self.joints == other.joints || self.in_counting_order() == other.in_counting_order())
+    }
+}
+
+impl Eq for Ruleset {}
+
 impl FromIterator<Rule> for Ruleset {
     fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
-        Self { rules: rules.into_iter().map(Arc::new).collect() }
+        Self::from_shared(rules.into_iter().map(Arc::new).collect())
+    }
+}
+
+/// Adds rules as if they were written at the end of the same file.
+impl Extend<Rule> for Ruleset {
+    fn extend<I: IntoIterator<Item = Rule>>(&mut self, rules: I) {
+        self.rules.extend(rules.into_iter().map(Arc::new));
+    }
+}
+
+impl IntoIterator for Ruleset {
+    type Item = Rule;
+    type IntoIter = std::vec::IntoIter<Rule>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        let rules: Vec<Rule> = self.rules.into_iter().map(Arc::unwrap_or_clone).collect();
+        rules.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Ruleset {
+    type Item = &'a Rule;
+    type IntoIter = std::vec::IntoIter<&'a Rule>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        let rules: Vec<&Rule> = self.iter().collect();
+        rules.into_iter()
     }
 }

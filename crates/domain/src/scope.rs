@@ -28,8 +28,7 @@ impl Scope {
 
     /// The rules in the order in which they count: a directional surface follows its general one.
     pub fn ordered_rules(&self) -> Ruleset {
-        let mut rules = self.rules.shared().to_vec();
-        rules.sort_by_key(|rule| surface::family(&rule.surface).is_some());
+        let mut rules = self.rules.in_counting_order();
         // `"mcp__docs__lookup": "allow"` at the top level is a rule about an MCP call.
         for rule in rules.iter_mut().filter(|rule| rule.surface.starts_with("mcp__") && rule.is_catch_all()) {
             let rule = Arc::make_mut(rule);

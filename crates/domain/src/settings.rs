@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::access::Direction;
+use crate::effect::EffectSet;
 
 /// One scope's settings. What is unset is inherited from the scopes before it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -12,6 +13,8 @@ pub struct Settings {
     pub yolo: Option<bool>,
     /// `strictPaths`: every computed path counts as outside the project.
     pub strict_paths: Option<bool>,
+    /// `deepPaths`: a recursive search or copy meets the refused files that it would visit.
+    pub deep_paths: Option<bool>,
     /// `commandWrappers`: patterns whose final `*` is the wrapped command.
     pub command_wrappers: Option<Vec<String>>,
     /// `piInfrastructureReadPaths`: more folders or patterns that are free to read.
@@ -28,6 +31,7 @@ impl Settings {
     pub(crate) fn overlay(&mut self, later: &Self) {
         self.yolo = later.yolo.or(self.yolo);
         self.strict_paths = later.strict_paths.or(self.strict_paths);
+        self.deep_paths = later.deep_paths.or(self.deep_paths);
         self.command_wrappers = later.command_wrappers.clone().or(self.command_wrappers.take());
         self.infrastructure_paths = later.infrastructure_paths.clone().or(self.infrastructure_paths.take());
         self.shell_tools.extend(later.shell_tools.clone());
@@ -59,6 +63,8 @@ impl ShellTool {
 pub struct CommandEffects {
     /// The effect, if this level declares one.
     pub effect: Option<Effect>,
+    /// The effects that rules on the surface `effect` meet, if this level declares any.
+    pub kinds: EffectSet,
     /// Options that cancel the declaration.
     pub unless_option: Vec<String>,
     /// Declarations for the exact next word.

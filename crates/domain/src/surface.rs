@@ -24,6 +24,12 @@ pub const EXTERNAL_READ: &str = "external_directory_read";
 pub const EXTERNAL_WRITE: &str = "external_directory_write";
 /// Parts of a command that cannot be read before it runs.
 pub const UNREADABLE: &str = "unreadable";
+/// What commands do, by the names of [`EffectKind`](crate::EffectKind).
+pub const EFFECT: &str = "effect";
+/// The hosts that downloads and confined commands reach, as `host` or `host:port`.
+pub const NETWORK: &str = "network";
+/// Starting a subagent, by its type.
+pub const TASK: &str = "task";
 
 /// Holds the built-in ask for `sudo` and its kin, so that yolo rewrites it like any other rule.
 pub(crate) const PRIVILEGED: &str = "(privileged)";
@@ -51,6 +57,10 @@ pub(crate) fn applies(written: &str, surface: &str) -> bool {
     if written.bytes().next() != surface.bytes().next() && !written.starts_with(['*', '?']) {
         return false;
     }
+    // A wildcard meant for tools never waives what cannot be read, a change of user, an effect or a host.
+    if matches!(surface, UNREADABLE | PRIVILEGED | EFFECT | NETWORK) {
+        return written == surface;
+    }
     match family(surface).filter(|_| DIRECTIONAL.contains(&surface)) {
         Some(general) if family(written).is_none() => pattern_matches(written, general),
         _ => written == surface || (has_wildcard(written) && pattern_matches(written, surface)),
@@ -63,5 +73,5 @@ pub(crate) fn is_path_family(surface: &str) -> bool {
 
 /// Whether the patterns on `surface` are matched against something other than a path.
 pub(crate) fn is_textual(surface: &str) -> bool {
-    [BASH, MCP, SKILL, WEBFETCH, UNREADABLE, PRIVILEGED].contains(&surface)
+    [BASH, MCP, SKILL, WEBFETCH, UNREADABLE, PRIVILEGED, EFFECT, NETWORK, TASK].contains(&surface)
 }
