@@ -19,7 +19,6 @@
 mod builder;
 #[cfg(feature = "cli")]
 mod cli;
-#[cfg(feature = "cli")]
 mod hosts;
 #[cfg(feature = "cli")]
 mod serve;

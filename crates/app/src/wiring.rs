@@ -124,6 +124,7 @@ fn policy_source(choices: &mut SessionBuilder) -> Result<Arc<dyn PolicySource>, 
     for folder in [&mut options.root, &mut options.cwd] {
         *folder = std::path::absolute(&*folder).map_err(BuildError::Root)?;
     }
+    crate::hosts::guard_files(options, &choices.environment.clone().unwrap_or_default());
     Ok(Arc::new(PolicyLoader::new(options.clone())))
 }
 

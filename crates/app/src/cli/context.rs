@@ -72,6 +72,8 @@ impl Context {
             (None, Some(preset)) => preset.into(),
             (None, None) => GlobalPolicy::Discovered,
         };
+        crate::hosts::guard_files(&mut options, &ENVIRONMENT);
+        options.guarded.extend(std::env::current_exe());
         Ok(options)
     }
 

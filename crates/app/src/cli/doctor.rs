@@ -3,19 +3,20 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use sayso_adapters_ui::{Check, Health, render_checks};
 use serde_json::{Value, json};
 
-use super::context::{Context, folders};
-use super::output;
-use crate::setup::Host;
+use super::context::{Context, ENVIRONMENT, folders};
+use super::{host, output};
+use crate::hosts::{HOSTS, Host};
 use crate::setup::health::{self, Place};
 
 #[derive(Args)]
 pub(super) struct Arguments {
     /// Check this host and no other
-    host: Option<Host>,
+    #[arg(value_parser = host::any())]
+    host: Option<&'static dyn Host>,
     /// Print the checks as JSON
     #[arg(long)]
     json: bool,
@@ -24,13 +25,19 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let (folders, loader) = (folders()?, arguments.context.loader()?);
-    let place = Place { folders: &folders, root: &loader.options().root, cwd: &loader.options().cwd };
-    let hosts = if arguments.host.is_some() { arguments.host.as_slice() } else { Host::value_variants() };
+    let folders = folders()?;
+    let loader = arguments.context.loader()?;
+    let place = Place {
+        folders: &folders,
+        environment: &ENVIRONMENT,
+        root: &loader.options().root,
+        cwd: &loader.options().cwd,
+    };
+    let hosts = if arguments.host.is_some() { arguments.host.as_slice() } else { HOSTS };
 
     let mut checks = health::policy(&loader, arguments.context.agent.as_deref(), &place);
     checks.extend(health::stores(&place));
-    checks.extend(hosts.iter().flat_map(|host| health::host(*host, &place)));
+    checks.extend(hosts.iter().flat_map(|host| host.health(&place)));
     checks.extend(health::inbox(&place));
 
     let is_healthy = checks.iter().all(|check| check.health != Health::Problem);

@@ -2,15 +2,17 @@
 
 use std::ffi::OsString;
 use std::io::Read;
+use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::context::{Context, ENVIRONMENT};
+use super::host::Hooked;
 use super::output;
-use crate::hosts::hook::{HookHost, Payload, answer};
+use crate::hosts::hook::{Event, answer};
 
 /// `init` gives each host a timeout of 600 seconds.
 #[cfg(unix)]
@@ -19,7 +21,8 @@ const DEADLINE_SECONDS: u32 = 570;
 #[derive(Args)]
 pub(super) struct Arguments {
     /// The host that sends the payload
-    host: HookHost,
+    #[arg(value_parser = Hooked::parser())]
+    host: Hooked,
     #[command(flatten)]
     context: Context,
 }
@@ -28,8 +31,8 @@ impl Arguments {
     /// The arguments if they are just `hook HOST`. That runs before every tool call, so it skips building the parser.
     pub(super) fn plain() -> Option<Self> {
         let [_, subcommand, host] = <[OsString; 3]>::try_from(Vec::from_iter(std::env::args_os())).ok()?;
-        let host = HookHost::from_str(host.to_str().filter(|_| subcommand == "hook")?, false).ok()?;
-        Some(Self { host, context: Context::default() })
+        let host = Hooked::named(host.to_str()?)?;
+        (subcommand == "hook").then(|| Self { host, context: Context::default() })
     }
 }
 
@@ -38,8 +41,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     // command that `init` writes turns that into a block.
     #[cfg(unix)]
     nix::unistd::alarm::set(DEADLINE_SECONDS);
-    let replied =
-        std::panic::catch_unwind(|| reply(arguments)).unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    let replied = std::panic::catch_unwind(AssertUnwindSafe(|| reply(arguments)))
+        .unwrap_or_else(|_| Err(anyhow!("an internal error")));
     // Without its cause attached, a broken pipe cannot pass for success.
     replied.map_err(|error| anyhow!("the call is blocked: {error:#}"))
 }
@@ -56,13 +59,14 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
         "the payload is over the limit of {} MiB",
         MAX_PAYLOAD_BYTES >> 20
     );
-    let payload: Payload = serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
+    let host = arguments.host.protocol;
+    let payload = host
+        .payload(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
         .context("the payload is not valid")?;
-    let is_tool_event =
-        matches!(payload.hook_event_name.as_str(), "PreToolUse" | "BeforeTool" | "PermissionRequest");
+    let is_tool_event = matches!(host.event(&payload), Event::BeforeTool | Event::PermissionRequest);
     ensure!(!is_tool_event || payload.tool_name.is_some(), "the payload names no tool");
 
-    let (host, context) = (arguments.host.protocol(), &arguments.context);
+    let context = &arguments.context;
     let cwd = Context { cwd: payload.cwd.clone().or(context.cwd.clone()), ..Context::default() }.cwd()?;
     let root = host
         .root(&payload, &ENVIRONMENT)
@@ -75,7 +79,6 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
     let mut options = context.policy_options_in(cwd.clone(), root)?;
     // A call that runs elsewhere enters that folder, which is judged like any other.
     options.cwd.clone_from(&options.root);
-    options.guarded.extend(std::env::current_exe());
     if let Some(reply) = answer(host, &payload, &cwd, context.builder_with(options))? {
         output::print(&format!("{reply}\n"))?;
     }

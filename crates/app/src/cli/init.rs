@@ -10,15 +10,17 @@ use sayso_adapters_fs::policy::Preset;
 use sayso_adapters_ui::{Health, render_checks};
 use sayso_domain::printable;
 
-use super::context::{Context, folders};
-use super::output;
-use crate::setup::health::{self, Place};
-use crate::setup::{Change, Host, Site};
+use super::context::{Context, ENVIRONMENT, folders};
+use super::{host, output};
+use crate::hosts::Host;
+use crate::setup::health::Place;
+use crate::setup::{Change, Site, this_program};
 
 #[derive(Args)]
 pub(super) struct Arguments {
     /// The agent to put sayso in front of
-    host: Option<Host>,
+    #[arg(value_parser = host::any())]
+    host: Option<&'static dyn Host>,
     /// Change the host's settings for this project, not your own
     #[arg(long, requires = "host")]
     project: bool,
@@ -39,7 +41,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     );
     let folders = folders()?;
     let loader = Context { preset: None, ..arguments.context.clone() }.loader()?;
-    let place = Place { folders: &folders, root: &loader.options().root, cwd: &loader.options().cwd };
+    let place = Place {
+        folders: &folders,
+        environment: &ENVIRONMENT,
+        root: &loader.options().root,
+        cwd: &loader.options().cwd,
+    };
     match arguments.host {
         Some(host) if arguments.uninstall => return uninstall(arguments, host, &place),
         Some(host) => install(arguments, host, &place)?,
@@ -51,12 +58,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 impl Arguments {
-    fn site(&self, host: Host, place: &Place) -> Result<Site> {
+    fn site(&self, host: &'static dyn Host, place: &Place) -> Result<Site> {
         if !self.project {
-            return Ok(Site::user(host, place.folders));
+            return Ok(host.user_site(place));
         }
         anyhow::ensure!(place.root.is_dir(), "the project {} is not a folder", place.root.display());
-        Ok(Site::project(host, place.root))
+        Ok(host.project_site(place.root))
     }
 
     /// Makes the changes unless this is a dry run, and returns the verb that says which it was.
@@ -65,9 +72,10 @@ impl Arguments {
     }
 }
 
-fn install(arguments: &Arguments, host: Host, place: &Place) -> Result<()> {
+fn install(arguments: &Arguments, host: &'static dyn Host, place: &Place) -> Result<()> {
     let site = arguments.site(host, place)?;
-    let (changes, target) = (site.install()?, site.target());
+    let changes = host.setup().install(&site, &this_program()?)?;
+    let target = host.setup().target(&site);
     write_first_policy(arguments, place.folders)?;
     if changes.is_empty() {
         say(&format!("sayso is already in {}.", target.display()))?;
@@ -78,13 +86,13 @@ fn install(arguments: &Arguments, host: Host, place: &Place) -> Result<()> {
     if arguments.dry_run {
         return Ok(());
     }
-    let mut left = health::host(host, place);
+    let mut left = host.health(place);
     left.retain(|check| check.health >= Health::Warning);
     if !left.is_empty() {
         output::print(&format!("Left to do:\n{}", render_checks(&left, output::palette(&io::stdout()))))?;
     }
     let title = host.title();
-    if host == Host::Gemini || arguments.project {
+    if host.setup().needs_trusted_folder(&site) {
         say(&format!("{title} runs sayso only in a folder that you have told it to trust."))?;
     }
     if !changes.is_empty() {
@@ -93,9 +101,10 @@ fn install(arguments: &Arguments, host: Host, place: &Place) -> Result<()> {
     Ok(())
 }
 
-fn uninstall(arguments: &Arguments, host: Host, place: &Place) -> Result<ExitCode> {
+fn uninstall(arguments: &Arguments, host: &'static dyn Host, place: &Place) -> Result<ExitCode> {
     let site = arguments.site(host, place)?;
-    let (changes, target) = (site.uninstall()?, site.target());
+    let changes = host.setup().uninstall(&site)?;
+    let target = host.setup().target(&site);
     if changes.is_empty() {
         say(&format!("sayso is not in {}.", target.display()))?;
     } else {

@@ -8,6 +8,7 @@ mod doctor;
 mod gate;
 mod grants;
 mod hook;
+mod host;
 mod inbox;
 mod inbox_json;
 mod init;

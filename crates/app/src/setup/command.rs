@@ -1,11 +1,9 @@
 //! The shell command that a host runs as its hook.
 
-use super::Host;
-
 /// Hosts run the call when a hook is missing or crashes. They all refuse it on exit status 2 with a message.
 const GUARD: &str = "|| { echo 'Blocked: the sayso hook failed. Run sayso doctor.' >&2; exit 2; }";
 
-pub(super) struct HookCommand {
+pub(crate) struct HookCommand {
     pub binary: String,
     /// What a person added after the host's name, such as ` --config FILE`, as they wrote it.
     pub flags: String,
@@ -13,8 +11,8 @@ pub(super) struct HookCommand {
 
 impl HookCommand {
     /// Reads a command that `init` wrote or a person did. `None` if it is some other program's hook.
-    pub(super) fn parse(host: Host, text: &str) -> Option<Self> {
-        let (program, rest) = text.rsplit_once(&format!(" hook {}", host.name()))?;
+    pub(super) fn parse(host: &str, text: &str) -> Option<Self> {
+        let (program, rest) = text.rsplit_once(&format!(" hook {host}"))?;
         let [binary] = <[String; 1]>::try_from(shlex::split(program)?).ok()?;
         let is_sayso = binary.rsplit('/').next() == Some("sayso") || rest.ends_with(GUARD);
         let flags = rest.split("||").next().unwrap_or_default().trim_end().to_owned();
@@ -28,9 +26,9 @@ impl HookCommand {
         separate.or_else(|| words.iter().find_map(|word| word.strip_prefix("--config="))).map(str::to_owned)
     }
 
-    pub(super) fn text(&self, host: Host) -> String {
+    pub(super) fn text(&self, host: &str) -> String {
         // Hosts expand `$NAME` in their settings, even inside quotes.
         let quoted = self.binary.replace('\'', r"'\''").replace('$', "$''");
-        format!("'{quoted}' hook {}{} {GUARD}", host.name(), self.flags)
+        format!("'{quoted}' hook {host}{} {GUARD}", self.flags)
     }
 }

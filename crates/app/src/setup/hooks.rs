@@ -1,50 +1,94 @@
-//! Our entries in a host's `hooks`. All three hosts nest them as event, then group, then handler.
+//! Our entries in a host's `hooks`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use jsonc_parser::cst::{CstArray, CstObject};
 use serde_json::{Value, json};
 
 use super::command::HookCommand;
-use super::settings::{Settings, input, refuse_repeated_key};
-use super::{Change, Host};
+use super::health::{Place, Report};
+use super::settings::{Dialect, Settings, input, refuse_repeated_key};
+use super::{Change, Level, Setup, Site};
 
 /// Longer than the hook's own deadline, because a host runs the call when a hook times out.
 const TOOL_SECONDS: u64 = 600;
 const SESSION_SECONDS: u64 = 30;
-/// The name by which Gemini CLI lists and disables the hook.
-pub(super) const GEMINI_NAME: &str = "sayso";
 
-/// The events that sayso takes. The first is the one that gates tool calls.
-pub(super) fn events(host: Host) -> &'static [&'static str] {
-    match host {
-        Host::Pi => &[],
-        Host::Claude => &["PreToolUse", "SessionStart", "SessionEnd"],
-        Host::Codex => &["PreToolUse", "PermissionRequest", "SessionStart"],
-        Host::Gemini => &["BeforeTool", "SessionStart", "SessionEnd"],
+/// A settings file and its content. Lists of them are weakest first.
+pub(crate) type Layer = (PathBuf, Value);
+
+/// What is particular to a host that nests its hooks in JSON as event, then group, then handler.
+pub(crate) trait HookFile: Sync {
+    /// The file's name in a folder of settings.
+    const NAME: &str;
+    const DIALECT: Dialect;
+    /// The events that sayso takes.
+    const EVENTS: &[&str];
+    /// Whether the host knows a hook by its position, so that the groups after ours must not move.
+    const KEEPS_POSITIONS: bool = false;
+    /// Whether even the user's own hooks run only in a trusted folder.
+    const NEEDS_TRUSTED_FOLDER: bool = false;
+
+    /// The handler that runs `command`, and is given `seconds` for it.
+    fn handler(event: &str, command: &str, seconds: u64) -> Value;
+
+    /// Further files at `site` from which the host takes hooks and switches.
+    fn other_files(_site: &Site) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Reports what would make the host skip our `entries` at `site`.
+    fn check_entries(_site: &Site, _entries: &[&Entry], _place: &Place, _report: &mut Report) {}
+
+    /// Reports the settings that switch off a hook that is installed.
+    fn check_switches(layers: &[Layer], sites: &[Site], place: &Place, report: &mut Report);
+}
+
+impl<F: HookFile> Setup for F {
+    fn target(&self, site: &Site) -> PathBuf {
+        site.folder.join(F::NAME)
+    }
+
+    fn install(&self, site: &Site, binary: &str) -> Result<Vec<Change>> {
+        // Some hosts would run every call if their shell could not read the command.
+        ensure!(!cfg!(windows), "the hook needs a POSIX shell; run {} under WSL", site.title);
+        edit::<F>(site, &self.target(site), |settings| {
+            F::EVENTS.iter().try_for_each(|event| install_event::<F>(site, settings, event, binary))?;
+            Ok(true)
+        })
+    }
+
+    fn uninstall(&self, site: &Site) -> Result<Vec<Change>> {
+        edit::<F>(site, &self.target(site), |settings| {
+            let mut changed = false;
+            for event in F::EVENTS {
+                for entry in entries(site, settings, event)?.into_iter().rev() {
+                    entry.remove::<F>();
+                    remove_emptied(settings, event);
+                    changed = true;
+                }
+            }
+            Ok(changed)
+        })
+    }
+
+    fn check(&self, sites: &[Site], place: &Place, report: &mut Report) -> Vec<PathBuf> {
+        super::health::check_hooks(self, sites, place, report)
+    }
+
+    fn needs_trusted_folder(&self, site: &Site) -> bool {
+        F::NEEDS_TRUSTED_FOLDER || site.level == Level::Project
     }
 }
 
-fn handler(host: Host, event: &str, command: &HookCommand) -> Value {
+fn handler<F: HookFile>(site: &Site, event: &str, command: &HookCommand) -> Value {
     let seconds = if event.starts_with("Session") { SESSION_SECONDS } else { TOOL_SECONDS };
-    let command = command.text(host);
-    match (host, event) {
-        // Gemini CLI gives bash a socket as its input, so a top-level bash reads `~/.bashrc` as if under ssh.
-        // One line printed there, or by `BASH_ENV`, would spoil the reply, and a denied call would run.
-        (Host::Gemini, _) => json!({
-            "type": "command", "name": GEMINI_NAME, "command": command, "timeout": seconds * 1000,
-            "env": { "SHLVL": "1", "BASH_ENV": "" },
-        }),
-        (Host::Claude, "PreToolUse") => {
-            json!({ "type": "command", "command": command, "timeout": seconds, "onFailure": "block" })
-        }
-        _ => json!({ "type": "command", "command": command, "timeout": seconds }),
-    }
+    F::handler(event, &command.text(site.host), seconds)
 }
 
 /// A handler of ours in a settings file.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub event: &'static str,
     /// The index of its group, and its index in that group.
     pub position: (usize, usize),
@@ -61,16 +105,15 @@ impl Entry {
     }
 
     /// Whether it is as `init` writes it. Any other form might let a call through.
-    pub(super) fn is_intact(&self, host: Host) -> bool {
-        self.matches_everything() && self.handler == handler(host, self.event, &self.command)
+    pub(super) fn is_intact<F: HookFile>(&self, site: &Site) -> bool {
+        self.matches_everything() && self.handler == handler::<F>(site, self.event, &self.command)
     }
 
-    fn remove(self, host: Host) {
+    fn remove<F: HookFile>(self) {
         self.node.remove();
         let is_empty = self.group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty());
-        // Codex trusts a hook by its position, so the groups after this one must not move.
         let holds_a_place =
-            host == Host::Codex && self.group.next_siblings().any(|node| node.as_object().is_some());
+            F::KEEPS_POSITIONS && self.group.next_siblings().any(|node| node.as_object().is_some());
         if is_empty && !holds_a_place {
             self.group.remove();
         }
@@ -93,12 +136,13 @@ fn objects(list: Option<CstArray>) -> impl Iterator<Item = (usize, CstObject)> {
     elements.into_iter().enumerate().filter_map(|(index, node)| Some((index, node.as_object()?)))
 }
 
-pub(super) fn entries(host: Host, settings: &Settings, event: &'static str) -> Result<Vec<Entry>> {
+pub(super) fn entries(site: &Site, settings: &Settings, event: &'static str) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for (group_index, group) in objects(groups(settings, event)?) {
         for (index, node) in objects(group.array_value("hooks")) {
             let handler = node.to_serde_value().unwrap_or_default();
-            if let Some(command) = handler["command"].as_str().and_then(|text| HookCommand::parse(host, text))
+            if let Some(command) =
+                handler["command"].as_str().and_then(|text| HookCommand::parse(site.host, text))
             {
                 let matcher = group.get("matcher").and_then(|matcher| matcher.to_serde_value());
                 let (position, group) = ((group_index, index), group.clone());
@@ -107,43 +151,6 @@ pub(super) fn entries(host: Host, settings: &Settings, event: &'static str) -> R
         }
     }
     Ok(entries)
-}
-
-pub(super) fn install(host: Host, path: &Path, binary: &str) -> Result<Vec<Change>> {
-    edit(host, path, |settings| {
-        events(host).iter().try_for_each(|event| install_event(host, settings, event, binary))?;
-        Ok(true)
-    })
-}
-
-fn install_event(host: Host, settings: &Settings, event: &'static str, binary: &str) -> Result<()> {
-    let mut found = entries(host, settings, event)?;
-    let flags = found.first().map(|entry| entry.command.flags.clone()).unwrap_or_default();
-    let wanted = handler(host, event, &HookCommand { binary: binary.to_owned(), flags });
-    match found.iter().position(Entry::matches_everything).map(|index| found.remove(index)) {
-        Some(entry) if entry.handler == wanted => {}
-        Some(entry) => drop(entry.node.replace_with(input(&wanted))),
-        None => {
-            let group = json!({ "matcher": "*", "hooks": [wanted] });
-            settings.root.object_value_or_set("hooks").array_value_or_set(event).append(input(&group));
-        }
-    }
-    found.into_iter().rev().for_each(|entry| entry.remove(host));
-    Ok(())
-}
-
-pub(super) fn uninstall(host: Host, path: &Path) -> Result<Vec<Change>> {
-    edit(host, path, |settings| {
-        let mut changed = false;
-        for event in events(host) {
-            for entry in entries(host, settings, event)?.into_iter().rev() {
-                entry.remove(host);
-                remove_emptied(settings, event);
-                changed = true;
-            }
-        }
-        Ok(changed)
-    })
 }
 
 fn remove_emptied(settings: &Settings, event: &str) -> Option<()> {
@@ -157,9 +164,34 @@ fn remove_emptied(settings: &Settings, event: &str) -> Option<()> {
     Some(())
 }
 
+fn install_event<F: HookFile>(
+    site: &Site,
+    settings: &Settings,
+    event: &'static str,
+    binary: &str,
+) -> Result<()> {
+    let mut found = entries(site, settings, event)?;
+    let flags = found.first().map(|entry| entry.command.flags.clone()).unwrap_or_default();
+    let wanted = handler::<F>(site, event, &HookCommand { binary: binary.to_owned(), flags });
+    match found.iter().position(Entry::matches_everything).map(|index| found.remove(index)) {
+        Some(entry) if entry.handler == wanted => {}
+        Some(entry) => drop(entry.node.replace_with(input(&wanted))),
+        None => {
+            let group = json!({ "matcher": "*", "hooks": [wanted] });
+            settings.root.object_value_or_set("hooks").array_value_or_set(event).append(input(&group));
+        }
+    }
+    found.into_iter().rev().for_each(Entry::remove::<F>);
+    Ok(())
+}
+
 /// `change` says whether its result is to be written.
-fn edit(host: Host, path: &Path, change: impl FnOnce(&Settings) -> Result<bool>) -> Result<Vec<Change>> {
-    let edited = Settings::read(host, path)
+fn edit<F: HookFile>(
+    site: &Site,
+    path: &Path,
+    change: impl FnOnce(&Settings) -> Result<bool>,
+) -> Result<Vec<Change>> {
+    let edited = Settings::read(path, F::DIALECT, site.title)
         .and_then(|settings| Ok(change(&settings)?.then(|| settings.edited()).flatten()))
         .with_context(|| format!("left {} as it is", path.display()))?;
     Ok(edited.map(|text| Change::Write(path.to_owned(), text)).into_iter().collect())

@@ -9,30 +9,36 @@ use sayso_adapters_fs::files::read_if_present;
 use sayso_domain::limits::MAX_POLICY_BYTES;
 use serde_json::Value;
 
-use super::Host;
-
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// How a host's reader departs from plain JSON.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Dialect {
+    pub takes_comments: bool,
+    pub takes_byte_order_mark: bool,
+}
+
 /// Edits to `root` keep the layout and comments of everything else.
-pub(super) struct Settings {
+pub(crate) struct Settings {
     pub root: CstObject,
     tree: CstRootNode,
     original: String,
-    host: Host,
+    dialect: Dialect,
 }
 
 /// A host's file as text. A missing file is empty.
-pub(super) fn read_text(path: &Path) -> Result<String> {
+pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = read_if_present(path, MAX_POLICY_BYTES)?.unwrap_or_default();
     ensure!(bytes.len() <= MAX_POLICY_BYTES, "it is over the limit of {} MiB", MAX_POLICY_BYTES >> 20);
     String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).context("it is not saved as UTF-8")
 }
 
 impl Settings {
-    pub(super) fn read(host: Host, path: &Path) -> Result<Self> {
+    /// `title` names the host in errors.
+    pub(crate) fn read(path: &Path, dialect: Dialect, title: &str) -> Result<Self> {
         let original = read_text(path)?;
         let options = ParseOptions {
-            allow_comments: host == Host::Gemini,
+            allow_comments: dialect.takes_comments,
             allow_loose_object_property_names: false,
             allow_trailing_commas: false,
             allow_missing_commas: false,
@@ -44,7 +50,7 @@ impl Settings {
             allow_extended_string_escapes: false,
         };
         let text = original.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&original);
-        let invalid = |why: String| anyhow!("it is not JSON that {} can read: {why}", host.title());
+        let invalid = |why: String| anyhow!("it is not JSON that {title} can read: {why}");
         let tree = CstRootNode::parse(text, &options).map_err(|error| invalid(error.to_string()))?;
         let root = tree.object_value_or_create().context("it does not hold a JSON object")?;
         // The tree's parser lets comments, Unicode spaces and raw control characters pass, and hosts do not.
@@ -54,20 +60,20 @@ impl Settings {
             let has_comments = strict != without_comments(&whole);
             invalid(if has_comments { format!("it takes no comments ({error})") } else { error.to_string() })
         })?;
-        Ok(Self { root, tree, original, host })
+        Ok(Self { root, tree, original, dialect })
     }
 
-    pub(super) fn value(&self) -> Value {
+    pub(crate) fn value(&self) -> Value {
         self.root.to_serde_value().unwrap_or_default()
     }
 
     /// Whether it starts with a byte-order mark that makes the host reject it.
-    pub(super) fn has_fatal_mark(&self) -> bool {
-        self.original.starts_with(BYTE_ORDER_MARK) && matches!(self.host, Host::Codex | Host::Gemini)
+    pub(crate) fn has_fatal_mark(&self) -> bool {
+        self.original.starts_with(BYTE_ORDER_MARK) && !self.dialect.takes_byte_order_mark
     }
 
     /// The text to write, if it differs from what was read.
-    pub(super) fn edited(&self) -> Option<String> {
+    pub(crate) fn edited(&self) -> Option<String> {
         let keeps_mark = self.original.starts_with(BYTE_ORDER_MARK) && !self.has_fatal_mark();
         let text = format!("{}{}", if keeps_mark { BYTE_ORDER_MARK } else { "" }, self.tree);
         (text != self.original).then_some(text)
@@ -84,7 +90,7 @@ fn without_comments(node: &CstNode) -> String {
 }
 
 /// Hosts take the last of two equal keys, and an edit would change the first.
-pub(super) fn refuse_repeated_key(object: &CstObject, key: &str) -> Result<()> {
+pub(crate) fn refuse_repeated_key(object: &CstObject, key: &str) -> Result<()> {
     let named = object.properties().into_iter().filter(|found| found.decoded_name().as_deref() == Some(key));
     if named.count() > 1 {
         bail!("it has the key `{key}` twice");
@@ -92,7 +98,7 @@ pub(super) fn refuse_repeated_key(object: &CstObject, key: &str) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn input(value: &Value) -> CstInputValue {
+pub(crate) fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),

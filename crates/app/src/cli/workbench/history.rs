@@ -13,7 +13,8 @@ use sayso_domain::ToolCall;
 use serde_json::{Value, json};
 
 use crate::cli::output;
-use crate::hosts::hook::HookHost;
+use crate::hosts::ClaudeHook;
+use crate::hosts::hook::Protocol;
 
 pub(super) struct History {
     files: Vec<PathBuf>,
@@ -146,7 +147,7 @@ impl Drop for Progress {
 
 /// A call of Claude Code's as its hook reads it, or `None` for one that would never prompt.
 fn from_claude(raw: &ToolCall) -> Option<ToolCall> {
-    let host = HookHost::Claude.protocol();
+    let host = ClaudeHook;
     if host.bookkeeping().contains(&raw.tool.as_str()) {
         return None;
     }

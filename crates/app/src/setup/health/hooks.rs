@@ -1,4 +1,4 @@
-//! The hooks of Claude Code, Codex and Gemini CLI.
+//! The hooks in a host's JSON settings.
 
 use std::path::{Path, PathBuf};
 
@@ -6,19 +6,23 @@ use anyhow::Result;
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions};
 use serde_json::Value;
 
-use super::{Place, Report, check_binary, codex, policy, switches};
-use crate::setup::hooks::{Entry, entries, events};
+use super::{Place, Report, check_binary, policy};
+use crate::setup::hooks::{Entry, HookFile, Layer, entries};
 use crate::setup::settings::Settings;
-use crate::setup::{Host, Site};
+use crate::setup::{Setup, Site};
 
 /// Returns the files that hold our hook.
-pub(super) fn check(host: Host, place: &Place, report: &mut Report) -> Vec<PathBuf> {
-    let (mut installed, mut layers) = (Vec::new(), Vec::new());
-    for site in place.sites(host) {
-        let local =
-            (host == Host::Claude && site.is_project).then(|| site.folder.join("settings.local.json"));
-        for file in [site.target()].into_iter().chain(local) {
-            match check_file(&site, &file, place, report) {
+pub(crate) fn check_hooks<F: HookFile>(
+    hooks: &F,
+    sites: &[Site],
+    place: &Place,
+    report: &mut Report,
+) -> Vec<PathBuf> {
+    let mut installed = Vec::new();
+    let mut layers = Vec::new();
+    for site in sites {
+        for file in [hooks.target(site)].into_iter().chain(F::other_files(site)) {
+            match check_file(hooks, site, &file, place, report) {
                 Ok((has_hook, settings)) => {
                     installed.extend(has_hook.then(|| file.clone()));
                     layers.push((file, settings));
@@ -28,52 +32,64 @@ pub(super) fn check(host: Host, place: &Place, report: &mut Report) -> Vec<PathB
         }
     }
     if !installed.is_empty() {
-        match host {
-            Host::Codex => codex::check_switch(place, report),
-            Host::Gemini => switches::gemini(&layers, place, report),
-            _ => switches::claude(&layers, report),
-        }
+        F::check_switches(&layers, sites, place, report);
     }
     installed
 }
 
+/// Reports the strongest file that sets the flag at `pointer`, if it sets it to `off`.
+pub(crate) fn check_flag(layers: &[Layer], pointer: &str, off: bool, report: &mut Report) {
+    let set = layers.iter().rev().find_map(|(file, value)| Some((file, value.pointer(pointer)?.as_bool()?)));
+    if let Some((file, _)) = set.filter(|(_, value)| *value == off) {
+        let key = pointer.trim_start_matches('/').replace('/', ".");
+        report.problem(
+            format!("{} switches off every hook", file.display()),
+            format!("remove `{key}` from it"),
+        );
+    }
+}
+
 /// Returns whether the file holds our hook, and its settings.
-fn check_file(site: &Site, file: &Path, place: &Place, report: &mut Report) -> Result<(bool, Value)> {
-    let (host, shown) = (site.host, file.display());
-    let settings = Settings::read(host, file)?;
-    let by_event = events(host).iter().map(|event| entries(host, &settings, event));
+fn check_file<F: HookFile>(
+    hooks: &F,
+    site: &Site,
+    file: &Path,
+    place: &Place,
+    report: &mut Report,
+) -> Result<(bool, Value)> {
+    let shown = file.display();
+    let settings = Settings::read(file, F::DIALECT, site.title)?;
+    let by_event = F::EVENTS.iter().map(|event| entries(site, &settings, event));
     let by_event: Vec<Vec<Entry>> = by_event.collect::<Result<_>>()?;
     let found: Vec<&Entry> = by_event.iter().flatten().collect();
     let Some(first) = found.first() else { return Ok((false, settings.value())) };
 
-    let run_init = if file == site.target() {
+    let run_init = if file == hooks.target(site) {
         format!("run `{}`", site.init_command())
     } else {
         format!("remove it from there, and run `{}`", site.init_command())
     };
     if settings.has_fatal_mark() {
         report.problem(
-            format!("{shown} starts with a byte-order mark, so {} rejects it", host.title()),
+            format!("{shown} starts with a byte-order mark, so {} rejects it", site.title),
             &run_init,
         );
     }
-    for (event, entries) in events(host).iter().zip(&by_event) {
+    for (event, entries) in F::EVENTS.iter().zip(&by_event) {
         match entries.as_slice() {
             [] => report.problem(format!("{shown} has no sayso hook for {event}"), &run_init),
-            [entry] if entry.is_intact(host) => {}
+            [entry] if entry.is_intact::<F>(site) => {}
             _ => report.problem(
                 format!("the {event} hook in {shown} is not as `init` writes it, and may let calls through"),
                 &run_init,
             ),
         }
     }
-    check_binary(&first.command.binary, site, place, report);
+    check_binary(&first.command.binary, file, site, place, report);
     if let Some(config) = first.command.config() {
         check_own_policy(place.locate(&config), place, report);
     }
-    if host == Host::Codex {
-        codex::check_trust(site, &found, place, report);
-    }
+    F::check_entries(site, &found, place, report);
     Ok((true, settings.value()))
 }
 

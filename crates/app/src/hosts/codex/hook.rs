@@ -1,4 +1,4 @@
-//! Codex.
+//! Codex's tools and replies.
 
 use std::path::{Path, PathBuf};
 
@@ -6,8 +6,9 @@ use sayso_adapters_fs::{Environment, Folders, Lines, SessionRoots, find_root};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use super::hook::Protocol;
-use super::payload::{Payload, file_call, pre_tool_use};
+use crate::hosts::hook::calls::file_call;
+use crate::hosts::hook::replies::pre_tool_use;
+use crate::hosts::hook::{BadCall, Payload, Protocol};
 
 /// How a patch names each file, and the tool that does the same to it.
 const PATCH_HEADERS: [(&str, &str); 4] = [
@@ -17,9 +18,9 @@ const PATCH_HEADERS: [(&str, &str); 4] = [
     ("*** Delete File:", "edit"),
 ];
 
-pub(super) struct Codex;
+pub(super) struct Hook;
 
-impl Protocol for Codex {
+impl Protocol for Hook {
     /// The model chooses each call's `cwd`, so the root comes from where the session started.
     fn root(&self, payload: &Payload, environment: &Environment) -> Option<PathBuf> {
         let folders = Folders::discover(environment);
@@ -35,8 +36,9 @@ impl Protocol for Codex {
         };
         let is_starting = payload.hook_event_name == "SessionStart";
         let start = payload
-            .workspace_cwd
-            .clone()
+            .field("workspace_cwd")
+            .as_str()
+            .map(PathBuf::from)
             .or_else(recorded)
             .or_else(in_transcript)
             .filter(|_| !is_starting)?;
@@ -51,14 +53,12 @@ impl Protocol for Codex {
             .try_for_each(|(session, cwd)| SessionRoots::new(&folders.state).record(session, cwd))
     }
 
-    fn calls(&self, payload: &Payload, _cwd: &Path) -> Result<Vec<ToolCall>, String> {
+    fn calls(&self, payload: &Payload, _cwd: &Path) -> Result<Vec<ToolCall>, BadCall> {
         Ok(match payload.tool() {
             "Bash" => std::iter::once(payload.shell())
                 .chain(payload.text("command")?.into_iter().flat_map(patch_in_command))
                 .collect(),
-            "apply_patch" => Some(patch_calls(payload.required_text("command")?))
-                .filter(|calls| !calls.is_empty())
-                .ok_or("the patch names no file")?,
+            "apply_patch" => payload.at_least_one(patch_calls(payload.required_text("command")?))?,
             "view_image" => vec![file_call("read", payload.required_text("path")?, json!({}))],
             "web_search" => vec![payload.renamed("websearch")],
             "spawn_agent" | "collaborationspawn_agent" => vec![payload.renamed("task")],

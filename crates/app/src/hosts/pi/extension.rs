@@ -1,15 +1,39 @@
-//! The files of the Pi extension.
+//! The files of the Pi extension, embedded so that `init pi` needs nothing but this binary.
 
 use std::path::Path;
 
 use anyhow::{Context as _, Result};
 
-use super::Change;
-use super::settings::read_text;
-use crate::hosts::pi::extension_files;
+use crate::setup::Change;
+use crate::setup::settings::read_text;
 
 /// Pi loads the folder only if it holds this.
 const ENTRY_POINT: &str = "index.ts";
+
+macro_rules! sources {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../pi-extension/src/", $name)))),*] };
+}
+
+/// The extension's files, relative to its folder. They run `binary`, which should be absolute.
+fn extension_files(binary: &Path) -> Vec<(&'static str, String)> {
+    // A JSON string is a TypeScript string, whatever the path holds.
+    let literal = serde_json::Value::from(binary.to_string_lossy());
+    let located =
+        include_str!("../../../pi-extension/src/binary.ts").replacen("\"sayso\"", &literal.to_string(), 1);
+    let sources = sources![
+        "index.ts",
+        "command.ts",
+        "connection.ts",
+        "dialog.ts",
+        "events.ts",
+        "hiding.ts",
+        "protocol.ts",
+        "service.ts",
+        "session.ts",
+        "shared.ts"
+    ];
+    sources.into_iter().map(|(name, text)| (name, text.to_owned())).chain([("binary.ts", located)]).collect()
+}
 
 /// The entry point is written last, so Pi never finds half an extension.
 pub(super) fn install(folder: &Path, binary: &str) -> Result<Vec<Change>> {

@@ -1,19 +1,20 @@
-//! One hook payload in, one reply out, for every host that runs a command as its hook.
+//! The answer to each event.
 
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::executor::block_on;
-use sayso_adapters_fs::{Environment, Folders};
+use sayso_adapters_fs::Folders;
 use sayso_authority::{Ask, Authorizer, Outcome, Resolution, Ruling, Session};
 use sayso_domain::{Action, Decision, Policy, Rule, ToolCall, printable};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-pub(crate) use super::payload::Payload;
-use super::payload::permission_request_denial;
-use super::{claude, codex, gemini, steps};
+use super::payload::{BadCall, Payload};
+use super::protocol::{Event, Protocol};
+use super::replies::permission_request_denial;
+use super::steps;
 use crate::{BuildError, SessionBuilder};
 
 /// An ask times out, with its reason, just before the hook's own deadline.
@@ -21,50 +22,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(560);
 
 /// Starts the id of a session that lasts for one call.
 pub(crate) const PASSING_SESSION: &str = "sayso-gate-";
-
-/// A host with command hooks.
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-pub(crate) enum HookHost {
-    /// Claude Code
-    Claude,
-    /// Codex
-    Codex,
-    /// Gemini CLI
-    Gemini,
-}
-
-/// All that differs between hosts.
-pub(crate) trait Protocol {
-    /// The project root, if the host says or implies it. The payload's `cwd` follows `cd`, so it will not do.
-    fn root(&self, payload: &Payload, environment: &Environment) -> Option<PathBuf>;
-
-    /// Notes whatever later payloads of the session will lack.
-    fn start(&self, _payload: &Payload, _folders: &Folders) -> std::io::Result<()> {
-        Ok(())
-    }
-
-    /// The tool call on the common surfaces. Its parts run together or not at all.
-    fn calls(&self, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, String>;
-
-    /// The host's tools that touch nothing but its own state.
-    fn bookkeeping(&self) -> &'static [&'static str];
-
-    /// Whether the host can put an ask to its user.
-    fn prompts(&self) -> bool;
-
-    /// `None` leaves the host's own flow in charge.
-    fn reply(&self, payload: &Payload, action: Action, reason: &str) -> Option<Value>;
-}
-
-impl HookHost {
-    pub(crate) fn protocol(self) -> &'static dyn Protocol {
-        match self {
-            Self::Claude => &claude::Claude,
-            Self::Codex => &codex::Codex,
-            Self::Gemini => &gemini::Gemini,
-        }
-    }
-}
 
 struct HostPrompt;
 
@@ -85,30 +42,31 @@ pub(crate) fn answer(
     let folders = builder.options.folders.clone();
     builder.id = builder.id.or_else(|| payload.session_id.clone());
     builder.agent = payload.agent_type.clone().or(builder.agent);
+    let agent = builder.agent.clone();
     builder.host.longest_wait = LONGEST_WAIT;
     // The process ends after this reply, so taking the policy apart again would only delay the host.
     let session =
         ManuallyDrop::new(if host.prompts() { builder.authorizer(HostPrompt) } else { builder }.build()?);
-    Ok(match payload.hook_event_name.as_str() {
-        "SessionStart" => {
+    Ok(match host.event(payload) {
+        Event::SessionStart => {
             let failure = folders
                 .and_then(|folders| host.start(payload, &folders).err())
                 .map(|error| error.to_string());
             let notices: Vec<String> =
                 session.lifecycle_handler().reload().iter().map(ToString::to_string).chain(failure).collect();
-            (!notices.is_empty())
-                .then(|| json!({ "systemMessage": format!("sayso: {}", printable(&notices.join("; "))) }))
+            (!notices.is_empty()).then(|| host.notice(&format!("sayso: {}", printable(&notices.join("; ")))))
         }
-        "SessionEnd" => {
+        Event::SessionEnd => {
             session.shutdown();
             None
         }
-        "PreToolUse" | "BeforeTool" => before_tool(host, payload, cwd, &session, folders.as_ref()),
+        Event::BeforeTool => before_tool(host, payload, cwd, &session, folders.as_ref()),
         // The host is about to ask whether the call may leave its sandbox, which is never ours to approve.
-        "PermissionRequest" => {
-            let decision = calls(host, payload, cwd).map_or_else(Decision::refusal, |calls| {
-                session.service().check_as(payload.agent_type.clone(), &calls)
-            });
+        Event::PermissionRequest => {
+            let decision = calls(host, payload, cwd).map_or_else(
+                |why| Decision::refusal(why.to_string()),
+                |calls| session.service().check_as(agent, &calls),
+            );
             let is_hosts_own =
                 host.bookkeeping().contains(&payload.tool()) && only_fallback_speaks(&decision);
             let denies = decision.action() == Action::Deny && !is_hosts_own;
@@ -119,11 +77,11 @@ pub(crate) fn answer(
                 ))
             })
         }
-        _ => None,
+        Event::Other => None,
     })
 }
 
-fn calls(host: &dyn Protocol, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, String> {
+fn calls(host: &dyn Protocol, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, BadCall> {
     let mut calls = host.calls(payload, cwd)?;
     for call in &mut calls {
         call.cwd.get_or_insert_with(|| sayso_adapters_fs::files::path_text(cwd));
@@ -147,7 +105,11 @@ fn before_tool(
     let calls = match calls(host, payload, cwd) {
         Ok(calls) => calls,
         Err(why) => {
-            return host.reply(payload, Action::Deny, &format!("sayso: Blocked: {}", printable(&why)));
+            return host.reply(
+                payload,
+                Action::Deny,
+                &format!("sayso: Blocked: {}", printable(&why.to_string())),
+            );
         }
     };
     let bookkeeping = host.bookkeeping().contains(&payload.tool());

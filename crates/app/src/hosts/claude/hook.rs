@@ -1,4 +1,4 @@
-//! Claude Code.
+//! Claude Code's tools and replies.
 
 use std::path::{Path, PathBuf};
 
@@ -6,23 +6,24 @@ use sayso_adapters_fs::Environment;
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use super::hook::Protocol;
-use super::payload::{Payload, file_call, glob_search, pre_tool_use, replacement};
+use crate::hosts::hook::calls::{file_call, glob_search, replacement};
+use crate::hosts::hook::replies::pre_tool_use;
+use crate::hosts::hook::{BadCall, Payload, Protocol};
 
-pub(super) struct Claude;
+pub(crate) struct Hook;
 
-impl Protocol for Claude {
+impl Protocol for Hook {
     fn root(&self, _payload: &Payload, environment: &Environment) -> Option<PathBuf> {
         environment.get("CLAUDE_PROJECT_DIR").map(PathBuf::from)
     }
 
-    fn calls(&self, payload: &Payload, _cwd: &Path) -> Result<Vec<ToolCall>, String> {
+    fn calls(&self, payload: &Payload, _cwd: &Path) -> Result<Vec<ToolCall>, BadCall> {
         let on_file = |tool: &str, argument: &str, input: Value| {
-            Ok::<_, String>(file_call(tool, payload.required_text(argument)?, input))
+            Ok::<_, BadCall>(file_call(tool, payload.required_text(argument)?, input))
         };
         let in_folder = |tool: &str| {
             let input = json!({ "pattern": payload.argument("pattern"), "glob": payload.argument("glob") });
-            Ok::<_, String>(payload.text("path")?.map_or_else(
+            Ok::<_, BadCall>(payload.text("path")?.map_or_else(
                 || ToolCall::new(tool, input.clone()),
                 |path| file_call(tool, path, input.clone()),
             ))
@@ -51,7 +52,7 @@ impl Protocol for Claude {
             "Agent" | "Task" => payload.renamed("task"),
             name => {
                 let mut call = payload.as_is();
-                let server = payload.mcp_server.get("name").and_then(Value::as_str);
+                let server = payload.field("mcp_server")["name"].as_str();
                 let tool = name
                     .strip_prefix("mcp__")
                     .zip(server)

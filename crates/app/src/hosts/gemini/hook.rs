@@ -1,4 +1,4 @@
-//! Gemini CLI.
+//! Gemini CLI's tools and replies.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -9,20 +9,20 @@ use sayso_adapters_fs::files::path_text;
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use super::hook::Protocol;
-use super::payload::{Payload, file_call, glob_search, replacement};
+use crate::hosts::hook::calls::{file_call, glob_search, replacement};
+use crate::hosts::hook::{BadCall, Payload, Protocol};
 
 /// Gemini looks in 50 folders that git does not ignore. This looks in enough to cover those.
 const SEARCHED_FOLDERS: usize = 2000;
 
-pub(super) struct Gemini;
+pub(super) struct Hook;
 
-impl Protocol for Gemini {
+impl Protocol for Hook {
     fn root(&self, _payload: &Payload, environment: &Environment) -> Option<PathBuf> {
         environment.get("GEMINI_PROJECT_DIR").map(PathBuf::from)
     }
 
-    fn calls(&self, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, String> {
+    fn calls(&self, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, BadCall> {
         let on_path = |tool: &str, path: &str, input: Value| {
             let mut candidates = rewritings(path, cwd).into_iter();
             let call = file_call(tool, &candidates.next().unwrap_or_default(), input);
@@ -67,18 +67,14 @@ impl Protocol for Gemini {
                         [on_path("read", glob, json!({ "glob": glob })), on_path("grep", glob, json!({}))]
                     })
                     .collect();
-                return if calls.is_empty() {
-                    Err("`read_many_files` names no file".to_owned())
-                } else {
-                    Ok(calls)
-                };
+                return payload.at_least_one(calls);
             }
             "web_fetch" => return Ok(fetches(payload)),
             "google_web_search" => payload.renamed("websearch"),
             "activate_skill" => ToolCall::skill(payload.required_text("name")?),
             "invoke_agent" => payload.renamed("task"),
             name => {
-                let field = |name: &str| payload.mcp_context.get(name).and_then(Value::as_str);
+                let field = |name: &str| payload.field("mcp_context")[name].as_str();
                 match field("server_name")
                     .zip(field("tool_name"))
                     .or_else(|| name.strip_prefix("mcp_")?.split_once('_'))

@@ -1,37 +1,64 @@
-//! The Pi extension, and the one that it replaces.
+//! Our extension in Pi's folder, and the one that it replaces.
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use serde_json::Value;
 
-use super::{Place, Report, check_binary};
-use crate::setup::settings::Settings;
-use crate::setup::{Host, Site, extension};
+use super::extension;
+use crate::setup::health::{Place, Report, check_binary};
+use crate::setup::settings::{Dialect, Settings};
+use crate::setup::{Change, Level, Setup, Site};
 
 const OLD_EXTENSION: &str = "pi-permission-system";
+const DIALECT: Dialect = Dialect { takes_comments: false, takes_byte_order_mark: true };
 
-/// Returns the folders that hold our extension.
-pub(super) fn check(place: &Place, report: &mut Report) -> Vec<PathBuf> {
-    let sites = place.sites(Host::Pi);
-    let installed: Vec<&Site> = sites.iter().filter(|site| extension::is_installed(&site.target())).collect();
-    for site in &installed {
-        check_files(site, place, report);
+pub(super) struct Extension;
+
+impl Setup for Extension {
+    fn target(&self, site: &Site) -> PathBuf {
+        site.folder.join("extensions/sayso")
     }
-    for site in sites.iter().filter(|_| !installed.is_empty()) {
-        check_old_folder(site, report);
-        let file = site.folder.join("settings.json");
-        match Settings::read(Host::Pi, &file) {
-            Ok(settings) => check_settings(site, &file, &settings.value(), report),
-            Err(error) => report.unreadable(&file, &error),
+
+    fn install(&self, site: &Site, binary: &str) -> Result<Vec<Change>> {
+        extension::install(&self.target(site), binary)
+    }
+
+    fn uninstall(&self, site: &Site) -> Result<Vec<Change>> {
+        Ok(extension::uninstall(&self.target(site)))
+    }
+
+    fn check(&self, sites: &[Site], place: &Place, report: &mut Report) -> Vec<PathBuf> {
+        let mut installed = Vec::new();
+        for site in sites.iter().filter(|site| extension::is_installed(&self.target(site))) {
+            check_files(site, place, report);
+            installed.push(self.target(site));
         }
+        if installed.is_empty() {
+            return installed;
+        }
+        for site in sites {
+            check_old_folder(site, report);
+            let file = site.folder.join("settings.json");
+            match Settings::read(&file, DIALECT, site.title) {
+                Ok(settings) => check_settings(site, &file, &settings.value(), report),
+                Err(error) => report.unreadable(&file, &error),
+            }
+        }
+        installed
     }
-    installed.into_iter().map(Site::target).collect()
+
+    /// An inbox makes Pi's `sessions` folder even for someone who has no Pi.
+    fn is_in_use(&self, user: &Site) -> bool {
+        let mut entries = std::fs::read_dir(&user.folder).into_iter().flatten().flatten();
+        entries.any(|entry| entry.file_name() != "sessions")
+    }
 }
 
 fn check_files(site: &Site, place: &Place, report: &mut Report) {
-    let folder = site.target();
+    let folder = Extension.target(site);
     let binary = extension::binary(&folder);
-    binary.iter().for_each(|binary| check_binary(binary, site, place, report));
+    binary.iter().for_each(|binary| check_binary(binary, &folder, site, place, report));
     if !binary
         .is_some_and(|binary| extension::install(&folder, &binary).is_ok_and(|changes| changes.is_empty()))
     {
@@ -59,7 +86,7 @@ fn check_settings(site: &Site, file: &Path, settings: &Value, report: &mut Repor
     };
     let still_loaded = format!("{} still loads {OLD_EXTENSION}, so both extensions will ask", file.display());
     for source in sources("packages").into_iter().filter(|source| source.contains(OLD_EXTENSION)) {
-        let local = if site.is_project { " -l" } else { "" };
+        let local = if site.level == Level::Project { " -l" } else { "" };
         report
             .problem(&still_loaded, format!("run `pi remove{local} {source}`; sayso reads its config.json"));
     }

@@ -6,15 +6,14 @@ use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::switches::{Layer, check_flag};
-use super::{Place, Report};
+use crate::setup::health::{Place, Report};
 use crate::setup::hooks::Entry;
 use crate::setup::settings::read_text;
-use crate::setup::{Host, Site, same_file};
+use crate::setup::{Level, Site, same_file};
 
-const CONFIG: &str = "config.toml";
+pub(super) const CONFIG: &str = "config.toml";
 
-fn read_config(file: &Path) -> Result<Value> {
+pub(super) fn read_config(file: &Path) -> Result<Value> {
     let text = read_text(file)?;
     toml::from_str(&text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
@@ -22,29 +21,17 @@ fn read_config(file: &Path) -> Result<Value> {
     })
 }
 
-pub(super) fn check_switch(place: &Place, report: &mut Report) {
-    let mut layers: Vec<Layer> = Vec::new();
-    for file in place.sites(Host::Codex).iter().map(|site| site.folder.join(CONFIG)) {
-        match read_config(&file) {
-            Ok(config) => layers.push((file, config)),
-            Err(error) => report.unreadable(&file, &error),
-        }
-    }
-    check_flag(&layers, "/features/hooks", false, report);
-}
-
-pub(super) fn check_trust(site: &Site, entries: &[&Entry], place: &Place, report: &mut Report) {
-    // `check_switch` reports a file that cannot be read.
+pub(super) fn check_trust(site: &Site, file: &Path, entries: &[&Entry], place: &Place, report: &mut Report) {
+    // `check_switches` reports a file that cannot be read.
     let Ok(config) = read_config(&place.folders.codex.join(CONFIG)) else { return };
-    let file = site.target();
-    if site.is_project && !trusts_project(&config, &site.folder) {
+    if site.level == Level::Project && !trusts_project(&config, &site.folder) {
         report.problem(
             format!("Codex does not trust this project, so it ignores {}", file.display()),
             "start Codex here and trust the project",
         );
     }
     let faults: Vec<(&str, &str)> =
-        entries.iter().filter_map(|entry| Some((fault(&config, &file, entry)?, entry.event))).collect();
+        entries.iter().filter_map(|entry| Some((fault(&config, file, entry)?, entry.event))).collect();
     for same in faults.chunk_by(|one, next| one.0 == next.0) {
         let events = same.iter().map(|(_, event)| *event).collect::<Vec<_>>().join(", ");
         report.problem(

@@ -1,0 +1,50 @@
+//! Claude Code.
+
+#[cfg(feature = "cli")]
+pub(super) mod hook;
+#[cfg(feature = "cli")]
+mod setup;
+
+use std::path::PathBuf;
+
+use super::host::{Guarded, Host, User};
+
+pub(super) struct Claude;
+
+impl Host for Claude {
+    fn user_folder(&self, user: User) -> PathBuf {
+        user.folders.claude.clone()
+    }
+
+    fn guarded(&self) -> Guarded {
+        Guarded {
+            in_user_folder: &["settings.json"],
+            in_project: &[".claude/settings.json", ".claude/settings.local.json"],
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    #[cfg(feature = "cli")]
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    #[cfg(feature = "cli")]
+    fn project_folder(&self) -> &'static str {
+        ".claude"
+    }
+
+    #[cfg(feature = "cli")]
+    fn protocol(&self) -> Option<&'static dyn super::hook::Protocol> {
+        Some(&hook::Hook)
+    }
+
+    #[cfg(feature = "cli")]
+    fn setup(&self) -> &'static dyn crate::setup::Setup {
+        &setup::Hooks
+    }
+}

@@ -1,0 +1,52 @@
+//! Codex.
+
+#[cfg(feature = "cli")]
+mod hook;
+#[cfg(feature = "cli")]
+mod setup;
+#[cfg(feature = "cli")]
+mod trust;
+
+use std::path::PathBuf;
+
+use super::host::{Guarded, Host, User};
+
+pub(super) struct Codex;
+
+impl Host for Codex {
+    fn user_folder(&self, user: User) -> PathBuf {
+        user.folders.codex.clone()
+    }
+
+    fn guarded(&self) -> Guarded {
+        Guarded {
+            in_user_folder: &["config.toml", "hooks.json"],
+            in_project: &[".codex/config.toml", ".codex/hooks.json"],
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    #[cfg(feature = "cli")]
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    #[cfg(feature = "cli")]
+    fn project_folder(&self) -> &'static str {
+        ".codex"
+    }
+
+    #[cfg(feature = "cli")]
+    fn protocol(&self) -> Option<&'static dyn super::hook::Protocol> {
+        Some(&hook::Hook)
+    }
+
+    #[cfg(feature = "cli")]
+    fn setup(&self) -> &'static dyn crate::setup::Setup {
+        &setup::Hooks
+    }
+}

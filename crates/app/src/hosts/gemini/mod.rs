@@ -1,0 +1,50 @@
+//! Gemini CLI.
+
+#[cfg(feature = "cli")]
+mod hook;
+#[cfg(feature = "cli")]
+mod setup;
+
+use std::path::PathBuf;
+
+use super::host::{Guarded, Host, User};
+
+pub(super) struct Gemini;
+
+impl Host for Gemini {
+    fn user_folder(&self, user: User) -> PathBuf {
+        user.folders.gemini.clone()
+    }
+
+    fn guarded(&self) -> Guarded {
+        Guarded {
+            in_user_folder: &["settings.json", "trustedFolders.json"],
+            in_project: &[".gemini/settings.json"],
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    #[cfg(feature = "cli")]
+    fn title(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    #[cfg(feature = "cli")]
+    fn project_folder(&self) -> &'static str {
+        ".gemini"
+    }
+
+    #[cfg(feature = "cli")]
+    fn protocol(&self) -> Option<&'static dyn super::hook::Protocol> {
+        Some(&hook::Hook)
+    }
+
+    #[cfg(feature = "cli")]
+    fn setup(&self) -> &'static dyn crate::setup::Setup {
+        &setup::Hooks
+    }
+}

@@ -1,0 +1,12 @@
+//! One hook payload in, one reply out, for every host that runs a command as its hook.
+
+mod answer;
+pub(super) mod calls;
+mod payload;
+mod protocol;
+pub(super) mod replies;
+mod steps;
+
+pub(crate) use answer::{PASSING_SESSION, answer, approval_hint};
+pub(crate) use payload::{BadCall, Payload};
+pub(crate) use protocol::{Event, Protocol};

@@ -1,0 +1,65 @@
+//! What differs between the hosts that run a command as their hook.
+
+use std::path::{Path, PathBuf};
+
+use sayso_adapters_fs::{Environment, Folders};
+use sayso_domain::{Action, ToolCall};
+use serde_json::{Value, json};
+
+use super::payload::{BadCall, Payload};
+
+/// Why a host runs its hook.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Event {
+    SessionStart,
+    SessionEnd,
+    /// A call is about to run.
+    BeforeTool,
+    /// The host is about to show its own prompt.
+    PermissionRequest,
+    /// One that sayso does not take.
+    Other,
+}
+
+/// A host's payloads, tools and replies.
+pub(crate) trait Protocol: Sync {
+    /// Reads what the host sent. A host that names the fields in its own way renames them here.
+    fn payload(&self, json: &[u8]) -> serde_json::Result<Payload> {
+        serde_json::from_slice(json)
+    }
+
+    fn event(&self, payload: &Payload) -> Event {
+        match payload.hook_event_name.as_str() {
+            "SessionStart" => Event::SessionStart,
+            "SessionEnd" => Event::SessionEnd,
+            "PreToolUse" | "BeforeTool" => Event::BeforeTool,
+            "PermissionRequest" => Event::PermissionRequest,
+            _ => Event::Other,
+        }
+    }
+
+    /// The project root, if the host says or implies it. The payload's `cwd` follows `cd`, so it will not do.
+    fn root(&self, payload: &Payload, environment: &Environment) -> Option<PathBuf>;
+
+    /// Notes whatever later payloads of the session will lack.
+    fn start(&self, _payload: &Payload, _folders: &Folders) -> std::io::Result<()> {
+        Ok(())
+    }
+
+    /// The tool call on the common surfaces. Its parts run together or not at all.
+    fn calls(&self, payload: &Payload, cwd: &Path) -> Result<Vec<ToolCall>, BadCall>;
+
+    /// The host's tools that touch nothing but its own state.
+    fn bookkeeping(&self) -> &'static [&'static str];
+
+    /// Whether the host can put an ask to its user.
+    fn prompts(&self) -> bool;
+
+    /// The reply to [`Event::BeforeTool`]. `None` leaves the host's own flow in charge.
+    fn reply(&self, payload: &Payload, action: Action, reason: &str) -> Option<Value>;
+
+    /// The reply that shows `message` to the user when a session starts.
+    fn notice(&self, message: &str) -> Value {
+        json!({ "systemMessage": message })
+    }
+}

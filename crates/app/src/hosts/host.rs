@@ -1,0 +1,56 @@
+//! All that sayso knows about a host.
+
+use std::path::PathBuf;
+
+use sayso_adapters_fs::{Environment, Folders};
+
+#[cfg(feature = "cli")]
+use super::hook::Protocol;
+#[cfg(feature = "cli")]
+use crate::setup::Setup;
+
+/// An agent that sayso can gate. The library needs only its files, so the rest is behind the feature `cli`.
+pub(crate) trait Host: Sync {
+    /// The folder of the user's own settings.
+    fn user_folder(&self, user: User) -> PathBuf;
+
+    /// The files that can switch sayso off in this host.
+    fn guarded(&self) -> Guarded;
+
+    /// Its name on the command line.
+    #[cfg(feature = "cli")]
+    fn name(&self) -> &'static str;
+
+    /// Its name in a sentence.
+    #[cfg(feature = "cli")]
+    fn title(&self) -> &'static str;
+
+    /// The folder of a project's settings, below the project's root.
+    #[cfg(feature = "cli")]
+    fn project_folder(&self) -> &'static str;
+
+    /// Its tools and replies, if it runs a command as its hook. The other hosts talk to `sayso serve`.
+    #[cfg(feature = "cli")]
+    fn protocol(&self) -> Option<&'static dyn Protocol>;
+
+    /// How sayso gets into its settings, and what would keep it from running there.
+    #[cfg(feature = "cli")]
+    fn setup(&self) -> &'static dyn Setup;
+}
+
+/// What places a user's files.
+#[derive(Clone, Copy)]
+pub(crate) struct User<'a> {
+    pub folders: &'a Folders,
+    /// For a host whose folder is not among `folders`.
+    #[allow(dead_code, reason = "`Folders` places the hosts that are listed so far")]
+    pub environment: &'a Environment,
+}
+
+/// Files and folders that only a person may let an agent change.
+pub(crate) struct Guarded {
+    /// Below [`Host::user_folder`].
+    pub in_user_folder: &'static [&'static str],
+    /// Below any folder, since any folder can become a project.
+    pub in_project: &'static [&'static str],
+}
