@@ -33,7 +33,21 @@ impl Ran {
 
 impl Scratch {
     pub(crate) fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::inside(tempfile::tempdir().unwrap())
+    }
+
+    /// For a policy that allows the temporary folders, as the presets do.
+    pub(crate) fn outside_temporary_folders() -> Self {
+        let is_temporary = |folder: &PathBuf| folder.starts_with("/tmp") || folder.starts_with("/var/tmp");
+        let made = [env!("CARGO_TARGET_TMPDIR"), "/dev/shm"]
+            .iter()
+            .filter_map(|folder| std::fs::canonicalize(folder).ok())
+            .filter(|folder| !is_temporary(folder))
+            .find_map(|folder| tempfile::tempdir_in(folder).ok());
+        Self::inside(made.expect("a target folder outside the temporary folders"))
+    }
+
+    fn inside(folder: tempfile::TempDir) -> Self {
         let root = folder.path().canonicalize().unwrap();
         for path in ["home/project", "outside"] {
             std::fs::create_dir_all(root.join(path)).unwrap();
