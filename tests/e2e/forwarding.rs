@@ -1,5 +1,7 @@
 //! Forwarding, grants and the log, between real processes.
 
+mod approvals;
+
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Child;

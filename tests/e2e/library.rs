@@ -23,6 +23,7 @@ fn rich_ask() -> Ask {
     let session = SessionBuilder::new("/project").build().unwrap();
     let outcome = session.gate_blocking(&ToolCall::shell("A=1 timeout 5 cp *.rs \"$d\" /etc; $EDITOR"));
     let mut ask = outcome.ask().unwrap().clone();
+    ask.identity.clear();
     ask.forwarded_by.push("child".into());
     ask.created_at = std::time::Duration::from_millis(7);
     ask.preview = Some(Preview::Change { before: "a".into(), after: "b".into() });

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_authority::ports::{AskRegister, PortError};
 use sayso_authority::{Ask, Preview};
-use sayso_domain::{Grant, Target};
+use sayso_domain::{Grant, Target, surface};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{VersionedFile, is_plain_name, modified_within, sweep, write_private};
@@ -131,19 +131,26 @@ impl AskRegister for FileAsks {
             root: ask.requester.root.clone(),
             tool: ask.tool.clone(),
             subject: mask(&ask.subject).into_owned(),
-            fingerprint: fingerprint(ask),
+            fingerprint: if ask.identity.is_empty() { shown_call(ask) } else { ask.identity.clone() },
             grants: ask.grants.iter().map(WireGrant::from).collect(),
         };
         self.file(&ask.id).write(&stored).map_err(PortError::new)
     }
 
     fn take_approval(&self, ask: &Ask) -> bool {
-        self.take(&fingerprint(ask))
+        (is_plain_name(&ask.identity) && self.take(&ask.identity))
+            || ((ask.identity.is_empty() || shows_whole_call(ask)) && self.take(&shown_call(ask)))
     }
 }
 
-/// What makes a retry the same call: its place, its words, the real files, and what it would write.
-fn fingerprint(ask: &Ask) -> String {
+/// Whether [`shown_call`] leaves out nothing that matters. It omits what an edit replaces, and a shell tool's
+/// other arguments.
+fn shows_whole_call(ask: &Ask) -> bool {
+    if ask.is_command { ask.tool == surface::BASH } else { ask.tool != "edit" }
+}
+
+/// A digest of what a prompt shows. Release 0.1.0 names its approvals so, and they can still be used.
+fn shown_call(ask: &Ask) -> String {
     let asking = ask.parts.iter().filter_map(|part| ask.accesses.get(part.access));
     let files: Vec<&str> =
         asking

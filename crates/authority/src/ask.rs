@@ -11,6 +11,10 @@ use sayso_domain::{Access, Grant, Span};
 pub struct Ask {
     /// A plain name, unique to this ask.
     pub id: String,
+    /// A digest of the call's whole input, its folder and its resolved accesses. A retry has the same one.
+    ///
+    /// It is empty in an ask that came from another session, which alone can recognise the retry.
+    pub identity: String,
     /// When it was raised, since the Unix epoch.
     pub created_at: Duration,
     /// Who made the call, however many sessions have passed it on.

@@ -11,6 +11,7 @@ mod event;
 mod forwarding;
 mod grants;
 mod handlers;
+mod identity;
 mod judge;
 mod loaded;
 pub mod memory;

@@ -35,10 +35,11 @@ impl AskComposer {
     pub(super) async fn compose(
         &self,
         loaded: &LoadedPolicy,
-        call: &ToolCall,
+        calls: &[ToolCall],
         decision: &Decision,
         requester: Requester,
     ) -> Ask {
+        let call = &calls[0];
         let mut accesses = decision.accesses().to_vec();
         let indices: HashMap<usize, usize> =
             accesses.iter().enumerate().map(|(at, access)| (Arc::as_ptr(access).addr(), at)).collect();
@@ -63,6 +64,7 @@ impl AskComposer {
         subjects.dedup();
         Ask {
             id: self.ids.next_id(),
+            identity: crate::identity::of_calls(calls, &requester, decision.accesses()),
             created_at: self.clock.now(),
             requester,
             tool: call.tool.clone(),

@@ -117,7 +117,7 @@ impl PermissionGateHandler {
             return Some(Outcome::decided(decision));
         }
         let ask =
-            Ask { source, ..self.composer.compose(&loaded, &calls[0], &decision, requester.clone()).await };
+            Ask { source, ..self.composer.compose(&loaded, &calls, &decision, requester.clone()).await };
         self.reporter.report(&Event::Waiting { call: &calls[0], ask: &ask });
         let cancelled = OnDrop::new(|| self.reporter.report(&Event::Withdrawn(&ask)));
         let ruling = self.rule_on(&ask).await;
