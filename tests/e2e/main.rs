@@ -10,6 +10,7 @@
 mod architecture;
 mod cases;
 mod command_line;
+mod damaged_files;
 mod differential;
 mod doctor;
 mod forwarding;

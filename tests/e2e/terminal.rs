@@ -97,13 +97,17 @@ fn ctrl_c_denies_and_no_color_is_honoured() {
 #[test]
 #[ignore = "needs tmux"]
 fn termination_restores_the_terminal() {
-    for (arguments, shown) in [("gate make", "y once"), ("inbox", "Nothing is waiting")] {
+    let dialog = ("gate make", "y once");
+    let inbox = ("inbox", "Nothing is waiting");
+    for ((arguments, shown), signal) in
+        [(dialog, 15), (dialog, 2), (dialog, 1), (inbox, 15), (inbox, 2), (inbox, 1)]
+    {
         let scratch = Scratch::with_policy(POLICY);
         let noting_its_id = r#"noted() { sh -c 'echo $$ >id; exec "$@"' sh "$@"; }; noted \"#;
         let tmux = Tmux::run(&scratch, "80", noting_its_id, arguments);
         tmux.showing(&[shown]);
-        finish(scratch.program("sh").args(["-c", "kill $(cat id)"]), "");
-        assert!(!tmux.showing(&["restored, status 143"]).contains(shown));
+        finish(scratch.program("sh").args(["-c", &format!("kill -{signal} $(cat id)")]), "");
+        assert!(!tmux.showing(&[&format!("restored, status {}", 128 + signal)]).contains(shown));
     }
 }
 

@@ -32,17 +32,38 @@ pub fn read_if_present(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>>
             return Ok(None);
         }
         Ok(metadata) if metadata.is_file() => {}
-        // Opening a pipe would wait for ever.
-        _ if !fs_err::metadata(path)?.is_file() => {
-            return Err(io::Error::other(format!("{} is not a regular file", path.display())));
-        }
+        // A link that leads nowhere is an error, not a missing file.
+        _ if !fs_err::metadata(path)?.is_file() => return Err(not_regular(path)),
         _ => {}
     }
     let mut bytes = Vec::with_capacity(8 << 10);
-    match fs_err::File::open(path) {
+    match open_regular(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         opened => opened?.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| Some(bytes)),
     }
+}
+
+/// Opens a regular file for reading. A pipe or a device in its place is an error, and is never waited for.
+pub fn open_regular(path: &Path) -> io::Result<fs_err::File> {
+    let file = without_waiting().read(true).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(not_regular(path)) }
+}
+
+fn not_regular(path: &Path) -> io::Error {
+    io::Error::other(format!("{} is not a regular file", path.display()))
+}
+
+/// Opening a pipe would wait for its other end, and writing to a full one for its reader.
+fn without_waiting() -> fs_err::OpenOptions {
+    #[cfg_attr(not(unix), allow(unused_mut, reason = "only Unix has such files"))]
+    let mut options = fs_err::OpenOptions::new();
+    #[cfg(unix)]
+    {
+        use rustix::fs::OFlags;
+        let flags = (OFlags::NONBLOCK | OFlags::NOCTTY).bits().cast_signed();
+        fs_err::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, flags);
+    }
+    options
 }
 
 /// Makes a folder and its parents, for their owner alone.
@@ -58,7 +79,7 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 
 /// Opens a file that only its owner can read, making it and its folder if need be.
 pub fn open_private_for_append(path: &Path) -> io::Result<fs_err::File> {
-    let mut options = fs_err::OpenOptions::new();
+    let mut options = without_waiting();
     #[cfg(unix)]
     fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.create(true).append(true);

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek};
 use std::path::PathBuf;
 
 use super::{LONGEST_LINE, LogEntry};
+use crate::files::open_regular;
 
 /// Reads a log's entries, and later those that have been added. It follows the log through a rotation.
 pub struct LogReader {
@@ -43,7 +44,7 @@ impl LogReader {
                 }
             } else if count == 0 && replaced {
                 (self.skipped, self.partial) = (self.skipped(), Vec::new());
-                self.file = match fs_err::File::open(&self.path) {
+                self.file = match open_regular(&self.path) {
                     Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
                     opened => Some(BufReader::with_capacity(64 << 10, opened?)),
                 };

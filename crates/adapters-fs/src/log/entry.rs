@@ -1,10 +1,9 @@
 //! The name and fields under which each event is logged.
 
 use sayso_authority::{Ask, Decider, Event, Outcome, Requester, Resolution, Ruling};
-use sayso_domain::{Basis, Finding, ToolCall, surface};
+use sayso_domain::{Basis, Finding, Secrets, ToolCall, surface};
 use serde_json::{Value, json};
 
-use super::mask::mask_value;
 use crate::mailbox::{source_name, state_name};
 
 /// Arguments that hold a file's content, which the log never keeps.
@@ -76,6 +75,26 @@ fn names(outcome: &Outcome) -> Option<(&'static str, &'static str)> {
     })
 }
 
+/// Masks every string in `value`, and caps its length. Says whether anything changed.
+pub(super) fn mask_and_cap(value: &mut Value, width: usize) -> bool {
+    let mut masked = Secrets::default().mask_call(&ToolCall::new("", value.clone())).input;
+    cap(&mut masked, width);
+    std::mem::replace(value, masked) != *value
+}
+
+fn cap(value: &mut Value, width: usize) {
+    match value {
+        Value::String(text) => {
+            if let Some((end, _)) = text.char_indices().nth(width) {
+                text.replace_range(end.., "…");
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| cap(item, width)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| cap(field, width)),
+        _ => {}
+    }
+}
+
 fn merged(mut first: Value, second: Value) -> Value {
     if let (Some(fields), Value::Object(more)) = (first.as_object_mut(), second) {
         fields.extend(more);
@@ -89,7 +108,7 @@ fn call_fields(call: &ToolCall, requester: &Requester, width: usize) -> Value {
     let input: Value = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
     let preview = (call.text("command").is_none() && call.text("path").is_none()).then(|| {
         let mut masked = input.clone();
-        mask_value(&mut masked, width);
+        mask_and_cap(&mut masked, width);
         masked.to_string()
     });
     let is_small = input.to_string().len() <= width.saturating_mul(4);

@@ -1,18 +1,17 @@
 //! The review log: one JSON line for each event, under the names that pi-permission-system uses.
 
 mod entry;
-mod mask;
 
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use sayso_authority::Event;
 use sayso_authority::ports::{PortError, ReviewLog};
 use serde_json::{Value, json};
 
-pub(crate) use mask::mask;
+pub(crate) use sayso_domain::mask_secrets as mask;
 
-use crate::files::open_private_for_append;
+use crate::files::{open_private_for_append, open_regular};
 
 /// Past this size the log moves to the same name with `.1`, replacing what was there.
 const ROTATE_AT: u64 = 16 << 20;
@@ -31,16 +30,27 @@ impl FileLog {
 
     fn append(&self, line: &str) -> io::Result<()> {
         let mut file = open_private_for_append(&self.path)?;
+        let start = if self.ends_in_torn_line() { "\n" } else { "" };
         // One write, so that the lines of different processes do not mix.
-        file.write_all(line.as_bytes())?;
-        if file.metadata()?.len() >= ROTATE_AT {
-            file.file().lock()?;
-            // Another process may have rotated while this one waited for the lock.
+        file.write_all(format!("{start}{line}\n").as_bytes())?;
+        // Whoever holds the lock is rotating it.
+        if file.metadata()?.len() >= ROTATE_AT && file.file().try_lock().is_ok() {
+            // Another process may have rotated it since it was opened.
             if std::fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() >= ROTATE_AT) {
                 fs_err::rename(&self.path, self.path.with_added_extension("1"))?;
             }
         }
         Ok(())
+    }
+
+    /// A full disk leaves such a line, and the next would be lost with it.
+    fn ends_in_torn_line(&self) -> bool {
+        let last_byte = |mut file: fs_err::File| {
+            let mut last = [0];
+            file.seek(SeekFrom::End(-1))?;
+            file.read_exact(&mut last).map(|()| last)
+        };
+        open_regular(&self.path).and_then(last_byte).is_ok_and(|last| last != *b"\n")
     }
 }
 
@@ -54,11 +64,11 @@ impl ReviewLog for FileLog {
         fields.retain(|_, field| !field.is_null());
         for (key, mut field) in fields {
             // A call is kept only if it can be replayed as it was made.
-            if !(mask::mask_value(&mut field, field_width) && key == "call") {
+            if !(entry::mask_and_cap(&mut field, field_width) && key == "call") {
                 line[key] = field;
             }
         }
-        self.append(&format!("{}\n", escape_deceptive(line.to_string()))).map_err(PortError::new)
+        self.append(&escape_deceptive(line.to_string())).map_err(PortError::new)
     }
 }
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::files::{create_private_folder, read_if_present, temporary_beside, write_private};
+use crate::files::{create_private_folder, open_regular, read_if_present, temporary_beside, write_private};
 use crate::system::{millis, now};
 
 /// What JavaScript's `encodeURIComponent` escapes.
@@ -129,7 +129,7 @@ pub(super) fn create_locked(path: &Path, content: &[u8]) -> io::Result<File> {
 
 /// Whether the file is locked, or `None` if it cannot be opened.
 pub(super) fn lock_state(path: &Path) -> Option<bool> {
-    File::open(path).ok().map(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    open_regular(path).ok().map(|file| matches!(file.file().try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 #[cfg(unix)]

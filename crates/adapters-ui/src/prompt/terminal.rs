@@ -12,7 +12,7 @@ use ratatui::style::Color;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::termios::{QueueSelector, tcflush, tcgetwinsize};
-use signal_hook::consts::{SIGTERM, SIGWINCH};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level::{emulate_default_handler, pipe, unregister};
 
@@ -126,9 +126,12 @@ fn restore(output: &mut impl Write, stays_raw: bool) {
     }
 }
 
-/// Has `SIGTERM` restore the terminal before it ends the process. Not for a program that handles it itself.
+/// Has `SIGTERM`, `SIGINT`, `SIGHUP` and `SIGQUIT` restore the terminal before they end the process.
+///
+/// It is not for a program that handles them itself.
 pub fn restore_terminal_on_termination() -> io::Result<()> {
-    let mut signals = Signals::new([SIGTERM])?;
+    let mut signals =
+        Signals::new([SIGTERM, SIGINT, SIGHUP, SIGQUIT].into_iter().filter(|&it| !is_ignored(it)))?;
     let watch = move || {
         for signal in &mut signals {
             match terminal::is_raw_mode_enabled() {
@@ -140,4 +143,12 @@ pub fn restore_terminal_on_termination() -> io::Result<()> {
         }
     };
     std::thread::Builder::new().name("sayso-signals".into()).spawn(watch).map(drop)
+}
+
+/// A signal that the process was told to ignore, as by `nohup`, stays ignored. Only Linux says which.
+fn is_ignored(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask =
+        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
 }
