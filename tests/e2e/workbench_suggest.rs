@@ -24,7 +24,7 @@ fn apply_changes_nothing_but_the_new_lines() {
         ),
         (
             "\u{feff}{\"permission\": {\"bash\": {\r\n\t\"ls\": \"allow\" // a, b\r\n}}}",
-            "\u{feff}{\"permission\": {\"bash\": {\r\n\t\"ls\": \"allow\", // a, b\r\n\t\"go vet *\": \"allow\"\r\n}}}",
+            "{\"permission\": {\"bash\": {\r\n\t\"ls\": \"allow\", // a, b\r\n\t\"go vet *\": \"allow\"\r\n}}}",
         ),
         (
             r#"{"permission": {"bash": "ask"}}"#,
@@ -49,7 +49,7 @@ fn apply_changes_nothing_but_the_new_lines() {
 }
 
 #[test]
-fn apply_makes_a_missing_file_and_keeps_utf_16() {
+fn apply_makes_a_missing_file_and_saves_utf_8() {
     let scratch = Scratch::new();
     let ran = scratch.run_with_input(&APPLY, history());
     assert!(ran.code == 0 && ran.stderr.contains("denies nothing"), "{ran:?}");
@@ -58,10 +58,7 @@ fn apply_makes_a_missing_file_and_keeps_utf_16() {
     let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     let file = scratch.write(POLICY, wide("\u{feff}{\"permission\": {\"bash\": {}}}"));
     assert_eq!(scratch.run_with_input(&APPLY, history()).code, 0);
-    assert_eq!(
-        std::fs::read(file).unwrap(),
-        wide("\u{feff}{\"permission\": {\"bash\": {\"go vet *\": \"allow\"}}}")
-    );
+    assert_eq!(std::fs::read(file).unwrap(), b"{\"permission\": {\"bash\": {\"go vet *\": \"allow\"}}}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Reading and writing files safely: text in any usual encoding, atomic writes, owner-only modes, locks.
+//! Reading and writing files safely: text, atomic writes, owner-only modes, locks.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -7,23 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// Decodes UTF-8 or UTF-16, with or without a byte-order mark. On failure, the error holds what could be read.
-pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..=127, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=127, ..] => wide(bytes, u16::from_be_bytes),
-        _ => {
-            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-            String::from_utf8(bytes.to_vec()).map_err(|_| String::from_utf8_lossy(bytes).into_owned())
-        }
-    }
-}
+pub use crate::text::{decode, open_text, read_text};
 
 /// At most `limit + 1` bytes of a regular file, or `None` if there is no such file.
 pub fn read_if_present(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {

@@ -8,14 +8,17 @@ pub mod files;
 mod grants;
 pub mod history;
 pub mod import;
+mod inputs;
 mod lines;
 mod log;
 mod mailbox;
 pub mod policy;
 mod probe;
 mod project;
+mod repository;
 mod roots;
 mod system;
+mod text;
 mod trust;
 
 pub use asks::{FileAsks, KeptAsk};
@@ -26,6 +29,9 @@ pub use log::FileLog;
 pub use mailbox::FileMailbox;
 pub use probe::FsProbe;
 pub use project::{find_root, workspace};
+#[doc(hidden)]
+pub use repository::same_projects;
 pub use roots::SessionRoots;
+pub use sayso_authority::trust::Trust;
 pub use system::{RandomIds, SystemClock};
-pub use trust::{Trust, TrustStore};
+pub use trust::TrustStore;

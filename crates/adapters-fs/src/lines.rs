@@ -8,20 +8,17 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::files::decode;
+use crate::text::{TextReader, text_reader};
 
 /// Reads lines of UTF-8 or UTF-16, and survives any line that is too long or not text.
 pub struct Lines<R> {
-    reader: BufReader<R>,
-    /// The byte-order mark, if the stream is UTF-16.
-    wide: Option<[u8; 2]>,
-    started: bool,
+    reader: BufReader<TextReader<R>>,
 }
 
 impl<R: Read> Lines<R> {
     /// Reads from `reader`.
     pub fn new(reader: R) -> Self {
-        Self { reader: BufReader::with_capacity(64 << 10, reader), wide: None, started: false }
+        Self { reader: BufReader::with_capacity(64 << 10, text_reader(reader)) }
     }
 
     /// Whether the next line can be had without waiting for the stream.
@@ -31,43 +28,15 @@ impl<R: Read> Lines<R> {
 
     /// The next line, or why it cannot be read. `None` at the end.
     pub fn next_line(&mut self) -> io::Result<Option<Result<String, String>>> {
-        if !std::mem::replace(&mut self.started, true) {
-            self.wide = self
-                .reader
-                .fill_buf()?
-                .first_chunk()
-                .copied()
-                .filter(|mark| matches!(mark, [0xff, 0xfe] | [0xfe, 0xff]));
-            self.reader.consume(self.wide.map_or(0, |mark| mark.len()));
+        let mut bytes = Vec::new();
+        if self.reader.by_ref().take(MAX_PAYLOAD_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
+            return Ok(None);
         }
-        let mut bytes: Vec<u8> = self.wide.into_iter().flatten().collect();
-        let start = bytes.len();
-        loop {
-            let room = (MAX_PAYLOAD_BYTES + 1).saturating_sub(bytes.len()) as u64;
-            let count = self.reader.by_ref().take(room).read_until(b'\n', &mut bytes)?;
-            if bytes.len() > MAX_PAYLOAD_BYTES && !bytes.ends_with(b"\n") {
-                self.reader.skip_until(b'\n')?;
-                return Ok(Some(Err(format!(
-                    "the line is over the limit of {} MiB",
-                    MAX_PAYLOAD_BYTES >> 20
-                ))));
-            }
-            let Some(mark) = self.wide.filter(|_| count > 0) else { break };
-            // In UTF-16, the byte of a newline can be half of another character.
-            self.reader.by_ref().take(bytes.len() as u64 % 2).read_to_end(&mut bytes)?;
-            if bytes.ends_with(if mark[0] == 0xff { b"\n\0" } else { b"\0\n" }) {
-                break;
-            }
+        if bytes.len() > MAX_PAYLOAD_BYTES && !bytes.ends_with(b"\n") {
+            self.reader.skip_until(b'\n')?;
+            return Ok(Some(Err(format!("the line is over the limit of {} MiB", MAX_PAYLOAD_BYTES >> 20))));
         }
-        let text = |bytes: Vec<u8>| {
-            if self.wide.is_some() || bytes.starts_with(b"\xef") {
-                decode(&bytes).ok()
-            } else {
-                String::from_utf8(bytes).ok()
-            }
-        };
-        Ok((bytes.len() > start)
-            .then(|| text(bytes).ok_or_else(|| "the line is neither UTF-8 nor UTF-16".to_owned())))
+        Ok(Some(String::from_utf8(bytes).map_err(|_| "the line is neither UTF-8 nor UTF-16".to_owned())))
     }
 }
 

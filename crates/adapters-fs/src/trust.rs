@@ -1,74 +1,101 @@
-//! Which project policy files the user has trusted, by their content.
+//! The record of which project policy files the user has trusted, by their content.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use sayso_domain::limits::MAX_POLICY_BYTES;
+use sayso_authority::protection::{PROJECT_AGENTS, PROJECT_POLICIES};
+use sayso_authority::trust::{Trust, TrustedVersions};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::files::{VersionedFile, path_text, read_if_present};
-use crate::project::{PROJECT_AGENTS, PROJECT_POLICIES};
-
-/// How far a policy file is believed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Trust {
-    /// It is the user's own, or they have trusted it as it is.
-    Trusted,
-    /// It can only tighten.
-    Untrusted,
-    /// It was trusted, and has changed since.
-    Lapsed,
-}
+use crate::files::{VersionedFile, path_text};
+use crate::inputs::Inputs;
+use crate::policy::scope_digest;
+use crate::repository::same_folders;
 
 /// The file `trust.json` in the state folder.
 #[derive(Debug, Clone)]
 pub struct TrustStore {
     file: VersionedFile,
+    home: Option<PathBuf>,
 }
 
-/// The SHA-256 of each trusted file, by project root and then by relative path.
+/// By project folder, and then by relative path.
+type ByFile<T> = BTreeMap<String, BTreeMap<String, T>>;
+
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
-    projects: BTreeMap<String, BTreeMap<String, String>>,
+    /// The SHA-256 of the version that was trusted last.
+    projects: ByFile<String>,
+    /// Those of the versions before it, oldest first.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    earlier: ByFile<Vec<String>>,
+}
+
+impl Stored {
+    fn versions(&self, projects: &[String], file: &str) -> TrustedVersions {
+        let of_project = |project: &String| {
+            let earlier = self.earlier.get(project).and_then(|files| files.get(file));
+            let last = self.projects.get(project).and_then(|files| files.get(file));
+            earlier.into_iter().flatten().chain(last).cloned()
+        };
+        projects.iter().flat_map(of_project).collect()
+    }
+
+    fn accept(&mut self, projects: &[String], file: &str, digest: String) {
+        let mut versions = self.versions(projects, file);
+        versions.accept(digest);
+        let (Some(project), [earlier @ .., last]) = (projects.first(), versions.digests()) else { return };
+        self.projects.entry(project.clone()).or_default().insert(file.to_owned(), last.clone());
+        if !earlier.is_empty() {
+            self.earlier.entry(project.clone()).or_default().insert(file.to_owned(), earlier.to_vec());
+        }
+    }
 }
 
 impl TrustStore {
     /// The store in the folder `state`.
     pub fn new(state: &Path) -> Self {
-        Self { file: VersionedFile { path: state.join("trust.json") } }
+        Self { file: VersionedFile { path: state.join("trust.json") }, home: None }
     }
 
-    /// Whether `file`, a policy file of the project at `root`, is trusted with this content.
+    /// Says what `~` means where a policy extends a file in the home folder.
+    #[must_use]
+    pub fn with_home(self, home: &Path) -> Self {
+        Self { home: Some(home.to_owned()), ..self }
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.file.path
+    }
+
+    /// Whether `file`, a policy file of the project at `root`, is trusted with this content and what it extends.
     pub fn status(&self, root: &Path, file: &Path, content: &[u8]) -> io::Result<Trust> {
-        let stored: Stored = self.file.read()?;
-        Ok(match stored.projects.get(&key(root)).and_then(|files| files.get(&relative(root, file))) {
-            Some(trusted) if *trusted == digest(content) => Trust::Trusted,
-            Some(_) => Trust::Lapsed,
-            None => Trust::Untrusted,
-        })
+        Ok(self.versions(root, file)?.trust_in(&self.digest(file, content)))
     }
 
-    /// Trusts the project's policy and agent files as they are now, and returns them.
+    pub(crate) fn versions(&self, root: &Path, file: &Path) -> io::Result<TrustedVersions> {
+        let stored: Stored = self.file.read()?;
+        Ok(stored.versions(&keys(root), &relative(root, file)))
+    }
+
+    /// Trusts the project's policy and agent files as they are now, with all that they extend, and returns them.
     pub fn trust(&self, root: &Path) -> io::Result<Vec<PathBuf>> {
-        let agents = PROJECT_AGENTS
-            .iter()
-            .flat_map(|folder| std::fs::read_dir(root.join(folder)).into_iter().flatten().flatten());
-        let agents = agents
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|extension| extension == "md"));
+        let mut inputs = Inputs::default();
+        let mut candidates = Vec::from(PROJECT_POLICIES.map(|file| root.join(file)));
+        for folder in PROJECT_AGENTS {
+            candidates.extend(inputs.list(&root.join(folder), "md")?);
+        }
         let mut digests = BTreeMap::new();
-        for file in PROJECT_POLICIES.iter().map(|file| root.join(file)).chain(agents) {
-            digests.extend(
-                read_if_present(&file, MAX_POLICY_BYTES)?
-                    .map(|content| (relative(root, &file), digest(&content))),
-            );
+        for file in candidates {
+            if let Some(content) = inputs.read(&file)? {
+                digests.insert(relative(root, &file), self.digest(&file, &content));
+            }
         }
         let files = digests.keys().map(|file| root.join(file)).collect();
         if !digests.is_empty() {
-            self.file.update(|stored: &mut Stored| stored.projects.insert(key(root), digests))?;
+            self.accept(root, digests)?;
         }
         Ok(files)
     }
@@ -78,19 +105,36 @@ impl TrustStore {
         if self.status(root, file, before)? != Trust::Trusted {
             return Ok(());
         }
+        self.accept(root, BTreeMap::from([(relative(root, file), self.digest(file, after))]))
+    }
+
+    /// Withdraws trust from every version of a project's files, and says whether it had any.
+    pub fn revoke(&self, root: &Path) -> io::Result<bool> {
+        let projects = keys(root);
         self.file.update(|stored: &mut Stored| {
-            drop(stored.projects.entry(key(root)).or_default().insert(relative(root, file), digest(after)))
+            let before = stored.projects.len();
+            stored.projects.retain(|project, _| !projects.contains(project));
+            stored.earlier.retain(|project, _| !projects.contains(project));
+            stored.projects.len() < before
         })
     }
 
-    /// Withdraws trust from a project, and says whether it had any.
-    pub fn revoke(&self, root: &Path) -> io::Result<bool> {
-        self.file.update(|stored: &mut Stored| stored.projects.remove(&key(root)).is_some())
+    fn accept(&self, root: &Path, digests: BTreeMap<String, String>) -> io::Result<()> {
+        let projects = keys(root);
+        self.file.update(|stored: &mut Stored| {
+            for (file, digest) in digests {
+                stored.accept(&projects, &file, digest);
+            }
+        })
+    }
+
+    fn digest(&self, file: &Path, content: &[u8]) -> String {
+        scope_digest(file, content, self.home.as_deref())
     }
 }
 
-fn key(root: &Path) -> String {
-    path_text(&std::fs::canonicalize(root).unwrap_or_else(|_| root.to_owned()))
+fn keys(root: &Path) -> Vec<String> {
+    same_folders(&std::fs::canonicalize(root).unwrap_or_else(|_| root.to_owned()))
 }
 
 fn relative(root: &Path, file: &Path) -> String {
@@ -98,5 +142,5 @@ fn relative(root: &Path, file: &Path) -> String {
 }
 
 pub(crate) fn digest(content: &[u8]) -> String {
-    Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(content))
 }

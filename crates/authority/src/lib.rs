@@ -17,9 +17,11 @@ mod loaded;
 pub mod memory;
 mod outcome;
 pub mod ports;
+pub mod protection;
 mod service;
 mod session;
 mod sync;
+pub mod trust;
 
 pub use ask::{Ask, AskSource, AskingPart, Preview, Requester};
 pub use authorizer::{

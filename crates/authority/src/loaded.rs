@@ -40,6 +40,8 @@ pub struct Preferences {
     pub prompt_timeout: Option<Duration>,
     /// `permissionReviewLog`: whether the review log is written.
     pub review_log: bool,
+    /// `logAllowed`: whether plain allows go into the review log too.
+    pub log_allowed: bool,
     /// `reviewLogFieldMaxWidth`: the most characters of one field in the log.
     pub log_field_width: usize,
     /// `doublePressToConfirm`: whether a dialog's key must be pressed twice.
@@ -57,6 +59,7 @@ impl Default for Preferences {
             forwarding_timeout: Duration::from_secs(600),
             prompt_timeout: None,
             review_log: true,
+            log_allowed: false,
             log_field_width: 1000,
             double_press: true,
             dialog_keys: DialogKeys::default(),

@@ -51,7 +51,9 @@ impl Policy {
         Self::build(scopes, workspace, None)
     }
 
-    /// The same policy with yolo turned on or off, whatever its settings say. An invalid file keeps it off.
+    /// The same policy with yolo turned on or off, whatever its settings say.
+    ///
+    /// An invalid file keeps it off, and so does an administrator who has turned it off.
     #[must_use]
     pub fn with_yolo(&self, on: bool) -> Self {
         Self::build(self.scopes.clone(), self.workspace.clone(), Some(on))
@@ -59,11 +61,14 @@ impl Policy {
 
     fn build(scopes: Vec<Scope>, workspace: Workspace, yolo: Option<bool>) -> Self {
         let mut settings = Settings::default();
-        for scope in scopes.iter().filter(|scope| scope.trusted) {
+        let administering = || scopes.iter().filter(|scope| scope.administers);
+        for scope in scopes.iter().filter(|scope| scope.trusted && !scope.administers).chain(administering())
+        {
             settings.overlay(&scope.settings);
         }
+        let forbids_yolo = administering().any(|scope| scope.settings.yolo == Some(false));
         let valid = scopes.iter().all(|scope| scope.valid);
-        let yolo = valid && yolo.or(settings.yolo).unwrap_or(false);
+        let yolo = valid && !forbids_yolo && yolo.or(settings.yolo).unwrap_or(false);
         let book = |included: fn(&Scope) -> bool| {
             let rules = with_defaults(concatenate(scopes.iter().filter(|scope| included(scope))));
             let rules = if yolo { rules.yolo() } else { rules };

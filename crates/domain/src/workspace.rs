@@ -20,6 +20,12 @@ pub struct Workspace {
     ///
     /// A relative entry is guarded below every folder, since any folder can become a project.
     pub guarded: Vec<String>,
+    /// The top of the repository's checkout that holds the root, if it is known.
+    pub checkout: Option<String>,
+    /// Other checkouts of the same repository. A final `/*` stands for each folder in a folder.
+    ///
+    /// An ask or a deny that names a file here names the same file in each of them.
+    pub copies: Vec<String>,
 }
 
 impl Workspace {
@@ -33,6 +39,8 @@ impl Workspace {
             platform: Platform::CURRENT,
             infrastructure: Vec::new(),
             guarded: Vec::new(),
+            checkout: None,
+            copies: Vec::new(),
         }
     }
 

@@ -15,6 +15,15 @@ pub(super) struct Node {
     pub range: Range<usize>,
 }
 
+impl Node {
+    pub(super) fn text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(super) enum Value {
     Null,
@@ -56,8 +65,28 @@ impl<'a> Document<'a> {
         self.report(Severity::Error, range, message.into(), fix.into());
     }
 
-    pub(super) fn report(&mut self, severity: Severity, range: &Range<usize>, message: String, fix: String) {
-        if self.diagnostics.len() >= MAX_DIAGNOSTICS {
+    pub(super) fn warn(&mut self, range: &Range<usize>, message: impl Into<String>, fix: impl Into<String>) {
+        self.report(Severity::Warning, range, message.into(), fix.into());
+    }
+
+    pub(super) fn wrong_type(&mut self, member: &Member, wanted: &str) {
+        self.error(
+            &member.node.range,
+            format!("`{}` has the wrong type", member.key),
+            format!("write {wanted}"),
+        );
+    }
+
+    pub(super) fn flag(&mut self, member: &Member) -> Option<bool> {
+        let Value::Boolean(on) = member.node.value else {
+            self.wrong_type(member, "true or false, without quotes");
+            return None;
+        };
+        Some(on)
+    }
+
+    fn report(&mut self, severity: Severity, range: &Range<usize>, message: String, fix: String) {
+        if self.diagnostics.iter().filter(|known| known.severity == severity).count() >= MAX_DIAGNOSTICS {
             return;
         }
         let source = self.source(range.start);
@@ -66,10 +95,8 @@ impl<'a> Document<'a> {
         let start = line.floor_char_boundary(range.start - line_start);
         let end =
             line.floor_char_boundary((range.end.max(range.start) - line_start).min(start + SNIPPET_MARGIN));
-        let (from, to) = (
-            line.floor_char_boundary(start.saturating_sub(SNIPPET_MARGIN)),
-            line.floor_char_boundary(end + SNIPPET_MARGIN),
-        );
+        let from = line.floor_char_boundary(start.saturating_sub(SNIPPET_MARGIN));
+        let to = line.floor_char_boundary(end + SNIPPET_MARGIN);
         let mut diagnostic = Diagnostic::new(severity, message, Some(source)).with_fix(fix);
         diagnostic.snippet = line.get(from..to).map(|shown| (shown.to_owned(), start - from..end - from));
         self.diagnostics.push(diagnostic);

@@ -1,4 +1,4 @@
-//! Adds rules to a policy file, and changes no other byte of it.
+//! Adds rules to a policy file, and changes nothing else in its text. The file is saved as UTF-8.
 
 use std::io;
 use std::path::Path;
@@ -13,6 +13,7 @@ use sayso_domain::{Origin, Rule};
 
 use super::file::{Format, PolicyFile};
 use super::json::STRICT;
+use super::permission::RULE_KEYS;
 use crate::files::{decode, read_if_present, replace};
 
 /// Adds `suggestions` to the file at `path`, atomically, and returns its new content.
@@ -31,8 +32,8 @@ pub fn add_rules(path: &Path, expected: Option<&[u8]>, suggestions: &[Suggestion
             added += 1;
         }
     }
-    let after = encode_like(before, &text);
-    let scope = |bytes| PolicyFile::parse("", bytes, Format::Json, Origin::Global).scope;
+    let after = text.into_bytes();
+    let scope = |bytes| PolicyFile::parse_alone("", bytes, Format::Json, Origin::Global).scope;
     let (old, new) = (scope(before), scope(&after));
     if !new.valid || new.rules.len() != old.rules.len() + added {
         return Err(failure("the result would not be a valid policy"));
@@ -41,20 +42,6 @@ pub fn add_rules(path: &Path, expected: Option<&[u8]>, suggestions: &[Suggestion
         return Err(failure("it has changed since it was read"));
     }
     replace(path, &after).map(|()| after)
-}
-
-fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
-    let wide = |mark: &[u8], unit: fn(u16) -> [u8; 2]| {
-        mark.iter().copied().chain(text.encode_utf16().flat_map(unit)).collect()
-    };
-    match original {
-        [0xff, 0xfe, ..] => wide(&original[..2], u16::to_le_bytes),
-        [0xfe, 0xff, ..] => wide(&original[..2], u16::to_be_bytes),
-        [1..=127, 0, ..] => wide(&[], u16::to_le_bytes),
-        [0, 1..=127, ..] => wide(&[], u16::to_be_bytes),
-        [0xef, 0xbb, 0xbf, ..] => [&original[..3], text.as_bytes()].concat(),
-        _ => text.into(),
-    }
 }
 
 fn quoted(text: &str) -> String {
@@ -75,20 +62,26 @@ fn with_rule(text: String, rule: &Rule, before: Option<&str>) -> Option<String> 
             rule,
             before,
         ),
-        Some(Value::Object(patterns)) => {
+        Some(Value::Object(patterns)) if !is_one_rule(patterns) => {
             insert(&text, patterns, before, &format!("{}: \"{}\"", quoted(&rule.pattern), rule.action))
         }
-        Some(action) => {
-            let (start, end) = (text.get(..action.start())?, text.get(action.end()..)?);
+        // The surface's one verdict becomes its catch-all.
+        Some(verdict) => {
+            let start = text.get(..verdict.start())?;
+            let end = text.get(verdict.end()..)?;
             let opened = format!("{start}{{}}{end}");
-            let catch_all = Rule::new(
-                &rule.surface,
-                "*",
-                sayso_domain::Action::from_word(&action.as_string_lit()?.value)?,
-            );
-            with_rule(with_rule(opened, &catch_all, None)?, rule, before)
+            let catch_all = format!("\"*\": {}", text.get(verdict.start()..verdict.end())?);
+            let reparsed = parse_to_ast(&opened, &CollectOptions::default(), &STRICT).ok()?.value?;
+            let patterns = reparsed.as_object()?.get_object("permission")?.get_object(&rule.surface)?;
+            with_rule(insert(&opened, patterns, None, &catch_all)?, rule, before)
         }
     }
+}
+
+/// Whether it is `{"action": ...}` rather than a map of patterns.
+fn is_one_rule(object: &Object<'_>) -> bool {
+    object.get("action").is_some()
+        && object.properties.iter().all(|field| RULE_KEYS.contains(&field.name.as_str()))
 }
 
 /// The blanks that the line holding `at` starts with, and whether nothing else comes before `at`.

@@ -6,10 +6,12 @@ use std::path::Path;
 use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, parse_to_ast};
+use sayso_domain::limits::MAX_POLICY_BYTES;
 use sayso_domain::{Action, Source, ToolCall, closest};
 
 use super::json::STRICT;
-use crate::import::settings::{plain, read_text};
+use crate::files::read_text;
+use crate::import::settings::plain;
 
 const FIELDS: [&str; 7] = ["name", "command", "tool", "input", "expect", "agent", "cwd"];
 
@@ -31,7 +33,7 @@ pub struct Expectation {
 
 /// Reads `{"tests": [...]}`, or the list alone. Any mistake is an error, so that no test is silently left out.
 pub fn read_expectations(path: &Path) -> io::Result<Vec<Expectation>> {
-    let text = read_text(path)?;
+    let text = read_text(path, MAX_POLICY_BYTES)?;
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let source =
         |at: usize| Source::new(path.display().to_string(), line_ends.partition_point(|&end| end < at) + 1);

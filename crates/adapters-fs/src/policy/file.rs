@@ -1,13 +1,17 @@
 //! One policy file, parsed.
 
+use std::io;
+use std::path::Path;
+
 use sayso_authority::Preferences;
 use sayso_domain::limits::MAX_POLICY_BYTES;
-use sayso_domain::{Diagnostic, Origin, Scope, Settings, Severity, Source};
+use sayso_domain::{Diagnostic, Origin, Rule, Ruleset, Scope, Severity, Source};
 
-use super::document::Document;
-use super::schema::SETTINGS;
-use super::settings::{self, Setting};
-use super::{frontmatter, json, permission};
+use super::document::{Document, Node, Value};
+use super::extends::{Base, ScopeReader};
+use super::permission::{self, Keep};
+use super::settings::{self, Choices};
+use super::{frontmatter, json};
 use crate::files::decode;
 
 /// How a policy file is written.
@@ -20,89 +24,150 @@ pub enum Format {
     Frontmatter,
 }
 
+impl Format {
+    pub(super) fn of(path: &Path) -> Self {
+        let is_markdown = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+        if is_markdown { Self::Frontmatter } else { Self::Json }
+    }
+}
+
 /// What one file says. An invalid file still yields the rules that could be read.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct PolicyFile {
-    /// Its rules and the settings that concern deciding.
+    /// Its rules and the settings that concern deciding, after those of what it extends.
     pub scope: Scope,
     /// What is wrong with it.
     pub diagnostics: Vec<Diagnostic>,
-    preferences: Vec<(&'static str, Setting)>,
+    choices: Choices,
+    /// What it extends, until that has been read.
+    pub(super) bases: Vec<Base>,
 }
 
 impl PolicyFile {
     /// Parses a file's bytes. `label` is how rules and diagnostics name the file.
     ///
+    /// It may extend presets. Only a [`PolicyLoader`](super::PolicyLoader) opens the files that it extends.
+    ///
     /// ```
     /// use sayso_adapters_fs::policy::{Format, PolicyFile};
     /// use sayso_domain::Origin;
     ///
-    /// let file = PolicyFile::parse("config.json", br#"{"permission": {"bash": "alow"}}"#, Format::Json, Origin::Global);
+    /// let text = br#"{"permission": {"bash": "alow"}}"#;
+    /// let file = PolicyFile::parse("config.json", text, Format::Json, Origin::Global);
     /// assert!(!file.scope.valid);
     /// assert_eq!(file.diagnostics[0].to_string(), "config.json:1: unknown action `alow` (did you mean `allow`?)");
     /// ```
     pub fn parse(label: &str, bytes: &[u8], format: Format, origin: Origin) -> Self {
+        let mut refuse = |path: &Path| {
+            Err(io::Error::other(format!("{} is a file, and text can extend only presets", path.display())))
+        };
+        ScopeReader::new(origin, None, &mut refuse).text(label, Path::new(""), bytes, format)
+    }
+
+    /// Parses a file, and leaves what it extends unread.
+    pub(super) fn parse_alone(label: &str, bytes: &[u8], format: Format, origin: Origin) -> Self {
         if bytes.len() > MAX_POLICY_BYTES {
-            return Self::unreadable(
-                label,
-                format!("the file is over the limit of {} MiB", MAX_POLICY_BYTES >> 20),
-                "shorten it",
-            );
+            let message = format!("the file is over the limit of {} MiB", MAX_POLICY_BYTES >> 20);
+            return Self::unreadable(label, message, "shorten it");
         }
-        let (text, garbled) = decode(bytes).map_or_else(|lossy| (lossy, true), |text| (text, false));
+        let decoded = decode(bytes);
+        let is_garbled = decoded.is_err();
+        let text = decoded.unwrap_or_else(|lossy| lossy);
         // Old Mac line ends would hide every line after the first comment.
         let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        let mut document = Document::new(label, &text);
-        let root = if format == Format::Json {
-            json::parse(&mut document)
-        } else {
-            frontmatter::parse(&mut document)
-        };
-        // What is salvaged from broken JSON would only raise more errors about the same fault.
-        let syntax_errors = (!document.valid && format == Format::Json).then_some(document.diagnostics.len());
-
-        let (mut rules, mut settings, mut preferences) = (Vec::new(), Settings::default(), Vec::new());
-        for (member, repeats) in document.members(&root, "a policy") {
-            if member.key == "permission" {
-                permission::read(&member.node, repeats, origin, &mut document, &mut rules);
-            } else {
-                preferences.extend(settings::read(member, &mut document, &mut settings));
-            }
+        if text.contains('\0') {
+            let message = "the file holds zero bytes, as UTF-16 without a byte-order mark does";
+            return Self::unreadable(label, message.to_owned(), "save it as UTF-8");
         }
-        document.diagnostics.truncate(syntax_errors.unwrap_or(usize::MAX));
+
+        let mut document = Document::new(label, &text);
+        let mut file = Self::empty();
+        let mut rules = Vec::new();
+        match format {
+            Format::Json => file.read_json(&mut document, &mut rules),
+            Format::Frontmatter => frontmatter::read(&mut document, &mut rules),
+        }
         // In a comment or another field, a stray byte changes no rule.
-        if let Some(rule) =
-            rules.iter().find(|rule| garbled && rule.pattern.contains(char::REPLACEMENT_CHARACTER))
+        if is_garbled
+            && let Some(rule) = rules.iter().find(|it| it.pattern.contains(char::REPLACEMENT_CHARACTER))
         {
             let at = text.find(&rule.pattern).unwrap_or(0);
-            document.error(
-                &(at..at + rule.pattern.len()),
-                "this pattern is neither UTF-8 nor UTF-16",
-                "save the file as UTF-8",
-            );
+            let range = at..at + rule.pattern.len();
+            document.error(&range, "this pattern is neither UTF-8 nor UTF-16", "save the file as UTF-8");
         }
-        let mut scope = Scope::new(rules.into_iter().collect());
-        (scope.settings, scope.valid) = (settings, document.valid);
-        Self { scope, diagnostics: document.diagnostics, preferences }
+        file.scope.rules = rules.into_iter().map(|rule| rule.with_origin(origin)).collect();
+        file.scope.valid = document.valid;
+        file.diagnostics = document.diagnostics;
+        file
+    }
+
+    fn read_json(&mut self, document: &mut Document<'_>, rules: &mut Vec<Rule>) {
+        let root = json::parse(document);
+        // What is salvaged from broken JSON would only raise more errors about the same fault.
+        let most_diagnostics = if document.valid { usize::MAX } else { document.diagnostics.len() };
+        for (member, repeats) in document.members(&root, "a policy") {
+            match member.key.as_str() {
+                "permission" => permission::read(&member.node, Keep::denies_if(repeats), document, rules),
+                "extends" => self.bases.extend(bases(&member.node, document)),
+                _ => settings::read(member, document, &mut self.scope.settings, &mut self.choices),
+            }
+        }
+        document.diagnostics.truncate(most_diagnostics);
+    }
+
+    pub(super) fn empty() -> Self {
+        let scope = Scope::new(Ruleset::default());
+        Self { scope, diagnostics: Vec::new(), choices: Choices::default(), bases: Vec::new() }
+    }
+
+    pub(super) fn invalid(problem: Diagnostic) -> Self {
+        let mut file = Self::empty();
+        file.scope.valid = false;
+        file.diagnostics.push(problem);
+        file
     }
 
     pub(super) fn unreadable(label: &str, message: String, fix: &str) -> Self {
-        let mut scope = Scope::new(sayso_domain::Ruleset::default());
-        scope.valid = false;
-        let diagnostic = Diagnostic::new(Severity::Error, message, Some(Source::new(label, 1))).with_fix(fix);
-        Self { scope, diagnostics: vec![diagnostic], preferences: Vec::new() }
+        Self::invalid(Diagnostic::new(Severity::Error, message, Some(Source::new(label, 1))).with_fix(fix))
+    }
+
+    /// This file and then `later`, as one scope.
+    pub(super) fn then(mut self, later: Self) -> Self {
+        self.scope = self.scope.then(later.scope);
+        self.diagnostics.extend(later.diagnostics);
+        self.choices.append(later.choices);
+        self
     }
 
     /// The settings in this file that load but do nothing here.
     pub fn settings_without_effect(&self) -> Vec<&'static str> {
-        let has_no_effect = |key: &&str| {
-            SETTINGS.iter().any(|(known, _, description)| known == key && description.is_empty())
-        };
-        self.preferences.iter().map(|(key, _)| *key).filter(has_no_effect).collect()
+        self.choices.without_effect()
     }
 
     pub(super) fn apply_preferences(&self, preferences: &mut Preferences) {
-        self.preferences.iter().for_each(|(key, setting)| settings::apply(key, setting, preferences));
+        self.choices.apply(preferences);
     }
+}
+
+/// Reads `extends`: a list of names, or one name.
+fn bases(node: &Node, document: &mut Document<'_>) -> Vec<Base> {
+    let entries = match &node.value {
+        Value::List(entries) => entries.as_slice(),
+        _ => std::slice::from_ref(node),
+    };
+    let mut bases = Vec::new();
+    for entry in entries {
+        match &entry.value {
+            Value::Text(name) if !name.trim().is_empty() => {
+                bases.push(Base { name: name.trim().to_owned(), source: document.source(entry.range.start) });
+            }
+            _ => document.error(
+                &entry.range,
+                "`extends` lists presets and files",
+                "write it as [\"preset:standard\", \"team.json\"]",
+            ),
+        }
+    }
+    bases
 }

@@ -1,131 +1,27 @@
-//! Finds the policy files that apply, and composes them.
+//! Composes the scopes that apply, and keeps the result until one of their files changes.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sayso_authority::LoadedPolicy;
-use sayso_domain::limits::MAX_POLICY_BYTES;
-use sayso_domain::{Diagnostic, Origin, Policy, Ruleset, Scope, Severity, Source};
+use sayso_authority::protection::{self, PROJECT_AGENTS, PROJECT_POLICIES};
+use sayso_authority::trust::Trust;
+use sayso_authority::{LoadedPolicy, Preferences};
+use sayso_domain::{Diagnostic, Origin, Policy, Ruleset, Scope, Severity, Source, Workspace};
 
-use super::file::{Format, PolicyFile};
-use super::presets::Preset;
-use crate::environment::Folders;
-use crate::files::{decode, path_text, read_if_present};
-use crate::project::{PROJECT_AGENTS, PROJECT_POLICIES, workspace};
-use crate::trust::{Trust, TrustStore};
+use super::discovery::{Discovery, FileStatus, Substitute};
+use super::options::{GlobalPolicy, PolicyOptions};
+use crate::files::path_text;
+use crate::inputs::Inputs;
+use crate::project::workspace;
 
-/// Pi asks about trust only if a project holds one of these, and otherwise calls it trusted unasked.
-const PI_ASKS_ABOUT: [&str; 9] = [
-    ".pi/settings.json",
-    ".pi/mcp.json",
-    ".pi/extensions",
-    ".pi/skills",
-    ".pi/prompts",
-    ".pi/themes",
-    ".pi/SYSTEM.md",
-    ".pi/APPEND_SYSTEM.md",
-    ".agents/skills",
-];
-
-/// Where the global scope comes from.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub enum GlobalPolicy {
-    /// Pi's global file and then ours, in the user's folders.
-    #[default]
-    Discovered,
-    /// This file alone. It is invalid if it is missing.
-    File(PathBuf),
-    /// This text alone.
-    Text {
-        /// How rules and diagnostics name it.
-        label: String,
-        /// The policy, as JSON with comments.
-        content: Vec<u8>,
-    },
-    /// These rules alone.
-    Rules(Ruleset),
+struct Cached {
+    inputs: Inputs,
+    loaded: Arc<LoadedPolicy>,
 }
 
-impl From<Preset> for GlobalPolicy {
-    fn from(preset: Preset) -> Self {
-        Self::Text { label: format!("preset:{}", preset.name()), content: preset.text().into() }
-    }
-}
-
-/// Which files to read, and which to believe.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct PolicyOptions {
-    /// The project root.
-    pub root: PathBuf,
-    /// The folder that relative paths start from.
-    pub cwd: PathBuf,
-    /// The user's folders. Without them, nothing outside the project is read.
-    pub folders: Option<Folders>,
-    /// What `~` means, if not the home of `folders`.
-    pub home: Option<PathBuf>,
-    /// The global scope.
-    pub global: GlobalPolicy,
-    /// Whether the project's own policy files are read.
-    pub reads_project: bool,
-    /// Whether the project is trusted whatever the trust store says.
-    pub trusts_project: bool,
-    /// Whether Pi calls the project trusted, which covers only its own files.
-    pub pi_trusts_project: bool,
-    /// More folders that are free to read, such as the host's own package.
-    pub infrastructure: Vec<PathBuf>,
-    /// More files that only a person may let an agent change, such as the gate's own program.
-    pub guarded: Vec<PathBuf>,
-}
-
-impl PolicyOptions {
-    /// Every scope of the project at `root`, which is also the working folder.
-    pub fn new(root: PathBuf, folders: Option<Folders>) -> Self {
-        let (cwd, global) = (root.clone(), GlobalPolicy::Discovered);
-        Self {
-            root,
-            cwd,
-            folders,
-            home: None,
-            global,
-            reads_project: true,
-            trusts_project: false,
-            pi_trusts_project: false,
-            infrastructure: Vec::new(),
-            guarded: Vec::new(),
-        }
-    }
-}
-
-/// A policy file that is present.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct FileStatus {
-    /// Its path, or the label of a policy that is no file.
-    pub label: String,
-    /// Its scope.
-    pub origin: Origin,
-    /// How far it is believed.
-    pub trust: Trust,
-    /// What it says.
-    pub file: PolicyFile,
-}
-
-/// A file's content at one moment.
-#[derive(PartialEq, Eq)]
-struct Snapshot {
-    label: String,
-    origin: Origin,
-    trust: Trust,
-    content: Result<Vec<u8>, String>,
-}
-
-type Cached = (Vec<Snapshot>, Vec<String>, Arc<LoadedPolicy>);
-
-/// Reads the files again for every call, so that an edit applies at once, and parses them when they change.
+/// Looks at the files for every call, so that an edit applies at once, and opens them only when they change.
 pub struct PolicyLoader {
     options: PolicyOptions,
     by_agent: Mutex<HashMap<Option<String>, Cached>>,
@@ -142,180 +38,133 @@ impl PolicyLoader {
         &self.options
     }
 
-    /// The policy as the files stand now.
+    /// The policy as the files stand now. It is the same `Arc` until one of them changes.
     pub fn load(&self, agent: Option<&str>) -> Arc<LoadedPolicy> {
-        let (snapshots, servers) = (self.snapshots(agent), self.mcp_servers());
-        let mut by_agent = self.by_agent.lock();
         let key = agent.map(str::to_owned);
-        if let Some((.., loaded)) = by_agent
-            .get(&key)
-            .filter(|(known, known_servers, _)| *known == snapshots && *known_servers == servers)
+        let mut by_agent = self.by_agent.lock();
+        let mut unchanged = None;
+        if let Some(cached) = by_agent.get_mut(&key)
+            && cached.inputs.are_unchanged()
         {
-            return Arc::clone(loaded);
+            if !cached.inputs.has_failed_read() {
+                return Arc::clone(&cached.loaded);
+            }
+            unchanged = Some(Arc::clone(&cached.loaded));
         }
-        let loaded = Arc::new(self.compose(snapshots.iter().map(parse), servers.clone()));
-        by_agent.insert(key, (snapshots, servers, Arc::clone(&loaded)));
+        let mut discovery = Discovery::new(&self.options);
+        let fresh = self.compose(&mut discovery, agent);
+        let fails_alike = |known: &Arc<LoadedPolicy>| known.diagnostics == fresh.diagnostics;
+        let loaded = unchanged.filter(fails_alike).unwrap_or_else(|| Arc::new(fresh));
+        by_agent.insert(key, Cached { inputs: discovery.inputs, loaded: Arc::clone(&loaded) });
         loaded
+    }
+
+    /// The policy as it would be if some files had other content, as before an edit.
+    ///
+    /// `substitute` gives a file's other content, `NotFound` to take it away, or `None` to leave it as it is.
+    pub fn load_with(&self, agent: Option<&str>, substitute: Substitute<'_>) -> LoadedPolicy {
+        let mut discovery = Discovery::new(&self.options);
+        discovery.substitute = Some(substitute);
+        self.compose(&mut discovery, agent)
+    }
+
+    /// Every path whose appearance or change could alter what [`load`](Self::load) gives.
+    ///
+    /// Of a file that is missing, it names the first missing folder on the way.
+    pub fn consulted(&self, agent: Option<&str>) -> Vec<PathBuf> {
+        self.load(agent);
+        let by_agent = self.by_agent.lock();
+        by_agent.get(&agent.map(str::to_owned)).map(|cached| cached.inputs.paths()).unwrap_or_default()
     }
 
     /// Each file that is present, weakest first.
     pub fn files(&self, agent: Option<&str>) -> Vec<FileStatus> {
-        self.snapshots(agent).iter().map(parse).collect()
+        Discovery::new(&self.options).files(agent)
     }
 
-    fn compose(&self, files: impl Iterator<Item = FileStatus>, mcp_servers: Vec<String>) -> LoadedPolicy {
-        let options = &self.options;
-        let mut workspace = workspace(&options.root, &options.cwd, options.folders.as_ref());
-        workspace.infrastructure.extend(options.infrastructure.iter().map(|folder| path_text(folder)));
-        workspace.home = options.home.as_deref().map_or(workspace.home, path_text);
-        workspace.guarded.extend(options.guarded.iter().map(|file| path_text(file)));
-        let mut first = Scope::new(Ruleset::default());
-        first.settings.mcp_servers = mcp_servers;
-        match &options.global {
-            GlobalPolicy::File(file) => workspace.guarded.push(path_text(file)),
-            GlobalPolicy::Rules(rules) => first.rules = rules.clone(),
-            _ => {}
+    /// The folders that hold the project's policy or agent files, outermost first. Each is trusted by itself.
+    pub fn project_folders(&self) -> Vec<PathBuf> {
+        let Discovery { stack, mut inputs, .. } = Discovery::new(&self.options);
+        let mut folders = Vec::new();
+        for level in &stack.levels {
+            for name in PROJECT_POLICIES.iter().chain(&PROJECT_AGENTS) {
+                let holder = level.holder_of(name, &mut inputs).map(Path::to_owned);
+                folders.extend(holder.filter(|holder| !folders.contains(holder)));
+            }
         }
-        let (mut scopes, mut diagnostics, mut preferences) =
-            (vec![first], Vec::new(), sayso_authority::Preferences::default());
-        for FileStatus { label, trust, mut file, .. } in files {
+        folders
+    }
+
+    fn compose(&self, discovery: &mut Discovery<'_>, agent: Option<&str>) -> LoadedPolicy {
+        let files = discovery.files(agent);
+        let workspace = self.workspace(discovery, &files);
+        let preferences = preferences(&files);
+
+        let mut in_code = Scope::new(match &self.options.global {
+            GlobalPolicy::Rules(rules) => rules.clone(),
+            _ => Ruleset::default(),
+        });
+        in_code.settings.mcp_servers = discovery.mcp_servers();
+        let after_administrator = files.iter().take_while(|file| file.origin == Origin::Admin).count();
+
+        let mut scopes = Vec::with_capacity(files.len() + 1);
+        let mut diagnostics = Vec::new();
+        for FileStatus { label, trust, file, .. } in files {
             if trust == Trust::Lapsed {
                 let message = "this file has changed since it was trusted, so it can only tighten";
-                diagnostics.push(
-                    Diagnostic::new(Severity::Warning, message, Some(Source::new(label, 1)))
-                        .with_fix("review it, then run `sayso trust`"),
-                );
+                let lapsed = Diagnostic::new(Severity::Warning, message, Some(Source::new(label, 1)));
+                diagnostics.push(lapsed.with_fix("review it, then run `sayso trust`"));
             }
-            if file.scope.trusted {
-                file.apply_preferences(&mut preferences);
-            }
-            diagnostics.append(&mut file.diagnostics);
+            diagnostics.extend(file.diagnostics);
             scopes.push(file.scope);
         }
+        scopes.insert(after_administrator, discovery.anchored_throughout(in_code));
         let mut loaded = LoadedPolicy::new(Policy::compose(scopes, workspace));
-        (loaded.preferences, loaded.diagnostics) = (preferences, diagnostics);
+        loaded.preferences = preferences;
+        loaded.diagnostics = diagnostics;
         loaded
     }
 
-    fn snapshots(&self, agent: Option<&str>) -> Vec<Snapshot> {
-        let PolicyOptions { root, folders, global, .. } = &self.options;
-        let agent_file = agent
-            .filter(|name| !name.is_empty() && !name.contains(['/', '\\', '\0']))
-            .map(|name| format!("{name}.md"));
-        let mut snapshots = Vec::new();
-        let mut paths: Vec<(PathBuf, Origin)> = Vec::new();
-        match (global, folders) {
-            (GlobalPolicy::Discovered, Some(folders)) => paths.extend(
-                [folders.pi_global_policy(), folders.global_policy()].map(|path| (path, Origin::Global)),
-            ),
-            (GlobalPolicy::File(path), _) => {
-                let missing = || Snapshot {
-                    label: path_text(path),
-                    origin: Origin::Global,
-                    trust: Trust::Trusted,
-                    content: Err("the file does not exist".to_owned()),
-                };
-                snapshots.push(self.snapshot(path, Origin::Global).unwrap_or_else(missing));
-            }
-            (GlobalPolicy::Text { label, content }, _) => {
-                snapshots.push(Snapshot {
-                    label: label.clone(),
-                    origin: Origin::Global,
-                    trust: Trust::Trusted,
-                    content: Ok(content.clone()),
-                });
-            }
-            _ => {}
-        }
-        let project = |names: [&'static str; 2]| {
-            names.into_iter().filter(|_| self.options.reads_project).map(|name| root.join(name))
-        };
-        paths.extend(project(PROJECT_POLICIES).map(|path| (path, Origin::Project)));
-        if let Some(name) = &agent_file {
-            let own = folders.iter().flat_map(|folders| [&folders.pi, &folders.config]);
-            paths.extend(own.map(|folder| (folder.join("agents").join(name), Origin::Agent)));
-            paths.extend(project(PROJECT_AGENTS).map(|folder| (folder.join(name), Origin::ProjectAgent)));
-        }
-        snapshots.extend(paths.iter().filter_map(|(path, origin)| self.snapshot(path, *origin)));
-        snapshots
-    }
-
-    fn snapshot(&self, path: &Path, origin: Origin) -> Option<Snapshot> {
-        let content =
-            read_if_present(path, MAX_POLICY_BYTES).map_err(|error| error.to_string()).transpose()?;
-        let is_own = matches!(origin, Origin::Global | Origin::Agent);
-        let trust = if is_own {
-            Trust::Trusted
-        } else {
-            self.project_trust(path, content.as_deref().unwrap_or_default())
-        };
-        Some(Snapshot { label: path_text(path), origin, trust, content })
-    }
-
-    fn project_trust(&self, path: &Path, content: &[u8]) -> Trust {
-        let PolicyOptions { root, folders, trusts_project, pi_trusts_project, .. } = &self.options;
-        let by_pi = || {
-            *pi_trusts_project
-                && path.starts_with(root.join(".pi"))
-                && PI_ASKS_ABOUT.iter().any(|name| root.join(name).exists())
-        };
-        if *trusts_project || by_pi() {
-            return Trust::Trusted;
-        }
-        folders
-            .as_ref()
-            .and_then(|folders| TrustStore::new(&folders.state).status(root, path, content).ok())
-            .unwrap_or(Trust::Untrusted)
-    }
-
-    fn mcp_servers(&self) -> Vec<String> {
+    fn workspace(&self, discovery: &Discovery<'_>, files: &[FileStatus]) -> Workspace {
         let options = &self.options;
-        let project =
-            (options.trusts_project || options.pi_trusts_project).then(|| options.root.join(".pi/mcp.json"));
-        let names = |path: PathBuf| {
-            let text = decode(&read_if_present(&path, MAX_POLICY_BYTES).ok()??).ok()?;
-            let config =
-                jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default()).ok()?.value?;
-            let servers = ["mcpServers", "mcp-servers"]
-                .into_iter()
-                .filter_map(|key| config.as_object()?.get_object(key));
-            Some(
-                servers
-                    .flat_map(|servers| &servers.properties)
-                    .map(|server| server.name.as_str().to_owned())
-                    .collect::<Vec<_>>(),
-            )
+        let mut workspace = workspace(&options.root, &options.cwd, options.folders.as_ref());
+        workspace.infrastructure.extend(options.infrastructure.iter().map(|folder| path_text(folder)));
+        workspace.home = options.home().map(path_text).unwrap_or_default();
+
+        let named = match &options.global {
+            GlobalPolicy::File(file) => Some(file),
+            _ => None,
         };
-        options
-            .folders
-            .iter()
-            .map(|folders| folders.pi.join("mcp.json"))
-            .chain(project)
-            .filter_map(names)
-            .flatten()
-            .collect()
+        let read = files.iter().flat_map(|file| &file.paths);
+        workspace.guarded.extend(options.guarded.iter().chain(named).chain(read).map(|path| path_text(path)));
+        workspace.guarded.sort_unstable();
+        workspace.guarded.dedup();
+
+        if let Some(checkout) = discovery.stack.checkouts.first() {
+            let top = path_text(&checkout.top);
+            workspace.copies = protection::worktree_folders(&top).collect();
+            if let Some(main) = checkout.main.as_deref().map(path_text) {
+                workspace.copies.extend(protection::worktree_folders(&main).chain([main.clone()]));
+            }
+            workspace.checkout = Some(top);
+        }
+        workspace
     }
+}
+
+/// The trusted scopes' preferences, with the administrator's last.
+fn preferences(files: &[FileStatus]) -> Preferences {
+    let mut trusted: Vec<&FileStatus> = files.iter().filter(|status| status.file.scope.trusted).collect();
+    trusted.sort_by_key(|status| status.origin == Origin::Admin);
+    let mut preferences = Preferences::default();
+    for status in trusted {
+        status.file.apply_preferences(&mut preferences);
+    }
+    preferences
 }
 
 impl sayso_authority::ports::PolicySource for PolicyLoader {
     fn current(&self, agent: Option<String>) -> Arc<LoadedPolicy> {
         self.load(agent.as_deref())
     }
-}
-
-fn parse(snapshot: &Snapshot) -> FileStatus {
-    let Snapshot { label, origin, trust, content } = snapshot;
-    let format = if matches!(origin, Origin::Agent | Origin::ProjectAgent) {
-        Format::Frontmatter
-    } else {
-        Format::Json
-    };
-    let mut file = match content {
-        Ok(bytes) => PolicyFile::parse(label, bytes, format, *origin),
-        Err(why) => {
-            PolicyFile::unreadable(label, why.clone(), "make it a file that you can read, or remove it")
-        }
-    };
-    file.scope.trusted = *trust == Trust::Trusted;
-    FileStatus { label: label.clone(), origin: *origin, trust: *trust, file }
 }

@@ -1,20 +1,27 @@
 //! Policy files: their syntax, their settings, and which of them apply.
 
+mod discovery;
 mod document;
 mod edit;
 mod expectations;
+mod extends;
 mod file;
 mod frontmatter;
 pub(crate) mod json;
 mod loader;
+mod options;
 mod permission;
 mod presets;
 mod schema;
 mod settings;
+mod stack;
 
+pub use discovery::FileStatus;
 pub use edit::add_rules;
 pub use expectations::{Expectation, read_expectations};
+pub(crate) use extends::scope_digest;
 pub use file::{Format, PolicyFile};
-pub use loader::{FileStatus, GlobalPolicy, PolicyLoader, PolicyOptions};
+pub use loader::PolicyLoader;
+pub use options::{GlobalPolicy, PolicyOptions};
 pub use presets::Preset;
 pub use schema::schema;

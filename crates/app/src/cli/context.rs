@@ -66,7 +66,9 @@ impl Context {
         let root =
             root.unwrap_or_else(|| find_root(&cwd, folders.as_ref().map(|folders| folders.home.as_path())));
         let mut options = PolicyOptions::new(root, folders);
-        (options.cwd, options.trusts_project) = (cwd, self.trust_project);
+        options.working_folder = Some(cwd.clone());
+        options.cwd = cwd;
+        options.trusts_project = self.trust_project;
         options.global = match (&self.config, self.preset) {
             (Some(file), _) => policy_file(file)?,
             (None, Some(preset)) => preset.into(),

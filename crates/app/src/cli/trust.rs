@@ -1,5 +1,6 @@
 //! `trust`.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -21,14 +22,22 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let loader = arguments.context.loader()?;
-    let (root, store) = (&loader.options().root, TrustStore::new(&folders()?.state));
-    let shown = |path: &std::path::Path| printable(&path.display().to_string()).into_owned();
+    let folders = folders()?;
+    let store = TrustStore::new(&folders.state).with_home(&folders.home);
+    let root = &loader.options().root;
     if arguments.revoke {
-        let outcome = if store.revoke(root)? { "is no longer trusted" } else { "was not trusted" };
+        let mut was_trusted = store.revoke(root)?;
+        for folder in loader.project_folders() {
+            was_trusted |= store.revoke(&folder)?;
+        }
+        let outcome = if was_trusted { "is no longer trusted" } else { "was not trusted" };
         output::print(&format!("{} {outcome}.\n", shown(root)))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let files = store.trust(root)?;
+    let mut files = Vec::new();
+    for folder in loader.project_folders() {
+        files.extend(store.trust(&folder)?);
+    }
     if files.is_empty() {
         output::print(&format!("{} has no policy files to trust.\n", shown(root)))?;
     }
@@ -38,4 +47,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let loaded = loader.load(arguments.context.agent.as_deref());
     output::report(&loaded.notices());
     Ok(ExitCode::SUCCESS)
+}
+
+fn shown(path: &Path) -> String {
+    printable(&path.display().to_string()).into_owned()
 }

@@ -18,7 +18,7 @@ use crate::surface;
 const FILLER: &str = "xyz";
 
 /// The tools whose own patterns match a path.
-const FILE_TOOLS: [&str; 6] = ["read", "write", "edit", "ls", "grep", "find"];
+pub(crate) const FILE_TOOLS: [&str; 6] = ["read", "write", "edit", "ls", "grep", "find"];
 
 /// Whether `rule` is consulted on `surface`, as the fallback never is.
 fn counts_on(rule: &Rule, surface: &str) -> bool {

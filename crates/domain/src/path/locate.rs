@@ -1,6 +1,6 @@
 //! Turns a path as a call gives it into a [`PathAccess`].
 
-use super::{Entry, Resolver, text};
+use super::{Entry, Resolver, copies, text};
 use crate::access::{Certainty, Direction, PathAccess, Reach, UNKNOWN};
 use crate::pattern::{expand_home, has_wildcard, pattern_matches};
 use crate::settings::Settings;
@@ -83,6 +83,13 @@ pub(crate) fn locate(
         tool: None,
         resolved,
     };
+    if let Some(counterpart) = copies::counterpart(resolver.workspace, &access.resolved) {
+        if access.written.is_empty() {
+            access.written.push(lexical);
+        }
+        access.written.extend(text::below(platform, &counterpart, resolver.root()).map(str::to_owned));
+        access.written.push(counterpart);
+    }
     if climbs_blindly {
         // No allow may vouch for where this ends up.
         let resolved = std::mem::replace(&mut access.resolved, UNKNOWN.to_string());
@@ -108,6 +115,8 @@ fn written_spellings(resolver: &Resolver<'_>, path: &str, lexical: &str, resolve
         spellings.extend(without.into_iter().filter(|it| !it.is_empty() && !it.ends_with('/')));
         if let Some(tail) = tail.strip_prefix('/').filter(|_| path.starts_with(UNKNOWN)) {
             spellings.extend([tail.to_owned(), text::child(&workspace.home, tail)]);
+            let above_root = workspace.checkout.as_ref().filter(|checkout| **checkout != workspace.root);
+            spellings.extend(above_root.map(|checkout| text::child(checkout, tail)));
         }
     }
     spellings.retain(|it| !it.is_empty());

@@ -1,5 +1,6 @@
 //! Paths: from what a call says to the file that would really be opened.
 
+mod copies;
 mod glob;
 mod guarded;
 mod locate;

@@ -107,12 +107,16 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
 /// The global file, unless a catch-all of the project's would cancel whatever is added there.
 fn destination(loader: &PolicyLoader, arguments: &Arguments) -> Result<Destination> {
     let (options, files) = (loader.options(), loader.files(arguments.context.agent.as_deref()));
-    // The loader puts a scope of its own ahead of the files.
+    // The loader puts a scope of its own ahead of all files but the administrator's.
     let last = |wanted: &dyn Fn(&FileStatus) -> bool| {
         let at = files.iter().rposition(wanted)?;
         Some(Destination { file: Some(PathBuf::from(&files[at].label)), scope: at + 1 })
     };
-    let is_own_project = |file: &FileStatus| file.origin == Origin::Project && file.trust == Trust::Trusted;
+    let is_own_project = |file: &FileStatus| {
+        let is_at_root = file.folder.as_ref() == Some(&options.root);
+        file.origin == Origin::Project && file.trust == Trust::Trusted && is_at_root
+    };
+    let in_code = files.iter().filter(|file| file.origin == Origin::Admin).count();
     if arguments.project {
         return last(&is_own_project)
             .context("this project has no trusted policy file: write one, then run `sayso trust`");
@@ -127,13 +131,16 @@ fn destination(loader: &PolicyLoader, arguments: &Arguments) -> Result<Destinati
     Ok(match &options.global {
         GlobalPolicy::Discovered => last(&|file| is_own_project(file) && cancels(file))
             .or_else(|| last(&|file| file.origin == Origin::Global))
-            .unwrap_or(Destination { file: options.folders.as_ref().map(|it| it.global_policy()), scope: 0 }),
+            .unwrap_or(Destination {
+                file: options.folders.as_ref().map(|it| it.global_policy()),
+                scope: in_code,
+            }),
         // The file may be the project's too, and then counts last as that.
         GlobalPolicy::File(file) => Destination {
             file: Some(file.clone()),
-            scope: last(&|other| Path::new(&other.label) == file).map_or(1, |found| found.scope),
+            scope: last(&|other| Path::new(&other.label) == file).map_or(in_code + 1, |found| found.scope),
         },
-        _ => Destination { file: None, scope: 1 },
+        _ => Destination { file: None, scope: in_code + 1 },
     })
 }
 
@@ -167,10 +174,9 @@ fn apply(file: &Path, before: Option<&[u8]>, chosen: &[Suggestion], loader: &Pol
              remove it, run `sayso init`, and apply again.\n",
         );
     }
-    let renewed =
-        options.folders.as_ref().zip(before).map(|(folders, before)| {
-            TrustStore::new(&folders.state).renew(&options.root, file, before, &after)
-        });
+    let renewed = options.folders.as_ref().zip(before).map(|(folders, before)| {
+        TrustStore::new(&folders.state).with_home(&folders.home).renew(&options.root, file, before, &after)
+    });
     if let Some(Err(error)) = renewed {
         let error = printable(&error.to_string()).into_owned();
         output::note(&format!(

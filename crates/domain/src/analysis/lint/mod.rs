@@ -93,7 +93,7 @@ pub fn lint(policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
         lints[start..].sort_by_key(|lint| lint.diagnostic.source.as_ref().map(|source| source.line));
     }
     // An untrusted file is linted for the day on which it is trusted.
-    let trusted = policy.scopes().iter().cloned().map(|scope| crate::Scope { trusted: true, ..scope });
+    let trusted = policy.scopes().iter().map(crate::Scope::as_trusted);
     let cancelled = Policy::compose(trusted.collect(), policy.workspace().clone()).cancelled_denies();
     lints.extend(cancelled.into_iter().map(|diagnostic| Lint { kind: LintKind::CancelledDeny, diagnostic }));
     lints.extend(mistakes::open_shell(policy));

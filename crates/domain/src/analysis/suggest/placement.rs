@@ -53,9 +53,10 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn new(policy: &Policy, scope: usize) -> Self {
-        let through = |scopes: usize| policy.scopes().iter().take(scopes).map(|it| it.rules.len()).sum();
+        let end: usize = policy.scopes().iter().take(scope + 1).map(|it| it.ordered_rules().len()).sum();
+        let start = end - policy.scopes().get(scope).map_or(0, |edited| edited.own_rules().len());
         let rules = policy.rules().iter().cloned().collect();
-        Self { rules, own: through(scope)..through(scope + 1), home: policy.workspace().home.clone() }
+        Self { rules, own: start..end, home: policy.workspace().home.clone() }
     }
 
     /// After the surface's catch-all and ahead of its asks and denies, which therefore still win.

@@ -1,62 +1,37 @@
-//! The `permission` block of an agent file.
-//!
-//! These files are often not YAML: `*: ask` would be an alias, and other fields hold free text. So the
-//! block is read by indentation, as Pi users know it, and the other fields are never looked at.
+//! A key and the deeper lines after it, as a tree.
 
 use std::ops::Range;
 
-use super::document::{Document, Member, Node, Value};
+use super::line::{Line, TAB_STOP};
+use crate::policy::document::{Document, Member, Node, Value};
+use crate::policy::permission::RULE_KEYS;
 
 const MAX_DEPTH: usize = 8;
 
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    indent: usize,
-    /// Without its indentation.
-    text: &'a str,
-    offset: usize,
+/// How many of `lines` belong to the first one's key.
+pub(super) fn length(lines: &[Line<'_>]) -> usize {
+    let Some((first, rest)) = lines.split_first() else { return 0 };
+    1 + rest.iter().take_while(|next| next.continues(first.indent)).count()
 }
 
-impl Line<'_> {
-    /// Whether it belongs to a key at `indent`. A closing brace may line up with its key.
-    fn continues(&self, indent: usize) -> bool {
-        self.indent > indent || (self.indent == indent && self.text.starts_with('}'))
+/// Reads a whole `permission` block.
+pub(super) fn read(block: &[Line<'_>], document: &mut Document<'_>) -> Option<Member> {
+    let has_spaces = block.iter().any(|line| line.blanks.contains(' '));
+    if has_spaces && let Some(line) = block.iter().find(|line| line.blanks.contains('\t')) {
+        let message = format!("this block mixes tabs and spaces, so a tab counts as up to {TAB_STOP} spaces");
+        document.warn(&line.range(), message, "indent with spaces");
     }
+    member(block, 0, document)
 }
 
-/// A map with the file's `permission` members, which is empty if it has no frontmatter.
-pub(super) fn parse(document: &mut Document<'_>) -> Node {
-    let mut offset = 0;
-    let mut lines = document.text.split_inclusive('\n').map(|whole| {
-        let indent = whole.len() - whole.trim_start().len();
-        offset += whole.len();
-        Line { indent, text: whole.trim(), offset: offset - whole.len() + indent }
-    });
-    let mut members = Vec::new();
-    if lines.find(|line| !line.text.is_empty()).is_some_and(|first| first.text == "---") {
-        let inside = lines.take_while(|line| !(line.indent == 0 && matches!(line.text, "---" | "...")));
-        let lines: Vec<Line<'_>> =
-            inside.filter(|line| !line.text.is_empty() && !line.text.starts_with('#')).collect();
-        let margin = lines.first().map_or(0, |line| line.indent);
-        for block in lines.chunk_by(|_, next| next.continues(margin)) {
-            if block[0].text.split_once(':').is_some_and(|(key, _)| unquote(key.trim()) == "permission") {
-                members.extend(member(block, 0, document));
-            }
-        }
-    }
-    Node { value: Value::Map(members), range: 0..0 }
-}
-
-/// Reads a line and the deeper lines after it.
 fn member(block: &[Line<'_>], depth: usize, document: &mut Document<'_>) -> Option<Member> {
     let (line, children) = block.split_first()?;
-    let whole = line.offset..line.offset + line.text.len();
     let Some((key, rest)) = split_key(line.text).filter(|_| depth <= MAX_DEPTH) else {
-        document.error(&whole, "this line is not `key: value`", "write it as in `git *: ask`");
+        document.error(&line.range(), "this line is not `key: value`", "write it as in `git *: ask`");
         return None;
     };
     let inline = without_comment(rest.trim());
-    let start = whole.end - rest.trim_start().len();
+    let start = line.range().end - rest.trim_start().len();
     let range = start..start + inline.len();
     let continued = || children.iter().map(|child| without_comment(child.text)).collect::<Vec<_>>().join(" ");
     let value = if let ("", [only]) = (inline, children)
@@ -64,15 +39,7 @@ fn member(block: &[Line<'_>], depth: usize, document: &mut Document<'_>) -> Opti
     {
         Value::Text(unquote(without_comment(only.text)))
     } else if inline.is_empty() && !children.first().is_some_and(|first| first.text.starts_with('{')) {
-        let mut members = Vec::new();
-        let mut rest = children;
-        while let Some(first) = rest.first() {
-            let (block, later) =
-                rest.split_at(1 + rest[1..].iter().take_while(|next| next.continues(first.indent)).count());
-            members.extend(member(block, depth + 1, document));
-            rest = later;
-        }
-        Value::Map(members)
+        Value::Map(members(children, depth + 1, document))
     } else if inline.is_empty() || inline.starts_with('{') {
         flow(&format!("{inline} {}", continued()), &range, depth, document)
     } else if inline.starts_with(['|', '>']) {
@@ -80,18 +47,56 @@ fn member(block: &[Line<'_>], depth: usize, document: &mut Document<'_>) -> Opti
     } else {
         if let Some(child) = children.first() {
             document.error(
-                &(child.offset..child.offset + child.text.len()),
+                &child.range(),
                 "this line is indented under a value",
                 "line it up with the key above",
             );
         }
-        Value::Text(unquote(inline))
+        match inline {
+            "true" | "false" if key != "reason" => Value::Boolean(inline == "true"),
+            _ => Value::Text(unquote(inline)),
+        }
     };
     Some(Member {
         key: unquote(key),
         key_range: line.offset..line.offset + key.len(),
         node: Node { value, range },
     })
+}
+
+fn members(mut lines: &[Line<'_>], depth: usize, document: &mut Document<'_>) -> Vec<Member> {
+    let mut members: Vec<Member> = Vec::new();
+    // A surface with nothing under it, whose patterns may have lost their indentation.
+    let mut bare_surface = None;
+    while !lines.is_empty() {
+        let (block, later) = lines.split_at(length(lines));
+        lines = later;
+        let Some(next) = member(block, depth, document) else { continue };
+        let is_pattern = next.key.contains([' ', '*', '/', '.']);
+        if is_pattern
+            && let Some(Member { key, node, .. }) = bare_surface.and_then(|at| members.get_mut(at))
+            && let Value::Map(patterns) = &mut node.value
+        {
+            document.error(
+                &next.key_range,
+                format!("this pattern is not indented under `{key}`"),
+                "indent it",
+            );
+            patterns.push(next);
+            continue;
+        }
+        let is_bare = depth == 1 && matches!(&next.node.value, Value::Map(patterns) if patterns.is_empty());
+        if is_bare && !block[0].text.contains('{') {
+            document.warn(
+                &next.key_range,
+                format!("`{}` has no rules under it", next.key),
+                "indent its rules",
+            );
+        }
+        bare_surface = is_bare.then_some(members.len());
+        members.push(next);
+    }
+    members
 }
 
 /// Reads `{ key: value, ... }`.
@@ -101,7 +106,8 @@ fn flow(text: &str, range: &Range<usize>, depth: usize, document: &mut Document<
         document.error(range, "this `{` is not closed", "add the `}`");
         inner
     });
-    let (mut level, mut quote) = (0_usize, None);
+    let mut level = 0_usize;
+    let mut quote = None;
     let entries = inner.split(|char: char| {
         match (quote, char) {
             (Some(open), _) if open == char => quote = None,
@@ -112,11 +118,8 @@ fn flow(text: &str, range: &Range<usize>, depth: usize, document: &mut Document<
         }
         char == ',' && level == 0 && quote.is_none()
     });
-    let lines = entries.map(str::trim).filter(|entry| !entry.is_empty()).map(|text| Line {
-        indent: 0,
-        text,
-        offset: range.start,
-    });
+    let lines =
+        entries.map(str::trim).filter(|entry| !entry.is_empty()).map(|text| Line::inline(text, range.start));
     Value::Map(lines.filter_map(|line| member(&[line], depth + 1, document)).collect())
 }
 
@@ -128,7 +131,7 @@ fn split_key(line: &str) -> Option<(&str, &str)> {
             .skip(1)
             .find(|&end| line[end..].trim_start().starts_with(':'))
     });
-    let is_field = ["reason:", "action:"].iter().any(|field| line.starts_with(field));
+    let is_field = line.split_once(':').is_some_and(|(key, _)| RULE_KEYS.contains(&key));
     let colons = || line.match_indices(':').map(|(at, _)| at);
     let ends_key = |at: &usize| line[at + 1..].chars().next().is_none_or(char::is_whitespace);
     let before_value = |at: &usize| {

@@ -1,0 +1,85 @@
+//! What a loader is told.
+
+use std::path::{Path, PathBuf};
+
+use sayso_domain::Ruleset;
+
+use super::presets::Preset;
+use crate::environment::Folders;
+
+/// Where the global scope comes from.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub enum GlobalPolicy {
+    /// Pi's global file and then ours, in the user's folders.
+    #[default]
+    Discovered,
+    /// This file alone, which is an agent file if its name ends in `.md`. It is invalid if it is missing.
+    File(PathBuf),
+    /// This text alone.
+    Text {
+        /// How rules and diagnostics name it.
+        label: String,
+        /// The policy, as JSON with comments.
+        content: Vec<u8>,
+    },
+    /// These rules alone.
+    Rules(Ruleset),
+}
+
+impl From<Preset> for GlobalPolicy {
+    fn from(preset: Preset) -> Self {
+        Self::Text { label: format!("preset:{}", preset.name()), content: preset.text().into() }
+    }
+}
+
+/// Which files to read, and which to believe.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct PolicyOptions {
+    /// The project root.
+    pub root: PathBuf,
+    /// The folder that relative paths start from.
+    pub cwd: PathBuf,
+    /// The folder down to which project policies stack, if it is not `cwd`.
+    pub working_folder: Option<PathBuf>,
+    /// The user's folders. Without them, none of the user's own files are read.
+    pub folders: Option<Folders>,
+    /// What `~` means, if not the home of `folders`.
+    pub home: Option<PathBuf>,
+    /// The global scope.
+    pub global: GlobalPolicy,
+    /// Whether the project's own policy files are read.
+    pub reads_project: bool,
+    /// Whether the project is trusted whatever the trust store says.
+    pub trusts_project: bool,
+    /// Whether Pi calls the project trusted, which covers only its own files.
+    pub pi_trusts_project: bool,
+    /// More folders that are free to read, such as the host's own package.
+    pub infrastructure: Vec<PathBuf>,
+    /// More files that only a person may let an agent change, such as the gate's own program.
+    pub guarded: Vec<PathBuf>,
+}
+
+impl PolicyOptions {
+    /// Every scope of the project at `root`, which is also the working folder.
+    pub fn new(root: PathBuf, folders: Option<Folders>) -> Self {
+        Self {
+            cwd: root.clone(),
+            root,
+            working_folder: None,
+            folders,
+            home: None,
+            global: GlobalPolicy::Discovered,
+            reads_project: true,
+            trusts_project: false,
+            pi_trusts_project: false,
+            infrastructure: Vec::new(),
+            guarded: Vec::new(),
+        }
+    }
+
+    pub(super) fn home(&self) -> Option<&Path> {
+        self.home.as_deref().or(self.folders.as_ref().map(|folders| folders.home.as_path()))
+    }
+}

@@ -1,0 +1,83 @@
+//! Finds the git checkout around a folder, and the main checkout of a worktree, without running git.
+
+use std::path::{Path, PathBuf};
+
+use crate::files::path_text;
+use crate::inputs::{Found, Inputs};
+
+/// A repository's working tree.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Checkout {
+    pub top: PathBuf,
+    /// If it is a linked worktree: the main checkout, or the folder of a bare repository.
+    pub main: Option<PathBuf>,
+}
+
+impl Checkout {
+    /// The nearest checkout among `folders`, which lead upward. A submodule is a part of the checkout above it.
+    pub(crate) fn around<'f>(folders: impl Iterator<Item = &'f Path>, inputs: &mut Inputs) -> Option<Self> {
+        let mut submodule = None;
+        for folder in folders {
+            let checkout = |main| Some(Self { top: folder.to_owned(), main });
+            match inputs.look(&folder.join(".git")) {
+                Found::Folder => return checkout(None),
+                Found::File(_) => match main_checkout(folder, inputs) {
+                    Some(main) => return checkout(Some(main)),
+                    None => submodule = checkout(None),
+                },
+                _ => {}
+            }
+        }
+        submodule
+    }
+
+    /// The checkout that stands for the repository, whichever worktree this is.
+    pub(crate) fn identity(&self) -> &Path {
+        self.main.as_deref().unwrap_or(&self.top)
+    }
+
+    /// Where `folder` lies in the main checkout, if this is a worktree that holds it.
+    pub(crate) fn in_main(&self, folder: &Path) -> Option<PathBuf> {
+        let below = folder.strip_prefix(&self.top).ok()?;
+        Some(self.main.as_ref()?.components().chain(below.components()).collect())
+    }
+}
+
+fn main_checkout(top: &Path, inputs: &mut Inputs) -> Option<PathBuf> {
+    let mut follow = |folder: &Path, file: &str, prefix: &str| {
+        let text = String::from_utf8(inputs.read(&folder.join(file)).ok()??).ok()?;
+        std::fs::canonicalize(folder.join(text.strip_prefix(prefix)?.trim())).ok()
+    };
+    let private = follow(top, ".git", "gitdir:")?;
+    let common = follow(&private, "commondir", "")?;
+    // Any folder can claim to be a worktree, and would get a project's trust and grants. The repository must agree.
+    let registered = follow(&private, "gitdir", "")?;
+    let is_genuine = private.parent()? == common.join("worktrees")
+        && registered.parent()? == std::fs::canonicalize(top).ok()?;
+    if !is_genuine {
+        return None;
+    }
+    if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
+}
+
+/// The roots whose grants apply in the project at `root`: its own names, and those of its repository.
+///
+/// A new grant is kept under the first.
+pub fn same_projects(root: &str) -> Vec<String> {
+    let root = Path::new(root);
+    let mut roots = same_folders(root);
+    if let Some(checkout) = Checkout::around(root.ancestors(), &mut Inputs::default())
+        && checkout.top != root
+    {
+        roots.extend(same_folders(&checkout.top));
+    }
+    roots
+}
+
+/// The names under which a project's records are looked up. New ones are kept under the first, which all of
+/// the repository's worktrees share.
+pub(crate) fn same_folders(folder: &Path) -> Vec<String> {
+    let checkout = Checkout::around(folder.ancestors(), &mut Inputs::default());
+    let in_main = checkout.and_then(|checkout| checkout.in_main(folder));
+    in_main.as_deref().into_iter().chain([folder]).map(path_text).collect()
+}
