@@ -6,6 +6,7 @@
 pub mod access;
 pub mod analysis;
 mod call;
+pub mod confine;
 mod decision;
 mod diagnostic;
 mod effect;

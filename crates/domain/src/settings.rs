@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::access::Direction;
+use crate::confine::SandboxSettings;
 use crate::effect::EffectSet;
 
 /// One scope's settings. What is unset is inherited from the scopes before it.
@@ -25,6 +26,8 @@ pub struct Settings {
     pub command_effects: BTreeMap<String, CommandEffects>,
     /// The configured MCP servers, by which a tool's name is split.
     pub mcp_servers: Vec<String>,
+    /// `sandbox`: whether and how calls are confined.
+    pub sandbox: SandboxSettings,
 }
 
 impl Settings {
@@ -37,6 +40,7 @@ impl Settings {
         self.shell_tools.extend(later.shell_tools.clone());
         self.command_effects.extend(later.command_effects.clone());
         self.mcp_servers.extend(later.mcp_servers.iter().cloned());
+        self.sandbox.overlay(&later.sandbox);
     }
 }
 

@@ -1,0 +1,373 @@
+//! The plan of a confinement, on file trees held in memory.
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+use sayso_domain::confine::{Exposure, GapKind, GitUse, Kind, Listed, Machine, Needs, Plan, Survey};
+use sayso_domain::{Action, Entry, PathProbe, Platform, Policy, Rule, Scope, ToolCall, Workspace};
+
+const ROOT: &str = "/home/u/project";
+
+/// Files with their text, and links. Folders are implied.
+#[derive(Debug, Default)]
+struct Tree {
+    files: BTreeMap<String, String>,
+    links: BTreeMap<String, String>,
+    unlistable: Vec<String>,
+    committed: Vec<String>,
+}
+
+fn absolute(path: &str) -> String {
+    if path.starts_with('/') { path.to_owned() } else { format!("{ROOT}/{path}") }
+}
+
+impl Tree {
+    fn of(files: &[&str]) -> Self {
+        let files = files.iter().chain(&["README.md", "/usr/bin/sh", "/tmp/note"]);
+        Self { files: files.map(|path| (absolute(path), String::new())).collect(), ..Self::default() }
+    }
+
+    fn with_text(mut self, path: &str, text: &str) -> Self {
+        self.files.insert(absolute(path), text.to_owned());
+        self
+    }
+
+    fn with_link(mut self, path: &str, target: &str) -> Self {
+        self.links.insert(absolute(path), target.to_owned());
+        self
+    }
+
+    fn below(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = format!("{}/", folder.trim_end_matches('/'));
+        self.files.keys().chain(self.links.keys()).filter_map(move |path| path.strip_prefix(&prefix))
+    }
+}
+
+impl PathProbe for Tree {
+    fn entry(&self, path: &str) -> Entry {
+        match self.links.get(path) {
+            Some(target) => Entry::Link(target.clone()),
+            None if self.below(path).next().is_some() => Entry::Folder,
+            None if self.files.contains_key(path) => Entry::File,
+            None => Entry::Missing,
+        }
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let mut names: Vec<_> =
+            self.below(folder).map(|it| it.split('/').next().unwrap().to_owned()).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+}
+
+impl Survey for Tree {
+    fn entry_at(&self, path: &str) -> Entry {
+        self.entry(path)
+    }
+
+    fn contents(&self, folder: &str) -> Option<Vec<Listed>> {
+        let listed = |name: String| match self.entry(&format!("{folder}/{name}")) {
+            Entry::Folder => Listed::new(name, Kind::Folder),
+            Entry::Link(_) => Listed::new(name, Kind::Link),
+            _ => Listed::new(name, Kind::File),
+        };
+        let can_list = !self.unlistable.iter().any(|it| it == folder);
+        can_list.then(|| self.list(folder).into_iter().map(listed).collect())
+    }
+
+    fn small_text(&self, file: &str) -> Option<String> {
+        self.files.get(file).cloned()
+    }
+
+    fn is_in_index(&self, file: &str, _index: &str) -> bool {
+        self.committed.iter().any(|it| it == file)
+    }
+}
+
+fn policy_of(scopes: Vec<Scope>) -> Policy {
+    let mut workspace = Workspace::new(ROOT).with_home("/home/u");
+    workspace.platform = Platform::Linux;
+    workspace.guarded = [".sayso/config.json", ".claude/settings.json"].map(str::to_owned).into();
+    Policy::compose(scopes, workspace)
+}
+
+fn scope(rules: &[(&str, &str, Action)]) -> Scope {
+    Scope::new(
+        rules.iter().map(|(surface, pattern, action)| Rule::new(*surface, *pattern, *action)).collect(),
+    )
+}
+
+fn usual() -> Scope {
+    scope(&[
+        ("path", "*.env", Action::Deny),
+        ("path", "*.env.*", Action::Deny),
+        ("path", "*.env.example", Action::Allow),
+        ("path_write", "*/.mcp.json", Action::Ask),
+        ("path_write", "*/.github/workflows/*", Action::Ask),
+        ("external_directory", "/tmp/*", Action::Allow),
+    ])
+}
+
+fn plan_for(scope: Scope, tree: &Tree, git: GitUse) -> Plan {
+    let mut needs = Needs::default();
+    needs.git = git;
+    Plan::new(&policy_of(vec![scope]), &needs, &Machine::default(), tree)
+}
+
+#[track_caller]
+fn assert_exposures(plan: &Plan, expected: &[(&str, Exposure)]) {
+    for (path, exposure) in expected {
+        assert_eq!(plan.exposure(&absolute(path)), *exposure, "{path} in {:#?}", plan.places);
+    }
+}
+
+#[test]
+fn the_default_plan_opens_the_project_the_system_and_the_caches() {
+    let tree = Tree::of(&[
+        "a/b/.env",
+        ".env.example",
+        "target/.env",
+        "/home/u/.ssh/id",
+        "/home/u/.cargo/bin/cargo",
+        "/home/u/.cargo/credentials.toml",
+        "/home/u/.npm/x",
+        "/etc/shadow",
+    ]);
+    let plan = plan_for(usual(), &tree, GitUse::None);
+    assert_exposures(
+        &plan,
+        &[
+            ("README.md", Exposure::Writable),
+            (".env.example", Exposure::Writable),
+            ("a/b/.env", Exposure::Masked),
+            ("target/.env", Exposure::Masked),
+            (".mcp.json", Exposure::ReadOnly),
+            (".github/workflows/ci.yml", Exposure::ReadOnly),
+            (".sayso/config.json", Exposure::ReadOnly),
+            (".git/hooks/pre-commit", Exposure::ReadOnly),
+            ("/usr/bin/sh", Exposure::ReadOnly),
+            ("/etc/shadow", Exposure::Masked),
+            ("/tmp/note", Exposure::Writable),
+            ("/home/u/.ssh/id", Exposure::Hidden),
+            ("/home/u/.cargo/bin/cargo", Exposure::ReadOnly),
+            ("/home/u/.cargo/credentials.toml", Exposure::Hidden),
+            ("/home/u/.npm/x", Exposure::Writable),
+        ],
+    );
+    assert_eq!(plan.pinned, ["a", "a/b", "target"].map(absolute));
+    assert!(plan.place_of(&absolute("a/b/.env")).unwrap().cause.contains("\"*.env\": deny"));
+}
+
+#[test]
+fn a_temporary_folder_that_the_policy_refuses_is_scratch() {
+    let plan = plan_for(scope(&[]), &Tree::of(&[]), GitUse::None);
+    assert_exposures(&plan, &[("/tmp/note", Exposure::Scratch)]);
+}
+
+#[test]
+fn git_can_change_its_folder_but_never_what_it_runs() {
+    let tree = Tree::of(&[".git/HEAD", ".git/config", ".git/modules/a/b/config", ".git/worktrees/w/HEAD"]);
+    assert_exposures(&plan_for(usual(), &tree, GitUse::Reads), &[(".git/HEAD", Exposure::ReadOnly)]);
+    let plan = plan_for(usual(), &tree, GitUse::Writes);
+    assert_exposures(
+        &plan,
+        &[(".git/HEAD", Exposure::Writable), (".git/modules/a/b/HEAD", Exposure::Writable)],
+    );
+    for path in ["config", "hooks/x", "commondir", "modules/a/b/hooks/x", "worktrees/w/commondir"] {
+        assert_exposures(&plan, &[(&format!(".git/{path}"), Exposure::ReadOnly)]);
+    }
+}
+
+#[test]
+fn a_repository_elsewhere_is_opened_only_if_it_names_the_project() {
+    let tree = |back_link: &str| {
+        Tree::of(&["/home/u/main/.git/config", "/home/u/main/a.rs"])
+            .with_text(".git", "gitdir: /home/u/main/.git/worktrees/w\n")
+            .with_text("/home/u/main/.git/worktrees/w/commondir", "../..\n")
+            .with_text("/home/u/main/.git/worktrees/w/gitdir", back_link)
+    };
+    assert_exposures(
+        &plan_for(usual(), &tree("/home/u/project/.git\n"), GitUse::Writes),
+        &[
+            (".git", Exposure::ReadOnly),
+            ("/home/u/main/.git/objects", Exposure::Writable),
+            ("/home/u/main/.git/config", Exposure::ReadOnly),
+            ("/home/u/main/a.rs", Exposure::Hidden),
+        ],
+    );
+    let foreign = plan_for(usual(), &tree("/home/u/other/.git\n"), GitUse::Writes);
+    assert_exposures(&foreign, &[("/home/u/main/.git/config", Exposure::Hidden)]);
+}
+
+#[test]
+fn a_committed_secret_is_readable_only_for_git_and_is_listed() {
+    let mut tree = Tree::of(&[".git/config", ".env", "b/.env"]);
+    tree.committed.push(absolute(".env"));
+    assert_exposures(&plan_for(usual(), &tree, GitUse::None), &[(".env", Exposure::Masked)]);
+    let plan = plan_for(usual(), &tree, GitUse::Reads);
+    assert_exposures(&plan, &[(".env", Exposure::ReadOnly), ("b/.env", Exposure::Masked)]);
+    assert!(plan.gaps.iter().any(|gap| gap.kind == GapKind::Tracked && gap.path == absolute(".env")));
+}
+
+#[test]
+fn what_an_earlier_call_could_arrange_opens_nothing() {
+    let mut tree = Tree::of(&["locked/.env", "/home/u/other/a"]).with_link("tools", "/home/u/other");
+    tree.unlistable.push(absolute("locked"));
+    let mut machine = Machine::default();
+    machine.variables.insert("PATH".to_owned(), format!("{ROOT}/tools:/home/u"));
+    let plan = Plan::new(&policy_of(vec![usual()]), &Needs::default(), &machine, &tree);
+    assert_exposures(&plan, &[("locked/.env", Exposure::Masked), ("/home/u/other/a", Exposure::Hidden)]);
+}
+
+#[test]
+fn a_link_is_masked_by_its_own_name_and_a_linked_folder_where_it_is() {
+    let tree =
+        Tree::of(&["config/local", "data/key"]).with_link(".env", "config/local").with_link("keys", "data");
+    let plan = plan_for(
+        scope(&[("path", "*.env", Action::Deny), ("path", "keys/*", Action::Deny)]),
+        &tree,
+        GitUse::None,
+    );
+    assert_exposures(&plan, &[(".env", Exposure::Masked), ("data/key", Exposure::Masked)]);
+}
+
+#[test]
+fn the_setting_opens_a_folder_but_not_a_refused_file_or_sayso_s_own() {
+    let tree = Tree::of(&["/home/u/data/a", "/home/u/data/.env", "/home/u/data/sayso/relay.json"]);
+    let mut scope = usual();
+    scope.settings.sandbox.write.push("~/data".to_owned());
+    let mut machine = Machine::default();
+    machine.private.push("/home/u/data/sayso".to_owned());
+    assert_exposures(
+        &Plan::new(&policy_of(vec![scope]), &Needs::default(), &machine, &tree),
+        &[
+            ("/home/u/data/a", Exposure::Writable),
+            ("/home/u/data/.env", Exposure::Masked),
+            ("/home/u/data/sayso/relay.json", Exposure::Masked),
+        ],
+    );
+}
+
+#[test]
+fn a_locked_catch_all_holds_against_the_setting_and_the_caches() {
+    let tree = Tree::of(&["/home/u/data/a", "/home/u/.npm/x"]);
+    let floor = Rule::new("external_directory_write", "*", Action::Deny).locked();
+    let mut later = usual();
+    later.settings.sandbox.write.push("~/data".to_owned());
+    let policy = policy_of(vec![later, Scope::new([floor].into_iter().collect())]);
+    let plan = Plan::new(&policy, &Needs::default(), &Machine::default(), &tree);
+    assert_exposures(
+        &plan,
+        &[("/home/u/data/a", Exposure::ReadOnly), ("/home/u/.npm/x", Exposure::ReadOnly)],
+    );
+}
+
+#[test]
+fn variables_that_look_like_secrets_are_dropped() {
+    let dropped =
+        ["AWS_SECRET_ACCESS_KEY", "DATABASE_URL", "GITHUB_TOKEN", "MINE", "OPENAI_API_KEY", "SSH_AUTH_SOCK"];
+    let kept = ["GIT_AUTHOR_NAME", "NPM_TOKEN", "PATH", "PWD", "TOKENIZERS_PARALLELISM"];
+    let mut machine = Machine::default();
+    machine.variables.extend(dropped.iter().chain(&kept).map(|name| (name.to_string(), "x".to_owned())));
+    machine.variables.insert("DATABASE_URL".to_owned(), "postgres://me:pw@db/app".to_owned());
+    let mut scope = usual();
+    scope.settings.sandbox.keep_variables.push("NPM_*".to_owned());
+    scope.settings.sandbox.drop_variables.push("MINE".to_owned());
+    let plan = Plan::new(&policy_of(vec![scope]), &Needs::default(), &machine, &Tree::of(&[]));
+    assert_eq!(plan.dropped_variables, dropped);
+}
+
+const FOLDERS: [&str; 12] = [
+    "",
+    "",
+    "a/",
+    "a/b/",
+    "keys/",
+    "a/keys/",
+    "x.env/",
+    "target/",
+    ".claude/",
+    "/home/u/o/",
+    "/home/u/o/a/",
+    "/tmp/t/",
+];
+const NAMES: [&str; 8] = [".env", "p.env", ".env.example", "k.pem", "ab", "c", "main.rs", "settings.json"];
+const SURFACES: [&str; 7] =
+    ["path", "path", "path_read", "path_write", "external_directory", "external_directory_write", "pa*"];
+const PATTERNS: [&str; 20] = [
+    "*",
+    "*.env",
+    "*.env*",
+    "*.example",
+    "*.pem",
+    "a/*",
+    "a/b/*",
+    "*/keys/*",
+    "keys/*",
+    "a/c",
+    "?",
+    "a/?",
+    "*a*b",
+    "~/o/*",
+    "~/o/a/*",
+    "/tmp/*",
+    "/tmp/t/k*",
+    "*/main.rs",
+    "target/*",
+    "a/*.rs",
+];
+
+fn any_scope() -> impl Strategy<Value = Scope> {
+    let rule =
+        (select(&SURFACES[..]), select(&PATTERNS[..]), select(&Action::ALL[..]), prop::bool::weighted(0.1));
+    (prop::collection::vec(rule, 0..7), prop::bool::weighted(0.8)).prop_map(|(rules, trusted)| {
+        let rules = rules.into_iter().map(|(surface, pattern, action, is_locked)| {
+            let rule = Rule::new(surface, pattern, action);
+            if is_locked { rule.locked() } else { rule }
+        });
+        let mut scope = Scope::new(rules.collect());
+        scope.trusted = trusted;
+        scope
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(13),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn what_the_policy_refuses_is_out_of_reach_or_listed(
+        scopes in prop::collection::vec(any_scope(), 1..3),
+        files in prop::collection::vec((select(&FOLDERS[..]), select(&NAMES[..])), 1..14),
+    ) {
+        let files: Vec<String> = files.iter().map(|(folder, name)| format!("{folder}{name}")).collect();
+        let tree = Tree::of(&files.iter().map(String::as_str).collect::<Vec<_>>());
+        let policy = policy_of(scopes);
+        let plan = Plan::new(&policy, &Needs::default(), &Machine::default(), &tree);
+        for file in files.iter().map(|file| absolute(file)) {
+            let refuses = |command: String| {
+                let decision = policy.decide(&ToolCall::shell(command), &tree, &[]);
+                let on_files = decision.findings().iter().filter(|it| it.surface != "bash");
+                on_files.map(|finding| finding.action).max() > Some(Action::Allow)
+            };
+            let is_listed = plan.gaps.iter().any(|gap| gap.kind != GapKind::NewFiles && file.starts_with(&gap.path));
+            let exposure = plan.exposure(&file);
+            let may_read = !refuses(format!("cat {file}"));
+            let may_write = !refuses(format!("echo > {file}"));
+            prop_assert!(may_read || is_listed || !exposure.is_readable(), "{file} is readable: {plan:?}");
+            prop_assert!(may_write || is_listed || exposure != Exposure::Writable, "{file} is writable: {plan:?}");
+            if may_read && file.starts_with(ROOT) && !is_listed {
+                prop_assert!(exposure.is_readable(), "{file} is needlessly out of reach: {plan:?}");
+            }
+        }
+    }
+}
