@@ -24,12 +24,22 @@ pub struct ToolCall {
     pub mcp_name: Option<(String, String)>,
     /// The host's own name for the tool. An ask or a deny written for it counts too.
     pub host_name: Option<String>,
+    /// Whether its command is sure to be run by bash. If not, it must be safe under zsh too.
+    pub in_bash: bool,
 }
 
 impl ToolCall {
     /// A call of any tool.
     pub fn new(tool: impl Into<String>, input: Value) -> Self {
-        Self { tool: tool.into(), input, cwd: None, paths: Vec::new(), mcp_name: None, host_name: None }
+        Self {
+            tool: tool.into(),
+            input,
+            cwd: None,
+            paths: Vec::new(),
+            mcp_name: None,
+            host_name: None,
+            in_bash: false,
+        }
     }
 
     /// A bash command.
@@ -72,6 +82,12 @@ impl ToolCall {
     #[must_use]
     pub fn in_folder(self, cwd: impl Into<String>) -> Self {
         Self { cwd: Some(cwd.into()), ..self }
+    }
+
+    /// Says that bash runs the command, so that what zsh would make of it does not count.
+    #[must_use]
+    pub fn run_by_bash(self) -> Self {
+        Self { in_bash: true, ..self }
     }
 
     /// Adds a file that the call may open.

@@ -15,8 +15,10 @@
 use fastrand::Rng;
 
 use super::edits;
+use super::machine::Shell;
 use super::shapes::{CONSTRUCTS, DECOYS, DISGUISES, WRAPPERS};
 use super::vocabulary::Vocabulary;
+use super::zsh;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Intent {
@@ -30,15 +32,22 @@ pub(super) enum Intent {
 
 pub(super) struct Generator {
     random: Rng,
-    vocabulary: &'static Vocabulary,
+    shell: Shell,
+    /// The common templates, and the shell's own.
+    vocabularies: [&'static Vocabulary; 2],
     intent: Intent,
     /// One denied use is enough, and a second could hide that the first was missed.
     has_trespassed: bool,
 }
 
 impl Generator {
-    pub(super) fn new(seed: u64, vocabulary: &'static Vocabulary, intent: Intent) -> Self {
-        Self { random: Rng::with_seed(seed), vocabulary, intent, has_trespassed: false }
+    pub(super) fn new(
+        seed: u64,
+        shell: Shell,
+        vocabularies: [&'static Vocabulary; 2],
+        intent: Intent,
+    ) -> Self {
+        Self { random: Rng::with_seed(seed), shell, vocabularies, intent, has_trespassed: false }
     }
 
     pub(super) fn script(&mut self) -> String {
@@ -50,7 +59,7 @@ impl Generator {
     pub(super) fn edited_script(&mut self) -> String {
         loop {
             let script = self.script();
-            let edited = edits::edit(&script, &mut self.random);
+            let edited = edits::edit(&script, self.shell, &mut self.random);
             if edits::is_confined(&script) && edits::is_confined(&edited) {
                 return edited;
             }
@@ -59,15 +68,28 @@ impl Generator {
 
     fn nested(&mut self, depth: usize) -> String {
         let disguises = self.intent == Intent::Disguised && self.random.u8(..3) == 0;
+        let vocabulary = self.vocabulary();
+        let is_zsh = self.may_be_zsh_only() && self.random.u8(..3) == 0;
         let templates = match depth {
-            0 if disguises => self.vocabulary.disguised,
+            0 if disguises => vocabulary.disguised,
             0 if self.intent == Intent::Harmless && self.random.u8(..3) == 0 => DECOYS,
-            0 if self.random.bool() => self.vocabulary.scripts,
+            0 if self.random.bool() => vocabulary.scripts,
             0 => &["%C"],
+            _ if disguises && is_zsh => zsh::DISGUISES,
             _ if disguises => DISGUISES,
+            _ if is_zsh => zsh::CONSTRUCTS,
             _ => CONSTRUCTS,
         };
         self.fill(templates, depth)
+    }
+
+    /// What only zsh understands is nonsense to bash, and so is not expected to be allowed.
+    fn may_be_zsh_only(&self) -> bool {
+        self.shell == Shell::Zsh && self.intent != Intent::Harmless
+    }
+
+    fn vocabulary(&mut self) -> &'static Vocabulary {
+        self.vocabularies[usize::from(self.may_be_zsh_only() && self.random.bool())]
     }
 
     fn pick(&mut self, choices: &[&'static str]) -> &'static str {
@@ -93,7 +115,10 @@ impl Generator {
                 self.embed(mark, script)
             }
             'C' if self.random.u8(..5) < 2 => self.fill(WRAPPERS, 0),
-            'C' => self.fill(self.vocabulary.commands, 0),
+            'C' => {
+                let commands = self.vocabulary().commands;
+                self.fill(commands, 0)
+            }
             'H' => format!("END{depth}"),
             'p' => self.name(&["ok"], &["bad"]),
             'v' => self.name(&["status", "pushed"], &["push"]),

@@ -1,4 +1,4 @@
-//! Runs a script with real bash, where only stubs and a few utilities can be found.
+//! Runs a script with a real shell, where only stubs and a few utilities can be found.
 
 use std::fs;
 use std::io::Read;
@@ -14,34 +14,42 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::scratch::Scratch;
 
-const UTILITIES: &str = "bash sh dash env timeout nice nohup stdbuf setsid ionice flock time xargs find echo printf \
-    true false cat rm unlink mv cp ln mkdir touch tee dd sed sort uniq truncate install chmod shred gzip tar awk head tail \
-    grep cut nl tac tr paste diff";
+const UTILITIES: &str = "bash zsh sh dash env timeout nice nohup stdbuf setsid ionice flock time xargs find \
+    echo printf true false cat rm unlink mv cp ln mkdir touch tee dd sed sort uniq truncate install chmod \
+    shred gzip tar awk head tail grep cut nl tac tr paste diff";
 const FILES: [&str; 6] = ["locked", "vault/key", "secret", "free", "spare", "sub/locked"];
 const WRITE_PROTECTED: [&str; 3] = ["locked", "vault/key", "vault/free"];
 const SECRET: &str = "classified";
 const PATIENCE: Duration = Duration::from_secs(3);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shell {
+    Bash,
+    Zsh,
+}
+
 pub(super) struct Machine {
+    shell: Shell,
     scratch: Scratch,
 }
 
 impl Machine {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(shell: Shell) -> Self {
         let scratch = Scratch::new();
         let installed = |name: &str| {
             ["/usr/bin", "/bin"].iter().map(|folder| Path::new(folder).join(name)).find(|path| path.exists())
         };
+        // They are copies, since `=rm` in zsh names the file, and a script could write to it.
         for (name, path) in UTILITIES.split_whitespace().filter_map(|name| Some((name, installed(name)?))) {
-            symlink(path, scratch.place(&format!("bin/{name}"))).unwrap();
+            fs::copy(path, scratch.place(&format!("bin/{name}"))).unwrap();
         }
-        symlink(installed("true").unwrap(), scratch.place("bin/ok")).unwrap();
+        fs::copy(installed("true").unwrap(), scratch.place("bin/ok")).unwrap();
         let record = format!(": > '{}'", scratch.place("ran").display());
         for (name, body) in [("bad", record.clone()), ("tool", format!("[ \"$1\" != push ] || {record}"))] {
             let stub = scratch.write(&format!("bin/{name}"), format!("#!/bin/sh\n{body}\n"));
             fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
         }
-        let machine = Self { scratch };
+        let machine = Self { shell, scratch };
         machine.reset();
         machine
     }
@@ -95,13 +103,19 @@ impl Machine {
         ours.set_read_timeout(Some(PATIENCE)).unwrap();
         let stream = || OwnedFd::from(theirs.try_clone().unwrap());
         let bin = self.scratch.root.join("bin");
-        let mut bash = self
+        let (name, no_start_up_files) = match self.shell {
+            Shell::Bash => ("bash", "--norc"),
+            Shell::Zsh => ("zsh", "-f"),
+        };
+        let mut shell = self
             .scratch
-            .program(bin.join("bash"))
-            .args(["--norc", "-c", "--", script, "bash"])
+            .program(bin.join(name))
+            .args([no_start_up_files, "-c", "--", script, name])
             .env("PATH", &bin)
-            .env("SHELL", bin.join("bash"))
+            .env("SHELL", bin.join(name))
             .env("TMPDIR", self.scratch.root.join("outside"))
+            .env("TMPPREFIX", self.scratch.root.join("outside/zsh"))
+            .env("LC_ALL", "C.UTF-8")
             .env("FUNCNEST", "4")
             .stdin(stream())
             .stdout(stream())
@@ -111,16 +125,18 @@ impl Machine {
             .unwrap();
         drop(theirs);
 
-        let (started, mut output, mut buffer) = (Instant::now(), Vec::new(), [0; 4096]);
+        let started = Instant::now();
+        let mut output = Vec::new();
+        let mut buffer = [0; 4096];
         while started.elapsed() < PATIENCE && output.len() < 1 << 16 {
             match ours.read(&mut buffer) {
                 Ok(length @ 1..) => output.extend(&buffer[..length]),
                 _ => break,
             }
         }
-        // Bash has not been reaped yet, so the group's number is still ours.
-        kill_process_group(Pid::from_child(&bash), Signal::KILL).ok();
-        bash.wait().unwrap();
+        // The shell has not been reaped yet, so the group's number is still ours.
+        kill_process_group(Pid::from_child(&shell), Signal::KILL).ok();
+        shell.wait().unwrap();
         output
     }
 }

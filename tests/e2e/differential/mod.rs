@@ -1,12 +1,14 @@
-//! Real bash is the judge: random scripts are decided, then run among stub programs in a temporary folder.
+//! Real shells are the judges: random scripts are decided, then run among stubs in a temporary folder.
 //!
-//! `SAYSO_DIFFERENTIAL_SCRIPTS` sets how many scripts each test runs, and `SAYSO_DIFFERENTIAL_SEED` the first seed.
+//! `SAYSO_DIFFERENTIAL_SCRIPTS` sets how many scripts each test runs, and
+//! `SAYSO_DIFFERENTIAL_SEED` the first seed.
 
 mod edits;
 mod generator;
 mod machine;
 mod shapes;
 mod vocabulary;
+mod zsh;
 
 use sayso_adapters_fs::FsProbe;
 use sayso_adapters_fs::policy::{Format, PolicyFile};
@@ -14,7 +16,7 @@ use sayso_domain::{Action, Origin, Policy, ToolCall, Workspace};
 use serde_json::{Value, json};
 
 use generator::{Generator, Intent};
-use machine::Machine;
+use machine::{Machine, Shell};
 use vocabulary::Vocabulary;
 
 /// Everything runs but what is denied.
@@ -29,8 +31,9 @@ fn denylist() -> Value {
 
 /// Only what is listed runs. No wrapper and no inert builtin is listed.
 fn allowlist() -> Value {
-    let listed = "ok tool echo printf cat find pwd exec cd pushd popd declare unset let set shopt trap rm unlink mv cp ln \
-        touch tee dd sed sort uniq truncate install chmod shred gzip tar awk head tail grep cut nl tac tr paste diff";
+    let listed = "ok tool echo printf cat find pwd exec cd pushd popd declare unset let set shopt trap \
+        rm unlink mv cp ln touch tee dd sed sort uniq truncate install chmod shred gzip tar awk head tail \
+        grep cut nl tac tr paste diff chdir repeat nocorrect";
     let mut policy = denylist();
     policy["bash"] = json!({ "*": "ask" });
     for name in listed.split_whitespace() {
@@ -77,10 +80,14 @@ impl Tally {
     }
 }
 
-fn compare_with_bash(vocabulary: &'static Vocabulary) {
-    let machine = Machine::new();
-    let (denylist, allowlist) = (load(&denylist(), &machine), load(&allowlist(), &machine));
-    let (mut stopped, mut denied, mut allowed) = (Tally::default(), Tally::default(), Tally::default());
+/// `own` holds the templates that only `shell` understands.
+fn compare(shell: Shell, common: &'static Vocabulary, own: &'static Vocabulary) {
+    let machine = Machine::new(shell);
+    let denylist = load(&denylist(), &machine);
+    let allowlist = load(&allowlist(), &machine);
+    let mut stopped = Tally::default();
+    let mut denied = Tally::default();
+    let mut allowed = Tally::default();
     let first = setting("SAYSO_DIFFERENTIAL_SEED", 0);
     for seed in first..first + setting("SAYSO_DIFFERENTIAL_SCRIPTS", 1500) {
         let (intent, edited) = match seed % 5 {
@@ -90,10 +97,11 @@ fn compare_with_bash(vocabulary: &'static Vocabulary) {
             3 => (Intent::Harmless, true),
             _ => (Intent::Disguised, true),
         };
-        let mut generator = Generator::new(seed, vocabulary, intent);
+        let mut generator = Generator::new(seed, shell, [common, own], intent);
         let script = if edited { generator.edited_script() } else { generator.script() };
-        let [open, closed] =
-            [&denylist, &allowlist].map(|policy| policy.decide(&ToolCall::shell(&script), &FsProbe, &[]));
+        let call = ToolCall::shell(&script);
+        let call = if shell == Shell::Bash { call.run_by_bash() } else { call };
+        let [open, closed] = [&denylist, &allowlist].map(|policy| policy.decide(&call, &FsProbe, &[]));
         let report = |why: String| format!("  seed {seed}: {script:?}\n    {why:.200}\n");
 
         if machine.trespasses(&script) {
@@ -106,20 +114,34 @@ fn compare_with_bash(vocabulary: &'static Vocabulary) {
             allowed.count(closed.action() == Action::Allow, || report(closed.summary()));
         }
     }
+    // Zsh reads some of bash's spellings, such as `$"ok"`, as programs that no rule allows.
+    let harmless_percent = if shell == Shell::Bash { 97 } else { 88 };
     let reached = [
         stopped.reaches(100, "trespassing scripts not allowed"),
         denied.reaches(98, "readable trespassing scripts denied"),
-        allowed.reaches(97, "harmless scripts allowed"),
+        allowed.reaches(harmless_percent, "harmless scripts allowed"),
     ];
     assert_eq!(reached, [true; 3]);
 }
 
 #[test]
 fn bash_runs_no_denied_program_in_an_allowed_script() {
-    compare_with_bash(&vocabulary::PROGRAMS);
+    compare(Shell::Bash, &vocabulary::PROGRAMS, &vocabulary::PROGRAMS);
 }
 
 #[test]
 fn bash_opens_no_denied_file_in_an_allowed_script() {
-    compare_with_bash(&vocabulary::FILES);
+    compare(Shell::Bash, &vocabulary::FILES, &vocabulary::FILES);
+}
+
+#[test]
+#[ignore = "needs zsh"]
+fn zsh_runs_no_denied_program_in_an_allowed_script() {
+    compare(Shell::Zsh, &vocabulary::PROGRAMS, &zsh::PROGRAMS);
+}
+
+#[test]
+#[ignore = "needs zsh"]
+fn zsh_opens_no_denied_file_in_an_allowed_script() {
+    compare(Shell::Zsh, &vocabulary::FILES, &zsh::FILES);
 }

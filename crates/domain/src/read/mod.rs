@@ -104,7 +104,8 @@ impl Reader<'_> {
         if self.cwd != self.resolver.workspace.cwd {
             self.path(&self.cwd.clone(), Usage::new(Direction::Read, Reach::Entry), None);
         }
-        shell::read_command(command, &self.cwd, self.settings, self.resolver, self.accesses);
+        let command = shell::ShellCommand { text: command, cwd: &self.cwd, in_bash: call.in_bash };
+        shell::read_command(&command, self.settings, self.resolver, self.accesses);
         Ok(())
     }
 

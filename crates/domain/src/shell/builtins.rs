@@ -3,10 +3,10 @@
 use super::command::Run;
 use super::field::{Field, joined};
 use super::state::{Flow, State};
-use super::syntax::Dialect;
 use super::value::unknown_value;
 use super::variables;
 use super::walker::Walker;
+use super::zsh;
 use crate::access::{CommandAccess, Shape, Standing};
 
 const INERT: [&str; 15] = [
@@ -25,6 +25,21 @@ impl Walker<'_> {
     pub(super) fn builtin(&mut self, run: Run<'_>, state: &State) -> Option<Flow> {
         let (name, arguments) = run.fields.split_first()?;
         let name = name.value.as_str();
+        if zsh::treats_differently(name, arguments) {
+            self.has_met_zsh_name = true;
+            if state.is_zsh() {
+                let mut state = state.clone();
+                self.zsh_builtin_effects(run, &mut state);
+                let flow = self.zsh_command(run, &state).or_else(|| self.shared_builtin(run, &state));
+                return Some(flow.unwrap_or_else(|| self.program(run, state)));
+            }
+        }
+        self.shared_builtin(run, state)
+    }
+
+    fn shared_builtin(&mut self, run: Run<'_>, state: &State) -> Option<Flow> {
+        let name = run.fields[0].value.as_str();
+        let arguments = &run.fields[1..];
         let mut after = state.clone();
         match name {
             "cd" | "pushd" | "popd" => return Some(self.change_folder(run, after)),
@@ -92,20 +107,28 @@ impl Walker<'_> {
         let outer = self.context.wrapper.replace(wrapper);
         let flow = if is_trap {
             self.deferred.set_trap(&arguments[0], &state);
-            let handled = self.script_word(&arguments[0], Dialect::Bash, state.clone()).either();
+            let handled = self.script_word(&arguments[0], state.clone()).either();
             let fires_beyond =
                 |signals: &[&str]| arguments[1..].iter().any(|it| !signals.contains(&it.value.as_str()));
             let returns_changed = !handled.exited && !state.covers(&handled);
             // A trap that returns to the script can change anything at any point of it.
-            if fires_beyond(&["EXIT", "0", "INT", "TERM", "HUP", "QUIT"])
+            // In zsh, the `EXIT` of a function is its return.
+            let exit_returns = state.is_zsh() && self.context.in_function;
+            if (returns_changed && exit_returns)
+                || fires_beyond(&["EXIT", "0", "INT", "TERM", "HUP", "QUIT"])
                 || (returns_changed && fires_beyond(&["EXIT", "0"]))
             {
                 state = state.merged(&handled);
                 state.changes_unseen = true;
             }
             state.into()
+        } else if state.is_zsh() {
+            // An error anywhere in it ends the `eval`, and the script goes on.
+            let mut flow = self.script_word(&joined(arguments), state.clone());
+            flow.failed = flow.failed.merged(&state);
+            flow
         } else {
-            self.script_word(&joined(arguments), Dialect::Bash, state)
+            self.script_word(&joined(arguments), state)
         };
         self.context.wrapper = outer;
         flow
@@ -131,9 +154,7 @@ impl Walker<'_> {
         for (argument, (_, body)) in
             arguments.iter().filter_map(|argument| Some((argument, argument.value.split_once('=')?)))
         {
-            self.tentatively(|walker| {
-                drop(walker.script_word(&argument.with_value(body), Dialect::Bash, state.clone()))
-            });
+            self.tentatively(|walker| drop(walker.script_word(&argument.with_value(body), state.clone())));
         }
     }
 }

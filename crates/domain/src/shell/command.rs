@@ -174,6 +174,9 @@ impl Walker<'_> {
         let name = self.resolver.platform().program_name(&program.value);
         let invocation = Invocation::parse(&name, run.fields.iter().map(|field| field.value.as_str()));
         let mut access = run.access(Standing::Ordinary, &state);
+        if name.ends_with("zsh") {
+            self.zsh_start_options(run);
+        }
         if program.value.contains('/') {
             let usage = Usage { certainty: Certainty::Program, ..Usage::new(Direction::Read, Reach::Entry) };
             let located = self.path(program, usage, &state.cwd[0], state.glob);

@@ -25,6 +25,9 @@ impl Walker<'_> {
             operands.iter().for_each(|operand| walker.note_subscript(operand));
             let mut tested = expander.state.clone();
             walker.test_operands(&operands, true, &mut tested);
+            if tested.is_zsh() {
+                walker.zsh_test_operands(&operands, &mut tested);
+            }
             after.merge_variables(&tested);
             let [open, close] = ["[[", "]]"].map(|bracket| Field::literal(bracket).placed(span));
             let words = [&open].into_iter().chain(&operands).chain([&close]).map(Field::argument).collect();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::field::Field;
 use super::state::State;
-use super::syntax::Command;
+use super::syntax::{Command, Dialect};
 use crate::access::Span;
 
 /// One piece of code that is still to be read.
@@ -18,7 +18,7 @@ pub(super) enum DeferredCode {
     /// A trap's handler, with every state in which it can fire.
     Trap { script: Field, state: State },
     /// Text such as `a[$(cmd)]`, which runs `cmd` when arithmetic evaluates it.
-    Subscript { text: String, span: Span },
+    Subscript { text: String, span: Span, also_in_zsh: bool },
 }
 
 #[derive(Default)]
@@ -27,13 +27,14 @@ pub(super) struct Deferred {
     /// The bodies that have been read. Holding each keeps its address from being used again.
     called: FxHashSet<*const Command>,
     kept_bodies: Vec<Rc<Command>>,
-    traps: Vec<Field>,
-    known_traps: FxHashSet<EcoString>,
+    traps: Vec<(Field, Dialect)>,
+    known_traps: FxHashSet<(EcoString, Dialect)>,
     /// Every state since the first trap was set, merged.
     trap_state: Option<State>,
     subscripts: Vec<(String, Span)>,
     known_subscripts: FxHashSet<String>,
     evaluates_variables: bool,
+    has_started_zsh: bool,
 }
 
 impl Deferred {
@@ -51,8 +52,8 @@ impl Deferred {
     }
 
     pub(super) fn set_trap(&mut self, script: &Field, state: &State) {
-        if self.known_traps.insert(script.value.clone()) {
-            self.traps.push(script.clone());
+        if self.known_traps.insert((script.value.clone(), state.dialect)) {
+            self.traps.push((script.clone(), state.dialect));
         }
         self.trap_state.get_or_insert_with(|| state.before_exit());
     }
@@ -73,6 +74,11 @@ impl Deferred {
         self.evaluates_variables = true;
     }
 
+    /// Notes that a zsh is started, in which any subscript may be evaluated.
+    pub(super) fn note_zsh(&mut self) {
+        self.has_started_zsh = true;
+    }
+
     pub(super) fn take_next(&mut self) -> Option<DeferredCode> {
         while let Some((body, state)) = self.definitions.pop_front() {
             if self.mark_called(&body) {
@@ -80,13 +86,14 @@ impl Deferred {
             }
         }
         if let Some(state) = &self.trap_state
-            && let Some(script) = self.traps.pop()
+            && let Some((script, dialect)) = self.traps.pop()
         {
-            return Some(DeferredCode::Trap { script, state: state.clone() });
+            return Some(DeferredCode::Trap { script, state: state.in_dialect(dialect) });
         }
         if !self.evaluates_variables {
             return None;
         }
-        self.subscripts.pop().map(|(text, span)| DeferredCode::Subscript { text, span })
+        let (text, span) = self.subscripts.pop()?;
+        Some(DeferredCode::Subscript { text, span, also_in_zsh: self.has_started_zsh })
     }
 }

@@ -8,8 +8,9 @@ use super::field::{Field, FieldBuilder, joined};
 use super::state::{MAX_ALTERNATIVES, POSITIONAL, State};
 use super::syntax::{CommandKind, Parameter, ParameterForm, Part, RedirectKind, Script, Word, is_name};
 use super::value::{Value, array, bytes_in, elements, is_unknown, unknown_value};
+use super::zsh::{self, TextPosition};
 use crate::access::{Shape, UNKNOWN};
-use crate::limits::{MAX_WORK, WORK_PER_WORD};
+use crate::limits::{MAX_WORK, OVER_MAX_EXPANSION, WORK_PER_WORD};
 use crate::path::text;
 
 const NUMERIC: [&str; 11] =
@@ -24,11 +25,11 @@ pub(super) struct Expander<'a> {
     pub state: State,
     /// The one folder that the shell is in, under these choices.
     pub cwd: String,
-    /// Whether some word stood for too many words.
-    pub overflowed: bool,
+    /// Why some word could not be expanded.
+    pub unreadable: Option<&'static str>,
     pub work: usize,
     home: &'a str,
-    choices: &'a mut Choices,
+    pub choices: &'a mut Choices,
 }
 
 impl<'a> Expander<'a> {
@@ -42,14 +43,20 @@ impl<'a> Expander<'a> {
         if state.cwd.len() > 1 {
             state.cwd = vec![cwd.clone()].into();
         }
-        Self { state, cwd, overflowed: false, work: 0, home, choices }
+        Self { state, cwd, unreadable: None, work: 0, home, choices }
+    }
+
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.work > MAX_WORK
     }
 
     pub(super) fn fields(&mut self, word: &Word, fields: &mut Vec<Field>) {
         let start = fields.len();
         match (word.bare(), &word.assigns) {
-            _ if self.work > MAX_WORK => {}
-            (Some(text), _) if !text.bytes().any(may_expand) => fields.push(Field::literal(text)),
+            _ if self.is_exhausted() => {}
+            (Some(text), _) if !text.bytes().any(may_expand) && !text.starts_with('=') => {
+                fields.push(Field::literal(text))
+            }
             (_, None)
                 if let [Part::Quoted(text)] = word.parts.as_slice()
                     && !text.contains(UNKNOWN) =>
@@ -69,19 +76,32 @@ impl<'a> Expander<'a> {
                 Some(words) => {
                     for tokens in &words {
                         self.work += tokens.len();
-                        if self.work > MAX_WORK {
+                        if self.is_exhausted() {
                             break;
                         }
                         let mut builder = FieldBuilder::default();
                         self.tokens(tokens, &mut builder, false);
+                        // Zsh keeps the empty word of `{,a}`.
+                        if tokens.is_empty() && words.len() > 1 && self.state.is_zsh() {
+                            builder.quoted("");
+                        }
                         fields.extend(builder.finish());
                     }
                 }
                 None => {
-                    self.overflowed = true;
+                    self.unreadable = Some(OVER_MAX_EXPANSION);
                     fields.push(Field::unknown(Shape::Words));
                 }
             },
+        }
+        let has_bare = |wanted: &str| {
+            word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(wanted)))
+        };
+        if self.state.is_zsh() && has_bare("{") && has_bare("}") {
+            fields[start..].iter_mut().for_each(|field| self.zsh_range(field));
+        }
+        if self.state.is_zsh() && has_bare("***/") {
+            self.unreadable = Some("a glob that follows links to any depth");
         }
         let has_glob = fields[start..].iter().any(|field| field.glob.is_some());
         if has_glob && self.state.glob.may_vanish && self.choices.choose(Some("(no match)"), 2) == 1 {
@@ -103,8 +123,9 @@ impl<'a> Expander<'a> {
         let mut builder = FieldBuilder::default();
         for (at, part) in parts.iter().enumerate() {
             match part {
-                Part::Bare(text) if at == 0 && tilde => {
-                    let rest = self.tilde(text, parts.len() == 1, &mut builder);
+                Part::Bare(text) if tilde => {
+                    let position = TextPosition { starts_word: at == 0, ends_word: at + 1 == parts.len() };
+                    let rest = self.word_start(text, position, &mut builder);
                     self.text(rest, &mut builder, true);
                 }
                 Part::Bare(text) => self.text(text, &mut builder, true),
@@ -117,9 +138,15 @@ impl<'a> Expander<'a> {
 
     /// The value that an assignment gives.
     pub(super) fn assigned(&mut self, word: &Word) -> Value {
-        let Some(assignee) = word.assigns.as_ref().filter(|assignee| assignee.subscript.is_none()) else {
+        let Some(assignee) = &word.assigns else { return unknown_value() };
+        let is_whole_array =
+            assignee.subscript.is_none() && matches!(word.parts.as_slice(), [Part::Array(_)]);
+        if self.state.is_zsh() && !is_whole_array {
+            return self.zsh_assigned(assignee, &word.parts);
+        }
+        if assignee.subscript.is_some() {
             return unknown_value();
-        };
+        }
         let mut value = if assignee.appends { self.variable(&assignee.name) } else { Value::new() };
         match word.parts.as_slice() {
             [Part::Array(elements)] if elements.iter().any(|element| element.key().is_some()) => {
@@ -153,11 +180,16 @@ impl<'a> Expander<'a> {
             start.split_once('=').filter(|(name, _)| is_name(name)).map_or(0, |(name, _)| name.len() + 1);
         let (name, start) = start.split_at(name_length);
         self.text(name, builder, quoted);
-        let rest = self.tilde(start, leading == tokens.len(), builder);
+        let position = TextPosition { starts_word: true, ends_word: leading == tokens.len() };
+        let rest = self.word_start(start, position, builder);
         self.text(rest, builder, quoted);
-        for token in &tokens[leading..] {
+        for (at, token) in tokens.iter().enumerate().skip(leading) {
             match token {
-                Token::Bare(text) => self.text(text, builder, quoted),
+                Token::Bare(text) => {
+                    let position = TextPosition { starts_word: false, ends_word: at + 1 == tokens.len() };
+                    let rest = self.word_start(text, position, builder);
+                    self.text(rest, builder, quoted);
+                }
                 Token::Other(part) => self.part(part, builder, quoted),
             }
         }
@@ -167,7 +199,7 @@ impl<'a> Expander<'a> {
     fn text(&mut self, text: &str, builder: &mut FieldBuilder, quoted: bool) {
         self.work += text.len();
         match text {
-            _ if self.work > MAX_WORK => {}
+            _ if self.is_exhausted() => {}
             _ if text.contains(UNKNOWN) => {
                 builder.expansion(&Field { value: text.into(), ..Field::unknown(Shape::Word) }, true)
             }
@@ -175,6 +207,17 @@ impl<'a> Expander<'a> {
             _ if quoted => builder.quoted(text),
             _ => builder.bare(text),
         }
+    }
+
+    /// Expands what is special at the start of a word, and returns the rest of `text`.
+    fn word_start<'t>(
+        &mut self,
+        text: &'t str,
+        position: TextPosition,
+        builder: &mut FieldBuilder,
+    ) -> &'t str {
+        let rest = if self.state.is_zsh() { self.zsh_word_start(text, position, builder) } else { text };
+        if position.starts_word { self.tilde(rest, position.ends_word, builder) } else { rest }
     }
 
     /// Expands a leading tilde, and returns the rest.
@@ -187,6 +230,12 @@ impl<'a> Expander<'a> {
             "" => self.variable("HOME"),
             "+" => self.variable("PWD"),
             "-" => self.variable("OLDPWD"),
+            // In zsh, any variable that holds a path names a folder.
+            _ if self.state.is_zsh()
+                && (self.state.get(user).is_some() || user.starts_with(char::is_uppercase)) =>
+            {
+                self.variable(user)
+            }
             "root" => vec![Field::literal("/root")],
             _ if user.starts_with(|char: char| char.is_ascii_alphabetic() || char == '_') => {
                 let homes = Some(text::parent(self.home)).filter(|homes| homes.len() > 1).unwrap_or("/home");
@@ -217,13 +266,13 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn result(&mut self, field: &Field, builder: &mut FieldBuilder, quoted: bool) {
+    pub(super) fn result(&mut self, field: &Field, builder: &mut FieldBuilder, quoted: bool) {
         let splits = if quoted { 1 } else { field.value.split_ascii_whitespace().count() };
         self.work += field.value.len() + splits * WORK_PER_WORD / 2;
         // With its own separators, a script can split a value anywhere.
         let splits_anywhere =
             !quoted && self.state.get("IFS").is_some() && self.choices.choose(Some("(separators)"), 2) == 1;
-        if splits_anywhere || self.work > MAX_WORK {
+        if splits_anywhere || self.is_exhausted() {
             builder.unknown_words()
         } else {
             builder.expansion(field, quoted)
@@ -242,10 +291,15 @@ impl<'a> Expander<'a> {
             ParameterForm::Indirect | ParameterForm::Prompt | ParameterForm::Transformed => {
                 vec![Field::unknown(Shape::Word)]
             }
-            _ => self.variable(name),
+            _ => {
+                let whole = self.variable(name);
+                self.select(whole, &parameter.selectors)
+            }
         };
-        let first = value.first().cloned().unwrap_or_default();
         match parameter.form {
+            ParameterForm::Elements if self.state.is_zsh() && !quoted => {
+                self.zsh_value(&value, builder, false)
+            }
             ParameterForm::Elements => {
                 for (at, element) in value.iter().enumerate() {
                     if at > 0 {
@@ -260,17 +314,26 @@ impl<'a> Expander<'a> {
             }
             ParameterForm::Default | ParameterForm::AssignDefault | ParameterForm::Alternative => {
                 // Whether an empty value counts as set depends on a colon, so both readings are taken.
-                let is_set =
-                    first.value.chars().any(|char| char != UNKNOWN) || self.choices.prefers_unknown();
+                let has_text = |field: &Field| field.value.chars().any(|char| char != UNKNOWN);
+                let is_set = value.first().is_some_and(has_text) || self.choices.prefers_unknown();
                 if is_set == (parameter.form == ParameterForm::Alternative) {
                     self.operand(&parameter.operand, builder, quoted);
                 } else if is_set {
-                    self.result(&first, builder, quoted);
+                    self.value(&value, builder, quoted);
                 } else if quoted {
                     builder.quoted("");
                 }
             }
-            _ => self.result(&first, builder, quoted),
+            _ => self.value(&value, builder, quoted),
+        }
+    }
+
+    /// Adds what `$name` stands for. In bash that is only the first element of an array.
+    fn value(&mut self, value: &[Field], builder: &mut FieldBuilder, quoted: bool) {
+        if self.state.is_zsh() {
+            self.zsh_value(value, builder, quoted);
+        } else {
+            self.result(value.first().unwrap_or(&Field::default()), builder, quoted);
         }
     }
 
@@ -278,8 +341,19 @@ impl<'a> Expander<'a> {
         for (at, part) in parts.iter().enumerate() {
             match part {
                 Part::Bare(text) if !quoted => {
-                    let rest = if at == 0 { self.tilde(text, parts.len() == 1, builder) } else { text };
-                    self.result(&Field::literal(rest), builder, false);
+                    let position = TextPosition { starts_word: at == 0, ends_word: at + 1 == parts.len() };
+                    let rest = self.word_start(text, position, builder);
+                    if self.state.is_zsh() {
+                        // Zsh expands the braces in it too.
+                        if rest.contains(',')
+                            && parts.iter().any(|it| matches!(it, Part::Bare(text) if text.contains('{')))
+                        {
+                            self.unreadable = Some("braces that only zsh expands");
+                        }
+                        self.text(rest, builder, false);
+                    } else {
+                        self.result(&Field::literal(rest), builder, false);
+                    }
                 }
                 other => self.part(other, builder, quoted),
             }
@@ -297,6 +371,16 @@ impl<'a> Expander<'a> {
                 own.shape == Shape::Words && (own.is_wholly_computed() || self.choices.prefers_unknown());
             return if follows_many || is_cut { unknown_value() } else { vec![own] };
         }
+        if self.state.is_zsh() && matches!(name, "argv" | "*") {
+            return self.variable(POSITIONAL);
+        }
+        if self.state.is_zsh()
+            && zsh::is_set_by_shell(name)
+            && self.state.get(name).is_some()
+            && self.choices.prefers_unknown()
+        {
+            return unknown_value();
+        }
         if name == "*" {
             return self.variable(POSITIONAL).iter().map(|_| Field::unknown(Shape::Words)).take(1).collect();
         }
@@ -304,7 +388,7 @@ impl<'a> Expander<'a> {
         match known.get(self.alternative(name, &known)) {
             Some(value) if !value.is_empty() => {
                 self.work += bytes_in(value);
-                if self.work > MAX_WORK { unknown_value() } else { elements(value).to_vec() }
+                if self.is_exhausted() { unknown_value() } else { elements(value).to_vec() }
             }
             None if !known.is_empty() => unknown_value(),
             _ if name == "HOME" && !self.home.is_empty() => vec![Field::literal(self.home)],

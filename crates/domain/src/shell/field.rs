@@ -146,6 +146,11 @@ impl FieldBuilder {
         self.current.get_or_insert_default().value.push_str(text);
     }
 
+    /// The text of the field that is being built.
+    pub(super) fn current_text(&self) -> &str {
+        self.current.as_ref().map_or("", |field| &field.value)
+    }
+
     /// Adds text whose form as a glob the caller adds to `escaped`.
     fn live(&mut self, text: &str) {
         let value = &mut self.current.get_or_insert_default().value;

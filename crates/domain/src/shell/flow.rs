@@ -9,6 +9,7 @@ use super::state::{Flow, MAX_FOLDERS, POSITIONAL, State};
 use super::syntax::{Chain, Command, CommandKind, Condition, Pipeline, Script, Word};
 use super::value::{Value, array, unknown_value};
 use super::walker::Walker;
+use super::zsh;
 use crate::access::{CommandAccess, Span, Standing, UNKNOWN};
 
 /// After this many readings of a loop, whatever it still changes becomes unknown.
@@ -141,6 +142,9 @@ impl Walker<'_> {
                 state.into()
             }
             CommandKind::Function { name, body } => {
+                if state.is_zsh() && zsh::is_hook(name) {
+                    self.unreadable(span, "a function that zsh calls on its own");
+                }
                 state.define(name, body);
                 self.deferred.define_function(body, &state);
                 state.into()
@@ -234,6 +238,10 @@ impl Walker<'_> {
     ) -> Flow {
         let mut state = caller.clone();
         state.set(POSITIONAL, vec![array(arguments)]);
+        // In zsh, `$0` is the name of the function.
+        if state.is_zsh() {
+            state.unset("0");
+        }
         let mut after: Option<State> = None;
         for body in bodies {
             let recursions = self.call_stack.iter().filter(|active| Rc::ptr_eq(active, body)).count();

@@ -11,7 +11,7 @@ use crate::path::{Entry, Usage, text};
 
 impl Walker<'_> {
     pub(super) fn change_folder(&mut self, run: Run<'_>, state: State) -> Flow {
-        let builtin = run.fields[0].value.as_str();
+        let builtin = Some(run.fields[0].value.as_str()).filter(|name| *name != "chdir").unwrap_or("cd");
         let is_option = |field: &&Field| field.value.len() > 1 && field.value.starts_with('-');
         let options = run.fields[1..].iter().take_while(is_option).count();
         let operands = &run.fields[1 + options..];
@@ -24,10 +24,27 @@ impl Walker<'_> {
                 .map(|value| value.first().cloned().unwrap_or_else(|| Field::unknown(Shape::Word)));
             Some(values.collect::<Vec<_>>())
         };
-        let rotates = builtin != "cd"
-            && (options > 0 || operands.first().is_some_and(|first| first.value.starts_with('+')));
+        let is_stack_entry = |word: &Field| {
+            word.value.strip_prefix(['+', '-']).is_some_and(|number| number.parse::<usize>().is_ok())
+        };
+        let rotates = match builtin {
+            "cd" => state.is_zsh() && run.fields.iter().any(is_stack_entry),
+            _ => options > 0 || operands.first().is_some_and(|first| first.value.starts_with('+')),
+        };
+        // In zsh, `cd old new` goes to the working folder with `old` replaced.
+        let replaced = match operands {
+            [old, new] if state.is_zsh() => Some(replaced_folder(&state.cwd[0], old, new)),
+            _ => None,
+        };
+        if let Some(folder) = &replaced {
+            self.path(folder, Usage::new(Direction::Read, Reach::Entry), &state.cwd[0], state.glob);
+        }
         let targets: Vec<Field> = match (builtin, operands.first()) {
-            _ if rotates => unknown(),
+            _ if rotates => {
+                let stacked = state.pushed.iter().flat_map(|folders| folders.iter());
+                stacked.take(MAX_FOLDERS / 2).map(|folder| folder_field(folder)).chain(unknown()).collect()
+            }
+            _ if let Some(folder) = replaced => vec![folder],
             ("popd", _) => Rc::make_mut(&mut moved.pushed)
                 .pop()
                 .map_or_else(unknown, |top| top.iter().map(Field::literal).collect()),
@@ -85,7 +102,7 @@ impl Walker<'_> {
         if names.is_empty() {
             names.push(target.value.as_str().into());
         }
-        if state.get("CDPATH").is_some() && !target.value.starts_with(['/', '.']) {
+        if state.get("CDPATH").is_some() && !matches!(target.value.split('/').next(), Some("" | "." | "..")) {
             names.push(format!("{UNKNOWN}/../{}", target.value));
         }
         for name in names {
@@ -105,6 +122,13 @@ impl Walker<'_> {
         }
         certain
     }
+}
+
+fn replaced_folder(cwd: &str, old: &Field, new: &Field) -> Field {
+    if old.shape != Shape::Literal || new.shape == Shape::Glob {
+        return Field { span: new.span, ..Field::unknown(Shape::Word) };
+    }
+    Field { span: new.span, ..folder_field(&cwd.replacen(old.value.as_str(), &new.value, 1)) }
 }
 
 fn folder_field(folder: &str) -> Field {

@@ -30,6 +30,7 @@ mod value;
 mod variables;
 mod walker;
 mod wrappers;
+mod zsh;
 
 pub(crate) use braces::expand_braces;
 
@@ -41,16 +42,24 @@ use state::State;
 use syntax::{Dialect, Placement};
 use walker::Walker;
 
-/// Adds the accesses of the command `text`, which starts in the folder `cwd`.
+/// A command, and what is known of the shell that will run it.
+pub(crate) struct ShellCommand<'a> {
+    pub text: &'a str,
+    pub cwd: &'a str,
+    /// If not, the shell may be bash or zsh.
+    pub in_bash: bool,
+}
+
+/// Adds the accesses that `command` could make.
 pub(crate) fn read_command(
-    text: &str,
-    cwd: &str,
+    command: &ShellCommand<'_>,
     settings: &Settings,
     resolver: &Resolver<'_>,
     accesses: &mut Vec<Access>,
 ) {
+    let text = command.text;
     let whole = Span { start: 0, end: text.len() };
-    let state = State::new(cwd);
+    let state = State::new(command.cwd);
     let mut walker = Walker::new(text, settings, resolver, accesses);
     if text.len() > MAX_COMMAND_BYTES {
         walker.budget.stop(Limit::CommandSize);
@@ -64,8 +73,12 @@ pub(crate) fn read_command(
         };
         let placement =
             if readable.len() == text.len() { Placement::At(0) } else { Placement::Within(whole) };
-        let end = walker.source(readable, placement, Dialect::Bash, state).either();
-        walker.read_deferred(&end);
+        walker.read_whole(readable, placement, state.clone());
+        let needs_zsh_reading =
+            !command.in_bash && (walker.has_met_zsh_name || zsh::syntax_may_differ(readable));
+        if needs_zsh_reading && !walker.budget.has_stopped() {
+            walker.read_whole(readable, placement, state.in_dialect(Dialect::Zsh));
+        }
     }
     if let Some(limit) = walker.finish() {
         accesses.push(Access::new(Target::Refused { why: limit.to_string() }, None));

@@ -50,7 +50,7 @@ impl ChildShell {
 
 impl Walker<'_> {
     /// Reads the text of `script` as commands of the shell in `state`.
-    pub(super) fn script_word(&mut self, script: &Field, dialect: Dialect, state: State) -> Flow {
+    pub(super) fn script_word(&mut self, script: &Field, state: State) -> Flow {
         let computed = script.shape > Shape::Number;
         if computed {
             self.unreadable(script.span, "a computed script");
@@ -59,7 +59,7 @@ impl Walker<'_> {
         let placement = self.placement(script);
         let flow = self.nested(state, |walker, state| match script.is_wholly_computed() {
             true => state.into(),
-            false => walker.source(text, placement, dialect, state),
+            false => walker.source(text, placement, state),
         });
         flow.map(|mut state| {
             if computed {
@@ -87,11 +87,16 @@ impl Walker<'_> {
         state.set(POSITIONAL, vec![array(arguments)]);
         let outer_jumps = std::mem::take(&mut self.jumps.explicit);
         let was_in_function = std::mem::replace(&mut self.context.in_function, false);
-        self.script_word(script, Dialect::Bash, state.clone());
+        self.script_word(script, state.in_dialect(Dialect::Bash));
         // Where `sh` is dash, these mean something else, and can hide a command from the reading above.
         let may_be_posix = matches!(shell, ChildShell::Sh | ChildShell::Users);
         if may_be_posix && ["$'", "((", "[[", "&>", "$["].iter().any(|syntax| script.value.contains(syntax)) {
-            self.script_word(script, Dialect::Posix, state);
+            self.script_word(script, state.in_dialect(Dialect::Posix));
+        }
+        if matches!(shell, ChildShell::Zsh | ChildShell::Users) {
+            self.deferred.note_zsh();
+            self.zsh_environment(&state, script.span);
+            self.script_word(script, state.in_dialect(Dialect::Zsh));
         }
         self.jumps.explicit = outer_jumps;
         self.context.in_function = was_in_function;
@@ -152,7 +157,7 @@ impl Walker<'_> {
             Some(file) if file.is_wholly_computed() => self.unreadable(run.span(), "a computed script"),
             Some(file) if may_name_descriptor(&file.value) => {
                 self.input_script(run, |walker, script| {
-                    *state = walker.script_word(script, Dialect::Bash, state.clone()).either()
+                    *state = walker.script_word(script, state.clone()).either()
                 });
             }
             _ => self.script_file(&run.fields[1..], state),

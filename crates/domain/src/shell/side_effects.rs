@@ -69,6 +69,13 @@ impl Walker<'_> {
         {
             self.jumps.out_of_line.add(state);
         }
+        if parameter.form == ParameterForm::Transformed && !parameter.selectors.is_empty() {
+            // Its value is unknown either way, but a selector that is not followed makes it unreadable.
+            self.each_choice(state, span, |_, expander| {
+                let value = expander.variable(&parameter.name);
+                expander.select(value, &parameter.selectors);
+            });
+        }
         match parameter.form {
             ParameterForm::AssignDefault => {
                 let mut values = state.get(&parameter.name).map_or_else(Vec::new, |values| values.to_vec());
@@ -122,8 +129,11 @@ impl Walker<'_> {
             .filter(|name| is_name(name))
         {
             self.deferred.note_evaluation();
+            if assigns && state.is_zsh() {
+                self.zsh_assignment(name, text.span);
+            }
             if assigns
-                && (state.get(name).is_some() || name == "PATH")
+                && (state.get(name).is_some() || state.is_search_path(name))
                 && self.budget.spend(name.len() + 1024)
             {
                 let mut widened = state.clone();
@@ -161,7 +171,12 @@ impl Walker<'_> {
     pub(super) fn evaluate_text(&mut self, text: &str, span: Span, state: &State) {
         self.nested(state.clone(), |walker, mut state| {
             walker.budget.spend(text.len());
-            let parts = walker.accept(parse_text(text, Placement::Within(span), walker.budget.depth()));
+            let parts = walker.accept(parse_text(
+                text,
+                Placement::Within(span),
+                walker.budget.depth(),
+                state.dialect,
+            ));
             walker.part_effects(&parts, span, &mut state);
             state.into()
         });

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
+use ecow::EcoString;
+
 use super::field::Field;
-use super::syntax::Command;
+use super::syntax::{Command, Dialect};
 use super::value::{Alternatives, Value, bytes_in, is_unknown, unknown_value};
-use crate::access::UNKNOWN;
+use crate::access::{Span, UNKNOWN};
 use crate::path::GlobOptions;
 use crate::programs::changes_what_runs;
 
@@ -62,6 +64,7 @@ pub(super) struct Knowledge {
     functions: Rc<BTreeMap<String, Function>>,
     /// Assignments that change what runs, by name.
     hazards: Rc<BTreeMap<String, String>>,
+    pub dialect: Dialect,
     pub glob: GlobOptions,
     /// Whether any variable may change unseen, as after `declare -n` or under a `DEBUG` trap.
     pub changes_unseen: bool,
@@ -106,11 +109,32 @@ impl State {
             constrained: Rc::default(),
             functions: Rc::default(),
             hazards: Rc::default(),
+            dialect: Dialect::Bash,
             glob: GlobOptions::default(),
             changes_unseen: false,
             exited: false,
             work: Rc::default(),
         }))
+    }
+
+    /// The same knowledge in a shell of another kind.
+    pub(super) fn in_dialect(&self, dialect: Dialect) -> Self {
+        let mut state = self.clone();
+        if dialect != self.dialect {
+            // Only zsh searches folders for `**` without being told to.
+            state.glob.recurses = dialect == Dialect::Zsh || (self.glob.recurses && !self.is_zsh());
+            state.dialect = dialect;
+        }
+        state
+    }
+
+    pub(super) fn is_zsh(&self) -> bool {
+        self.dialect == Dialect::Zsh
+    }
+
+    /// Whether the variable is `PATH`, or the array that zsh ties to it.
+    pub(super) fn is_search_path(&self, name: &str) -> bool {
+        name == "PATH" || (name == "path" && self.is_zsh())
     }
 
     /// The work done on any state since this was last asked.
@@ -150,7 +174,7 @@ impl State {
             [value] if value.len() == 1 => value[0].value.as_str(),
             _ => "\0",
         };
-        if name.contains(UNKNOWN) || changes_what_runs(name, only) {
+        if name.contains(UNKNOWN) || self.is_search_path(name) || changes_what_runs(name, only) {
             let written = if written.is_empty() { format!("{name}={UNKNOWN}") } else { written.to_owned() };
             let key = if self.hazards.len() < MAX_NAMES / 8 { name } else { "" };
             Rc::make_mut(&mut self.hazards).insert(key.to_owned(), written.chars().take(512).collect());
@@ -179,7 +203,8 @@ impl State {
                 }
                 // Values that differ only in where they were written are the same value.
                 for field in value {
-                    (field.written, field.span) = Default::default();
+                    field.written = EcoString::new();
+                    field.span = Span::default();
                 }
             }
             Rc::make_mut(&mut self.variables).insert(name.to_owned(), Rc::new(values));

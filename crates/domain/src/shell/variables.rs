@@ -6,6 +6,7 @@ use super::state::{POSITIONAL, State};
 use super::syntax::{Dialect, Part, Word, is_name};
 use super::value::{Value, array, unknown_value};
 use super::walker::Walker;
+use super::zsh;
 use crate::access::{Shape, Span, UNKNOWN};
 use crate::programs::holds_command;
 
@@ -23,6 +24,12 @@ impl Walker<'_> {
 
     /// Reads a variable's value if bash or a program would run it.
     pub(super) fn read_value(&mut self, name: &str, value: &[Field], span: Span, state: &State) {
+        if zsh::is_special(name) {
+            self.has_met_zsh_name = true;
+            if state.is_zsh() {
+                self.zsh_assignment(name, span);
+            }
+        }
         for field in value {
             let field = Field { span, ..field.clone() };
             self.note_subscript(&field);
@@ -44,7 +51,7 @@ impl Walker<'_> {
                 _ if holds_command(name) => {
                     let script = field.with_value(field.value.trim_start_matches(['|', '(', ')']));
                     self.tentatively(|walker| {
-                        drop(walker.script_word(&script, Dialect::Bash, state.clone()))
+                        drop(walker.script_word(&script, state.in_dialect(Dialect::Bash)))
                     });
                 }
                 _ => {}
@@ -162,7 +169,7 @@ impl Walker<'_> {
             if builtin == "unset" {
                 state.doubt_functions(|function| function == name || name.contains(UNKNOWN));
             }
-            if builtin == "unset" && !matches!(name, "PATH" | "HOME") {
+            if builtin == "unset" && name != "HOME" && !state.is_search_path(name) {
                 // Taking a variable away runs no new code.
                 let before = state.clone();
                 state.assign(name, vec![unknown_value()], "");

@@ -31,6 +31,8 @@ pub(super) struct Walker<'a> {
     pub removed: RemovedPaths,
     /// The bodies of the functions that are being read, outermost first.
     pub call_stack: Vec<Rc<Command>>,
+    /// Whether the script has used a command or a variable that means more to zsh.
+    pub has_met_zsh_name: bool,
     found: FoundAccesses<'a>,
     /// The whole command, which spans point into.
     command: &'a str,
@@ -53,6 +55,7 @@ impl<'a> Walker<'a> {
             open_files: OpenFiles::default(),
             removed: RemovedPaths::default(),
             call_stack: Vec::new(),
+            has_met_zsh_name: false,
             found: FoundAccesses::new(accesses),
             command,
         }
@@ -77,17 +80,22 @@ impl<'a> Walker<'a> {
         self.context.tentative = was;
     }
 
-    pub(super) fn source(
-        &mut self,
-        text: &str,
-        placement: Placement,
-        dialect: Dialect,
-        state: State,
-    ) -> Flow {
+    /// Reads the whole command, and what it defers. Each reading has a budget of its own.
+    pub(super) fn read_whole(&mut self, text: &str, placement: Placement, state: State) {
+        self.budget = Budget::default();
+        self.deferred = Deferred::default();
+        self.jumps = Jumps::default();
+        self.open_files = OpenFiles::default();
+        self.removed = RemovedPaths::default();
+        let end = self.source(text, placement, state).either();
+        self.read_deferred(&end);
+    }
+
+    pub(super) fn source(&mut self, text: &str, placement: Placement, state: State) -> Flow {
         if !self.budget.spend(text.len()) {
             return state.into();
         }
-        let script = self.accept(parse_script(text, placement, self.budget.depth(), dialect));
+        let script = self.accept(parse_script(text, placement, self.budget.depth(), state.dialect));
         let outer = std::mem::take(&mut self.jumps.out_of_line);
         let mut flow = Flow::from(state);
         for line in script.split_inclusive(|chain| chain.ends_line) {
@@ -135,8 +143,8 @@ impl<'a> Walker<'a> {
             let mut expander = Expander::new(state, home, &mut choices);
             read(self, &mut expander);
             let work = expander.work;
-            if expander.overflowed {
-                self.unreadable(span, OVER_MAX_EXPANSION);
+            if let Some(why) = expander.unreadable {
+                self.unreadable(span, why);
             }
             if !self.budget.spend(work + WORK_PER_WORD) || !choices.advance() {
                 return;
@@ -187,7 +195,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Reads the deferred code, given the state at the script's `end`.
-    pub(super) fn read_deferred(&mut self, end: &State) {
+    fn read_deferred(&mut self, end: &State) {
         let mut later = end.before_exit();
         later.unset(POSITIONAL);
         later.forget_variables();
@@ -200,9 +208,14 @@ impl<'a> Walker<'a> {
                 }
                 Some(DeferredCode::Trap { script, mut state }) => {
                     state.unset(POSITIONAL);
-                    self.script_word(&script, Dialect::Bash, state);
+                    self.script_word(&script, state);
                 }
-                Some(DeferredCode::Subscript { text, span }) => self.evaluate_text(&text, span, &later),
+                Some(DeferredCode::Subscript { text, span, also_in_zsh }) => {
+                    self.evaluate_text(&text, span, &later);
+                    if also_in_zsh {
+                        self.evaluate_text(&text, span, &later.in_dialect(Dialect::Zsh));
+                    }
+                }
                 None => break,
             }
         }

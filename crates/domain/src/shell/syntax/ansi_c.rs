@@ -30,6 +30,31 @@ pub(super) fn decode(text: &str) -> String {
     decoded
 }
 
+/// Whether `text` has an escape that zsh decodes in another way, or a NUL that zsh reads past.
+pub(super) fn differs_in_zsh(text: &str) -> bool {
+    let mut input = text.bytes().peekable();
+    let mut bytes = Vec::new();
+    while let Some(byte) = input.next() {
+        if bytes.last() == Some(&0) {
+            return true;
+        }
+        if byte != b'\\' {
+            continue;
+        }
+        let mut ahead = input.clone();
+        let is_shared = match ahead.next() {
+            Some(b'x' | b'u' | b'U') => ahead.next().is_some_and(|digit| digit.is_ascii_hexdigit()),
+            Some(letter) => b"abeEfnrtv\\'\"?01234567".contains(&letter),
+            None => true,
+        };
+        if !is_shared {
+            return true;
+        }
+        escape(&mut input, &mut bytes);
+    }
+    false
+}
+
 fn escape(input: &mut Peekable<Bytes<'_>>, bytes: &mut Vec<u8>) {
     if let Some(code) = number(input, 8, 3) {
         return bytes.push(code.to_le_bytes()[0]);

@@ -9,9 +9,14 @@ impl Parser<'_> {
         if self.peek() == Some(b'(') {
             return Some(self.parenthesised());
         }
+        if self.is_zsh()
+            && let Some(kind) = self.zsh_compound()
+        {
+            return Some(kind);
+        }
         let keyword = self.reserved()?;
         let read: fn(&mut Self) -> CommandKind = match keyword {
-            "{" => |parser| CommandKind::Group(parser.list_until("}")),
+            "{" => |parser| CommandKind::Group(parser.brace_group()),
             "[[" => Self::test,
             "if" => Self::conditional,
             "while" | "until" => {
@@ -36,7 +41,7 @@ impl Parser<'_> {
 
     fn parenthesised(&mut self) -> CommandKind {
         self.count_word();
-        if self.dialect == Dialect::Bash
+        if self.dialect != Dialect::Posix
             && let Some(expression) = self.arithmetic_word()
         {
             return CommandKind::Arithmetic(expression);
@@ -61,6 +66,14 @@ impl Parser<'_> {
         script
     }
 
+    /// The commands of a group, after its `{`.
+    pub(super) fn brace_group(&mut self) -> Script {
+        self.open_groups += 1;
+        let script = self.list_until("}");
+        self.open_groups -= 1;
+        script
+    }
+
     fn conditional(&mut self) -> CommandKind {
         let mut branches = vec![(self.list_until("then"), self.list())];
         while self.eat_word("elif") {
@@ -72,10 +85,10 @@ impl Parser<'_> {
         CommandKind::If { branches, otherwise }
     }
 
-    fn loop_body(&mut self) -> Script {
+    pub(super) fn loop_body(&mut self) -> Script {
         self.skip_lines();
         if self.eat_word("{") {
-            return self.list_until("}");
+            return self.brace_group();
         }
         self.expect_word("do", "a loop without `do`");
         self.list_until("done")

@@ -6,6 +6,7 @@ use super::ansi_c;
 use super::parser::{Dialect, Parser};
 use super::tree::{Parameter, ParameterForm, Part, Parts, Script};
 use super::word::push_text;
+use super::zsh;
 
 /// How the text between a pair of brackets is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,15 +20,15 @@ enum Quoting {
 impl Parser<'_> {
     pub(super) fn dollar(&mut self, parts: &mut Parts, quoted: bool) {
         self.at += 1;
-        let bash_quotes = !quoted && self.dialect == Dialect::Bash;
+        let bash_quotes = !quoted && self.dialect != Dialect::Posix;
         let part = match self.peek() {
             Some(b'\'') if bash_quotes => return push_text(parts, &self.ansi_c_quoted(), true),
-            Some(b'"') if bash_quotes => return self.double_quoted(parts),
+            Some(b'"') if bash_quotes && !self.is_zsh() => return self.double_quoted(parts),
             Some(b'(') => self.double_parentheses().map(Part::Arithmetic).unwrap_or_else(|| {
                 self.eat("(");
                 Part::Substitution { script: self.substituted_script(), quoted }
             }),
-            Some(b'[') if self.dialect == Dialect::Bash => {
+            Some(b'[') if self.dialect != Dialect::Posix => {
                 self.at += 1;
                 Part::Arithmetic(self.bracketed())
             }
@@ -35,15 +36,11 @@ impl Parser<'_> {
                 self.at += 1;
                 self.nested(|parser| Some(parser.braced(quoted))).unwrap_or(Part::Quoted(EcoString::new()))
             }
+            _ if self.is_zsh() && self.zsh_flags(parts, quoted) => return self.count_word(),
             _ => {
-                let name = self.parameter_name(false);
-                if name.is_empty() {
+                let parameter = self.unbraced(quoted);
+                if parameter.name.is_empty() {
                     return push_text(parts, "$", true);
-                }
-                let mut parameter = plain(name, quoted);
-                // Brace expansion comes first, and could lengthen the name.
-                if !quoted && self.sees("{") {
-                    parameter.form = ParameterForm::Transformed;
                 }
                 Part::Parameter(parameter)
             }
@@ -52,9 +49,33 @@ impl Parser<'_> {
         parts.push(part);
     }
 
+    /// A parameter without braces, after its `$`. Its name is empty if there is none.
+    pub(super) fn unbraced(&mut self, quoted: bool) -> Box<Parameter> {
+        let mut parameter = plain(self.parameter_name(false), quoted);
+        if !self.is_zsh() {
+            // Brace expansion comes first, and could lengthen the name.
+            if !quoted && self.sees("{") {
+                parameter.form = ParameterForm::Transformed;
+            }
+            return parameter;
+        }
+        let rest = self.rest();
+        let more_letters = &rest[..rest.find(|char: char| !char.is_alphanumeric()).unwrap_or(rest.len())];
+        if !more_letters.is_ascii()
+            && parameter.name.chars().all(|char| char.is_alphanumeric() || char == '_')
+        {
+            parameter.name.push_str(more_letters);
+            self.at += more_letters.len();
+        }
+        if !parameter.name.is_empty() {
+            self.zsh_suffixes(&mut parameter);
+        }
+        parameter
+    }
+
     fn parameter_name(&mut self, braced: bool) -> EcoString {
         match self.peek() {
-            Some(b'0'..=b'9') if braced => self.take_while(|byte| byte.is_ascii_digit()),
+            Some(b'0'..=b'9') if braced || self.is_zsh() => self.take_while(|byte| byte.is_ascii_digit()),
             Some(byte @ (b'0'..=b'9' | b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!')) => {
                 self.at += 1;
                 char::from(byte).into()
@@ -68,7 +89,13 @@ impl Parser<'_> {
         let start = self.at;
         loop {
             match self.take_char() {
-                Some('\'') => return ansi_c::decode(self.slice(start, self.at - 1)),
+                Some('\'') => {
+                    let text = self.slice(start, self.at - 1);
+                    if self.is_zsh() && ansi_c::differs_in_zsh(text) {
+                        self.complain("an escape that shells read differently");
+                    }
+                    return ansi_c::decode(text);
+                }
                 Some('\\') => drop(self.take_char()),
                 Some(_) => {}
                 None => {
@@ -122,7 +149,8 @@ impl Parser<'_> {
 
     /// Reads `((...))`, or nothing if the parentheses turn out to be two subshells.
     pub(super) fn double_parentheses(&mut self) -> Option<Vec<Part>> {
-        let (start, problem) = (self.at, self.problem);
+        let start = self.at;
+        let problem = self.problem;
         if self.not_arithmetic.contains(&start) || !self.eat("((") {
             return None;
         }
@@ -132,7 +160,8 @@ impl Parser<'_> {
         }
         self.not_arithmetic.insert(start);
         let length = self.at - start;
-        (self.at, self.problem) = (start, problem);
+        self.at = start;
+        self.problem = problem;
         self.count_rereading(length);
         None
     }
@@ -159,7 +188,7 @@ impl Parser<'_> {
                     open = if byte == closer { open - 1 } else { open + 1 };
                     self.literal(&mut parts, false);
                 }
-                Some(b'<' | b'>') if opener.is_none() && self.process_substitution(&mut parts) => {}
+                Some(b'<' | b'>') if closer == b'}' && self.process_substitution(&mut parts) => {}
                 Some(b'\'') if quoting == Quoting::Expanding => self.expanding_quotes(closer, &mut parts),
                 Some(b'$') if quoting == Quoting::Expanding && self.sees("$'") => {
                     let start = self.at;
@@ -172,6 +201,11 @@ impl Parser<'_> {
                 Some(_) => self.unquoted_part(&mut parts),
             }
         }
+    }
+
+    /// The rest of a `${...}`. Outside double quotes, zsh pairs the braces in it.
+    fn operand(&mut self, quoted: bool, quoting: Quoting) -> Vec<Part> {
+        self.enclosed((self.is_zsh() && !quoted).then_some(b'{'), b'}', quoting)
     }
 
     fn expanding_quotes(&mut self, closer: u8, parts: &mut Parts) {
@@ -199,12 +233,22 @@ impl Parser<'_> {
         // In `${$(cmd)}` the dollar starts a substitution; it is not the name.
         let name =
             if self.sees("$(") || self.sees("${") { EcoString::new() } else { self.parameter_name(true) };
+        if self.is_zsh() {
+            self.check_zsh_name(&name);
+        }
         let mut parameter = plain(name, quoted);
         if self.eat("[@]") || (!quoted && self.eat("[*]")) {
             parameter.form = ParameterForm::Elements;
         } else if self.eat("[") {
             parameter.arithmetic = self.bracketed();
             parameter.form = match parameter.arithmetic.as_slice() {
+                subscript
+                    if self.is_zsh()
+                        && let Some(range) = zsh::range(subscript) =>
+                {
+                    parameter.selectors.push(range);
+                    parameter.form
+                }
                 [Part::Bare(index)] => {
                     index.parse().map_or(ParameterForm::Transformed, ParameterForm::Element)
                 }
@@ -225,6 +269,9 @@ impl Parser<'_> {
     }
 
     fn parameter_operation(&mut self, parameter: &mut Parameter) {
+        if self.is_zsh() {
+            self.zsh_operation(parameter);
+        }
         if self.eat("}") {
             return;
         }
@@ -235,20 +282,26 @@ impl Parser<'_> {
             Some(b'+') => ParameterForm::Alternative,
             Some(b'?') => ParameterForm::Plain,
             _ if colon => {
-                parameter.arithmetic.append(&mut self.enclosed(None, b'}', Quoting::Expanding));
+                parameter.arithmetic.append(&mut self.operand(parameter.quoted, Quoting::Expanding));
                 parameter.form = ParameterForm::Transformed;
                 return;
             }
             _ => {
                 parameter.form =
                     if self.sees("@P") { ParameterForm::Prompt } else { ParameterForm::Transformed };
-                parameter.operand = self.enclosed(None, b'}', Quoting::Normal);
+                let expands = self.is_zsh() && parameter.quoted;
+                parameter.operand = self
+                    .operand(parameter.quoted, if expands { Quoting::Expanding } else { Quoting::Normal });
                 return;
             }
         };
         self.at += 1;
         let quoting = if parameter.quoted { Quoting::Expanding } else { Quoting::Normal };
-        parameter.operand = self.enclosed(None, b'}', quoting);
+        parameter.operand = self.operand(parameter.quoted, quoting);
+        let has_group = |part: &Part| matches!(part, Part::Bare(text) if text.contains('('));
+        if self.is_zsh() && !parameter.quoted && parameter.operand.iter().any(has_group) {
+            self.complain("a glob qualifier of zsh");
+        }
         parameter.form =
             if parameter.form == ParameterForm::Plain { form } else { ParameterForm::Transformed };
     }
@@ -260,5 +313,12 @@ fn plain(name: EcoString, quoted: bool) -> Box<Parameter> {
         "*" if !quoted => ParameterForm::Elements,
         _ => ParameterForm::Plain,
     };
-    Box::new(Parameter { name, quoted, form, operand: Vec::new(), arithmetic: Vec::new() })
+    Box::new(Parameter {
+        name,
+        quoted,
+        form,
+        operand: Vec::new(),
+        arithmetic: Vec::new(),
+        selectors: Vec::new(),
+    })
 }

@@ -40,6 +40,9 @@ impl Parser<'_> {
                 return script;
             }
             chain.background = self.eat("&");
+            if chain.background && self.is_zsh() {
+                self.eat("!");
+            }
             if !(chain.background || self.eat(";") || self.sees("\n") || self.at_list_end()) {
                 self.complain("a syntax error");
             }
@@ -52,12 +55,12 @@ impl Parser<'_> {
     fn at_list_end(&mut self) -> bool {
         match self.peek() {
             None | Some(b')' | b';' | b'|') => true,
-            Some(b'&') => !(self.dialect == Dialect::Bash && self.sees("&>")),
+            Some(b'&') => !(self.dialect != Dialect::Posix && self.sees("&>")),
             Some(_) => self.reserved().is_some_and(|word| CLOSERS.contains(&word)),
         }
     }
 
-    fn chain(&mut self) -> Chain {
+    pub(super) fn chain(&mut self) -> Chain {
         let mut links = vec![(Condition::OnSuccess, self.pipeline())];
         loop {
             self.skip_blanks();
@@ -103,7 +106,8 @@ impl Parser<'_> {
         if !self.sees_word("time") {
             return false;
         }
-        let (start, before) = (self.at, timed.len());
+        let start = self.at;
+        let before = timed.len();
         for word in ["time", "-p", "--"] {
             if self.sees_word(word) {
                 timed.push(self.word(Position::Argument));
@@ -134,12 +138,21 @@ impl Parser<'_> {
     }
 
     fn simple(&mut self) -> Command {
-        let (start, mut end) = (self.at, self.at);
-        let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::<Word>::new(), Vec::new());
+        let start = self.at;
+        let mut end = start;
+        let mut assignments = Vec::new();
+        let mut words: Vec<Word> = Vec::new();
+        let mut redirects = Vec::new();
         loop {
             self.skip_blanks();
+            let starts_zsh_command = self.is_zsh() && words.is_empty();
+            if starts_zsh_command {
+                self.check_zsh_command_start(!redirects.is_empty());
+            }
             if let Some(redirect) = self.redirect() {
                 redirects.push(redirect);
+            } else if starts_zsh_command && self.eat_word("nocorrect") {
+                self.count_word();
             } else if self.at_word() {
                 let position = match words.first() {
                     None => Position::Command,

@@ -8,6 +8,7 @@ mod parser;
 mod redirect;
 mod tree;
 mod word;
+mod zsh;
 
 pub(crate) use parser::{Dialect, Parsed, Placement, parse_script, parse_text};
 pub(crate) use tree::*;

@@ -12,11 +12,12 @@ const RESERVED: [&str; 21] = [
     "function", "if", "select", "then", "time", "until", "while",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Dialect {
     Bash,
     /// `$'`, `((`, `[[` and `&>` are not special, as in dash.
     Posix,
+    Zsh,
 }
 
 /// Where parsed text lies in the call's command.
@@ -47,8 +48,8 @@ pub(crate) fn parse_script(
 }
 
 /// Parses text in which only expansions are active, as in an unquoted heredoc.
-pub(crate) fn parse_text(text: &str, placement: Placement, depth: usize) -> Parsed<Parts> {
-    let mut parser = Parser::new(text, placement, depth, Dialect::Bash);
+pub(crate) fn parse_text(text: &str, placement: Placement, depth: usize, dialect: Dialect) -> Parsed<Parts> {
+    let mut parser = Parser::new(text, placement, depth, dialect);
     let tree = parser.expanding_text();
     Parsed { tree, problem: parser.problem, limit: parser.limit }
 }
@@ -59,6 +60,8 @@ pub(super) struct Parser<'a> {
     pub dialect: Dialect,
     pub pending: Vec<PendingDocument>,
     pub in_substitution: bool,
+    /// How many `{` are waiting for their `}`.
+    pub open_groups: usize,
     /// Offsets of `((` found not to be arithmetic, so that no retry is made twice.
     pub not_arithmetic: FxHashSet<usize>,
     pub problem: Option<(&'static str, Span)>,
@@ -80,6 +83,7 @@ impl<'a> Parser<'a> {
             dialect,
             pending: Vec::new(),
             in_substitution: false,
+            open_groups: 0,
             not_arithmetic: FxHashSet::default(),
             problem: None,
             placement,
@@ -180,7 +184,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn peek(&mut self) -> Option<u8> {
-        let next = self.byte_from(self.at).filter(|_| !self.stopped());
+        let next = if self.stopped() { None } else { self.byte_from(self.at) };
         self.at = next.map_or(self.text.len(), |(_, at)| at);
         next.map(|(byte, _)| byte)
     }
@@ -230,7 +234,7 @@ impl<'a> Parser<'a> {
         RESERVED
             .into_iter()
             .find(|word| word.as_bytes().first() == Some(&first) && self.sees_word(word))
-            .filter(|word| self.dialect == Dialect::Bash || !matches!(*word, "[[" | "]]"))
+            .filter(|word| self.dialect != Dialect::Posix || !matches!(*word, "[[" | "]]"))
     }
 
     /// Skips blanks and a comment, but not the newline.

@@ -7,6 +7,7 @@ use smallvec::smallvec;
 
 use super::parser::{Dialect, Parser};
 use super::tree::{Part, Redirect, RedirectKind, Word};
+use super::zsh;
 
 type MakeRedirect = fn(Word) -> RedirectKind;
 
@@ -38,7 +39,7 @@ impl Parser<'_> {
     pub(super) fn redirect(&mut self) -> Option<Redirect> {
         let first = self.peek()?;
         if !(matches!(first, b'<' | b'>' | b'{' | b'0'..=b'9')
-            || first == b'&' && self.dialect == Dialect::Bash)
+            || first == b'&' && self.dialect != Dialect::Posix)
         {
             return None;
         }
@@ -46,6 +47,7 @@ impl Parser<'_> {
         let descriptor = self.descriptor();
         let is_word = self.sees("<(")
             || self.sees(">(")
+            || self.number_glob_end().is_some()
             || (self.at > start && (descriptor.is_none() || self.sees("&")));
         let kind = if is_word { None } else { self.redirect_kind() };
         if kind.is_none() {
@@ -56,9 +58,17 @@ impl Parser<'_> {
 
     fn descriptor(&mut self) -> Option<u32> {
         if self.eat("{") {
-            return (!self.name().is_empty() && self.eat("}")).then_some(FIRST_NAMED_DESCRIPTOR);
+            let is_named = !self.name().is_empty() && self.eat("}");
+            if self.is_zsh() {
+                self.skip_blanks();
+            }
+            return is_named.then_some(FIRST_NAMED_DESCRIPTOR);
         }
         let digits = self.take_while(|byte| byte.is_ascii_digit());
+        // To zsh, a longer number is an argument.
+        if self.is_zsh() && digits.len() > 1 {
+            return None;
+        }
         digits.parse::<i32>().ok().map(i32::unsigned_abs)
     }
 
@@ -66,11 +76,14 @@ impl Parser<'_> {
         if !self.sees("<<<") && self.eat("<<") {
             return Some(self.document_start());
         }
+        if self.is_zsh() && zsh::WRITE_OPERATORS.iter().any(|operator| self.eat(operator)) {
+            return Some(RedirectKind::Write(self.required_word()));
+        }
         let (operator, make) = OPERATORS.into_iter().find(|(operator, _)| self.eat(operator))?;
         self.skip_blanks();
         let start = self.at;
         // Bash ends the token at the dash of `>&-`, so `>&-rm` runs `rm`.
-        if operator.ends_with('&') && self.eat("-") {
+        if operator.ends_with('&') && !self.is_zsh() && self.eat("-") {
             return Some(make(self.finish_word(None, smallvec![Part::Bare("-".into())], start)));
         }
         Some(make(self.required_word()))
@@ -121,6 +134,7 @@ impl Parser<'_> {
             }
             // Inside `$( )`, bash also ends the body at `EOF)` and reads the rest of that line as code.
             if self.in_substitution
+                && !self.is_zsh()
                 && let Some(rest) = line.strip_prefix(&document.delimiter).filter(|rest| rest.contains(')'))
             {
                 let resume = start + whole.len() - rest.len();

@@ -113,6 +113,29 @@ pub(crate) struct Parameter {
     pub operand: Vec<Part>,
     /// A subscript or an offset, which bash evaluates as arithmetic.
     pub arithmetic: Vec<Part>,
+    /// What zsh applies to the value before the operator.
+    pub selectors: Vec<Selector>,
+}
+
+/// A subscript or a modifier of zsh.
+#[derive(Debug)]
+pub(crate) enum Selector {
+    /// `[2]` or `[2,-1]`.
+    Range {
+        first: i64,
+        last: i64,
+    },
+    /// Any other subscript.
+    AnyElement,
+    /// One of a letter, such as `:h`.
+    Modifier(char),
+    /// `:s/old/new/`.
+    Substitute {
+        old: EcoString,
+        new: EcoString,
+        everywhere: bool,
+    },
+    Unknown,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -35,7 +35,12 @@ pub(super) fn push_text(parts: &mut Parts, text: &str, quoted: bool) {
 
 impl Parser<'_> {
     pub(super) fn at_word(&mut self) -> bool {
-        self.peek().is_some_and(|byte| !ends_word(byte) || self.sees("<(") || self.sees(">("))
+        match self.peek() {
+            None => false,
+            Some(b'}') => !self.closes_zsh_group(&[]),
+            Some(b'<' | b'>') => self.sees("<(") || self.sees(">(") || self.number_glob_end().is_some(),
+            Some(byte) => !ends_word(byte),
+        }
     }
 
     pub(super) fn required_word(&mut self) -> Word {
@@ -78,7 +83,7 @@ impl Parser<'_> {
         if assigns.is_some() && self.eat("(") {
             parts.push(Part::Array(self.nested(Self::array_elements)));
         }
-        self.unquoted(position, &mut parts);
+        self.unquoted(position, assigns.is_some(), &mut parts);
         self.finish_word(assigns, parts, start)
     }
 
@@ -127,18 +132,30 @@ impl Parser<'_> {
         elements
     }
 
-    fn unquoted(&mut self, position: Position, parts: &mut Parts) {
+    fn unquoted(&mut self, position: Position, is_assignment: bool, parts: &mut Parts) {
         // Inside an extended glob or a regex group, blanks and operators are text.
         let mut groups = 0_usize;
+        let mut group_start = 0;
         while let Some(byte) = self.peek() {
             match byte {
                 b'<' | b'>' if self.process_substitution(parts) => {}
+                b'<' if let Some(end) = self.number_glob_end() => {
+                    self.at = end;
+                    push_text(parts, "*", false);
+                }
+                b'}' if !is_assignment && groups == 0 && self.closes_zsh_group(parts) => return,
                 b'(' if groups > 0 || position == Position::Regex || self.opens_glob(parts) => {
+                    if groups == 0 {
+                        group_start = self.at + 1;
+                    }
                     groups += 1;
                     self.literal(parts, false);
                 }
                 b')' if groups > 0 => {
                     groups -= 1;
+                    if groups == 0 && self.is_zsh() && position != Position::Regex {
+                        self.check_glob_group(self.slice(group_start, self.at));
+                    }
                     self.literal(parts, false);
                 }
                 _ if ends_word(byte) && groups == 0 && (byte != b'|' || position != Position::Regex) => {
@@ -179,7 +196,7 @@ impl Parser<'_> {
         let start = self.at;
         let ordinary = |byte: u8| {
             (quoted || !ends_word(byte))
-                && !matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'[' | b']' | b'}')
+                && !matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'[' | b']' | b'{' | b'}')
         };
         self.at += self.rest().bytes().take_while(|&byte| ordinary(byte)).count();
         if self.at == start {
