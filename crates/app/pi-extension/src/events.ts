@@ -1,7 +1,14 @@
 // The events that other extensions know from pi-permission-system.
 
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Ask, Finding, Outcome, Started } from "./protocol.ts";
-import type { Session } from "./session.ts";
+
+/** The session that an event is about. */
+interface Speaker {
+  readonly id: string;
+  readonly pi: ExtensionAPI;
+  readonly agent: string | null;
+}
 
 /** Where a verdict came from, in the words that other extensions expect. */
 export function provenance(finding: Finding | null): { origin: string; matchedPattern: string | undefined } {
@@ -24,15 +31,15 @@ export function details(ask: Ask): Record<string, unknown> {
   };
 }
 
-export function announceReady(session: Session, started: Started): void {
+export function announceReady(session: Speaker, started: Started): void {
   session.pi.events.emit("permissions:ready", { sessionId: session.id, adjudicatesLocally: !started.subagent });
 }
 
-export function announcePrompt(session: Session, ask: Ask): void {
+export function announcePrompt(session: Speaker, ask: Ask): void {
   session.pi.events.emit("permissions:ui_prompt", details(ask));
 }
 
-export function announceDecision(session: Session, outcome: Outcome): void {
+export function announceDecision(session: Speaker, outcome: Outcome): void {
   const { origin, matchedPattern } = provenance(outcome.deciding);
   session.pi.events.emit("permissions:decision", {
     requestId: outcome.ask,

@@ -11,7 +11,7 @@ import { runCommand, SUBCOMMANDS } from "./command.ts";
 import { announceDecision } from "./events.ts";
 import { hideDenied, hideLateTools } from "./hiding.ts";
 import { describe, type Outcome } from "./protocol.ts";
-import { Session } from "./session.ts";
+import { Session, sessions } from "./session.ts";
 import { shared } from "./shared.ts";
 
 export default function sayso(pi: ExtensionAPI): void {
@@ -19,7 +19,7 @@ export default function sayso(pi: ExtensionAPI): void {
 
   /** The session of `ctx`, started if need be. It is another copy's if sayso is installed twice. */
   async function sessionOf(ctx: ExtensionContext): Promise<Session> {
-    const known = shared.sessions.get(ctx.sessionManager.getSessionId());
+    const known = sessions.get(ctx.sessionManager.getSessionId());
     if (known?.covers(ctx)) return known;
     // A session that was dropped without a shutdown hands its id over.
     void known?.end(true);
@@ -109,6 +109,6 @@ function followSubagents(pi: ExtensionAPI): void {
   });
   pi.events.on("subagents:child:disposed", (data): void => {
     const id = (data as Child)?.sessionId ?? "";
-    if (shared.children.delete(id)) void shared.sessions.get(id)?.end(false);
+    if (shared.children.delete(id)) void sessions.get(id)?.end(false);
   });
 }

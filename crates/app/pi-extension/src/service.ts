@@ -2,7 +2,6 @@
 
 import { details, provenance } from "./events.ts";
 import { type Action, type Ask, describe, type Input, type Kind, type Queried } from "./protocol.ts";
-import type { Session } from "./session.ts";
 import { globals } from "./shared.ts";
 
 const ROOT_KEY: symbol = Symbol.for("@gotgenes/pi-permission-system:service");
@@ -11,6 +10,14 @@ const SESSIONS_KEY: symbol = Symbol.for("@gotgenes/pi-permission-system:session-
 type Reader = (input: Input) => unknown;
 type Link = (details: object, query: Query, log: object) => unknown;
 type Dispose = () => void;
+
+/** What a service needs of its session. */
+export interface Owner {
+  readonly id: string;
+  query(surface: string, value: string | undefined, agent: string | undefined): Queried;
+  update(method: string, params: object): void;
+  tell(message: string, level: "error"): void;
+}
 
 interface Handlers {
   link: Link;
@@ -65,7 +72,7 @@ function checkResult(surface: string, { decision, deciding }: Queried): CheckRes
 }
 
 export class Service {
-  private readonly session: Session;
+  private readonly session: Owner;
   /** An in-process subagent also uses what its parent has registered. */
   private readonly parent: Service | undefined;
   private readonly handlers: { [K in Kind]: Map<string, Handlers[K]> } = {
@@ -85,7 +92,7 @@ export class Service {
     registerToolInputFormatter: (tool, formatter) => this.register("formatter", tool, formatter),
   };
 
-  constructor(session: Session, parent: Service | undefined) {
+  constructor(session: Owner, parent: Service | undefined) {
     this.session = session;
     this.parent = parent;
   }

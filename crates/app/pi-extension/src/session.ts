@@ -5,13 +5,16 @@ import { type Client, type Connection, requestSync } from "./connection.ts";
 import { askPerson } from "./dialog.ts";
 import { announcePrompt, announceReady } from "./events.ts";
 import { type Callback, describe, PROTOCOL, type Queried, type Skill, type Started } from "./protocol.ts";
-import { Service } from "./service.ts";
+import { type Owner, Service } from "./service.ts";
 import { connect, type Memory, shared } from "./shared.ts";
 
 const RESTART_DELAY_MS: number = 1000;
 const AGENT_TAG: RegExp = /<active_agent\s[^>]*?\bname=["']([^"']+)["']/i;
 
-export class Session implements Client {
+/** The live sessions of this process, by id. */
+export const sessions: Map<string, Session> = shared.sessions as Map<string, Session>;
+
+export class Session implements Client, Owner {
   readonly id: string;
   readonly pi: ExtensionAPI;
   readonly ctx: ExtensionContext;
@@ -29,9 +32,9 @@ export class Session implements Client {
     this.pi = pi;
     this.ctx = ctx;
     this.memory = shared.memories.get(this.id) ?? {};
-    this.service = new Service(this, shared.sessions.get(shared.children.get(this.id) ?? "")?.service);
+    this.service = new Service(this, sessions.get(shared.children.get(this.id) ?? "")?.service);
     shared.memories.set(this.id, this.memory);
-    shared.sessions.set(this.id, this);
+    sessions.set(this.id, this);
   }
 
   async start(): Promise<void> {
@@ -52,7 +55,7 @@ export class Session implements Client {
     if (this.ended) return;
     this.ended = true;
     this.service.unpublish();
-    shared.sessions.delete(this.id);
+    sessions.delete(this.id);
     if (!reloads) shared.memories.delete(this.id);
     const connection = this.link?.connection;
     // Without a process there is nothing to end, and its grants lapse by themselves.
@@ -162,7 +165,8 @@ export class Session implements Client {
   private open(): { connection: Connection; started: Promise<Started> } {
     if (this.ended) throw new Error("the session has ended");
     if (this.link && !this.link.connection.failure) return this.link;
-    const [description, connection] = [this.description(), connect()];
+    const description = this.description();
+    const connection = connect();
     connection.clients.set(this.id, this);
     const started = Promise.all([
       connection.request("initialize", { protocol: PROTOCOL }),

@@ -1,7 +1,6 @@
 // What the sessions of one Pi process share. Each loads its own copy of these modules, so it lives in globals.
 
 import { Connection } from "./connection.ts";
-import type { Session } from "./session.ts";
 
 /** What outlasts a reload. */
 export interface Memory {
@@ -12,7 +11,8 @@ export interface Memory {
 
 interface Shared {
   connection?: Connection;
-  sessions: Map<string, Session>;
+  /** Read through `sessions` in session.ts, which knows their type. */
+  sessions: Map<string, unknown>;
   memories: Map<string, Memory>;
   /** The parent of each in-process subagent. */
   children: Map<string, string | undefined>;
