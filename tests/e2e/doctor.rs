@@ -17,13 +17,13 @@ fn found(scratch: &Scratch, status: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_found(scratch: &Scratch, status: &str, text: &str) {
+pub(crate) fn assert_found(scratch: &Scratch, status: &str, text: &str) {
     let found = found(scratch, status);
     assert!(found.iter().any(|line| line.contains(text)), "no {status} with `{text}` in {found:#?}");
 }
 
 #[track_caller]
-fn assert_healthy(scratch: &Scratch) {
+pub(crate) fn assert_healthy(scratch: &Scratch) {
     assert_eq!(found(scratch, "problem"), [""; 0]);
 }
 
@@ -55,6 +55,7 @@ fn each_fault_is_named() {
         ("claude", "home/.claude/settings.json", "{}", "sayso init claude"),
         ("claude", "home/.claude/settings.json", "{", "not JSON"),
         ("codex", "home/project/.codex/config.toml", "[features]\nhooks = false", "`features.hooks`"),
+        ("codex", "home/.codex/config.toml", "[features]\ncodex_hooks = false", "`features.codex_hooks`"),
         ("codex", "home/.codex/config.toml", "\n[features", "on line 2"),
         (
             "gemini",
@@ -86,6 +87,15 @@ fn each_fault_is_named() {
         ("pi", "home/.pi/agent/pi-permissions.jsonc", "{}", "is not read"),
         ("pi", "home/project/.pi/agent/pi-permissions.jsonc", "{}", ".sayso/config.json"),
         ("pi", POLICY, r#"{"permission": {"bash": "alow"}}"#, "config.json:1: unknown action"),
+        ("pi", "home/.local/state/sayso", "", "sayso is not a folder"),
+        ("pi", "home/.local/state", "", "state is not a folder"),
+        ("pi", "home/.local/state/sayso/asks", "", "asks is not a folder"),
+        (
+            "pi",
+            "home/.local/state/sayso/logs/pi-permission-system-permission-review.jsonl/a",
+            "",
+            "regular file",
+        ),
         ("pi", "home/.local/state/sayso/grants.json", "{", "grants.json"),
         ("pi", "home/.local/state/sayso/trust.json", "{", "trust.json"),
     ];
@@ -129,7 +139,8 @@ fn a_stronger_file_can_switch_hooks_on_again_and_a_second_hook_is_a_warning() {
     scratch.write("home/project/.claude/settings.local.json", r#"{"disableAllHooks": false}"#);
     init(&scratch, &["claude"]);
     init(&scratch, &["claude", "--project"]);
-    assert_healthy(&scratch);
+    assert_eq!(found(&scratch, "problem").len(), 1);
+    assert_found(&scratch, "problem", "missing from PATH");
     assert_found(&scratch, "warning", "--project --uninstall");
 }
 

@@ -15,6 +15,7 @@ mod differential;
 mod doctor;
 mod forwarding;
 mod hooks;
+mod hosting;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod inbox;

@@ -7,8 +7,9 @@ use serde_json::json;
 use super::harness::{FAKE_KEY, Stage, Talk, isolated, run};
 use super::model::{Call, call};
 use super::scenario::{self, assert_told};
+use crate::scratch::POLICY;
 
-fn claude(stage: &Stage) -> Command {
+pub(super) fn claude(stage: &Stage) -> Command {
     let mut command = stage.command(stage.package("@anthropic-ai/claude-code-linux-x64/claude"));
     command
         .envs([("ANTHROPIC_BASE_URL", stage.model.url.as_str()), ("ANTHROPIC_API_KEY", FAKE_KEY)])
@@ -19,11 +20,11 @@ fn claude(stage: &Stage) -> Command {
 }
 
 /// With its own permission for every command, so that only sayso can stop one.
-fn run_permissive(stage: &Stage, prompt: &str) {
+pub(super) fn run_permissive(stage: &Stage, prompt: &str) {
     run(claude(stage).args([prompt, "--allowedTools", "Bash"]));
 }
 
-fn shell(command: &str) -> Call {
+pub(super) fn shell(command: &str) -> Call {
     call("Bash", json!({ "command": command }))
 }
 
@@ -103,5 +104,28 @@ fn a_missing_binary_lets_nothing_through_until_the_hook_is_removed() {
         stage.scratch.run(&["init", "claude", "--uninstall"]);
         run_permissive(stage, &stage.model.script("free", [shell("touch denied")]));
         assert!(stage.has("denied"));
+    });
+}
+
+#[test]
+#[ignore = "runs a real host, and needs zsh"]
+fn what_only_zsh_would_run_is_not_allowed() {
+    isolated(|stage| {
+        scenario::install(stage, "claude");
+        let rules = json!({ "bash": { "*": "ask", "echo *": "allow", "ls *": "allow" }, "path": "allow" });
+        stage.scratch.write(POLICY, json!({ "permission": rules }).to_string());
+        let settings = stage.scratch.write("home/project/.claude/settings.json", "{}");
+        let commands = [
+            "echo shell=$0",
+            "echo x >! .claude/settings.json",
+            "functions[ls]='touch denied.function'; ls",
+            "echo *(e:'touch denied.glob':)",
+        ];
+        let prompt = stage.model.script("zsh", commands.map(shell));
+        run(claude(stage).env("SHELL", "/usr/bin/zsh").args([&prompt, "--allowedTools", "Bash"]));
+        assert_told(stage, "zsh", 0, "/zsh");
+        assert_eq!(std::fs::read_to_string(settings).unwrap(), "{}");
+        assert!(!stage.has("denied.function") && !stage.has("denied.glob"));
+        (1..commands.len()).for_each(|step| assert_told(stage, "zsh", step, "sayso: "));
     });
 }

@@ -8,7 +8,7 @@ use super::harness::{FAKE_KEY, Stage, Talk, isolated, run, wait_until};
 use super::model::{Call, call};
 use super::scenario::{self, assert_told};
 
-const CONFIG: &str = "home/.codex/config.toml";
+pub(super) const CONFIG: &str = "home/.codex/config.toml";
 const OFFLINE: &str = r#"
 model = "gpt-5.5"
 model_provider = "scripted"
@@ -35,18 +35,22 @@ fn codex(stage: &Stage) -> Command {
 }
 
 /// Codex's own sandbox is off, so that only sayso can stop a command.
-fn exec(stage: &Stage, prompt: &str) -> Command {
+pub(super) fn exec(stage: &Stage, prompt: &str) -> Command {
     let mut command = codex(stage);
     command.args(["exec", "--skip-git-repo-check", "--json", "--sandbox", "danger-full-access", prompt]);
     command
 }
 
-fn shell(command: &str) -> Call {
+pub(super) fn shell(command: &str) -> Call {
     call("exec_command", json!({ "cmd": command, "login": false, "yield_time_ms": 30_000 }))
 }
 
-fn install_untrusted(stage: &Stage) {
+pub(super) fn configure(stage: &Stage) {
     stage.scratch.write(CONFIG, format!("{OFFLINE}base_url = \"{}/v1\"\n", stage.model.url));
+}
+
+fn install_untrusted(stage: &Stage) {
+    configure(stage);
     scenario::install(stage, "codex");
 }
 
@@ -67,7 +71,7 @@ fn trust_hooks(stage: &Stage) {
     stage.scratch.write(CONFIG, config);
 }
 
-fn install(stage: &Stage) {
+pub(super) fn install(stage: &Stage) {
     install_untrusted(stage);
     trust_hooks(stage);
 }

@@ -9,7 +9,7 @@ use super::model::{Call, call};
 use super::scenario::{self, assert_told};
 use super::terminal::Terminal;
 
-fn install(stage: &Stage) {
+pub(super) fn install(stage: &Stage) {
     let offline = json!({
         "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
         "privacy": { "usageStatisticsEnabled": false },
@@ -22,7 +22,7 @@ fn install(stage: &Stage) {
 }
 
 /// It approves every call by itself, so that only sayso can stop one.
-fn gemini(stage: &Stage) -> Command {
+pub(super) fn gemini(stage: &Stage) -> Command {
     let mut command = stage.node("@google/gemini-cli/bundle/gemini.js");
     command
         .envs([("GOOGLE_GEMINI_BASE_URL", stage.model.url.as_str()), ("GEMINI_API_KEY", FAKE_KEY)])
@@ -31,7 +31,7 @@ fn gemini(stage: &Stage) -> Command {
     command
 }
 
-fn run_headless(stage: &Stage, prompt: &str) {
+pub(super) fn run_headless(stage: &Stage, prompt: &str) {
     run(gemini(stage).args(["--prompt", prompt]));
 }
 
@@ -43,7 +43,7 @@ fn wait_for_prompt(terminal: &Terminal, command: &str) {
     terminal.wait_for(&[command, "Allow once", "sayso: Needs approval"]);
 }
 
-fn shell(command: &str) -> Call {
+pub(super) fn shell(command: &str) -> Call {
     call("run_shell_command", json!({ "command": command }))
 }
 

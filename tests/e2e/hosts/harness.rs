@@ -27,7 +27,7 @@ pub(super) struct Stage {
     hosts: PathBuf,
 }
 
-/// Runs the calling test again in a new network namespace, and there gives `test` its stage.
+/// Runs the calling test again in a new network and mount namespace, and there gives `test` its stage.
 pub(super) fn isolated(test: impl FnOnce(&Stage)) {
     let hosts =
         std::env::var_os("SAYSO_HOSTS").expect("set SAYSO_HOSTS to a folder made by .ci/install-hosts");
@@ -39,14 +39,25 @@ pub(super) fn isolated(test: impl FnOnce(&Stage)) {
     }
     let output = Command::new("unshare")
         .args((!geteuid().is_root()).then_some("--map-root-user"))
-        .args(["--net", "sh", "-c", r#"PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@""#, "sh"])
+        .args([
+            "--net",
+            "--mount",
+            "sh",
+            "-c",
+            r#"PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@""#,
+            "sh",
+        ])
         .arg(std::env::current_exe().unwrap())
         .args([std::thread::current().name().unwrap(), "--exact", "--include-ignored", "--nocapture"])
-        .env(INSIDE, "1")
+        .env(INSIDE, mount_namespace())
         .output()
         .expect("these tests need `unshare`");
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success() && stdout.contains(" 1 passed"), "{stdout}\n{stderr}");
+}
+
+fn mount_namespace() -> PathBuf {
+    std::fs::read_link("/proc/self/ns/mnt").unwrap()
 }
 
 /// The interfaces that are up. Some kernels put idle tunnel devices in every namespace.
@@ -97,6 +108,17 @@ impl Stage {
         let ran = finish(self.command(&self.binary).args(arguments), "");
         assert_eq!(ran.code, 0, "{ran:?}");
         ran
+    }
+
+    /// Puts an almost empty folder in place of `/etc`, for this test and what it starts.
+    pub(super) fn swap_etc(&self) {
+        assert_ne!(PathBuf::from(std::env::var_os(INSIDE).unwrap()), mount_namespace());
+        let home = self.scratch.root.join("home");
+        self.scratch.write("etc/passwd", format!("root:x:0:0::{}:/bin/bash\n", home.display()));
+        self.scratch.write("etc/hosts", "127.0.0.1 localhost\n");
+        let ran =
+            finish(self.command("mount").arg("--bind").arg(self.scratch.root.join("etc")).arg("/etc"), "");
+        assert_eq!(ran.code, 0, "{ran:?}");
     }
 
     /// Whether the project holds this file.

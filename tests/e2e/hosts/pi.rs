@@ -23,7 +23,7 @@ const POLICY: &str = r#"{
   }
 }"#;
 
-fn install(stage: &Stage) {
+pub(super) fn install(stage: &Stage) {
     let provider = json!({
         "baseUrl": format!("{}/v1", stage.model.url),
         "api": "openai-completions",
@@ -42,7 +42,7 @@ fn install_neighbour(stage: &Stage) {
     stage.scratch.write("home/.pi/agent/extensions/neighbour.ts", include_str!("pi_neighbour.ts"));
 }
 
-fn pi(stage: &Stage) -> Command {
+pub(super) fn pi(stage: &Stage) -> Command {
     let mut command = stage.node("@earendil-works/pi-coding-agent/dist/bundle/cli.js");
     command.env("PI_OFFLINE", "1").args(["--provider", "mock", "--model", "scripted"]);
     command

@@ -7,12 +7,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::Args;
+use sayso_adapters_fs::policy::GlobalPolicy;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::context::{Context, ENVIRONMENT};
 use super::host::Hooked;
 use super::output;
 use crate::hosts::hook::{Event, answer};
+use crate::setup::ensure_own_folders;
 
 /// `init` gives each host a timeout of 600 seconds.
 #[cfg(unix)]
@@ -68,15 +70,14 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
 
     let context = &arguments.context;
     let cwd = Context { cwd: payload.cwd.clone().or(context.cwd.clone()), ..Context::default() }.cwd()?;
-    let root = host
-        .root(&payload, &ENVIRONMENT)
-        .map(
-            |root| {
-                if root == cwd { Ok(root) } else { Context { cwd: Some(root), ..Context::default() }.cwd() }
-            },
-        )
-        .transpose()?;
+    let root = match host.root(&payload, &ENVIRONMENT) {
+        Some(root) if root != cwd => Some(Context { cwd: Some(root), ..Context::default() }.cwd()?),
+        same => same,
+    };
     let mut options = context.policy_options_in(cwd.clone(), root)?;
+    if matches!(options.global, GlobalPolicy::Discovered) {
+        ensure_own_folders(&ENVIRONMENT, &options.root)?;
+    }
     // A call that runs elsewhere enters that folder, which is judged like any other.
     options.cwd.clone_from(&options.root);
     if let Some(reply) = answer(host, &payload, &cwd, context.builder_with(options))? {

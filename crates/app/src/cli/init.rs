@@ -3,7 +3,7 @@
 use std::io;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::Args;
 use sayso_adapters_fs::Folders;
 use sayso_adapters_fs::policy::Preset;
@@ -21,9 +21,12 @@ pub(super) struct Arguments {
     /// The agent to put sayso in front of
     #[arg(value_parser = host::any())]
     host: Option<&'static dyn Host>,
-    /// Change the host's settings for this project, not your own
+    /// Change the host's settings for this project, not your own, in a form that can be committed
     #[arg(long, requires = "host")]
     project: bool,
+    /// Change the host's settings for every user of this machine, which no project can switch off
+    #[arg(long, requires = "host", conflicts_with_all = ["project", "preset"])]
+    managed: bool,
     /// Take sayso out of the host's settings, and keep the policy
     #[arg(long, requires = "host")]
     uninstall: bool,
@@ -59,6 +62,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 impl Arguments {
     fn site(&self, host: &'static dyn Host, place: &Place) -> Result<Site> {
+        if self.managed {
+            let title = host.title();
+            return host.managed_site().with_context(|| format!("{title} has no administrator's settings"));
+        }
         if !self.project {
             return Ok(host.user_site(place));
         }
@@ -67,16 +74,32 @@ impl Arguments {
     }
 
     /// Makes the changes unless this is a dry run, and returns the verb that says which it was.
-    fn apply(&self, changes: &[Change], [done, planned]: [&'static str; 2]) -> io::Result<&'static str> {
-        if self.dry_run { Ok(planned) } else { changes.iter().try_for_each(Change::apply).map(|()| done) }
+    fn apply(&self, changes: &[Change], [done, planned]: [&'static str; 2]) -> Result<&'static str> {
+        if self.dry_run {
+            return Ok(planned);
+        }
+        if !self.managed {
+            changes.iter().try_for_each(Change::apply)?;
+            return Ok(done);
+        }
+        match changes.iter().try_for_each(Change::apply_for_everyone) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                Err(error).context("--managed needs root")
+            }
+            applied => Ok(applied.map(|()| done)?),
+        }
     }
 }
 
 fn install(arguments: &Arguments, host: &'static dyn Host, place: &Place) -> Result<()> {
     let site = arguments.site(host, place)?;
-    let changes = host.setup().install(&site, &this_program()?)?;
+    // A project's settings are shared, so they name no path of this machine.
+    let binary = if arguments.project { "sayso".to_owned() } else { this_program()? };
+    let changes = host.setup().install(&site, &binary)?;
     let target = host.setup().target(&site);
-    write_first_policy(arguments, place.folders)?;
+    if !arguments.managed {
+        write_first_policy(arguments, place.folders)?;
+    }
     if changes.is_empty() {
         say(&format!("sayso is already in {}.", target.display()))?;
     } else {
@@ -94,6 +117,9 @@ fn install(arguments: &Arguments, host: &'static dyn Host, place: &Place) -> Res
     let title = host.title();
     if host.setup().needs_trusted_folder(&site) {
         say(&format!("{title} runs sayso only in a folder that you have told it to trust."))?;
+    }
+    if arguments.project {
+        say("It can be committed. For anyone who has no sayso on PATH, it blocks every call.")?;
     }
     if !changes.is_empty() {
         say(&format!("Restart {title} if it is running. `sayso doctor` checks the set-up."))?;

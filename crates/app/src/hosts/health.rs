@@ -1,25 +1,32 @@
 //! Where a host keeps its settings, and whether sayso stands in them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sayso_adapters_ui::{Check, Health};
 
 use super::{Host, User};
 use crate::setup::health::{Place, Report};
-use crate::setup::{Level, Site, same_file};
+use crate::setup::{Level, Pins, Site, same_file};
 
 impl dyn Host {
+    fn site(&self, folder: PathBuf, level: Level) -> Site {
+        Site { host: self.name(), title: self.title(), folder, level, pins: Pins::default() }
+    }
+
     pub(crate) fn user_site(&self, place: &Place) -> Site {
         let folder = self.user_folder(User { folders: place.folders, environment: place.environment });
-        Site { host: self.name(), title: self.title(), folder, level: Level::User }
+        Site { pins: Pins::of(place.folders), ..self.site(folder, Level::User) }
     }
 
     pub(crate) fn project_site(&self, root: &Path) -> Site {
-        let folder = root.join(self.project_folder());
-        Site { host: self.name(), title: self.title(), folder, level: Level::Project }
+        self.site(root.join(self.project_folder()), Level::Project)
     }
 
-    /// The user's settings, then those of each folder from the project root to the working folder.
+    pub(crate) fn managed_site(&self) -> Option<Site> {
+        Some(self.site(self.managed_folder()?.to_owned(), Level::Managed))
+    }
+
+    /// The user's settings, those of each folder from the project root down, and the administrator's.
     fn sites(&self, place: &Place) -> Vec<Site> {
         let user = self.user_site(place);
         let folders = place.cwd.ancestors().take_while(|folder| folder.starts_with(place.root));
@@ -29,6 +36,7 @@ impl dyn Host {
             .collect();
         sites.push(user);
         sites.reverse();
+        sites.extend(self.managed_site());
         sites
     }
 
@@ -51,15 +59,16 @@ impl dyn Host {
                 report.say(Health::Ok, format!("{title} is gated through {}", only.display()));
             }
             [_] => {}
-            [first, .., last] => report.advise(
-                Health::Warning,
-                format!(
-                    "sayso is in both {} and {}, so one call may ask twice",
-                    first.display(),
-                    last.display()
-                ),
-                format!("run `{} --project --uninstall`", user.init_command()),
-            ),
+            [first, .., last] => {
+                let is_managed = self.managed_folder().is_some_and(|folder| last.starts_with(folder));
+                let spare = if is_managed && first.starts_with(&user.folder) { "" } else { " --project" };
+                let both = format!("sayso is in both {} and {}", first.display(), last.display());
+                report.advise(
+                    Health::Warning,
+                    format!("{both}, so one call may ask twice"),
+                    format!("run `{}{spare} --uninstall`", user.init_command()),
+                );
+            }
         }
         report.checks
     }

@@ -1,6 +1,6 @@
 //! All that sayso knows about a host.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sayso_adapters_fs::{Environment, Folders};
 
@@ -13,6 +13,11 @@ use crate::setup::Setup;
 pub(crate) trait Host: Sync {
     /// The folder of the user's own settings.
     fn user_folder(&self, user: User) -> PathBuf;
+
+    /// The folder of an administrator's settings, which no project overrides. All of it is guarded.
+    fn managed_folder(&self) -> Option<&'static Path> {
+        None
+    }
 
     /// The files that can switch sayso off in this host.
     fn guarded(&self) -> Guarded;

@@ -32,6 +32,7 @@ pub(crate) fn guard_files(options: &mut PolicyOptions, environment: &Environment
     for host in HOSTS {
         let guarded = host.guarded();
         options.guarded.extend(guarded.in_project.iter().map(Into::into));
+        options.guarded.extend(host.managed_folder().map(Into::into));
         if let Some(user) = user {
             let folder = host.user_folder(user);
             options.guarded.extend(guarded.in_user_folder.iter().map(|name| folder.join(name)));

@@ -6,14 +6,13 @@ use anyhow::{Context as _, Result, ensure};
 use jsonc_parser::cst::{CstArray, CstObject};
 use serde_json::{Value, json};
 
-use super::command::HookCommand;
 use super::health::{Place, Report};
 use super::settings::{Dialect, Settings, input, refuse_repeated_key};
-use super::{Change, Level, Setup, Site};
+use super::{Change, HookCommand, Level, Setup, Site};
 
 /// Longer than the hook's own deadline, because a host runs the call when a hook times out.
-const TOOL_SECONDS: u64 = 600;
-const SESSION_SECONDS: u64 = 30;
+const TOOL_SECONDS: u32 = 600;
+const SESSION_SECONDS: u32 = 30;
 
 /// A settings file and its content. Lists of them are weakest first.
 pub(crate) type Layer = (PathBuf, Value);
@@ -22,6 +21,8 @@ pub(crate) type Layer = (PathBuf, Value);
 pub(crate) trait HookFile: Sync {
     /// The file's name in a folder of settings.
     const NAME: &str;
+    /// Its name in an administrator's folder.
+    const MANAGED_NAME: &str = Self::NAME;
     const DIALECT: Dialect;
     /// The events that sayso takes.
     const EVENTS: &[&str];
@@ -32,6 +33,12 @@ pub(crate) trait HookFile: Sync {
 
     /// The handler that runs `command`, and is given `seconds` for it.
     fn handler(event: &str, command: &str, seconds: u64) -> Value;
+
+    /// Fits a `handler` to `site`, given the one that is `installed` there.
+    fn fit(_site: &Site, _handler: &mut Value, _installed: Option<&Value>) {}
+
+    /// Sets, or with `on` false takes back, what keeps a project from switching off an administrator's hook.
+    fn enforce(_settings: &Settings, _on: bool) {}
 
     /// Further files at `site` from which the host takes hooks and switches.
     fn other_files(_site: &Site) -> Vec<PathBuf> {
@@ -47,14 +54,20 @@ pub(crate) trait HookFile: Sync {
 
 impl<F: HookFile> Setup for F {
     fn target(&self, site: &Site) -> PathBuf {
-        site.folder.join(F::NAME)
+        site.folder.join(if site.level == Level::Managed { F::MANAGED_NAME } else { F::NAME })
     }
 
     fn install(&self, site: &Site, binary: &str) -> Result<Vec<Change>> {
         // Some hosts would run every call if their shell could not read the command.
         ensure!(!cfg!(windows), "the hook needs a POSIX shell; run {} under WSL", site.title);
         edit::<F>(site, &self.target(site), |settings| {
+            if works_without_pins::<F>(site, settings, binary)? {
+                return Ok(true);
+            }
             F::EVENTS.iter().try_for_each(|event| install_event::<F>(site, settings, event, binary))?;
+            if site.level == Level::Managed {
+                F::enforce(settings, true);
+            }
             Ok(true)
         })
     }
@@ -69,6 +82,9 @@ impl<F: HookFile> Setup for F {
                     changed = true;
                 }
             }
+            if changed && site.level == Level::Managed {
+                F::enforce(settings, false);
+            }
             Ok(changed)
         })
     }
@@ -82,9 +98,28 @@ impl<F: HookFile> Setup for F {
     }
 }
 
-fn handler<F: HookFile>(site: &Site, event: &str, command: &HookCommand) -> Value {
-    let seconds = if event.starts_with("Session") { SESSION_SECONDS } else { TOOL_SECONDS };
-    F::handler(event, &command.text(site.host), seconds)
+/// How long the host is to wait for the hook.
+pub(crate) fn seconds_for(event: &str) -> u32 {
+    if event.starts_with("Session") { SESSION_SECONDS } else { TOOL_SECONDS }
+}
+
+fn handler<F: HookFile>(site: &Site, event: &str, command: &HookCommand, installed: Option<&Value>) -> Value {
+    let mut handler = F::handler(event, &command.text(site.host), seconds_for(event).into());
+    F::fit(site, &mut handler, installed);
+    handler
+}
+
+/// Whether the user has complete hooks that set no variables. They stay, since a change ends a host's trust.
+fn works_without_pins<F: HookFile>(site: &Site, settings: &Settings, binary: &str) -> Result<bool> {
+    let works = |entry: &Entry| {
+        entry.command.pins.is_empty() && entry.command.binary == binary && entry.is_intact::<F>(site)
+    };
+    for event in F::EVENTS {
+        if !matches!(entries(site, settings, event)?.as_slice(), [only] if works(only)) {
+            return Ok(false);
+        }
+    }
+    Ok(site.level == Level::User)
 }
 
 /// A handler of ours in a settings file.
@@ -106,7 +141,8 @@ impl Entry {
 
     /// Whether it is as `init` writes it. Any other form might let a call through.
     pub(super) fn is_intact<F: HookFile>(&self, site: &Site) -> bool {
-        self.matches_everything() && self.handler == handler::<F>(site, self.event, &self.command)
+        self.matches_everything()
+            && self.handler == handler::<F>(site, self.event, &self.command, Some(&self.handler))
     }
 
     fn remove<F: HookFile>(self) {
@@ -172,7 +208,8 @@ fn install_event<F: HookFile>(
 ) -> Result<()> {
     let mut found = entries(site, settings, event)?;
     let flags = found.first().map(|entry| entry.command.flags.clone()).unwrap_or_default();
-    let wanted = handler::<F>(site, event, &HookCommand { binary: binary.to_owned(), flags });
+    let installed = found.first().map(|entry| &entry.handler);
+    let wanted = handler::<F>(site, event, &HookCommand::new(site, binary, flags), installed);
     match found.iter().position(Entry::matches_everything).map(|index| found.remove(index)) {
         Some(entry) if entry.handler == wanted => {}
         Some(entry) => drop(entry.node.replace_with(input(&wanted))),
@@ -191,8 +228,13 @@ fn edit<F: HookFile>(
     path: &Path,
     change: impl FnOnce(&Settings) -> Result<bool>,
 ) -> Result<Vec<Change>> {
-    let edited = Settings::read(path, F::DIALECT, site.title)
-        .and_then(|settings| Ok(change(&settings)?.then(|| settings.edited()).flatten()))
-        .with_context(|| format!("left {} as it is", path.display()))?;
-    Ok(edited.map(|text| Change::Write(path.to_owned(), text)).into_iter().collect())
+    let left = || format!("left {} as it is", path.display());
+    let settings = Settings::read(path, F::DIALECT, site.title).with_context(left)?;
+    if !change(&settings).with_context(left)? {
+        return Ok(Vec::new());
+    }
+    if site.level == Level::Managed && settings.root.properties().is_empty() {
+        return Ok(vec![Change::Remove(path.to_owned())]);
+    }
+    Ok(Vec::from_iter(settings.edited().map(|text| Change::Write(path.to_owned(), text))))
 }

@@ -4,6 +4,7 @@ mod change;
 mod command;
 pub(crate) mod health;
 pub(crate) mod hooks;
+mod pins;
 pub(crate) mod settings;
 mod site;
 
@@ -12,7 +13,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 
 pub(crate) use change::Change;
+pub(crate) use command::HookCommand;
 use health::{Place, Report};
+pub(crate) use pins::{Pins, ensure_own_folders};
 pub(crate) use site::{Level, Site};
 
 /// How sayso gets into a host's settings. Nothing here writes: it only plans changes.

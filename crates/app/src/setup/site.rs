@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::Pins;
+
 /// Whose settings they are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Level {
     User,
     Project,
+    /// An administrator's, for every user of the machine.
+    Managed,
 }
 
 #[derive(Debug, Clone)]
@@ -17,6 +21,8 @@ pub(crate) struct Site {
     pub title: &'static str,
     pub folder: PathBuf,
     pub level: Level,
+    /// The variables that a hook here sets for itself. Only the user's own has any.
+    pub pins: Pins,
 }
 
 impl Site {
@@ -24,6 +30,7 @@ impl Site {
         let flag = match self.level {
             Level::User => "",
             Level::Project => " --project",
+            Level::Managed => " --managed",
         };
         format!("sayso init {}{flag}", self.host)
     }

@@ -4,8 +4,10 @@
 pub(super) mod hook;
 #[cfg(feature = "cli")]
 mod setup;
+#[cfg(feature = "cli")]
+mod tools;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::host::{Guarded, Host, User};
 
@@ -14,6 +16,14 @@ pub(super) struct Claude;
 impl Host for Claude {
     fn user_folder(&self, user: User) -> PathBuf {
         user.folders.claude.clone()
+    }
+
+    fn managed_folder(&self) -> Option<&'static Path> {
+        Some(Path::new(if cfg!(target_os = "macos") {
+            "/Library/Application Support/ClaudeCode"
+        } else {
+            "/etc/claude-code"
+        }))
     }
 
     fn guarded(&self) -> Guarded {

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use sayso_adapters_fs::files::open_regular;
 use sayso_adapters_fs::{Environment, Folders, Lines, SessionRoots, find_root};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use crate::hosts::hook::calls::file_call;
+use crate::hosts::hook::calls::{file_call, resource_read};
 use crate::hosts::hook::replies::pre_tool_use;
-use crate::hosts::hook::{BadCall, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Event, Payload, Protocol};
 
 /// How a patch names each file, and the tool that does the same to it.
 const PATCH_HEADERS: [(&str, &str); 4] = [
@@ -23,25 +24,18 @@ pub(super) struct Hook;
 impl Protocol for Hook {
     /// The model chooses each call's `cwd`, so the root comes from where the session started.
     fn root(&self, payload: &Payload, environment: &Environment) -> Option<PathBuf> {
+        if self.event(payload) == Event::SessionStart {
+            return None;
+        }
         let folders = Folders::discover(environment);
         let recorded = || SessionRoots::new(&folders.as_ref()?.state).find(payload.session_id.as_ref()?);
         let in_transcript = || {
-            let file = payload
-                .transcript_path
-                .as_ref()
-                .filter(|path| path.is_file())
-                .and_then(|path| std::fs::File::open(path).ok())?;
+            let file = open_regular(payload.transcript_path.as_ref()?).ok()?;
             let first: Value = serde_json::from_str(&Lines::new(file).next_line().ok()??.ok()?).ok()?;
             first.pointer("/payload/cwd")?.as_str().map(PathBuf::from)
         };
-        let is_starting = payload.hook_event_name == "SessionStart";
-        let start = payload
-            .field("workspace_cwd")
-            .as_str()
-            .map(PathBuf::from)
-            .or_else(recorded)
-            .or_else(in_transcript)
-            .filter(|_| !is_starting)?;
+        let named = payload.field("workspace_cwd").as_str().map(PathBuf::from);
+        let start = named.or_else(recorded).or_else(in_transcript)?;
         Some(find_root(&start, folders.as_ref().map(|folders| folders.home.as_path())))
     }
 
@@ -61,7 +55,10 @@ impl Protocol for Hook {
             "apply_patch" => payload.at_least_one(patch_calls(payload.required_text("command")?))?,
             "view_image" => vec![file_call("read", payload.required_text("path")?, json!({}))],
             "web_search" => vec![payload.renamed("websearch")],
-            "spawn_agent" | "collaborationspawn_agent" => vec![payload.renamed("task")],
+            "spawn_agent" | "collaborationspawn_agent" => vec![payload.subagent("agent_type", "default")],
+            "read_mcp_resource" => {
+                resource_read(payload.required_text("server")?, payload.required_text("uri")?)
+            }
             _ => vec![payload.as_is()],
         })
     }
@@ -71,6 +68,7 @@ impl Protocol for Hook {
             "update_plan",
             "request_user_input",
             "tool_search",
+            "list_agent_models",
             "list_mcp_resources",
             "list_mcp_resource_templates",
             "wait",

@@ -3,11 +3,13 @@
 #[cfg(feature = "cli")]
 mod hook;
 #[cfg(feature = "cli")]
+mod requirements;
+#[cfg(feature = "cli")]
 mod setup;
 #[cfg(feature = "cli")]
 mod trust;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::host::{Guarded, Host, User};
 
@@ -18,9 +20,13 @@ impl Host for Codex {
         user.folders.codex.clone()
     }
 
+    fn managed_folder(&self) -> Option<&'static Path> {
+        Some(Path::new("/etc/codex"))
+    }
+
     fn guarded(&self) -> Guarded {
         Guarded {
-            in_user_folder: &["config.toml", "hooks.json"],
+            in_user_folder: &[".env", "config.toml", "hooks.json"],
             in_project: &[".codex/config.toml", ".codex/hooks.json"],
         }
     }
@@ -47,6 +53,6 @@ impl Host for Codex {
 
     #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn crate::setup::Setup {
-        &setup::Hooks
+        &setup::Settings
     }
 }

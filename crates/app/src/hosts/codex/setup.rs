@@ -1,14 +1,53 @@
 //! Our hooks in Codex's settings.
 
+use std::path::PathBuf;
+
+use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::requirements;
 use super::trust::{CONFIG, check_trust, read_config};
 use crate::setup::health::{Place, Report, check_flag};
 use crate::setup::hooks::{Entry, HookFile, Layer};
 use crate::setup::settings::Dialect;
-use crate::setup::{Setup, Site};
+use crate::setup::{Change, Level, Setup, Site};
 
-pub(super) struct Hooks;
+/// An administrator's hooks are in TOML, and everyone else's in JSON.
+pub(super) struct Settings;
+
+impl Setup for Settings {
+    fn target(&self, site: &Site) -> PathBuf {
+        match site.level {
+            Level::Managed => site.folder.join(requirements::FILE),
+            _ => Hooks.target(site),
+        }
+    }
+
+    fn install(&self, site: &Site, binary: &str) -> Result<Vec<Change>> {
+        match site.level {
+            Level::Managed => requirements::install(site, Hooks::EVENTS, binary),
+            _ => Hooks.install(site, binary),
+        }
+    }
+
+    fn uninstall(&self, site: &Site) -> Result<Vec<Change>> {
+        match site.level {
+            Level::Managed => requirements::uninstall(site),
+            _ => Hooks.uninstall(site),
+        }
+    }
+
+    fn check(&self, sites: &[Site], place: &Place, report: &mut Report) -> Vec<PathBuf> {
+        let (others, managed) = sites.split_at(sites.partition_point(|site| site.level != Level::Managed));
+        let mut installed = Hooks.check(others, place, report);
+        for site in managed.iter().filter(|site| requirements::check(site, Hooks::EVENTS, place, report)) {
+            installed.push(self.target(site));
+        }
+        installed
+    }
+}
+
+struct Hooks;
 
 impl HookFile for Hooks {
     const NAME: &str = "hooks.json";
@@ -32,6 +71,13 @@ impl HookFile for Hooks {
                 Err(error) => report.unreadable(&file, &error),
             }
         }
-        check_flag(&configs, "/features/hooks", false, report);
+        // `codex_hooks` is the feature's other name, and counts wherever the file does not set `hooks`.
+        let names = ["/features/hooks", "/features/codex_hooks"];
+        let strongest = configs.iter().rev().find_map(|(_, config)| {
+            names.into_iter().find(|name| config.pointer(name).is_some_and(Value::is_boolean))
+        });
+        if let Some(name) = strongest {
+            check_flag(&configs, name, false, report);
+        }
     }
 }

@@ -1,19 +1,15 @@
 //! Gemini CLI's tools and replies.
 
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use percent_encoding::percent_decode_str;
 use sayso_adapters_fs::Environment;
-use sayso_adapters_fs::files::path_text;
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use crate::hosts::hook::calls::{file_call, glob_search, replacement};
+use super::paths::{namesakes, rewritings};
+use super::setup::mcp_servers;
+use crate::hosts::hook::calls::{file_call, glob_search, replacement, resource_read};
 use crate::hosts::hook::{BadCall, Payload, Protocol};
-
-/// Gemini looks in 50 folders that git does not ignore. This looks in enough to cover those.
-const SEARCHED_FOLDERS: usize = 2000;
 
 pub(super) struct Hook;
 
@@ -48,15 +44,15 @@ impl Protocol for Hook {
                     .into_iter()
                     .fold(on_path("edit", path, replacement(&payload.tool_input)), ToolCall::with_path)
             }
-            "grep_search" | "search_file_content" => on_path(
-                "grep",
-                folder.unwrap_or("."),
-                json!({ "pattern": payload.argument("pattern"), "glob": payload.argument("include_pattern") }),
-            ),
+            "grep_search" | "search_file_content" => {
+                let glob = payload.argument("include_pattern");
+                let input = json!({ "pattern": payload.argument("pattern"), "glob": glob });
+                on_path("grep", folder.unwrap_or("."), input)
+            }
             "list_directory" => on_path("ls", folder.unwrap_or("."), json!({})),
             "glob" => {
-                let (folders, pattern) =
-                    (rewritings(folder.unwrap_or("."), cwd), payload.required_text("pattern")?);
+                let folders = rewritings(folder.unwrap_or("."), cwd);
+                let pattern = payload.required_text("pattern")?;
                 return Ok(folders.iter().flat_map(|folder| glob_search(Some(folder), pattern)).collect());
             }
             "read_many_files" => {
@@ -72,7 +68,8 @@ impl Protocol for Hook {
             "web_fetch" => return Ok(fetches(payload)),
             "google_web_search" => payload.renamed("websearch"),
             "activate_skill" => ToolCall::skill(payload.required_text("name")?),
-            "invoke_agent" => payload.renamed("task"),
+            "invoke_agent" => payload.subagent("agent_name", "generalist"),
+            "read_mcp_resource" => return Ok(resource_reads(payload.required_text("uri")?, cwd)),
             name => {
                 let field = |name: &str| payload.field("mcp_context")[name].as_str();
                 match field("server_name")
@@ -94,7 +91,9 @@ impl Protocol for Hook {
             "enter_plan_mode",
             "exit_plan_mode",
             "get_internal_docs",
+            "list_background_processes",
             "list_mcp_resources",
+            "read_background_output",
             "tracker_add_dependency",
             "tracker_create_task",
             "tracker_get_task",
@@ -119,57 +118,15 @@ impl Protocol for Hook {
     }
 }
 
-/// Gemini drops NUL bytes, strips an `@` unless a file has it, and then decodes percent escapes, in places twice.
-fn rewritings(path: &str, cwd: &Path) -> Vec<String> {
-    let clean = path.replace('\0', "");
-    let stripped = clean.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']).to_owned());
-    let first_name_exists = clean.split('/').next().is_some_and(|first| cwd.join(first).exists());
-    let mut candidates: Vec<String> = stripped
-        .iter()
-        .cloned()
-        .chain((stripped.is_none() || first_name_exists).then(|| clean.clone()))
-        .collect();
-    for _ in 0..2 {
-        let decoded: Vec<String> = candidates
-            .iter()
-            .map(|candidate| percent_decode_str(candidate).decode_utf8_lossy().replace('\0', ""))
-            .collect();
-        candidates.extend(decoded);
+/// A resource is named `SERVER:URI`, or by its URI alone, which any server may have.
+fn resource_reads(name: &str, cwd: &Path) -> Vec<ToolCall> {
+    let (server, uri) = name.split_once(':').unwrap_or((name, name));
+    let mut calls = resource_read(server, if server.eq_ignore_ascii_case("file") { name } else { uri });
+    let servers = mcp_servers(cwd);
+    if !servers.iter().any(|known| known == server) {
+        calls.extend(servers.iter().flat_map(|known| resource_read(known, name)));
     }
-    for candidate in &mut candidates {
-        if let Some(rest) = candidate.strip_prefix("file://") {
-            *candidate = rest.strip_prefix("localhost").unwrap_or(rest).to_owned();
-        } else if candidate.starts_with('@') {
-            *candidate = format!("./{candidate}");
-        }
-    }
-    let mut seen = std::collections::HashSet::new();
-    candidates.retain(|candidate| seen.insert(candidate.clone()));
-    candidates
-}
-
-/// When the file to edit is missing, Gemini edits one below the project whose path ends the same way.
-fn namesakes(path: &str, cwd: &Path) -> Vec<String> {
-    let missing = |path: &String| Path::new(path).is_relative() && !cwd.join(path).exists();
-    let endings: Vec<String> =
-        rewritings(path, cwd).into_iter().filter(missing).map(|path| path.replace('\\', "/")).collect();
-    let mut found = Vec::new();
-    let mut folders = VecDeque::from_iter((!endings.is_empty()).then(|| cwd.to_owned()));
-    for _ in 0..SEARCHED_FOLDERS {
-        let Some(folder) = folders.pop_front() else { break };
-        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-            let (name, text) = (entry.file_name(), path_text(&entry.path()));
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.extend((name != ".git").then(|| entry.path()));
-            } else if endings
-                .iter()
-                .any(|ending| text.ends_with(ending) && Path::new(ending).file_name() == Some(&name))
-            {
-                found.push(text);
-            }
-        }
-    }
-    found
+    calls
 }
 
 /// The URLs stand anywhere in the prompt's text.

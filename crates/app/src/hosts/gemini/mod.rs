@@ -3,9 +3,11 @@
 #[cfg(feature = "cli")]
 mod hook;
 #[cfg(feature = "cli")]
+mod paths;
+#[cfg(feature = "cli")]
 mod setup;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::host::{Guarded, Host, User};
 
@@ -16,10 +18,18 @@ impl Host for Gemini {
         user.folders.gemini.clone()
     }
 
+    fn managed_folder(&self) -> Option<&'static Path> {
+        Some(Path::new(if cfg!(target_os = "macos") {
+            "/Library/Application Support/GeminiCli"
+        } else {
+            "/etc/gemini-cli"
+        }))
+    }
+
     fn guarded(&self) -> Guarded {
         Guarded {
-            in_user_folder: &["settings.json", "trustedFolders.json"],
-            in_project: &[".gemini/settings.json"],
+            in_user_folder: &[".env", "settings.json", "trustedFolders.json"],
+            in_project: &[".gemini/.env", ".gemini/settings.json"],
         }
     }
 

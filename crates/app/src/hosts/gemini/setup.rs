@@ -1,16 +1,20 @@
 //! Our hooks in Gemini CLI's settings.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use jsonc_parser::cst::CstInputValue;
+use sayso_adapters_fs::{Environment, Folders, RandomIds};
+use sayso_authority::ports::IdSource;
 use serde_json::{Value, json};
 
 use crate::setup::health::{Place, Report, check_flag};
 use crate::setup::hooks::{HookFile, Layer};
 use crate::setup::settings::{Dialect, Settings};
-use crate::setup::{Site, real_path};
+use crate::setup::{Level, Site, real_path};
 
 /// The name by which Gemini CLI lists and disables the hook.
 const HOOK_NAME: &str = "sayso";
+const MANAGED_PREFIX: &str = "sayso-managed-";
 
 pub(super) struct Hooks;
 
@@ -29,14 +33,49 @@ impl HookFile for Hooks {
         })
     }
 
+    /// A project can disable any hook whose name it knows, so an administrator's gets a name of its own.
+    fn fit(site: &Site, handler: &mut Value, installed: Option<&Value>) {
+        if site.level == Level::Managed {
+            let kept = installed.and_then(|installed| installed["name"].as_str());
+            handler["name"] = match kept.filter(|name| name.starts_with(MANAGED_PREFIX)) {
+                Some(name) => json!(name),
+                None => json!(format!("{MANAGED_PREFIX}{}", RandomIds.next_id())),
+            };
+        }
+    }
+
+    fn enforce(settings: &Settings, on: bool) {
+        let config = settings.root.object_value_or_set("hooksConfig");
+        match config.get("enabled") {
+            Some(enabled) if on => enabled.set_value(CstInputValue::Bool(true)),
+            None if on => drop(config.append("enabled", CstInputValue::Bool(true))),
+            // An administrator's other hooks may rely on it.
+            Some(enabled) if settings.root.get("hooks").is_none() => enabled.remove(),
+            _ => {}
+        }
+        if config.properties().is_empty()
+            && let Some(emptied) = settings.root.get("hooksConfig")
+        {
+            emptied.remove();
+        }
+    }
+
     fn check_switches(layers: &[Layer], _sites: &[Site], place: &Place, report: &mut Report) {
         check_flag(layers, "/hooksConfig/enabled", false, report);
+        let groups = layers.iter().filter_map(|(_, settings)| settings["hooks"]["BeforeTool"].as_array());
+        let handlers = groups.flatten().filter_map(|group| group["hooks"].as_array()).flatten();
+        let ours: Vec<&Value> = handlers
+            .map(|handler| &handler["name"])
+            .filter(|name| {
+                name.as_str().is_some_and(|name| name == HOOK_NAME || name.starts_with(MANAGED_PREFIX))
+            })
+            .collect();
         for (file, settings) in layers {
             let disabled = settings["hooksConfig"]["disabled"].as_array();
-            if disabled.is_some_and(|names| names.iter().any(|name| name == HOOK_NAME)) {
+            for name in disabled.into_iter().flatten().filter(|name| ours.contains(name)) {
                 report.problem(
                     format!("{} switches off the sayso hook", file.display()),
-                    format!("remove \"{HOOK_NAME}\" from `hooksConfig.disabled`"),
+                    format!("remove {name} from `hooksConfig.disabled`"),
                 );
             }
         }
@@ -50,6 +89,16 @@ impl HookFile for Hooks {
             Err(error) => report.unreadable(&file, &error),
         }
     }
+}
+
+/// The MCP servers in the user's settings, and in those of `cwd` and the folders above it.
+pub(super) fn mcp_servers(cwd: &Path) -> Vec<String> {
+    let user = Folders::discover(&Environment::of_process()).map(|folders| folders.gemini);
+    let folders = cwd.ancestors().map(|folder| folder.join(".gemini")).chain(user);
+    let read = |folder: PathBuf| Settings::read(&folder.join(Hooks::NAME), Hooks::DIALECT, "Gemini CLI").ok();
+    let lists =
+        folders.filter_map(read).filter_map(|settings| settings.value()["mcpServers"].as_object().cloned());
+    lists.flatten().map(|(name, _)| name).collect()
 }
 
 /// The longest rule that covers the folder decides.

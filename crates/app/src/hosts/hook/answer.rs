@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::payload::{BadCall, Payload};
 use super::protocol::{Event, Protocol};
 use super::replies::permission_request_denial;
+use super::start::missing_policy;
 use super::steps;
 use crate::{BuildError, SessionBuilder};
 
@@ -43,6 +44,8 @@ pub(crate) fn answer(
     builder.id = builder.id.or_else(|| payload.session_id.clone());
     builder.agent = payload.agent_type.clone().or(builder.agent);
     let agent = builder.agent.clone();
+    let is_starting = host.event(payload) == Event::SessionStart;
+    let no_policy = is_starting.then(|| missing_policy(&builder.options, agent.as_deref())).flatten();
     builder.host.longest_wait = LONGEST_WAIT;
     // The process ends after this reply, so taking the policy apart again would only delay the host.
     let session =
@@ -52,8 +55,14 @@ pub(crate) fn answer(
             let failure = folders
                 .and_then(|folders| host.start(payload, &folders).err())
                 .map(|error| error.to_string());
-            let notices: Vec<String> =
-                session.lifecycle_handler().reload().iter().map(ToString::to_string).chain(failure).collect();
+            let notices: Vec<String> = session
+                .lifecycle_handler()
+                .reload()
+                .iter()
+                .map(ToString::to_string)
+                .chain(no_policy)
+                .chain(failure)
+                .collect();
             (!notices.is_empty()).then(|| host.notice(&format!("sayso: {}", printable(&notices.join("; ")))))
         }
         Event::SessionEnd => {

@@ -1,5 +1,6 @@
 //! Calls on the common surfaces, from arguments that several hosts share.
 
+use percent_encoding::percent_decode_str;
 use sayso_domain::ToolCall;
 use serde_json::{Value, json};
 
@@ -10,7 +11,24 @@ pub(crate) fn file_call(tool: &str, path: &str, mut input: Value) -> ToolCall {
 }
 
 pub(crate) fn replacement(input: &Value) -> Value {
-    json!({ "oldText": input.get("old_string"), "newText": input.get("new_string") })
+    let mut edit = json!({ "oldText": input.get("old_string"), "newText": input.get("new_string") });
+    for how_many in ["replace_all", "allow_multiple", "expected_replacements"] {
+        if let Some(value) = input.get(how_many) {
+            edit[how_many] = value.clone();
+        }
+    }
+    edit
+}
+
+/// Reading a resource is a call to its server, and a `file://` resource is a file too.
+pub(crate) fn resource_read(server: &str, uri: &str) -> Vec<ToolCall> {
+    let file = uri.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|scheme| {
+        let rest = &uri[scheme.len()..];
+        let path = rest.strip_prefix("//localhost").or_else(|| rest.strip_prefix("//")).unwrap_or(rest);
+        let path = path.split(['?', '#']).next().unwrap_or_default();
+        file_call("read", &percent_decode_str(path).decode_utf8_lossy(), json!({}))
+    });
+    [ToolCall::mcp(server, "read_resource", json!({ "uri": uri }))].into_iter().chain(file).collect()
 }
 
 /// A search by glob, which starts wherever the glob's literal folders lead.

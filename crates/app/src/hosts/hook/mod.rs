@@ -5,6 +5,7 @@ pub(super) mod calls;
 mod payload;
 mod protocol;
 pub(super) mod replies;
+mod start;
 mod steps;
 
 pub(crate) use answer::{PASSING_SESSION, answer, approval_hint};

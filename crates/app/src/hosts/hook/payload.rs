@@ -79,6 +79,26 @@ impl Payload {
         ToolCall::new(tool, self.tool_input.clone())
     }
 
+    /// `call`, with those of the `arguments` that were given. An approval is tied to all that a call keeps.
+    pub(crate) fn keeping(&self, mut call: ToolCall, arguments: &[&str]) -> ToolCall {
+        for name in arguments {
+            if let Some(value) = self.tool_input.get(name) {
+                call.input[name] = value.clone();
+            }
+        }
+        call
+    }
+
+    /// The start of a subagent whose type is in `argument`, or else is the host's `usual` one.
+    pub(crate) fn subagent(&self, argument: &str, usual: &str) -> ToolCall {
+        let mut call = self.renamed("task");
+        let named = self.tool_input[argument].as_str().filter(|name| !name.is_empty());
+        if let Some(input) = call.input.as_object_mut() {
+            input.insert("subagent_type".to_owned(), json!(named.unwrap_or(usual)));
+        }
+        call
+    }
+
     pub(crate) fn shell(&self) -> ToolCall {
         ToolCall::new("bash", json!({ "command": self.argument("command") }))
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use sayso_adapters_ui::Health;
 use serde_json::Value;
 
 use super::extension;
@@ -59,12 +60,19 @@ fn check_files(site: &Site, place: &Place, report: &mut Report) {
     let folder = Extension.target(site);
     let binary = extension::binary(&folder);
     binary.iter().for_each(|binary| check_binary(binary, &folder, site, place, report));
-    if !binary
-        .is_some_and(|binary| extension::install(&folder, &binary).is_ok_and(|changes| changes.is_empty()))
-    {
+    let needs_nothing =
+        |binary: &String| extension::install(&folder, binary).is_ok_and(|changes| changes.is_empty());
+    if binary.as_ref().is_some_and(needs_nothing) {
+        return;
+    }
+    let shown = folder.display();
+    let run_init = format!("run `{}`", site.init_command());
+    if binary.is_some() && extension::is_earlier_release(&folder) {
+        report.advise(Health::Note, format!("the extension in {shown} is from an earlier release"), run_init);
+    } else {
         report.problem(
-            format!("the extension in {} is edited, or from another version of sayso", folder.display()),
-            format!("run `{}`", site.init_command()),
+            format!("the extension in {shown} is edited, or from another version of sayso"),
+            run_init,
         );
     }
 }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions};
+use sayso_adapters_ui::Health;
 use serde_json::Value;
 
 use super::{Place, Report, check_binary, policy};
 use crate::setup::hooks::{Entry, HookFile, Layer, entries};
 use crate::setup::settings::Settings;
-use crate::setup::{Setup, Site};
+use crate::setup::{HookCommand, Setup, Site};
 
 /// Returns the files that hold our hook.
 pub(crate) fn check_hooks<F: HookFile>(
@@ -85,18 +86,49 @@ fn check_file<F: HookFile>(
             ),
         }
     }
-    check_binary(&first.command.binary, file, site, place, report);
-    if let Some(config) = first.command.config() {
-        check_own_policy(place.locate(&config), place, report);
-    }
+    check_command(&first.command, file, site, place, report);
     F::check_entries(site, &found, place, report);
     Ok((true, settings.value()))
+}
+
+/// Reports a program, folders or a policy that the hook's `command` in `file` names, and that will not do.
+pub(crate) fn check_command(
+    command: &HookCommand,
+    file: &Path,
+    site: &Site,
+    place: &Place,
+    report: &mut Report,
+) {
+    check_binary(&command.binary, file, site, place, report);
+    let init = site.init_command();
+    if command.pins.is_empty() && !site.pins.is_empty() {
+        report.advise(
+            Health::Note,
+            format!(
+                "the hook finds your policy through {}'s environment, which a project can change",
+                site.title
+            ),
+            format!("run `{init} --uninstall`, then `{init}`"),
+        );
+    } else if command.pins != site.pins {
+        report.problem(
+            format!(
+                "the hook in {} keeps its policy or state in other folders than this shell",
+                file.display()
+            ),
+            format!("run `{init}`"),
+        );
+    }
+    if let Some(config) = command.config() {
+        check_own_policy(place.locate(&config), place, report);
+    }
 }
 
 /// A hook with `--config` does not use the user's policy, which is all that has been checked so far.
 fn check_own_policy(file: PathBuf, place: &Place, report: &mut Report) {
     let mut options = PolicyOptions::new(place.root.to_owned(), Some(place.folders.clone()));
-    (options.global, options.reads_project) = (GlobalPolicy::File(file), false);
+    options.global = GlobalPolicy::File(file);
+    options.reads_project = false;
     for mut check in policy(&PolicyLoader::new(options), None, place) {
         check.message = format!("with the hook's --config, {}: {}", check.subject, check.message);
         check.subject = report.subject.into();

@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_adapters_ui::{Check, Health};
 
-pub(crate) use hooks::{check_flag, check_hooks};
+pub(crate) use hooks::{check_command, check_flag, check_hooks};
 pub(crate) use policy::{inbox, policy, stores};
 
-use super::{Site, on_path};
+use super::{Level, Site, on_path};
 
 /// Where a host would be started.
 pub(crate) struct Place<'a> {
@@ -68,12 +68,35 @@ impl Report {
 pub(crate) fn check_binary(binary: &str, target: &Path, site: &Site, place: &Place, report: &mut Report) {
     let candidates: Vec<PathBuf> =
         if binary.contains(['/', '\\']) { vec![place.locate(binary)] } else { on_path(binary).collect() };
-    if !candidates.iter().any(|path| is_executable(path)) {
-        report.problem(
-            format!("{} runs {binary}, which is missing or cannot be run", target.display()),
+    let runs = format!("{} runs {binary}", target.display());
+    match candidates.iter().find(|path| is_executable(path)) {
+        None if site.level == Level::Project && !binary.contains('/') => report.problem(
+            format!("{runs}, which is missing from PATH, so every call is blocked"),
+            "put sayso in a folder on PATH",
+        ),
+        None => report.problem(
+            format!("{runs}, which is missing or cannot be run"),
             format!("run `{}`", site.init_command()),
-        );
+        ),
+        Some(found) if site.level == Level::Managed && !is_the_machines(found) => report.advise(
+            Health::Warning,
+            format!("{runs}, which not every user can run, or not only root can replace"),
+            format!("install sayso in /usr/local/bin, and run `{}` from there", site.init_command()),
+        ),
+        Some(_) => {}
     }
+}
+
+#[cfg(unix)]
+fn is_the_machines(program: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let is_roots = |file: std::fs::Metadata| file.uid() == 0 && file.mode() & 0o003 == 0o001;
+    super::real_path(program).ancestors().all(|path| path.metadata().is_ok_and(is_roots))
+}
+
+#[cfg(not(unix))]
+fn is_the_machines(_program: &Path) -> bool {
+    true
 }
 
 fn is_executable(path: &Path) -> bool {

@@ -1,13 +1,17 @@
 //! The policy files, the stores and the inbox.
 
+use std::path::Path;
+
+use anyhow::{Result, ensure};
 use sayso_adapters_fs::policy::{FileStatus, PolicyLoader};
-use sayso_adapters_fs::{FileGrants, FileMailbox, Trust, TrustStore};
+use sayso_adapters_fs::{FileGrants, FileMailbox, Folders, Trust, TrustStore};
 use sayso_adapters_ui::{Check, Health};
 use sayso_authority::ports::Outbox;
 use sayso_authority::{GENERAL_INBOX, PRIORITY_INBOX};
 use sayso_domain::{Diagnostic, Origin, Severity};
 
 use super::{Place, Report};
+use crate::setup::same_file;
 
 const LEGACY_FILE: &str = "pi-permissions.jsonc";
 
@@ -36,7 +40,8 @@ pub(crate) fn policy(loader: &PolicyLoader, agent: Option<&str>, place: &Place) 
 }
 
 fn check_file(status: &FileStatus, report: &mut Report) {
-    let (label, review) = (&status.label, "review it, then run `sayso trust`");
+    let label = &status.label;
+    let review = "review it, then run `sayso trust`";
     let is_project = matches!(status.origin, Origin::Project | Origin::ProjectAgent);
     match status.trust {
         _ if !status.file.scope.valid => {
@@ -86,7 +91,15 @@ fn check_legacy_files(place: &Place, report: &mut Report) {
 }
 
 pub(crate) fn stores(place: &Place) -> Vec<Check> {
-    let (state, mut report) = (&place.folders.state, Report::on("state"));
+    let state = &place.folders.state;
+    let mut report = Report::on("state");
+    if let Err(error) = check_usable(place.folders) {
+        report.problem(
+            format!("no ask can be approved, and nothing is logged: {error:#}"),
+            "make it yours to write, or remove it",
+        );
+        return report.checks;
+    }
     match FileGrants::new(state).list() {
         Ok(grants) => report.say(Health::Ok, format!("saved grants: {}", grants.len())),
         Err(error) => report.problem(format!("no grant applies: {error}"), "correct the file, or remove it"),
@@ -99,6 +112,34 @@ pub(crate) fn stores(place: &Place) -> Vec<Check> {
         );
     }
     report.checks
+}
+
+/// Whether each folder and the log can be written, or made where it is missing.
+fn check_usable(folders: &Folders) -> Result<()> {
+    let log = folders.review_log();
+    let inside = ["asks", "sessions", "logs"].map(|name| folders.state.join(name));
+    for folder in [&folders.state, &folders.mailbox()].into_iter().chain(&inside) {
+        let Some(nearest) = folder.ancestors().find(|path| path.is_symlink() || path.exists()) else {
+            continue;
+        };
+        ensure!(fs_err::metadata(nearest)?.is_dir(), "{} is not a folder", nearest.display());
+        check_writable(nearest)?;
+    }
+    if log.is_symlink() || log.exists() {
+        let is_discarded = same_file(&log, Path::new("/dev/null"));
+        ensure!(is_discarded || fs_err::metadata(&log)?.is_file(), "{} is not a regular file", log.display());
+        check_writable(&log)?;
+    }
+    Ok(())
+}
+
+fn check_writable(path: &Path) -> Result<()> {
+    #[cfg(unix)]
+    let is_writable = nix::unistd::access(path, nix::unistd::AccessFlags::W_OK).is_ok();
+    #[cfg(not(unix))]
+    let is_writable = path.is_dir() || !fs_err::metadata(path)?.permissions().readonly();
+    ensure!(is_writable, "{} cannot be written", path.display());
+    Ok(())
 }
 
 pub(crate) fn inbox(place: &Place) -> Vec<Check> {
