@@ -25,6 +25,8 @@ mod scope;
 mod secrets;
 mod settings;
 mod shell;
+#[cfg(feature = "proptest")]
+pub mod strategies;
 mod suggestion;
 pub mod surface;
 mod workspace;

@@ -1,91 +1,40 @@
 //! Laws of composition, checked on seeded random policies.
 
+use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use sayso_domain::strategies::{self, ROOT, action, call, command, grant, ruleset};
 use sayso_domain::{
-    Action, Grant, NoFiles, Policy, Rule, Ruleset, Scope, ToolCall, Workspace, pattern_matches,
+    Action, Grant, NoFiles, Policy, Rule, Ruleset, Scope, Target, ToolCall, Workspace, pattern_matches,
 };
-
-const SURFACES: &[&str] = &[
-    "bash",
-    "bash",
-    "bash",
-    "read",
-    "write",
-    "path",
-    "path_write",
-    "external_directory",
-    "mcp",
-    "unreadable",
-    "ba*",
-];
-const PATTERNS: &[&str] = &[
-    "*",
-    "*",
-    "git *",
-    "git push *",
-    "git push --force *",
-    "rm *",
-    "rm -rf *",
-    "ls",
-    "l?",
-    "timeout *",
-    "sudo *",
-    "*.env",
-    "src/*",
-    "/etc/*",
-    "* --force",
-    "docs:*",
-];
-const COMMANDS: &[&str] = &[
-    "ls",
-    "git status",
-    "git push -f",
-    "/bin/rm -fr src",
-    "rm a.env",
-    "timeout 5 ls",
-    "sudo ls",
-    "cat /etc/hosts",
-    "echo a > src/a",
-    "git $verb",
-    "$EDITOR a",
-    "bash -c 'rm a'",
-    "cp a .sayso/config.json",
-];
 
 fn config() -> Config {
     Config { cases: 512, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-fn action() -> impl Strategy<Value = Action> {
-    prop::sample::select(&Action::ALL[..])
-}
-
-fn rules() -> impl Strategy<Value = Ruleset> {
-    let rule = (prop::sample::select(SURFACES), prop::sample::select(PATTERNS), action())
-        .prop_map(|(surface, pattern, action)| Rule::new(surface, pattern, action));
-    prop::collection::vec(prop_oneof![8 => rule, 1 => action().prop_map(Rule::fallback)], 0..8)
-        .prop_map(Ruleset::from_iter)
-}
-
-fn call() -> impl Strategy<Value = ToolCall> {
-    let others = vec![
-        ToolCall::read("a.env"),
-        ToolCall::read("/etc/hosts"),
-        ToolCall::write("src/a", ""),
-        ToolCall::mcp("docs", "find", serde_json::json!({})),
-    ];
-    prop_oneof![3 => prop::sample::select(COMMANDS).prop_map(ToolCall::shell), 1 => prop::sample::select(others)]
-}
-
 fn policy(scopes: Vec<Scope>) -> Policy {
-    let mut workspace = Workspace::new("/project");
+    let mut workspace = Workspace::new(ROOT);
     workspace.guarded.push(".sayso/config.json".into());
     Policy::compose(scopes, workspace)
 }
 
 fn verdict(policy: &Policy, call: &ToolCall) -> Action {
     policy.decide(call, &NoFiles, &[]).action()
+}
+
+/// Rules under which the call asks, and a grant could answer.
+fn asking_case() -> impl Strategy<Value = (Ruleset, ToolCall)> {
+    let rule = strategies::rule_with(prop_oneof![2 => Just(Action::Ask), 1 => Just(Action::Allow)]);
+    let case = (vec(rule, 0..8).prop_map(Ruleset::from_iter), call());
+    case.prop_filter("the call must ask", |(rules, call)| {
+        let decision = policy(vec![rules.clone().into()]).decide(call, &NoFiles, &[]);
+        decision.action() == Action::Ask && !decision.is_guarded()
+    })
+}
+
+/// A pattern whose loose reading is its exact one. Only a run of stars across words is read more widely.
+fn plain_pattern() -> impl Strategy<Value = String> {
+    "[ab*?]{1,3}( [ab*?]{1,2}){0,2}".prop_map(|pattern| pattern.replace("* *", "a *"))
 }
 
 fn naive_match(pattern: &[char], text: &[char]) -> bool {
@@ -107,71 +56,97 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn concatenation_is_associative(a in rules(), b in rules(), c in rules(), call in call()) {
-        prop_assert_eq!(a.clone().then(b.clone()).then(c.clone()), a.clone().then(b.clone().then(c.clone())));
-        let [a, b, c] = [a, b, c].map(|rules| Scope::new(rules).ordered_rules());
-        let apart = policy(vec![a.clone().into(), b.clone().into(), c.clone().into()]);
-        // In one scope the directional rules would move last, so only those without any can be joined.
-        if apart.rules().iter().all(|rule| rule.surface != "path_write") {
-            prop_assert_eq!(verdict(&policy(vec![a.clone().then(b.clone()).into(), c.clone().into()]), &call), verdict(&apart, &call));
-            prop_assert_eq!(verdict(&policy(vec![a.into(), b.then(c).into()]), &call), verdict(&apart, &call));
-        }
+    fn concatenation_is_associative(a in ruleset(), b in ruleset(), c in ruleset(), call in call()) {
+        let left = a.clone().then(b.clone()).then(c.clone());
+        prop_assert_eq!(&left, &a.clone().then(b.clone().then(c.clone())));
+        let apart = policy(vec![a.into(), b.into(), c.into()]);
+        prop_assert_eq!(verdict(&policy(vec![left.into()]), &call), verdict(&apart, &call));
     }
 
     #[test]
-    fn yolo_is_idempotent_keeps_denies_and_leaves_no_ask(rules in rules(), call in call()) {
+    fn an_empty_scope_changes_nothing(scope in strategies::scope(), call in call()) {
+        let empty = || Scope::new(Ruleset::default());
+        let padded = policy(vec![empty(), scope.clone(), empty()]);
+        prop_assert_eq!(verdict(&padded, &call), verdict(&policy(vec![scope]), &call));
+    }
+
+    #[test]
+    fn a_final_deny_holds_however_the_command_is_run(
+        rules in ruleset(),
+        call in strategies::call_running("rm -rf src"),
+    ) {
+        let deny = Ruleset::from_iter([Rule::new("bash", "rm *", Action::Deny)]);
+        prop_assert_eq!(verdict(&policy(vec![rules.then(deny).into()]), &call), Action::Deny);
+    }
+
+    #[test]
+    fn yolo_is_idempotent_keeps_denies_and_leaves_no_ask(rules in ruleset(), call in call()) {
         let rewritten = rules.clone().yolo();
         prop_assert_eq!(&rewritten.clone().yolo(), &rewritten);
         for (before, after) in rules.iter().zip(rewritten.iter()) {
-            prop_assert_eq!(after.action, if before.action == Action::Deny { Action::Deny } else { Action::Allow });
+            let expected = if before.action == Action::Deny { Action::Deny } else { Action::Allow };
+            prop_assert_eq!(after.action, expected);
         }
         let plain = policy(vec![rules.into()]);
-        let (before, after) = (plain.decide(&call, &NoFiles, &[]), plain.with_yolo(true).decide(&call, &NoFiles, &[]));
-        let by_rule = before.deciding().any(|finding| !matches!(finding.access.target, sayso_domain::Target::Unreadable { .. }));
+        let before = plain.decide(&call, &NoFiles, &[]);
+        let after = plain.with_yolo(true).decide(&call, &NoFiles, &[]);
+        let by_rule = before.deciding().any(|it| !matches!(it.access.target, Target::Unreadable { .. }));
         prop_assert!(before.action() != Action::Deny || !by_rule || after.action() == Action::Deny);
         prop_assert!(after.action() != Action::Ask || after.is_guarded());
     }
 
     #[test]
-    fn an_untrusted_scope_never_loosens(own in rules(), project in rules(), agent in rules(), call in call()) {
+    fn an_untrusted_scope_never_loosens(
+        own in ruleset(),
+        project in ruleset(),
+        agent in ruleset(),
+        call in call(),
+    ) {
         let mut untrusted = Scope::new(project);
-        (untrusted.trusted, untrusted.settings.yolo) = (false, Some(true));
+        untrusted.trusted = false;
+        untrusted.settings.yolo = Some(true);
         let without = policy(vec![own.clone().into(), agent.clone().into()]);
-        prop_assert!(verdict(&policy(vec![own.into(), untrusted, agent.into()]), &call) >= verdict(&without, &call));
+        let with = policy(vec![own.into(), untrusted, agent.into()]);
+        prop_assert!(verdict(&with, &call) >= verdict(&without, &call));
     }
 
     #[test]
-    fn an_invalid_scope_never_loosens_and_allows_nothing(own in rules(), broken in rules(), call in call()) {
+    fn an_invalid_scope_never_loosens_and_allows_nothing(own in ruleset(), broken in ruleset(), call in call()) {
         let mut invalid = Scope::new(broken);
-        (invalid.valid, invalid.settings.yolo) = (false, Some(true));
-        let before = policy(vec![own.clone().into()]).decide(&call, &NoFiles, &[]).action();
+        invalid.valid = false;
+        invalid.settings.yolo = Some(true);
+        let before = verdict(&policy(vec![own.clone().into()]), &call);
         let after = policy(vec![own.into(), invalid]).decide(&call, &NoFiles, &[Grant::new("*", "*")]).action();
         prop_assert!(after >= before.max(Action::Ask), "{before} became {after}");
     }
 
     #[test]
-    fn a_grant_lifts_only_asks(rules in rules(), call in call(), grants in prop::collection::vec((prop::sample::select(SURFACES), prop::sample::select(PATTERNS)), 0..6)) {
+    fn a_grant_lifts_only_asks(rules in ruleset(), call in call(), grants in vec(grant(), 0..6)) {
         let policy = policy(vec![rules.into()]);
-        let grants: Vec<Grant> = grants.into_iter().map(|(surface, pattern)| Grant::new(surface, pattern)).collect();
-        let (before, after) = (policy.decide(&call, &NoFiles, &[]), policy.decide(&call, &NoFiles, &grants).action());
-        prop_assert!(after == before.action() || (before.action(), after, before.is_guarded()) == (Action::Ask, Action::Allow, false));
+        let before = policy.decide(&call, &NoFiles, &[]);
+        let after = policy.decide(&call, &NoFiles, &grants).action();
+        let is_lifted = before.action() == Action::Ask && !before.is_guarded() && after == Action::Allow;
+        prop_assert!(after == before.action() || is_lifted);
     }
 
     #[test]
-    fn the_suggested_grants_settle_their_ask(rules in rules(), call in call()) {
+    fn the_suggested_grants_settle_their_ask((rules, call) in asking_case()) {
         let policy = policy(vec![rules.into()]);
-        let decision = policy.decide(&call, &NoFiles, &[]);
-        if decision.action() == Action::Ask && !decision.is_guarded() {
-            prop_assert_eq!(policy.decide(&call, &NoFiles, &policy.suggest_grants(&decision)).action(), Action::Allow);
-        }
+        let grants = policy.suggest_grants(&policy.decide(&call, &NoFiles, &[]));
+        prop_assert_eq!(policy.decide(&call, &NoFiles, &grants).action(), Action::Allow);
     }
 
     #[test]
-    fn adding_a_command_never_loosens(rules in rules(), first in prop::sample::select(COMMANDS), second in prop::sample::select(COMMANDS), joint in prop::sample::select(&["; ", " && ", " || ", " | ", " & ", "\n"][..])) {
+    fn adding_a_command_never_loosens(
+        rules in ruleset(),
+        first in command(),
+        second in command(),
+        joint in prop::sample::select(&["; ", " && ", " || ", " | ", " & ", "\n"][..]),
+    ) {
         let policy = policy(vec![rules.into()]);
         let of = |command: &str| verdict(&policy, &ToolCall::shell(command));
-        let both = [first, joint, second].concat();
-        prop_assert_eq!(of(&both), of(first).max(of(second)));
+        let both = format!("{first}{joint}{second}");
+        prop_assert_eq!(of(&both), of(&first).max(of(&second)));
     }
 
     #[test]
@@ -180,11 +155,13 @@ proptest! {
     }
 
     #[test]
-    fn the_index_agrees_with_a_naive_evaluator(rules in prop::collection::vec(("[ab*?]{1,3}( [ab*?]{1,2}){0,2}", action()), 0..24), command in "[ab]{1,3}( [ab]{1,2}){0,2}") {
+    fn the_index_agrees_with_a_naive_evaluator(
+        rules in vec((plain_pattern(), action()), 0..24),
+        command in "[ab]{1,3}( [ab]{1,2}){0,2}",
+    ) {
         let last = rules.iter().rev().find(|(pattern, _)| naive_match(&chars(pattern), &chars(&command)));
-        let indexed = policy(vec![rules.iter().map(|(pattern, action)| Rule::new("bash", pattern, *action)).collect::<Ruleset>().into()]);
-        // Runs of stars are the one place where a loose reading of such a pattern is wider than the exact one.
-        let has_star_words = rules.iter().any(|(pattern, _)| pattern.contains("* *"));
-        prop_assert!(has_star_words || verdict(&indexed, &ToolCall::shell(&command)) == last.map_or(Action::Ask, |(_, action)| *action));
+        let rules: Ruleset = rules.iter().map(|(pattern, action)| Rule::new("bash", pattern, *action)).collect();
+        let indexed = verdict(&policy(vec![rules.into()]), &ToolCall::shell(&command));
+        prop_assert_eq!(indexed, last.map_or(Action::Ask, |(_, action)| *action));
     }
 }
