@@ -1,5 +1,7 @@
 //! `import`: what the printed policy then decides.
 
+mod forms;
+
 use serde_json::{Value, json};
 
 use crate::scratch::{POLICY, Scratch, finish};
@@ -22,6 +24,7 @@ fn assert_verdicts(scratch: &Scratch, table: &str) {
         let argument = match row[1] {
             "bash" => "command",
             "webfetch" => "url",
+            "task" => "subagent_type",
             _ => "path",
         };
         format!("{}\n", json!({ "tool": row[1], "input": { argument: row.get(2) } }))
@@ -126,7 +129,7 @@ fn opencode_rules_keep_their_order() {
         deny mcp__db__get
         deny bash git push
         allow bash git status -s
-        ask bash pwd > a
+        deny bash pwd > a
         allow write src/a
         deny write a",
     );

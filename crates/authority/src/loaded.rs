@@ -44,6 +44,8 @@ pub struct Preferences {
     pub log_allowed: bool,
     /// `reviewLogFieldMaxWidth`: the most characters of one field in the log.
     pub log_field_width: usize,
+    /// `reviewLogMaxBytes`: the most that the log and its rotated parts hold together.
+    pub log_max_bytes: u64,
     /// `doublePressToConfirm`: whether a dialog's key must be pressed twice.
     pub double_press: bool,
     /// `permissionDialogKeys`.
@@ -61,6 +63,7 @@ impl Default for Preferences {
             review_log: true,
             log_allowed: false,
             log_field_width: 1000,
+            log_max_bytes: 128 << 20,
             double_press: true,
             dialog_keys: DialogKeys::default(),
             notifications: Vec::new(),

@@ -16,6 +16,8 @@ pub struct Settings {
     pub strict_paths: Option<bool>,
     /// `deepPaths`: a recursive search or copy meets the refused files that it would visit.
     pub deep_paths: Option<bool>,
+    /// `redirectsAsWrites`: the file that a redirect writes is judged on the surface `write` too.
+    pub redirects_as_writes: Option<bool>,
     /// `commandWrappers`: patterns whose final `*` is the wrapped command.
     pub command_wrappers: Option<Vec<String>>,
     /// `piInfrastructureReadPaths`: more folders or patterns that are free to read.
@@ -35,6 +37,7 @@ impl Settings {
         self.yolo = later.yolo.or(self.yolo);
         self.strict_paths = later.strict_paths.or(self.strict_paths);
         self.deep_paths = later.deep_paths.or(self.deep_paths);
+        self.redirects_as_writes = later.redirects_as_writes.or(self.redirects_as_writes);
         self.command_wrappers = later.command_wrappers.clone().or(self.command_wrappers.take());
         self.infrastructure_paths = later.infrastructure_paths.clone().or(self.infrastructure_paths.take());
         self.shell_tools.extend(later.shell_tools.clone());

@@ -3,18 +3,19 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use sayso_domain::surface::{BASH, EXTERNAL, EXTERNAL_READ, MCP, PATH_READ, PATH_WRITE, SKILL, WEBFETCH};
+use sayso_domain::surface::{
+    BASH, EXTERNAL, EXTERNAL_READ, MCP, PATH_READ, PATH_WRITE, SKILL, TASK, WEBFETCH,
+};
 use sayso_domain::{Action, pattern_matches};
-use serde_json::Value;
 
+use super::agent_file::{AgentFile, agent_name};
 use super::claude_paths::Anchors;
-use super::draft::Draft;
+use super::commands;
+use super::draft::{Draft, Drafts, READERS, WRITERS};
+use super::ordered::Json;
 use super::settings::{invalid, read_object};
 use crate::environment::Folders;
 use crate::files::path_text;
-
-const READERS: &[&str] = &["read", "grep", "find", "ls"];
-const WRITERS: &[&str] = &["edit", "write"];
 
 /// Each tool, and the surfaces that a rule on the whole tool stands for.
 const TOOLS: [(&str, &[&str]); 13] = [
@@ -29,63 +30,84 @@ const TOOLS: [(&str, &[&str]); 13] = [
     ("WebFetch", &[WEBFETCH]),
     ("WebSearch", &["websearch"]),
     ("Skill", &[SKILL]),
-    ("Agent", &["task"]),
-    ("Task", &["task"]),
+    ("Agent", &[TASK]),
+    ("Task", &[TASK]),
 ];
 
 /// Tools that share a surface with another, which an allow for them must not open.
 const SHARING_TOOLS: [(&str, &[&str]); 3] =
     [("Monitor", &[BASH]), ("NotebookEdit", &["edit"]), ("MultiEdit", &["edit"])];
 
-const PARAMETERS: &str =
-    "run_in_background timeout description dangerouslyDisableSandbox limit offset pages replace_all";
+const PARAMETERS: &str = "run_in_background timeout description dangerouslyDisableSandbox limit offset pages \
+     replace_all model isolation";
 
-pub(super) fn import(files: &[PathBuf], root: &Path, folders: Option<&Folders>) -> io::Result<Draft> {
-    let mut draft = Draft::new();
+pub(super) fn import(files: &[PathBuf], root: &Path, folders: Option<&Folders>) -> io::Result<Drafts> {
+    let mut drafts = Drafts::default();
     for file in files {
-        let settings = read_object(file)?;
         let anchors = Anchors::new(file, root, folders);
-        let permissions = match &settings["permissions"] {
-            Value::Null => continue,
-            other => other.as_object().ok_or_else(|| invalid(file, "`permissions` is not an object"))?,
-        };
-        for (key, value) in permissions {
-            let list = || {
-                let texts = value
-                    .as_array()
-                    .and_then(|list| list.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-                texts.ok_or_else(|| invalid(file, format_args!("`{key}` is not a list of strings")))
-            };
-            match (Action::from_word(key), key.as_str(), value.as_str()) {
-                (Some(action), ..) => {
-                    list()?.into_iter().for_each(|text| rule(text.trim(), action, &anchors, &mut draft))
-                }
-                (_, "additionalDirectories", _) => {
-                    list()?.into_iter().for_each(|it| directory(it, root, &mut draft))
-                }
-                (_, "defaultMode", Some("default" | "manual")) => {}
-                (_, "defaultMode", Some("dontAsk")) => draft.fallback = Action::Deny,
-                _ => draft.omit(format!("{key}: {value}"), "a policy has no such setting, so it is left out"),
+        match agent_name(file) {
+            Some(name) => {
+                let own = drafts.agents.entry(name.to_owned()).or_default();
+                agent_tools(&AgentFile::read(file)?, &anchors, own);
             }
+            None => permissions(file, root, &anchors, &mut drafts.common)?,
         }
     }
-    anchor_wildcards(&mut draft, root);
-    let is_allowed = |command: &str| {
-        let mut allows =
-            draft.rules.iter().filter(|rule| rule.surface == BASH && rule.action == Action::Allow);
-        allows.any(|rule| !rule.is_catch_all() && pattern_matches(&rule.pattern, command))
-    };
+    let draft = &mut drafts.common;
+    anchor_wildcards(draft, root);
     // There, no prefix rule covers these.
-    if is_allowed("find . -delete x") {
-        ["find * -delete *", "find * -exec* *"]
-            .into_iter()
-            .for_each(|pattern| draft.add(BASH, pattern, Action::Ask));
+    if draft.allows_on(BASH).any(|it| !it.is_catch_all() && pattern_matches(&it.pattern, "find . -delete x"))
+    {
+        draft.add(BASH, "find * -delete *", Action::Ask);
+        draft.add(BASH, "find * -exec* *", Action::Ask);
     }
     draft.strictest_last();
-    if draft.rules.iter().any(|rule| rule.surface == BASH && rule.action == Action::Allow) {
-        draft.guard_redirects();
+    draft.free_tools = READERS;
+    let allows_commands = draft.allows_on(BASH).next().is_some();
+    draft.redirects_as_writes = allows_commands;
+    Ok(drafts)
+}
+
+fn permissions(file: &Path, root: &Path, anchors: &Anchors, draft: &mut Draft) -> io::Result<()> {
+    let settings = read_object(file)?;
+    let permissions = settings.get("permissions");
+    if !matches!(permissions, Json::Null | Json::Map(_)) {
+        return Err(invalid(file, "`permissions` is not an object"));
     }
-    Ok(draft)
+    for (key, value) in permissions.members() {
+        let list =
+            || value.texts().ok_or_else(|| invalid(file, format_args!("`{key}` is not a list of strings")));
+        match (Action::from_word(key), key, value.text()) {
+            (Some(action), ..) => {
+                list()?.into_iter().for_each(|text| rule(text.trim(), action, anchors, draft))
+            }
+            (_, "additionalDirectories", _) => list()?.into_iter().for_each(|it| directory(it, root, draft)),
+            (_, "defaultMode", Some("default" | "manual")) => {}
+            (_, "defaultMode", Some("dontAsk")) => draft.fallback = Some(Action::Deny),
+            _ => draft.omit(format!("{key}: {value}"), "a policy has no such setting, so it is left out"),
+        }
+    }
+    Ok(())
+}
+
+/// An agent file takes tools away, and allows nothing.
+fn agent_tools(file: &AgentFile<'_>, anchors: &Anchors, draft: &mut Draft) {
+    if let Some(kept) = file.list("tools").filter(|kept| !kept.is_empty() && !kept.contains(&"*")) {
+        let is_kept = |tool: &str| kept.iter().any(|entry| entry.split('(').next() == Some(tool));
+        // The first surface is the tool's own. The others are reached by its rules.
+        let own_surfaces = TOOLS.iter().map(|(tool, surfaces)| (*tool, surfaces[0]));
+        for (_, surface) in own_surfaces.clone() {
+            if !own_surfaces.clone().any(|(tool, same)| same == surface && is_kept(tool)) {
+                draft.add(surface, "*", Action::Deny);
+            }
+        }
+        if !kept.iter().any(|entry| entry.starts_with("mcp__")) {
+            draft.add(MCP, "*", Action::Deny);
+        }
+    }
+    for entry in file.list("disallowedTools").unwrap_or_default() {
+        rule(entry, Action::Deny, anchors, draft);
+    }
 }
 
 /// `*.md` means files of the project. Here it would also match those in any folder that is opened.
@@ -137,14 +159,14 @@ fn rule(text: &str, action: Action, anchors: &Anchors, draft: &mut Draft) {
     {
         return draft.give_up(text, action, &surfaces, "rules here do not match a tool's other arguments");
     }
-    let prefix = specifier.strip_suffix(":*").map(|prefix| format!("{} *", prefix.trim_end()));
-    let pattern = prefix.as_deref().unwrap_or(specifier);
+    let specifier = &specifier.replace(r"\(", "(").replace(r"\)", ")");
     match (tool, action) {
-        ("Bash" | "Skill", Action::Allow) if pattern.contains('?') => {
+        ("Bash" | "Skill" | "Agent" | "Task", Action::Allow) if specifier.contains('?') => {
             draft.give_up(text, action, &[], "its `?` would be a wildcard here");
         }
-        ("Bash", _) | ("Monitor", Action::Ask | Action::Deny) => command(text, pattern, action, draft),
-        ("Skill", _) => draft.add(SKILL, pattern, action),
+        ("Bash", _) | ("Monitor", Action::Ask | Action::Deny) => command(text, specifier, action, draft),
+        ("Skill", _) => draft.add(SKILL, &with_open_end(specifier), action),
+        ("Agent" | "Task", _) => draft.add(TASK, specifier, action),
         ("WebFetch", _) if parameter == Some("domain") => domain(text, specifier, action, draft),
         ("Read" | "Edit", _) => {
             path(text, tool == "Edit", anchors.patterns(specifier, action), action, draft)
@@ -175,7 +197,7 @@ fn whole_tool(text: &str, tool: &str, action: Action, surfaces: &[&str], draft: 
     surfaces.iter().for_each(|surface| draft.add(surface, "*", action));
     if tool.contains('*') {
         draft.add(MCP, tool, action);
-        draft.fallback = draft.fallback.max(if tool == "*" { action } else { Action::Ask });
+        draft.tighten_fallback(if tool == "*" { action } else { Action::Ask });
     } else if surfaces.is_empty() {
         let is_name = !tool.is_empty() && tool.chars().all(char::is_alphanumeric);
         // Any other tool is judged under its own name.
@@ -189,18 +211,31 @@ fn whole_tool(text: &str, tool: &str, action: Action, surfaces: &[&str], draft: 
     }
 }
 
-fn command(text: &str, pattern: &str, action: Action, draft: &mut Draft) {
-    let pattern = pattern.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    let operator = pattern.find(['|', ';', '&', '>', '<', '\n']);
-    let unquoted = operator.and_then(|at| pattern.get(..at)).filter(|first| !first.contains(['"', '\'']));
-    let Some(first) = unquoted.map(str::trim) else { return draft.add(BASH, &pattern, action) };
-    let why = "each command is matched by itself, without its redirects";
-    if action == Action::Allow || first.trim_matches('*').is_empty() {
-        return draft.give_up(text, action, &[BASH], why);
+/// A final `:*` means the same as ` *`.
+fn with_open_end(specifier: &str) -> String {
+    specifier
+        .strip_suffix(":*")
+        .map_or_else(|| specifier.to_owned(), |start| format!("{} *", start.trim_end()))
+}
+
+fn command(text: &str, specifier: &str, action: Action, draft: &mut Draft) {
+    let pieces: Vec<&str> = specifier.split(r"\\").collect();
+    if action == Action::Allow && pieces.iter().any(|piece| piece.contains(r"\*")) {
+        return draft.give_up(text, action, &[], "its `\\*` would be a wildcard here");
     }
-    let first = format!("{} *", first.trim_end_matches(" *"));
-    draft.omit(text, format!("{why}, so \"{first}\" asks"));
-    draft.add(BASH, &first, Action::Ask);
+    let specifier = pieces.iter().map(|piece| piece.replace(r"\*", "*")).collect::<Vec<_>>().join(r"\");
+    let is_stem = |start: &&str| {
+        let last_word = start.rsplit(' ').next().unwrap_or(start);
+        last_word.ends_with(['-', '_', ':', '=', '/']) && last_word.contains(char::is_alphanumeric)
+    };
+    match specifier.strip_suffix(":*").filter(is_stem) {
+        Some(stem) if action != Action::Allow => commands::add(text, &format!("{stem}*"), action, draft),
+        Some(stem) => {
+            draft.omit(text, format!("`:*` starts a new word, so for longer words you need \"{stem}*\""));
+            commands::add(text, &with_open_end(&specifier), action, draft);
+        }
+        None => commands::add(text, &with_open_end(&specifier), action, draft),
+    }
 }
 
 fn domain(text: &str, specifier: &str, action: Action, draft: &mut Draft) {
@@ -223,9 +258,9 @@ fn path(text: &str, edits: bool, patterns: Result<Vec<String>, &str>, action: Ac
         let is_outside = pattern.starts_with(['/', '~']);
         // A refusal goes on the path surfaces, so that it holds for commands too.
         let surfaces = match (action, edits) {
-            (Action::Allow, _) => {
-                [tools, &[if edits { EXTERNAL } else { EXTERNAL_READ }][..usize::from(is_outside)]].concat()
-            }
+            (Action::Allow, true) if is_outside => [tools, &[EXTERNAL]].concat(),
+            (Action::Allow, false) if is_outside => [tools, &[EXTERNAL_READ]].concat(),
+            (Action::Allow, _) => tools.to_vec(),
             (_, true) => vec![PATH_WRITE],
             (Action::Ask, false) => vec![PATH_READ],
             (Action::Deny, false) => vec![PATH_READ, PATH_WRITE],

@@ -45,14 +45,14 @@ impl Anchors {
         if action == Action::Allow {
             return narrow(anchor, &glob);
         }
-        let mut patterns = wide(anchor, &glob);
+        let mut patterns = wide(anchor, &glob, !specifier.starts_with(['/', '~']));
         // The file may be a copy of a project's, where `/` is the root.
         if specifier.starts_with('/')
             && !specifier.starts_with("//")
             && !anchor.is_empty()
             && !anchor.ends_with(".claude/")
         {
-            patterns.extend(wide("", &glob));
+            patterns.extend(wide("", &glob, false));
         }
         Ok(patterns)
     }
@@ -82,7 +82,8 @@ fn narrow(anchor: &str, glob: &str) -> Result<Vec<String>, &'static str> {
     }
 }
 
-fn wide(anchor: &str, glob: &str) -> Vec<String> {
+/// If the glob `is_relative`, a bare name in it stands for that name at any depth.
+fn wide(anchor: &str, glob: &str, is_relative: bool) -> Vec<String> {
     let mut plain = String::new();
     let mut chars = glob.chars();
     while let Some(char) = chars.next() {
@@ -92,7 +93,7 @@ fn wide(anchor: &str, glob: &str) -> Vec<String> {
             other => plain.push(other),
         }
     }
-    let floats = plain.starts_with("**/") || !plain.trim_end_matches("/**").contains('/');
+    let floats = plain.starts_with("**/") || (is_relative && !plain.trim_end_matches("/**").contains('/'));
     let body = plain.trim_start_matches("**/").replace("/**/", "/*").replace("**", "*");
     let mut patterns = vec![format!("{anchor}{body}")];
     if floats && !body.starts_with('*') {
@@ -101,5 +102,8 @@ fn wide(anchor: &str, glob: &str) -> Vec<String> {
     // A name may be a folder's, and then covers what that holds.
     let contents: Vec<String> =
         patterns.iter().filter(|it| !it.ends_with('*')).map(|it| format!("{it}/*")).collect();
-    [patterns, contents].concat()
+    // `*/build/*` would also match every file of a project that lies below a folder called `build`.
+    let below_root =
+        |it: String| if it.starts_with('*') && it.ends_with('*') { format!("./{it}") } else { it };
+    patterns.into_iter().chain(contents).map(below_root).collect()
 }

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use sayso_domain::surface::{BASH, WEBFETCH};
+use sayso_domain::surface::{BASH, NETWORK, WEBFETCH};
 use sayso_domain::{Action, Rule};
 
+use super::commands;
 use super::draft::Draft;
 use super::settings::{invalid, read_text};
 use super::starlark::{Call, Literal, statements};
@@ -15,7 +16,7 @@ const NETWORK_RULE: [&str; 4] = ["host", "protocol", "decision", "justification"
 const MOST_PATTERNS: usize = 1000;
 
 pub(super) fn import(files: &[PathBuf]) -> io::Result<Draft> {
-    let mut draft = Draft::new();
+    let mut draft = Draft::default();
     for file in files {
         let statements = statements(&read_text(file)?).map_err(|line| {
             invalid(file, format_args!("a string or a bracket from line {line} on is not closed"))
@@ -111,7 +112,14 @@ fn prefix_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'st
             .flat_map(|prefix| choices.iter().map(|word| [prefix, &[*word][..]].concat()))
             .collect()
     });
+    let reason = argument(call, &PREFIX_RULE, "justification").and_then(text).map(str::to_owned);
     for prefix in prefixes {
+        if let Some(script) = shell_script(&prefix) {
+            let first_new = draft.rules.len();
+            add_script(written, script, action, draft);
+            draft.rules.iter_mut().skip(first_new).for_each(|rule| rule.reason.clone_from(&reason));
+            continue;
+        }
         let is_exact = prefix
             .iter()
             .all(|word| !word.is_empty() && !word.contains(['*', '?', ' ', '\n', '\t', '"', '\'', '\\']));
@@ -125,10 +133,23 @@ fn prefix_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'st
             continue;
         }
         let mut rule = Rule::new(BASH, format!("{} *", prefix.join(" ")), action);
-        rule.reason = argument(call, &PREFIX_RULE, "justification").and_then(text).map(str::to_owned);
+        rule.reason.clone_from(&reason);
         draft.rules.push(rule);
     }
     Ok(())
+}
+
+/// The script in `["/bin/zsh", "-lc", SCRIPT]`, which is how Codex saves a command that it did not split.
+fn shell_script<'a>(words: &[&'a str]) -> Option<&'a str> {
+    let [shell, "-c" | "-lc", script] = words else { return None };
+    matches!(shell.rsplit('/').next()?, "sh" | "bash" | "zsh").then_some(script)
+}
+
+fn add_script(written: &str, script: &str, action: Action, draft: &mut Draft) {
+    if script.trim().is_empty() || (action == Action::Allow && script.contains(['*', '?', '$', '`'])) {
+        return draft.give_up(written, action, &[], "a wildcard or an expansion would match more here");
+    }
+    commands::add(written, script, action, draft);
 }
 
 fn network_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'static str> {
@@ -136,17 +157,13 @@ fn network_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'s
         .and_then(text)
         .filter(|host| !host.is_empty())
         .ok_or("`host` is missing")?;
-    match decision(argument(call, &NETWORK_RULE, "decision"))? {
-        Action::Allow => {
-            draft.omit(written, "a policy does not see a command's connections, so it is left out")
-        }
-        action => {
-            draft.add(WEBFETCH, &host.to_lowercase(), action);
-            draft.omit(
-                written,
-                "a policy does not see a command's connections, so it only holds for `webfetch`",
-            );
-        }
+    let action = decision(argument(call, &NETWORK_RULE, "decision"))?;
+    let host = host.to_lowercase();
+    if action == Action::Allow {
+        draft.omit(written, "`network` has no protocols, so the host is allowed for all of them");
+    } else {
+        draft.add(WEBFETCH, &host, action);
     }
+    draft.add(NETWORK, &host, action);
     Ok(())
 }

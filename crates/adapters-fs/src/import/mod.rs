@@ -2,29 +2,52 @@
 //!
 //! An allow that cannot be expressed is left out. An ask or a deny that cannot be is made wider.
 
+mod agent_file;
 mod claude;
 mod claude_paths;
 mod codex;
+mod commands;
 mod draft;
+#[cfg(feature = "import")]
+mod gemini;
+mod layering;
 mod opencode;
+mod ordered;
+mod output;
 pub(crate) mod settings;
 mod starlark;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use self::draft::Drafts;
 use crate::environment::Folders;
+use crate::policy::Preset;
 
 /// An agent whose rules can be imported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RuleFormat {
-    /// `permissions` in Claude Code's `settings.json`.
+    /// `permissions` in Claude Code's `settings.json`, and the tool lists of its agent files.
     Claude,
-    /// `permission` or `permissions` in `opencode.json`.
+    /// `permission` or `permissions` in `opencode.json`, and OpenCode's agent files.
     OpenCode,
     /// Codex's `.rules` files.
     Codex,
+    /// Gemini CLI's policy files, and the tool lists in its `settings.json`.
+    #[cfg(feature = "import")]
+    Gemini,
+}
+
+/// What an import is laid over, and whose rules it holds.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The preset that the policy extends.
+    pub preset: Option<Preset>,
+    /// The agent whose own rules follow the common ones in the policy.
+    pub agent: Option<String>,
 }
 
 /// The result of an import.
@@ -32,7 +55,14 @@ pub enum RuleFormat {
 #[non_exhaustive]
 pub struct Imported {
     /// The content of a policy file.
+    ///
+    /// Without the feature `import`, `serde_json` may sort its keys. A rule that sorting would put after a
+    /// stricter one is then made as strict. [`text`](Self::text) is always exact.
     pub policy: serde_json::Value,
+    /// The text of a policy file.
+    pub text: String,
+    /// The text of an agent file, for each agent that has rules of its own.
+    pub agent_files: BTreeMap<String, String>,
     /// What could not be expressed as it was.
     pub omissions: Vec<Omission>,
 }
@@ -49,44 +79,89 @@ pub struct Omission {
 
 impl RuleFormat {
     /// The agent's rule files for the project at `root` that exist, weakest first.
+    ///
+    /// A folder that cannot be listed stands for its files, so that importing them fails.
     pub fn usual_files(self, root: &Path, folders: &Folders) -> Vec<PathBuf> {
-        let mut files = match self {
+        let places = match self {
             Self::Claude => vec![
                 folders.claude.join("settings.json"),
                 root.join(".claude/settings.json"),
                 root.join(".claude/settings.local.json"),
             ],
             Self::OpenCode => {
-                [folders.config.with_file_name("opencode"), root.to_owned(), root.join(".opencode")]
-                    .iter()
-                    .flat_map(|folder| [folder.join("opencode.json"), folder.join("opencode.jsonc")])
-                    .collect()
+                let own = [folders.config.with_file_name("opencode"), root.join(".opencode")];
+                let configs = [&own[0], root, &own[1]]
+                    .into_iter()
+                    .flat_map(|folder| [folder.join("opencode.json"), folder.join("opencode.jsonc")]);
+                let agents = own.iter().flat_map(|folder| [folder.join("agent"), folder.join("agents")]);
+                configs.chain(agents).collect()
             }
-            Self::Codex => [folders.codex.join("rules"), root.join(".codex/rules")]
-                .iter()
-                .flat_map(|it| rules_in(it))
-                .collect(),
+            Self::Codex => vec![folders.codex.join("rules"), root.join(".codex/rules")],
+            #[cfg(feature = "import")]
+            Self::Gemini => vec![
+                folders.gemini.join("settings.json"),
+                root.join(".gemini/settings.json"),
+                folders.gemini.join("policies"),
+                PathBuf::from(gemini::ADMIN_FOLDER),
+            ],
         };
-        files.retain(|file| file.exists());
+        let present = places.into_iter().filter(|place| is_present(place));
+        let mut files: Vec<PathBuf> =
+            present.flat_map(|place| self.files_at(&place).unwrap_or_else(|_| vec![place])).collect();
         files.dedup();
         files
     }
 
     /// Reads `files`, weakest first, as the agent would in the project at `root`.
     pub fn import(self, files: &[PathBuf], root: &Path, folders: Option<&Folders>) -> io::Result<Imported> {
-        let draft = match self {
-            Self::Claude => claude::import(files, root, folders)?,
-            Self::OpenCode => opencode::import(files)?,
-            Self::Codex => codex::import(files)?,
+        self.import_with(files, root, folders, &ImportOptions::default())
+    }
+
+    /// As [`import`](Self::import), over a preset or for one agent. A folder stands for its rule files.
+    pub fn import_with(
+        self,
+        files: &[PathBuf],
+        root: &Path,
+        folders: Option<&Folders>,
+        options: &ImportOptions,
+    ) -> io::Result<Imported> {
+        let listed: Vec<Vec<PathBuf>> =
+            files.iter().map(|it| self.files_at(it)).collect::<io::Result<_>>()?;
+        let listed = listed.concat();
+        let drafts: Drafts = match self {
+            Self::Claude => claude::import(&listed, root, folders)?,
+            Self::OpenCode => opencode::import(&listed)?,
+            Self::Codex => codex::import(&listed)?.into(),
+            #[cfg(feature = "import")]
+            Self::Gemini => gemini::import(&listed)?,
         };
-        Ok(draft.finish())
+        // An agent file by itself has no common rules, so its own are the policy.
+        let lone_agent = if let [file] = files { agent_file::agent_name(file) } else { None };
+        Ok(layering::finish(drafts, options.preset, lone_agent.or(options.agent.as_deref())))
+    }
+
+    /// The rule files in a folder, or else the file itself.
+    fn files_at(self, place: &Path) -> io::Result<Vec<PathBuf>> {
+        if !place.is_dir() {
+            return Ok(vec![place.to_owned()]);
+        }
+        let extension = match self {
+            Self::Claude | Self::OpenCode => "md",
+            Self::Codex => "rules",
+            #[cfg(feature = "import")]
+            Self::Gemini => "toml",
+        };
+        let entries = fs_err::read_dir(place)?.map(|entry| entry.map(|entry| entry.path()));
+        let mut files: Vec<PathBuf> = entries.collect::<io::Result<_>>()?;
+        files.retain(|file| file.extension().is_some_and(|it| it == extension));
+        files.sort();
+        Ok(files)
     }
 }
 
-fn rules_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<PathBuf> =
-        entries.filter(|file| file.extension().is_some_and(|it| it == "rules")).collect();
-    files.sort();
-    files
+/// What cannot be looked at counts as present, so that reading it reports why.
+fn is_present(place: &Path) -> bool {
+    let is_missing =
+        |error: io::Error| matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory);
+    !std::fs::symlink_metadata(place).is_err_and(is_missing)
 }

@@ -3,11 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use sayso_domain::surface::{self, BASH, EXTERNAL, MCP, PATH, PATH_WRITE, SKILL, UNREADABLE, WEBFETCH};
-use sayso_domain::{Action, pattern_matches};
-use serde_json::Value;
+use sayso_domain::surface::{self, BASH, EXTERNAL, MCP, PATH, SKILL, TASK, UNREADABLE, WEBFETCH};
+use sayso_domain::{Action, Rule, pattern_matches};
 
-use super::draft::Draft;
+use super::agent_file::{AgentFile, agent_name};
+use super::commands;
+use super::draft::{Draft, Drafts};
+use super::ordered::Json;
 use super::settings::{invalid, read_object};
 
 /// Each permission, its surfaces, and whether its patterns match the same thing here.
@@ -23,93 +25,106 @@ const PERMISSIONS: [(&str, &[&str], bool); 14] = [
     ("glob", &["find"], false),
     ("grep", &["grep"], false),
     ("websearch", &["websearch"], false),
-    ("task", &["task"], false),
-    ("subagent", &["task"], false),
+    ("task", &[TASK], true),
+    ("subagent", &[TASK], true),
     ("doom_loop", &[], false),
 ];
 
-pub(super) fn import(files: &[PathBuf]) -> io::Result<Draft> {
-    let mut config = Value::Null;
-    for file in files {
+pub(super) fn import(files: &[PathBuf]) -> io::Result<Drafts> {
+    let mut config = Json::Null;
+    for file in files.iter().filter(|file| agent_name(file).is_none()) {
         let own = read_object(file)?;
-        rules(&own).map_err(|why| invalid(file, why))?;
-        merge(&mut config, own);
-    }
-    let mut draft = Draft::new();
-    for (name, pattern, action) in rules(&config).map_err(io::Error::other)? {
-        rule(name, pattern, action, &mut draft);
-    }
-    for (name, agent) in ["agent", "agents"].into_iter().filter_map(|key| config[key].as_object()).flatten() {
-        if ["permission", "permissions", "tools"].iter().any(|key| agent.get(key).is_some()) {
-            draft.omit(
-                format!("agent {name}"),
-                format!("an agent's own rules belong in .sayso/agents/{name}.md"),
-            );
+        for section in agents(&own).map(|(_, agent)| agent).chain([&own]) {
+            rules(section).map_err(|why| invalid(file, why))?;
         }
+        config.merge(own);
     }
-    if let Some(policies) = config.get("policies") {
-        let surfaces: Vec<&str> = PERMISSIONS.iter().flat_map(|it| it.1).copied().chain([MCP]).collect();
-        draft.fallback = draft.fallback.max(Action::Ask);
-        draft.give_up(
-            &format!("policies: {policies}"),
-            Action::Deny,
-            &surfaces,
-            "this list is not understood",
-        );
+    let mut drafts = Drafts::default();
+    add(&rules(&config).map_err(io::Error::other)?, &mut drafts.common);
+    for (name, agent) in agents(&config) {
+        add(&rules(agent).map_err(io::Error::other)?, drafts.agents.entry(name.to_owned()).or_default());
     }
+    for (file, name) in files.iter().filter_map(|file| Some((file, agent_name(file)?))) {
+        add(&agent_rules(&AgentFile::read(file)?)?, drafts.agents.entry(name.to_owned()).or_default());
+    }
+    let policies = config.get("policies");
+    if !matches!(policies, Json::Null) {
+        let surfaces: Vec<&str> = our_surfaces().chain([MCP]).collect();
+        let written = format!("policies: {policies}");
+        drafts.common.tighten_fallback(Action::Ask);
+        drafts.common.give_up(&written, Action::Deny, &surfaces, "this list is not understood");
+    }
+    Ok(drafts)
+}
+
+fn our_surfaces() -> impl Iterator<Item = &'static str> {
+    PERMISSIONS.iter().flat_map(|(_, surfaces, _)| surfaces.iter().copied())
+}
+
+fn agents(config: &Json) -> impl Iterator<Item = (&str, &Json)> {
+    ["agent", "agents"].into_iter().flat_map(|key| config.get(key).members())
+}
+
+fn add(rules: &[Rule], draft: &mut Draft) {
+    rules.iter().for_each(|written| rule(&written.surface, &written.pattern, written.action, draft));
     // There, a redirect is part of the command's text, so only an open-ended allow covers one.
-    let is_closed = |pattern: &str| !pattern.ends_with('*');
-    if draft
-        .rules
-        .iter()
-        .any(|rule| rule.surface == BASH && rule.action == Action::Allow && is_closed(&rule.pattern))
-    {
-        draft.guard_redirects();
-    }
-    Ok(draft)
+    let has_closed_allow = draft.allows_on(BASH).any(|rule| !rule.pattern.ends_with('*'));
+    draft.redirects_as_writes |= has_closed_allow;
 }
 
-fn merge(into: &mut Value, later: Value) {
-    match (into, later) {
-        (Value::Object(into), Value::Object(later)) => {
-            later.into_iter().for_each(|(key, value)| merge(into.entry(key).or_insert(Value::Null), value));
-        }
-        (Value::Array(into), Value::Array(later)) => into.extend(later),
-        (into, later) => *into = later,
-    }
+/// What makes a list of rules unreadable.
+#[derive(Debug, thiserror::Error)]
+enum Malformed {
+    #[error(r#"{0} is not "allow", "ask" or "deny""#)]
+    Action(Json),
+    #[error("`permissions` is not a list")]
+    List,
+    #[error("{0} has no `{1}`")]
+    Entry(Json, &'static str),
 }
 
-/// Each rule's permission, pattern and action, in order.
-fn rules(config: &Value) -> Result<Vec<(&str, &str, Action)>, String> {
-    let action = |value: &Value| {
-        value
-            .as_str()
-            .and_then(Action::from_word)
-            .ok_or_else(|| format!("{value} is not \"allow\", \"ask\" or \"deny\""))
+/// The rule for an entry of the older `tools` map.
+fn tool_switch(tool: &str, is_on: bool) -> Rule {
+    let name = if matches!(tool, "write" | "patch" | "multiedit") { "edit" } else { tool };
+    Rule::new(name, "*", if is_on { Action::Allow } else { Action::Deny })
+}
+
+fn agent_rules(file: &AgentFile<'_>) -> io::Result<Vec<Rule>> {
+    let switches = file.list("tools").unwrap_or_default();
+    let switches = switches.iter().filter_map(|entry| entry.rsplit_once(':'));
+    let switches =
+        switches.map(|(tool, on)| tool_switch(tool.trim_matches(['"', '\'', ' ']), on.trim() == "true"));
+    Ok(switches.chain(file.permission()?).collect())
+}
+
+/// The rules in order, each with its permission in place of a surface.
+fn rules(config: &Json) -> Result<Vec<Rule>, Malformed> {
+    let action = |value: &Json| {
+        value.text().and_then(Action::from_word).ok_or_else(|| Malformed::Action(value.clone()))
     };
-    let mut rules = Vec::new();
-    for (tool, enabled) in config["tools"].as_object().into_iter().flatten() {
-        let name = if matches!(tool.as_str(), "write" | "patch" | "multiedit") { "edit" } else { tool };
-        rules.push((name, "*", if enabled == true { Action::Allow } else { Action::Deny }));
+    let switches = config.get("tools").members();
+    let mut rules: Vec<Rule> =
+        switches.map(|(tool, on)| tool_switch(tool, matches!(on, Json::Bool(true)))).collect();
+    let permission = config.get("permission");
+    if !matches!(permission, Json::Null | Json::Map(_)) {
+        rules.push(Rule::fallback(action(permission)?));
     }
-    match &config["permission"] {
-        Value::Null => {}
-        Value::Object(permissions) => {
-            for (name, value) in permissions {
-                let patterns =
-                    value.as_object().into_iter().flatten().map(|(pattern, value)| (pattern.as_str(), value));
-                for (pattern, value) in patterns.chain((!value.is_object()).then_some(("*", value))) {
-                    rules.push((name, pattern, action(value)?));
-                }
-            }
+    for (name, value) in permission.members() {
+        if !matches!(value, Json::Map(_)) {
+            rules.push(Rule::new(name, "*", action(value)?));
         }
-        whole => rules.push(("*", "*", action(whole)?)),
+        for (pattern, value) in value.members() {
+            rules.push(Rule::new(name, pattern, action(value)?));
+        }
     }
-    if let Some(list) = config.get("permissions") {
-        for entry in list.as_array().ok_or("`permissions` is not a list")? {
-            let field = |name: &str| entry[name].as_str().ok_or_else(|| format!("{entry} has no `{name}`"));
-            rules.push((field("action")?, field("resource")?, action(&entry["effect"])?));
-        }
+    let entries = match config.get("permissions") {
+        Json::Null => &[][..],
+        Json::List(entries) => entries,
+        _ => return Err(Malformed::List),
+    };
+    for entry in entries {
+        let field = |name| entry.get(name).text().ok_or_else(|| Malformed::Entry(entry.clone(), name));
+        rules.push(Rule::new(field("action")?, field("resource")?, action(entry.get("effect"))?));
     }
     Ok(rules)
 }
@@ -119,9 +134,7 @@ fn rule(name: &str, pattern: &str, action: Action, draft: &mut Draft) {
     let is_catch_all = !pattern.is_empty() && pattern.bytes().all(|byte| byte == b'*');
     let pattern = if is_catch_all { "*" } else { pattern };
     if name == "*" && is_catch_all {
-        draft.rules.clear();
-        draft.fallback = action;
-        return;
+        return draft.start_over(action);
     }
     if pattern.is_empty() {
         return draft.omit(text, "an empty pattern matches nothing, so it is left out");
@@ -133,19 +146,10 @@ fn rule(name: &str, pattern: &str, action: Action, draft: &mut Draft) {
             _ if !same_patterns && !is_catch_all => {
                 draft.give_up(&text, action, surfaces, "rules here cannot match this argument")
             }
-            [BASH] if action != Action::Allow && pattern.contains(['>', '<']) => {
-                draft.give_up(
-                    &text,
-                    action,
-                    &[if pattern.contains('>') { PATH_WRITE } else { BASH }],
-                    "commands are matched without redirects",
-                );
-                draft.add(PATH_WRITE, "*", Action::Ask);
-            }
             [WEBFETCH] if action == Action::Allow && !is_catch_all && !pattern.contains("://") => {
                 draft.give_up(&text, action, &[], "here it would also match a host name");
             }
-            [BASH] => draft.add(BASH, pattern, action),
+            [BASH] => commands::add(&text, pattern, action, draft),
             _ => surfaces.iter().for_each(|surface| draft.add(surface, &pattern.replace('\\', "/"), action)),
         }
     }
@@ -158,7 +162,7 @@ fn rule(name: &str, pattern: &str, action: Action, draft: &mut Draft) {
 /// An MCP tool, known as `server_tool`, or a plugin's.
 fn other_tool(text: &str, name: &str, is_catch_all: bool, action: Action, draft: &mut Draft) {
     // As a surface, such a name would reach what it does not reach there.
-    let ours = PERMISSIONS.iter().flat_map(|it| it.1).copied().chain([MCP, PATH, UNREADABLE]);
+    let ours = our_surfaces().chain([MCP, PATH, UNREADABLE, surface::EFFECT, surface::NETWORK]);
     let is_taken = name.trim().is_empty()
         || surface::family(name).is_some()
         || ours.chain(surface::DIRECTIONAL).any(|ours| pattern_matches(name, ours));
@@ -169,7 +173,7 @@ fn other_tool(text: &str, name: &str, is_catch_all: bool, action: Action, draft:
         return draft.add(name, "*", action);
     }
     if is_taken && action != Action::Allow {
-        draft.fallback = draft.fallback.max(Action::Ask);
+        draft.tighten_fallback(Action::Ask);
     }
     let surfaces = if is_taken { vec![MCP] } else { vec![MCP, name] };
     draft.give_up(text, action, &surfaces, "for tools that are not built in, rules here cannot match this");

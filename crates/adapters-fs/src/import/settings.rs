@@ -7,7 +7,7 @@ use jsonc_parser::{CollectOptions, ast, parse_to_ast};
 use sayso_domain::limits::MAX_POLICY_BYTES;
 use serde_json::Value;
 
-use crate::files::{decode, read_if_present};
+use super::ordered::Json;
 use crate::policy::json::STRICT;
 
 pub(super) fn invalid(path: &Path, why: impl std::fmt::Display) -> io::Error {
@@ -15,23 +15,18 @@ pub(super) fn invalid(path: &Path, why: impl std::fmt::Display) -> io::Error {
 }
 
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
-    let bytes =
-        read_if_present(path, MAX_POLICY_BYTES)?.ok_or_else(|| invalid(path, "there is no such file"))?;
-    if bytes.len() > MAX_POLICY_BYTES {
-        return Err(invalid(path, format_args!("it is over the limit of {} MiB", MAX_POLICY_BYTES >> 20)));
-    }
-    decode(&bytes).map_err(|_| invalid(path, "it is neither UTF-8 nor UTF-16"))
+    crate::files::read_text(path, MAX_POLICY_BYTES)
 }
 
-pub(super) fn read_object(path: &Path) -> io::Result<Value> {
+pub(super) fn read_object(path: &Path) -> io::Result<Json> {
     let text = read_text(path)?;
     let parsed =
         parse_to_ast(&text, &CollectOptions::default(), &STRICT).map_err(|error| invalid(path, error))?;
     parsed
         .value
         .as_ref()
-        .map(plain)
-        .filter(Value::is_object)
+        .map(Json::from)
+        .filter(|value| matches!(value, Json::Map(_)))
         .ok_or_else(|| invalid(path, "it is not a JSON object"))
 }
 

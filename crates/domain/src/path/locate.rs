@@ -15,11 +15,13 @@ pub(crate) struct Usage {
     pub certainty: Certainty,
     /// Whether unknown text in it could put a write anywhere.
     pub may_stray: bool,
+    /// Whether a redirect opens it.
+    pub by_redirect: bool,
 }
 
 impl Usage {
     pub(crate) const fn new(direction: Direction, reach: Reach) -> Self {
-        Self { direction, reach, certainty: Certainty::Sure, may_stray: false }
+        Self { direction, reach, certainty: Certainty::Sure, may_stray: false, by_redirect: false }
     }
 }
 
@@ -66,6 +68,8 @@ pub(crate) fn locate(
     let strays = climbs_blindly || (computed && (usage.may_stray || settings.strict_paths == Some(true)));
     let outside = strays || (inside.is_none() && platform.is_absolute(&resolved));
     let lexical = if resolved == joined { joined } else { text::fold_dots(platform, &joined) };
+    let counts_as_write =
+        usage.by_redirect && usage.direction.writes() && settings.redirects_as_writes == Some(true);
     let mut access = PathAccess {
         relative: inside.filter(|rest| !rest.is_empty()).map(str::to_owned),
         written: written_spellings(resolver, path, &lexical, &resolved),
@@ -80,7 +84,7 @@ pub(crate) fn locate(
         guarded: usage.direction.writes()
             && !computed
             && resolver.guards().cover(resolver, &[&resolved, &lexical], usage.reach),
-        tool: None,
+        tool: counts_as_write.then(|| "write".to_owned()),
         resolved,
     };
     if let Some(counterpart) = copies::counterpart(resolver.workspace, &access.resolved) {

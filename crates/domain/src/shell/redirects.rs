@@ -62,7 +62,8 @@ impl Walker<'_> {
         self.word_effects(word, state);
         let copies = matches!(redirect.kind, RedirectKind::CopyOutput(_));
         let descriptor = redirect.descriptor.unwrap_or(u32::from(direction == Direction::Write));
-        let usage = Usage { may_stray: direction.writes(), ..Usage::new(direction, Reach::Entry) };
+        let usage =
+            Usage { may_stray: direction.writes(), by_redirect: true, ..Usage::new(direction, Reach::Entry) };
         let mut input = Input::File;
         self.each_choice(state, word.span, |walker, expander| {
             let mut targets = Vec::new();

@@ -25,6 +25,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         kind: Kind::Flag(Deciding(|settings, on| settings.deep_paths = Some(on))),
     },
     Setting {
+        key: "redirectsAsWrites",
+        meaning: "Judge the file that a redirect writes on the surface `write` too.",
+        kind: Kind::Flag(Deciding(|settings, on| settings.redirects_as_writes = Some(on))),
+    },
+    Setting {
         key: "commandWrappers",
         meaning: "Patterns whose final * is a wrapped command, such as \"uv run *\".",
         kind: Kind::Structured { read: structured::command_wrappers, schema: super::texts_schema },
@@ -97,6 +102,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         kind: Kind::Count(Asking(|preferences, width| {
             preferences.log_field_width = usize::try_from(width).unwrap_or(usize::MAX);
         })),
+    },
+    Setting {
+        key: "reviewLogMaxBytes",
+        meaning: "The most that the review log and its rotated parts hold together.",
+        kind: Kind::Count(Asking(|preferences, bytes| preferences.log_max_bytes = bytes)),
     },
     Setting { key: "debugLog", meaning: NO_EFFECT, kind: Kind::Flag(Nowhere) },
     Setting { key: "promptMaxRows", meaning: NO_EFFECT, kind: Kind::Count(Nowhere) },
