@@ -23,6 +23,8 @@ mod library;
 mod limits;
 mod links;
 mod presets;
+#[cfg(all(target_os = "linux", feature = "sandbox"))]
+mod sandbox;
 mod scratch;
 mod serve;
 mod setup;

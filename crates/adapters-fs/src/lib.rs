@@ -17,6 +17,8 @@ mod probe;
 mod project;
 mod repository;
 mod roots;
+#[doc(hidden)]
+pub mod sandbox;
 mod system;
 mod text;
 mod trust;

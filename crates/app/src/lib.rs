@@ -19,6 +19,8 @@
 mod builder;
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
+mod confinement;
 mod hosts;
 #[cfg(feature = "cli")]
 mod serve;

@@ -15,6 +15,7 @@ mod init;
 pub(crate) mod json;
 mod output;
 mod reference;
+mod run;
 mod serve;
 mod show;
 mod trust;
@@ -45,6 +46,8 @@ enum Command {
     Explain(check::ExplainArguments),
     /// Decide a call, get any ask answered, and log it (exit 0 allowed, 1 refused)
     Gate(gate::Arguments),
+    /// Run a program confined to what the policy allows (exit with its status, or 125 if it cannot be confined)
+    Run(run::Arguments),
     /// Answer the asks of running agents
     Inbox(inbox::Arguments),
     /// Grant a recent ask, so that a retry passes
@@ -83,10 +86,14 @@ enum Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
+    if let Some(failure) = sayso_adapters_fs::sandbox::inner_stage() {
+        return failure;
+    }
     let result = match hook::Arguments::plain().map_or_else(|| Cli::parse().command, Command::Hook) {
         Command::Check(arguments) => check::check(&arguments),
         Command::Explain(arguments) => check::explain(&arguments),
         Command::Gate(arguments) => gate::run(&arguments),
+        Command::Run(arguments) => Ok(run::run(&arguments)),
         Command::Inbox(arguments) => inbox::run(&arguments),
         Command::Approve(arguments) => approve::run(&arguments),
         Command::Grants(arguments) => grants::run(&arguments),

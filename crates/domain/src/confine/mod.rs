@@ -5,7 +5,9 @@
 
 mod base;
 mod git;
+mod hosts;
 mod machine;
+mod needs;
 mod openings;
 mod plan;
 mod planner;
@@ -16,6 +18,7 @@ mod variables;
 mod verdict;
 mod walk;
 
+pub use hosts::{Destination, Refusal};
 #[cfg(feature = "mocks")]
 pub use machine::MockSurvey;
 pub use machine::{Kind, Listed, Machine, Survey};

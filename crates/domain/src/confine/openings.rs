@@ -176,7 +176,11 @@ impl Planner<'_> {
 
     /// The absolute path that a leading `~` or `$NAME` stands for.
     pub(super) fn expand(&self, path: &str) -> Option<String> {
-        let expanded = match expand_home(path, &self.judge.policy.workspace().home) {
+        let home = match &self.judge.policy.workspace().home {
+            unknown if unknown.is_empty() => self.machine.variables.get("HOME").unwrap_or(unknown),
+            home => home,
+        };
+        let expanded = match expand_home(path, home) {
             Some(in_home) => in_home,
             None if path.starts_with('$') => {
                 let (name, rest) = path.split_at(path.find('/').unwrap_or(path.len()));

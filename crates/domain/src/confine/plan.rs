@@ -16,6 +16,8 @@ pub struct Plan {
     pub pinned: Vec<String>,
     /// The names of the variables that the program does not get.
     pub dropped_variables: Vec<String>,
+    /// The ports of the machine's own loopback that the program finds on its own.
+    pub forwarded_ports: Vec<u16>,
     /// What the policy would refuse, but the plan does not enforce.
     pub gaps: Vec<Gap>,
 }
@@ -135,6 +137,20 @@ pub enum GapKind {
     NewFiles,
 }
 
+impl GapKind {
+    /// The name used in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Opened => "opened",
+            Self::Unsearched => "unsearched",
+            Self::GitFolder => "gitFolder",
+            Self::Tracked => "tracked",
+            Self::Unnameable => "unnameable",
+            Self::NewFiles => "newFiles",
+        }
+    }
+}
+
 impl fmt::Display for GapKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -171,4 +187,20 @@ pub enum GitUse {
     Reads,
     /// It may change a repository.
     Writes,
+}
+
+impl GitUse {
+    /// The word used on the command line.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Reads => "reads",
+            Self::Writes => "writes",
+        }
+    }
+
+    /// The use that `word` names.
+    pub fn from_word(word: &str) -> Option<Self> {
+        [Self::None, Self::Reads, Self::Writes].into_iter().find(|it| it.as_str() == word)
+    }
 }

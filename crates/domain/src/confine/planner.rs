@@ -7,7 +7,7 @@ use super::machine::Remembered;
 use super::plan::holds;
 use super::sieve::Sieve;
 use super::verdict::Judge;
-use super::{Exposure, Gap, GapKind, Link, Machine, Needs, Place, Plan, StandIn, Survey, variables};
+use super::{Exposure, Gap, GapKind, Link, Machine, Needs, Place, Plan, StandIn, Survey, hosts, variables};
 use crate::path::{Entry, Resolver, text};
 use crate::policy::Policy;
 
@@ -113,6 +113,7 @@ impl Planner<'_> {
             pinned: self.pinned(&places),
             places,
             dropped_variables: variables::dropped(self.machine, &self.judge.policy.settings().sandbox),
+            forwarded_ports: hosts::forwarded_ports(self.judge.policy),
             gaps: self.gaps.into_iter().map(|(kind, path)| Gap { path, kind }).collect(),
         }
     }

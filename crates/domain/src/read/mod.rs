@@ -11,6 +11,7 @@ pub(crate) use web::url_pattern;
 
 use crate::access::{Access, Direction, NamedAccess, Reach, Target};
 use crate::call::ToolCall;
+use crate::confine::Destination;
 use crate::path::{Resolver, Usage, file_url_path, text};
 use crate::settings::Settings;
 use crate::{shell, surface};
@@ -76,6 +77,10 @@ impl Reader<'_> {
                 Ok(())
             }
             surface::WEBFETCH => self.fetch(call),
+            surface::NETWORK if let Some(destination) = Destination::of_call(call) => {
+                self.push(destination.target());
+                Ok(())
+            }
             "read" => self.file_tool(call, Some(required_text(call, "path")?), Direction::Read, Reach::Entry),
             "write" => {
                 self.file_tool(call, Some(required_text(call, "path")?), Direction::Write, Reach::Entry)

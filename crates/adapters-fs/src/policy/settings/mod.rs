@@ -1,6 +1,7 @@
 //! The keys beside `permission` and `extends`. The checks and the JSON schema both come from one table.
 
 mod dialog_keys;
+mod sandbox;
 mod structured;
 mod table;
 

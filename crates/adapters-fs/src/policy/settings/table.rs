@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Target::{Asking, Deciding, Nowhere};
-use super::{Kind, Setting, structured};
+use super::{Kind, Setting, sandbox, structured};
 
 const NO_EFFECT: &str = "Accepted, with no effect.";
 
@@ -28,6 +28,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         key: "redirectsAsWrites",
         meaning: "Judge the file that a redirect writes on the surface `write` too.",
         kind: Kind::Flag(Deciding(|settings, on| settings.redirects_as_writes = Some(on))),
+    },
+    Setting {
+        key: "sandbox",
+        meaning: "Run commands confined to what the policy allows, and so with fewer prompts.",
+        kind: Kind::Structured { read: sandbox::read, schema: sandbox::schema },
     },
     Setting {
         key: "commandWrappers",

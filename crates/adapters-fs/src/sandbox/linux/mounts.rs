@@ -1,0 +1,256 @@
+//! Builds the file system that the program sees: an empty root, with the plan's places mounted in it.
+
+use std::collections::BTreeMap;
+use std::io::{self, IsTerminal, Write};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::path::Path;
+
+use rustix::fs::{CWD, FileType, Mode, OFlags, StatVfsMountFlags};
+use rustix::io::Errno;
+use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MoveMountFlags, OpenTreeFlags};
+
+use super::{During, locate};
+use crate::sandbox::layout::Shows;
+use crate::sandbox::{Layout, SandboxError};
+
+const DEVICES: [&str; 6] = ["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
+const DEVICE_LINKS: [(&str, &str); 5] = [
+    ("dev/fd", "/proc/self/fd"),
+    ("dev/ptmx", "pts/ptmx"),
+    ("dev/stderr", "/proc/self/fd/2"),
+    ("dev/stdin", "/proc/self/fd/0"),
+    ("dev/stdout", "/proc/self/fd/1"),
+];
+
+/// Masks and other made-up files are kept here, until shared memory is mounted over them.
+const WORKSHOP: &str = "dev/shm";
+const MASK_FILE: &str = "dev/shm/file";
+const MASK_FOLDER: &str = "dev/shm/folder";
+
+/// Makes the layout this process's whole file system.
+///
+/// `chroot` suffices: the new root covers the old one, so `..` leads back to it, and Landlock forbids unmounting.
+pub(super) fn enter_new_root(layout: &Layout) -> Result<(), SandboxError> {
+    let mut root = NewRoot::new().during("make the sandbox's root")?;
+    for mount in &layout.mounts {
+        let added = root.add(&mount.path, &mount.shows);
+        added.or_else(skip_if_gone).during(format_args!("mount {}", mount.path))?;
+    }
+    for link in &layout.links {
+        root.link(relative(&link.path), &link.target).during(format_args!("make the link {}", link.path))?;
+    }
+    root.add_devices().during("make /dev")?;
+    for path in layout.pinned.iter().rev() {
+        root.pin(path).or_else(skip_if_gone).during(format_args!("pin {path}"))?;
+    }
+    root.enter().during("enter the sandbox's root")
+}
+
+/// What has gone since the plan was made needs no mount.
+fn skip_if_gone(error: io::Error) -> io::Result<()> {
+    if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+}
+
+fn relative(path: &str) -> &str {
+    path.trim_start_matches('/')
+}
+
+struct NewRoot<'a> {
+    top: OwnedFd,
+    /// The machine's mount points.
+    mount_points: Vec<String>,
+    /// What is mounted so far, and whether each shows real files.
+    mounted: BTreeMap<&'a Path, bool>,
+}
+
+impl<'a> NewRoot<'a> {
+    fn new() -> io::Result<Self> {
+        let mount_points = mount_points()?;
+        let top = file_system("tmpfs", &[("mode", "755")], MountAttrFlags::MOUNT_ATTR_NODEV)?;
+        // On top of the old root it hides nothing, since a path starts beneath it.
+        attach(&top, locate(CWD, "/")?)?;
+        let root = Self { top, mount_points, mounted: BTreeMap::new() };
+        root.make_folders(Path::new(WORKSHOP))?;
+        rustix::fs::mkdirat(&root.top, MASK_FOLDER, Mode::empty())?;
+        root.make_file(MASK_FILE, Mode::empty())?;
+        Ok(root)
+    }
+
+    fn add(&mut self, path: &'a str, shows: &Shows) -> io::Result<()> {
+        let made_up = format!("{WORKSHOP}/{}", self.mounted.len());
+        let source = match shows {
+            Shows::ReadOnly | Shows::Writable => copy_of(locate(CWD, path)?)?,
+            Shows::Scratch => file_system("tmpfs", &[("mode", "700")], MountAttrFlags::MOUNT_ATTR_NODEV)?,
+            Shows::Mask => self.mask_for(locate(CWD, path)?)?,
+            Shows::Nothing => {
+                self.make_folders(Path::new(&made_up))?;
+                copy_of(locate(&self.top, &made_up)?)?
+            }
+            Shows::Text(text) => {
+                let file = self.make_file(&made_up, Mode::RUSR | Mode::WUSR)?;
+                std::fs::File::from(file).write_all(text.as_bytes())?;
+                copy_of(locate(&self.top, &made_up)?)?
+            }
+        };
+        self.mount(&source, path)?;
+        if *shows == Shows::ReadOnly {
+            make_read_only(&source)?;
+            self.make_inner_mounts_read_only(path)?;
+        }
+        self.mounted.insert(Path::new(path), matches!(shows, Shows::ReadOnly | Shows::Writable));
+        Ok(())
+    }
+
+    /// Mounts `source` at `path`, which is first made if it lies in a made-up folder.
+    fn mount(&self, source: &OwnedFd, path: &str) -> io::Result<()> {
+        let is_real = Path::new(path).ancestors().find_map(|folder| self.mounted.get(folder)) == Some(&true);
+        let path = relative(path);
+        if !is_real && is_folder(source)? {
+            self.make_folders(Path::new(path))?;
+        } else if !is_real {
+            self.make_file(path, Mode::empty())?;
+        }
+        attach(source, locate(&self.top, path)?)
+    }
+
+    fn make_inner_mounts_read_only(&self, folder: &str) -> io::Result<()> {
+        let is_inside = |point: &&String| *point != folder && Path::new(point).starts_with(folder);
+        for point in self.mount_points.iter().filter(is_inside) {
+            let errno = locate(&self.top, relative(point)).and_then(|mount| make_read_only(&mount));
+            // The program cannot reach it either, or it lies under another mount.
+            if !matches!(errno, Err(Errno::ACCESS | Errno::INVAL | Errno::NOENT)) {
+                errno?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With no mode bits, it fails to open. An empty file would be read, and perhaps committed, as the real one.
+    fn mask_for(&self, real: impl AsFd) -> io::Result<OwnedFd> {
+        copy_of(locate(&self.top, if is_folder(real)? { MASK_FOLDER } else { MASK_FILE })?)
+    }
+
+    /// A name with a mount on it anywhere in the namespace cannot be renamed or removed. This one is in the old
+    /// tree, so that files still move in and out of the folder as on one file system.
+    fn pin(&self, path: &str) -> io::Result<()> {
+        let real = locate(CWD, path)?;
+        attach(&self.mask_for(&real)?, real)
+    }
+
+    fn link(&self, path: &str, target: &str) -> io::Result<()> {
+        self.make_folders(Path::new(path).parent().unwrap_or(Path::new("")))?;
+        match rustix::fs::symlinkat(target, &self.top, path) {
+            Err(Errno::EXIST) => Ok(()),
+            made => Ok(made?),
+        }
+    }
+
+    fn add_devices(&self) -> io::Result<()> {
+        for device in DEVICES {
+            self.add_device(device, device).or_else(skip_if_gone)?;
+        }
+        if let Some(terminal) = own_terminal() {
+            // Programs find their terminal's name by searching `/dev`. One from another namespace has none.
+            let _ = self.add_device(&terminal, "/dev/console");
+        }
+        // The user's other terminals stay out of reach.
+        let options = [("ptmxmode", "666"), ("mode", "620")];
+        self.mount(&file_system("devpts", &options, MountAttrFlags::empty())?, "/dev/pts")?;
+        DEVICE_LINKS.iter().try_for_each(|(path, target)| self.link(path, target))
+    }
+
+    fn add_device(&self, device: &str, path: &str) -> io::Result<()> {
+        let source = copy_of(locate(CWD, device)?)?;
+        self.mount(&source, path)?;
+        // That keeps root from changing its mode, and nobody from writing to it.
+        Ok(make_read_only(&source)?)
+    }
+
+    fn enter(self) -> io::Result<()> {
+        let memory = file_system("tmpfs", &[("mode", "1777")], MountAttrFlags::MOUNT_ATTR_NODEV)?;
+        attach(&memory, locate(&self.top, WORKSHOP)?)?;
+        // Without `BIND` this changes the file system itself, and so every mask too.
+        let flags = MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV;
+        rustix::mount::mount_remount(path_of(&self.top), flags, "")?;
+        rustix::process::fchdir(&self.top)?;
+        Ok(rustix::process::chroot(".")?)
+    }
+
+    fn make_folders(&self, path: &Path) -> io::Result<()> {
+        if path.as_os_str().is_empty() {
+            return Ok(());
+        }
+        match rustix::fs::mkdirat(&self.top, path, Mode::RWXU) {
+            Err(Errno::NOENT) => {
+                self.make_folders(path.parent().ok_or(Errno::NOENT)?)?;
+                Ok(rustix::fs::mkdirat(&self.top, path, Mode::RWXU)?)
+            }
+            Err(Errno::EXIST) => Ok(()),
+            made => Ok(made?),
+        }
+    }
+
+    fn make_file(&self, path: &str, mode: Mode) -> io::Result<OwnedFd> {
+        self.make_folders(Path::new(path).parent().unwrap_or(Path::new("")))?;
+        let flags = OFlags::CREATE | OFlags::EXCL | OFlags::WRONLY | OFlags::CLOEXEC;
+        Ok(rustix::fs::openat(&self.top, path, flags, mode)?)
+    }
+}
+
+fn own_terminal() -> Option<String> {
+    let are_terminals = [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
+    let number = are_terminals.iter().position(|is_terminal| *is_terminal)?;
+    std::fs::read_link(format!("/proc/self/fd/{number}")).ok()?.into_os_string().into_string().ok()
+}
+
+fn mount_points() -> io::Result<Vec<String>> {
+    let table = std::fs::read("/proc/self/mounts")?;
+    let unescape = |point: &str| {
+        point.replace(r"\040", " ").replace(r"\011", "\t").replace(r"\012", "\n").replace(r"\134", r"\")
+    };
+    Ok(String::from_utf8_lossy(&table)
+        .lines()
+        .filter_map(|line| line.split(' ').nth(1))
+        .map(unescape)
+        .collect())
+}
+
+fn is_folder(file: impl AsFd) -> io::Result<bool> {
+    Ok(FileType::from_raw_mode(rustix::fs::fstat(file)?.st_mode).is_dir())
+}
+
+fn path_of(descriptor: &OwnedFd) -> String {
+    format!("/proc/self/fd/{}", descriptor.as_raw_fd())
+}
+
+fn file_system(kind: &str, options: &[(&str, &str)], attributes: MountAttrFlags) -> io::Result<OwnedFd> {
+    let context = rustix::mount::fsopen(kind, FsOpenFlags::FSOPEN_CLOEXEC)?;
+    for (key, value) in options {
+        rustix::mount::fsconfig_set_string(&context, *key, *value)?;
+    }
+    rustix::mount::fsconfig_create(&context)?;
+    let attributes = attributes | MountAttrFlags::MOUNT_ATTR_NOSUID;
+    Ok(rustix::mount::fsmount(&context, FsMountFlags::FSMOUNT_CLOEXEC, attributes)?)
+}
+
+fn copy_of(source: OwnedFd) -> io::Result<OwnedFd> {
+    let flags = OpenTreeFlags::OPEN_TREE_CLONE
+        | OpenTreeFlags::OPEN_TREE_CLOEXEC
+        | OpenTreeFlags::AT_EMPTY_PATH
+        | OpenTreeFlags::AT_RECURSIVE;
+    Ok(rustix::mount::open_tree(source, "", flags)?)
+}
+
+fn attach(source: &OwnedFd, target: OwnedFd) -> io::Result<()> {
+    let flags = MoveMountFlags::MOVE_MOUNT_F_EMPTY_PATH | MoveMountFlags::MOVE_MOUNT_T_EMPTY_PATH;
+    Ok(rustix::mount::move_mount(source, "", target, "", flags)?)
+}
+
+/// The kernel refuses a change that would drop a restriction which the mount came with, so those are repeated.
+fn make_read_only(mount: &OwnedFd) -> rustix::io::Result<()> {
+    let present = rustix::fs::fstatvfs(mount)?.f_flag;
+    let mut flags = MountFlags::BIND | MountFlags::RDONLY | MountFlags::NOSUID;
+    flags.set(MountFlags::NODEV, present.contains(StatVfsMountFlags::NODEV));
+    flags.set(MountFlags::NOEXEC, present.contains(StatVfsMountFlags::NOEXEC));
+    rustix::mount::mount_remount(path_of(mount), flags, "")
+}

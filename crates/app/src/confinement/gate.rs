@@ -1,0 +1,69 @@
+//! Puts the proxy's questions to a session, so that they are judged, asked and logged like any call.
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::Mutex;
+use sayso_adapters_fs::sandbox::HostGate;
+use sayso_authority::{Outcome, Resolution, Session};
+use sayso_domain::confine::{Destination, Refusal};
+
+use crate::BuildError;
+
+type Build = Box<dyn FnOnce() -> Result<Session, BuildError> + Send>;
+
+pub(crate) struct SessionGate {
+    /// Most runs never use the proxy, and so need none.
+    session: LazyLock<Result<Session, BuildError>, Build>,
+    /// A program opens many connections to one host, and a person is asked once in a run.
+    outcomes: Mutex<HashMap<Destination, Arc<Mutex<Option<Outcome>>>>>,
+}
+
+impl SessionGate {
+    pub(crate) fn new(build: impl FnOnce() -> Result<Session, BuildError> + Send + 'static) -> Self {
+        Self { session: LazyLock::new(Box::new(build)), outcomes: Mutex::default() }
+    }
+
+    fn outcome(&self, session: &Session, destination: &Destination) -> Outcome {
+        let slot = Arc::clone(self.outcomes.lock().entry(destination.clone()).or_default());
+        let mut slot = slot.lock();
+        let call = destination.call();
+        // A server may run for days, and must meet the policy and the grants as they are by then.
+        let verdict = session.service().check(&call).action();
+        let stands = |earlier: &Outcome| earlier.decision().action() == verdict;
+        let outcome = slot.take().filter(stands).unwrap_or_else(|| session.gate_blocking(&call));
+        slot.insert(outcome).clone()
+    }
+}
+
+impl HostGate for SessionGate {
+    fn admit(
+        &self,
+        destination: &Destination,
+        resolve: &dyn Fn() -> Vec<SocketAddr>,
+    ) -> Result<Vec<SocketAddr>, Refusal> {
+        let session = self.session.as_ref().map_err(|error| destination.refusal(error.to_string()))?;
+        let outcome = self.outcome(session, destination);
+        if !outcome.is_allowed() {
+            return Err(destination.refusal(why_refused(&outcome)));
+        }
+        let by_person = matches!(
+            outcome.resolution(),
+            Resolution::Approved | Resolution::ApprovedWithGrant | Resolution::Granted
+        );
+        destination.usable_addresses(resolve(), &session.service().policy().policy, by_person)
+    }
+}
+
+fn why_refused(outcome: &Outcome) -> String {
+    let is_open = matches!(outcome.resolution(), Resolution::Unavailable | Resolution::TimedOut);
+    match outcome.ask() {
+        Some(ask) if is_open => format!(
+            "{}. To allow it, the user can run in their own terminal: sayso approve {} --for project",
+            outcome.reason(),
+            ask.id
+        ),
+        _ => outcome.reason(),
+    }
+}

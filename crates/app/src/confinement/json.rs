@@ -1,0 +1,15 @@
+//! A plan as `show --json` and `serve` give it.
+
+use sayso_domain::confine::{Gap, Place, Plan};
+use serde_json::{Value, json};
+
+pub(crate) fn plan_json(plan: &Plan) -> Value {
+    let place = |it: &Place| json!({ "path": it.path, "exposure": it.exposure.as_str(), "cause": it.cause });
+    let gap = |it: &Gap| json!({ "path": it.path, "kind": it.kind.as_str(), "what": it.kind.to_string() });
+    json!({
+        "places": plan.places.iter().map(place).collect::<Vec<_>>(),
+        "droppedVariables": plan.dropped_variables,
+        "forwardedPorts": plan.forwarded_ports,
+        "notEnforced": plan.gaps.iter().map(gap).collect::<Vec<_>>(),
+    })
+}
