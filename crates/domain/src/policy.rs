@@ -7,13 +7,13 @@ use crate::call::ToolCall;
 use crate::decision::Decision;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::grant::Grant;
-use crate::judge::{self, Book};
+use crate::judge::{self, Floor, IndexedRules};
 use crate::path::{Guards, PathProbe, Resolver};
 use crate::rule::{Action, Origin, Rule};
 use crate::ruleset::Ruleset;
 use crate::scope::Scope;
 use crate::settings::Settings;
-use crate::workspace::Workspace;
+use crate::workspace::{UNKNOWN_HOME, Workspace};
 use crate::{read, suggestion, surface};
 
 const USUAL_ACCESSES: usize = 6;
@@ -38,9 +38,12 @@ const USUAL_ACCESSES: usize = 6;
 pub struct Policy {
     scopes: Vec<Scope>,
     workspace: Workspace,
+    /// The workspace, with a stand-in for a home folder that is not known.
+    judged_in: Workspace,
     settings: Settings,
     /// The scopes that may loosen and then, if there are others, all of them. The stricter verdict stands.
-    books: Vec<Book>,
+    views: Vec<IndexedRules>,
+    floors: Vec<Floor>,
     guards: OnceLock<Guards>,
     yolo: bool,
 }
@@ -69,16 +72,23 @@ impl Policy {
         let forbids_yolo = administering().any(|scope| scope.settings.yolo == Some(false));
         let valid = scopes.iter().all(|scope| scope.valid);
         let yolo = valid && !forbids_yolo && yolo.or(settings.yolo).unwrap_or(false);
-        let book = |included: fn(&Scope) -> bool| {
+        let mut judged_in = workspace.clone();
+        if judged_in.home.is_empty() {
+            UNKNOWN_HOME.clone_into(&mut judged_in.home);
+        }
+        let view = |included: fn(&Scope) -> bool| {
             let rules = with_defaults(concatenate(scopes.iter().filter(|scope| included(scope))));
             let rules = if yolo { rules.yolo() } else { rules };
-            Book::new(if valid { rules } else { rules.fail_closed() }, &workspace)
+            IndexedRules::new(if valid { rules } else { rules.fail_closed() }, &judged_in)
         };
-        let mut books = vec![book(Scope::may_loosen)];
+        let mut views = vec![view(Scope::may_loosen)];
         if !scopes.iter().all(Scope::may_loosen) {
-            books.push(book(|_| true));
+            views.push(view(|_| true));
         }
-        Self { scopes, workspace, settings, books, guards: OnceLock::new(), yolo }
+        let locking = scopes.iter().filter(|scope| scope.rules.iter().any(Rule::is_floor));
+        let floors =
+            locking.map(|scope| Floor::of(&scope.ordered_rules(), &built_in_asks(), &judged_in)).collect();
+        Self { scopes, workspace, judged_in, settings, views, floors, guards: OnceLock::new(), yolo }
     }
 
     /// Reads `call` and judges it. Nothing that `probe` says is kept for the next call.
@@ -88,7 +98,7 @@ impl Policy {
 
     /// Decides calls that run together or not at all, such as the files of one patch.
     pub fn decide_all(&self, calls: &[ToolCall], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        let resolver = Resolver::new(probe, &self.workspace, &self.guards);
+        let resolver = Resolver::new(probe, &self.judged_in, &self.guards);
         let mut accesses = Vec::with_capacity(USUAL_ACCESSES);
         for call in calls {
             read::read_call(call, &self.settings, &resolver, &mut accesses);
@@ -98,12 +108,13 @@ impl Policy {
 
     /// Judges accesses that were read elsewhere. `probe` only resolves the folders that rules name.
     pub fn judge(&self, accesses: &[Arc<Access>], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        self.judge_with(accesses.to_vec(), &Resolver::new(probe, &self.workspace, &self.guards), grants)
+        self.judge_with(accesses.to_vec(), &Resolver::new(probe, &self.judged_in, &self.guards), grants)
     }
 
     fn judge_with(&self, accesses: Vec<Arc<Access>>, resolver: &Resolver<'_>, grants: &[Grant]) -> Decision {
         let grants = if self.is_valid() { grants } else { &[] };
-        let findings = judge::judge(&self.books, &accesses, resolver, grants);
+        let findings =
+            judge::judge(&judge::Call { accesses: &accesses, resolver, grants }, &self.views, &self.floors);
         Decision::new(accesses, findings)
     }
 
@@ -114,17 +125,18 @@ impl Policy {
 
     /// Whether no input to `tool` could be allowed or asked about, so that it can be hidden from the model.
     pub fn denies_tool(&self, tool: &str) -> bool {
-        self.books.iter().any(|book| {
-            let denies_own_surface = book.denies_everything(tool, false);
+        let denies = |rules: &IndexedRules| {
+            let denies_own_surface = rules.denies_everything(tool, false);
             if self.settings.shell_tools.contains_key(tool) {
-                denies_own_surface || book.denies_everything(surface::BASH, true)
+                denies_own_surface || rules.denies_everything(surface::BASH, true)
             } else if tool.starts_with("mcp__") {
                 denies_own_surface
-                    || book.denies_names(surface::MCP, &read::mcp_names(tool, None, &self.settings))
+                    || rules.denies_names(surface::MCP, &read::mcp_names(tool, None, &self.settings))
             } else {
-                book.denies_everything(tool, true)
+                rules.denies_everything(tool, true)
             }
-        })
+        };
+        self.views.iter().any(denies) || self.floors.iter().any(|floor| floor.ensures(denies))
     }
 
     /// The shell command in `call`, which the spans of its decision point into.
@@ -211,13 +223,18 @@ fn concatenate<'a>(scopes: impl Iterator<Item = &'a Scope>) -> Ruleset {
     scopes.map(Scope::ordered_rules).fold(Ruleset::default(), Ruleset::then)
 }
 
+fn built_in_asks() -> Ruleset {
+    let surfaces = ["*", surface::UNREADABLE, surface::PRIVILEGED].into_iter();
+    surfaces.map(|surface| Rule::new(surface, "*", Action::Ask).with_origin(Origin::Builtin)).collect()
+}
+
 fn with_defaults(rules: Ruleset) -> Ruleset {
-    let asks = ["*", surface::UNREADABLE, surface::PRIVILEGED]
-        .map(|surface| Rule::new(surface, "*", Action::Ask).with_origin(Origin::Builtin));
     let allows_mcp = rules.iter().any(|rule| rule.surface == surface::MCP && rule.action == Action::Allow);
     let discovery = read::MCP_DISCOVERY
         .into_iter()
         .filter(|_| allows_mcp)
         .map(|name| Rule::new(surface::MCP, name, Action::Allow).with_origin(Origin::Baseline));
-    asks.into_iter().chain(discovery).collect::<Ruleset>().then(rules)
+    let mut defaults = built_in_asks();
+    defaults.extend(discovery);
+    defaults.then(rules)
 }

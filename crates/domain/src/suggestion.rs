@@ -12,7 +12,7 @@ use crate::rule::{Action, Rule};
 use crate::surface;
 
 pub(crate) fn suggest(policy: &Policy, decision: &Decision) -> Vec<Grant> {
-    if decision.action() != Action::Ask || decision.is_guarded() {
+    if decision.action() != Action::Ask || decision.is_guarded() || decision.is_locked() {
         return Vec::new();
     }
     let mut seen = rustc_hash::FxHashSet::default();

@@ -2,6 +2,9 @@
 
 use crate::path::Platform;
 
+/// Stands for a home folder that is not known, so that `~` lies outside the project and meets its rules.
+pub(crate) const UNKNOWN_HOME: &str = "/~";
+
 /// Where calls are made. Paths are absolute, with `/` as the separator.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]

@@ -3,118 +3,160 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Bench;
-use super::book::{Entry, Section};
 use super::forms::program_names;
 use super::loose::Loose;
-use super::spelling::Spellings;
-use crate::access::{Access, CommandAccess, Shape, Standing, Target, UNKNOWN};
+use super::section::{Entry, Section};
+use super::spelling::{Spelling, Spellings};
+use super::{Judge, Part};
+use crate::access::{CommandAccess, Shape, Standing, UNKNOWN};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
-use crate::pattern::{literal_prefix, pattern_matches};
+use crate::path::Platform;
+use crate::pattern::literal_prefix;
 use crate::rule::{Action, Rule};
 use crate::surface;
 
-impl Bench<'_> {
-    pub(super) fn command(
+/// What is worked out about a command once, whichever rules it meets.
+pub(super) struct CommandFacts<'a> {
+    pub spellings: Spellings<'a>,
+}
+
+impl<'a> CommandFacts<'a> {
+    pub(super) fn new(command: &'a CommandAccess, platform: Platform) -> Self {
+        Self { spellings: Spellings::new(command, platform) }
+    }
+}
+
+/// What the `bash` rules say of a command.
+struct Matched<'s> {
+    /// The rule that names it.
+    named: Option<&'s Entry>,
+    /// A stricter rule that a computed word could make it match.
+    doubt: Option<&'s Entry>,
+}
+
+impl Judge<'_> {
+    pub(super) fn command(&self, part: &Part<'_>, facts: &CommandFacts<'_>, findings: &mut Vec<Finding>) {
+        let access = part.access;
+        let spellings = &facts.spellings;
+        let command = spellings.command;
+        let catch_all = self.rules.bash_catch_all();
+        let needs_rule = command.standing != Standing::Incidental;
+        let unnamed = if needs_rule { catch_all.action } else { Action::Allow };
+        let Matched { named, mut doubt } = self.match_command(self.rules.bash(), spellings, unnamed);
+
+        let mut rule = named.map(|entry| &entry.rule);
+        if rule.is_none() && needs_rule {
+            rule = Some(catch_all);
+        }
+        // A catch-all refusal takes the place of the refusals before it, and must not let through what they stop.
+        if let (None, Some(section)) = (rule, self.rules.bash_by_name()) {
+            let hidden = self.match_command(section, spellings, Action::Allow);
+            doubt = doubt.or(hidden.doubt);
+            if hidden.named.is_some_and(Entry::refuses) {
+                rule = Some(catch_all);
+            }
+        }
+
+        let mut finding = self.bash_finding(part, command, rule);
+        self.lift(&mut finding, surface::BASH, |grant| self.grants_command(grant, spellings));
+        findings.push(finding);
+        if let Some(refusal) = doubt {
+            let why = format!("a computed word could make it match \"{}\"", refusal.rule.pattern);
+            findings.push(self.doubt(access, command.text(), why, &refusal.rule));
+        }
+    }
+
+    fn bash_finding(&self, part: &Part<'_>, command: &CommandAccess, rule: Option<&Arc<Rule>>) -> Finding {
+        let is_unnamed_allow = rule.is_none_or(|rule| rule.is_catch_all() && rule.action == Action::Allow);
+        if command.standing == Standing::Privileged
+            && is_unnamed_allow
+            && let Some(entry) = self.rules.section(surface::PRIVILEGED).last_catch_all()
+        {
+            return Finding::by_rule(part.access, surface::BASH, &entry.rule);
+        }
+        match rule {
+            Some(rule) => Finding::by_rule(part.access, surface::BASH, rule),
+            None => Finding::new(part.access, surface::BASH, Action::Allow, Basis::Exempt),
+        }
+    }
+
+    /// `unnamed` is the verdict that the command gets if no rule names it.
+    fn match_command<'s>(
         &self,
-        access: &Arc<Access>,
-        command: &CommandAccess,
-        all: &[Arc<Access>],
-        findings: &mut Vec<Finding>,
-    ) {
-        let spellings = Spellings::new(command, self.resolver.platform());
-        let section = self.book.bash();
-        let exact = last_exact(section, &spellings);
-        let mut rule = self.exact_rule(exact, &spellings, all);
-        let action = |rule: Option<&Arc<Rule>>| rule.map_or(Action::Allow, |rule| rule.action);
+        section: &'s Section,
+        spellings: &Spellings<'_>,
+        unnamed: Action,
+    ) -> Matched<'s> {
+        let command = spellings.command;
+        let exact = last_exact(section, spellings);
+        let mut named = exact.filter(|entry| entry.names_something());
+        if named.is_none() && command.standing != Standing::Incidental {
+            named = self.spelled_out_by_wrapper(section, spellings);
+        }
+        let is_stricter = |refusal: &Entry, named: Option<&Entry>| match named {
+            Some(named) => refusal.rule.action > named.rule.action,
+            // Of two equal verdicts, the one that names the command explains more, and no host may waive it.
+            None => refusal.rule.action >= unnamed,
+        };
 
         // Most commands share no first word with any ask or deny, and need no loose spelling.
         let mut doubt = None;
-        if may_have_rivals(section, &spellings) {
-            let loose = Loose::new(&spellings, &self.resolver.workspace.home);
+        if may_be_refused(section, spellings) {
+            let loose = Loose::new(spellings, &self.call.resolver.workspace.home);
             let computed = command.words.iter().any(|word| word.shape != Shape::Literal);
-            let rivals = rivals(section, &loose, exact, computed);
-            for rival in &rivals {
-                let written =
-                    || spellings.exact.iter().any(|spelling| pattern_matches(&rival.pattern, &spelling.text));
-                if rival.rule.action > action(rule) && (written() || loose.matches(&rival.loose)) {
-                    rule = Some(&rival.rule);
+            let refusals = later_refusals(section, &loose, exact, computed);
+            for &refusal in &refusals {
+                let as_written = || spellings.exact.iter().any(|spelling| spelling.is_refused_by(refusal));
+                if is_stricter(refusal, named)
+                    && (as_written() || loose.matches(&refusal.loose, refusal.spares_project))
+                {
+                    named = Some(refusal);
                 }
             }
-            let aimed = |rival: &Entry| {
-                command.standing != Standing::Incidental || !literal_prefix(&rival.pattern).is_empty()
+            let verdict = named.map_or(unnamed, |entry| entry.rule.action);
+            let is_aimed = |refusal: &Entry| {
+                command.standing != Standing::Incidental || !literal_prefix(&refusal.pattern).is_empty()
             };
-            let stricter = |rival: &&Entry| computed && rival.rule.action > action(rule) && aimed(rival);
-            doubt = rivals.into_iter().filter(stricter).find(|rival| loose.could_match(&rival.loose));
+            let matters = |refusal: &&Entry| computed && refusal.rule.action > verdict && is_aimed(refusal);
+            doubt = refusals.into_iter().filter(matters).find(|refusal| loose.could_match(&refusal.loose));
         }
 
-        if let Some(refusal) =
-            self.refused_with_wrapper(&spellings, all).filter(|it| it.action > action(rule))
-        {
-            rule = Some(refusal);
+        let in_company = [self.refused_with_wrapper(section, spellings)];
+        for refusal in in_company.into_iter().flatten() {
+            if is_stricter(refusal, named) {
+                named = Some(refusal);
+            }
         }
-
-        let mut finding = match rule {
-            Some(rule) => Finding::by_rule(access, surface::BASH, rule),
-            None => Finding::new(access, surface::BASH, Action::Allow, Basis::Exempt),
-        };
-        if command.standing == Standing::Privileged
-            && rule.is_none_or(|rule| rule.is_catch_all() && rule.action == Action::Allow)
-        {
-            let privileged = self.book.section(surface::PRIVILEGED);
-            finding = privileged
-                .last_catch_all()
-                .map_or(finding, |entry| Finding::by_rule(access, surface::BASH, &entry.rule));
-        }
-        self.lift(&mut finding, surface::BASH, |grant| self.grants_command(grant, &spellings));
-        findings.push(finding);
-
-        if let Some(rival) = doubt {
-            let (text, why) =
-                (command.text(), format!("a computed word could make it match \"{}\"", rival.rule.pattern));
-            let unreadable = Target::Unreadable { text: text.clone(), why };
-            self.unreadable(&Arc::new(Access::new(unreadable, access.span)), &text, findings);
-        }
-    }
-
-    /// The rule that the exact spellings earn, or `None` if the command needs none.
-    fn exact_rule<'b>(
-        &'b self,
-        exact: Option<&'b Entry>,
-        spellings: &Spellings<'_>,
-        all: &[Arc<Access>],
-    ) -> Option<&'b Arc<Rule>> {
-        if let Some(named) = exact.filter(|entry| entry.names_something()) {
-            return Some(&named.rule);
-        }
-        let unnamed = exact.map_or(self.book.fallback(), |entry| &entry.rule);
-        match spellings.command.standing {
-            Standing::Incidental => None,
-            _ => self.spelled_out_by_wrapper(spellings, all).or(Some(unnamed)),
-        }
+        Matched { named, doubt }
     }
 
     fn grants_command(&self, grant: &Grant, spellings: &Spellings<'_>) -> bool {
-        let pattern = self.book.prepare(surface::BASH, &grant.pattern);
+        let pattern = self.rules.prepare(surface::BASH, &grant.pattern);
         spellings.exact.iter().any(|spelling| {
-            if grant.exact { grant.matches(&spelling.text) } else { spelling.vouched_by(&pattern) }
+            if grant.exact { grant.matches(&spelling.text) } else { spelling.is_allowed_by(&pattern) }
         })
     }
 }
 
 pub(super) fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) -> Option<&'s Entry> {
-    let last_for = |spelling: &super::spelling::Spelling| {
-        section.last_where(&spelling.text, |entry| match entry.refuses() || !entry.names_something() {
-            true => pattern_matches(&entry.pattern, &spelling.text),
-            false => spelling.vouched_by(&entry.pattern),
+    let last_for = |spelling: &Spelling| {
+        section.last_where(&spelling.text, |entry| {
+            if entry.refuses() || !entry.names_something() {
+                spelling.is_refused_by(entry)
+            } else {
+                spelling.is_allowed_by(&entry.pattern)
+            }
         })
     };
     spellings.exact.iter().filter_map(last_for).max_by_key(|entry| entry.position)
 }
 
 /// Whether any ask or deny starts as this command does, or with one of its assignments.
-fn may_have_rivals<'s>(section: &Section, spellings: &'s Spellings<'_>) -> bool {
+fn may_be_refused<'s>(section: &Section, spellings: &'s Spellings<'_>) -> bool {
+    if section.loose.is_empty() {
+        return false;
+    }
     let command = spellings.command;
     let sets = command.assignments.iter().chain(&command.hazards).map(Cow::from);
     // Every loose spelling of `git status` starts so, and need not be made for a rule on `git push`.
@@ -131,7 +173,7 @@ fn may_have_rivals<'s>(section: &Section, spellings: &'s Spellings<'_>) -> bool 
 }
 
 /// The asks and denies after `exact` whose literal start fits what is known of the command, strictest first.
-fn rivals<'s>(
+fn later_refusals<'s>(
     section: &'s Section,
     loose: &Loose<'_, '_>,
     exact: Option<&Entry>,
@@ -139,14 +181,15 @@ fn rivals<'s>(
 ) -> Vec<&'s Entry> {
     let after = exact.map(|entry| entry.position);
     let mut positions: Vec<usize> = Vec::new();
-    for text in loose.texts.iter().chain(&loose.wholes) {
+    for text in loose.texts() {
         positions.extend(section.loose.starting(text).flatten());
-        let known = computed.then(|| loose.known_start(text)).flatten();
-        positions.extend(known.into_iter().flat_map(|start| section.loose.continuing(start)).flatten());
+        if computed && let Some(start) = loose.known_start(text) {
+            positions.extend(section.loose.continuing(start).flatten());
+        }
     }
-    let mut rivals: Vec<&Entry> =
+    let mut refusals: Vec<&Entry> =
         positions.into_iter().filter(|&at| Some(at) > after).map(|at| &section.entries[at]).collect();
-    rivals.sort_unstable_by_key(|entry| std::cmp::Reverse((entry.rule.action, entry.position)));
-    rivals.dedup_by_key(|entry| entry.position);
-    rivals
+    refusals.sort_unstable_by_key(|entry| std::cmp::Reverse((entry.rule.action, entry.position)));
+    refusals.dedup_by_key(|entry| entry.position);
+    refusals
 }

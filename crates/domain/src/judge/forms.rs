@@ -13,6 +13,8 @@ use crate::pattern::expand_home;
 pub(super) enum Form {
     AsGiven,
     Absolute,
+    /// Absolute, but for the paths that stay in the project.
+    AbsoluteOutside,
     Relative,
     /// With `~` for the home folder. Other paths in the project stay, or `rm -rf ~/*` would refuse it.
     FromHome,
@@ -25,7 +27,8 @@ impl Form {
         let in_home = words.iter().skip(1).any(|word| from_home(word, home).is_some());
         let forms = [
             (Self::AsGiven, true),
-            (Self::Absolute, has_paths),
+            (Self::Absolute, words.iter().any(is_relative_in_project)),
+            (Self::AbsoluteOutside, has_paths),
             (Self::Relative, has_paths),
             (Self::FromHome, in_home),
         ];
@@ -35,7 +38,8 @@ impl Form {
     pub(super) fn spell<'w>(self, word: &'w Argument, home: &str) -> Cow<'w, str> {
         let other = match self {
             Self::AsGiven => None,
-            Self::Absolute => word.absolute.as_deref().map(Cow::Borrowed),
+            Self::AbsoluteOutside if is_relative_in_project(word) => None,
+            Self::Absolute | Self::AbsoluteOutside => word.absolute.as_deref().map(Cow::Borrowed),
             Self::Relative => word.relative.as_deref().map(Cow::Borrowed),
             Self::FromHome => from_home(word, home).map(|rest| {
                 if rest.is_empty() { Cow::Borrowed("~") } else { Cow::Owned(text::child("~", rest)) }
@@ -43,6 +47,19 @@ impl Form {
         };
         other.unwrap_or(Cow::Borrowed(&word.value))
     }
+}
+
+/// Whether `word` is a relative path to something below the project's root.
+pub(super) fn is_relative_in_project(word: &Argument) -> bool {
+    word.relative.is_some() && !word.value.starts_with('/')
+}
+
+/// Whether a word of `pattern` is `folder/*`, for a folder above the project's `root`.
+pub(super) fn names_all_above(pattern: &str, root: &str) -> bool {
+    pattern.split(' ').skip(1).any(|word| {
+        let folder = word.trim_end_matches('*');
+        word.ends_with('*') && folder.starts_with('/') && folder.ends_with('/') && root.starts_with(folder)
+    })
 }
 
 fn from_home<'w>(word: &'w Argument, home: &str) -> Option<&'w str> {

@@ -38,6 +38,10 @@ impl PrefixIndex {
         index
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
     /// A key that `text` starts with sorts before it, and is a prefix of every key in between.
     fn longest_prefix(&self, before: usize, text: &str) -> Option<usize> {
         std::iter::successors(before.checked_sub(1), |&at| self.nodes[at].parent)

@@ -6,7 +6,7 @@ use crate::access::{Argument, Shape, UNKNOWN};
 use crate::path::{glob_shape, is_stream};
 use crate::pattern::{Piece, could_match, has_wildcard, literal_prefix, pattern_matches};
 use crate::programs::inline::{self, Effect};
-use crate::programs::{Item, Mark, Role, Runs, Syntax, Used};
+use crate::programs::{Invocation, Item, Mark, Program, Risk, Role, Runs, Syntax, Used};
 
 /// The text that a loose spelling starts with if `pattern` matches it.
 pub(super) fn index_key(pattern: &str) -> &str {
@@ -24,9 +24,14 @@ pub(super) struct Loose<'s, 'a> {
     /// Each is a way to choose the words that are neither options nor their values.
     selections: Vec<Vec<usize>>,
     /// The selections as text.
-    pub texts: Vec<String>,
+    texts: Vec<Text>,
     /// Whole commands that only a refusal may match: without the program's folder, or with every assignment.
-    pub wholes: Vec<String>,
+    wholes: Vec<Text>,
+}
+
+struct Text {
+    text: String,
+    form: Form,
 }
 
 /// What is left of a pattern once its options are accounted for.
@@ -59,12 +64,14 @@ impl<'s, 'a> Loose<'s, 'a> {
             }
         }
 
+        selections.extend(single_operands(invocation));
+
         let spell = |name: &str, selection: &mut dyn Iterator<Item = usize>, form: Form| {
             let mut text = name.to_owned();
             for word in selection.map(|at| &command.words[at]) {
                 text.extend([" ", &form.spell(word, home)]);
             }
-            text
+            Text { text, form }
         };
         let (mut texts, mut wholes) = (Vec::new(), Vec::new());
         for form in Form::of(&command.words, home) {
@@ -76,19 +83,25 @@ impl<'s, 'a> Loose<'s, 'a> {
             }
         }
         if !command.assignments.is_empty() || !command.hazards.is_empty() {
-            let whole = wholes[0].clone();
-            wholes.extend(
-                command.assignments.iter().chain(&command.hazards).map(|set| format!("{set} {whole}")),
-            );
+            let whole = wholes[0].text.clone();
+            let assigned = |set: &String| Text { text: format!("{set} {whole}"), form: Form::AsGiven };
+            wholes.extend(command.assignments.iter().chain(&command.hazards).map(assigned));
         }
         Self { spellings, selections, texts, wholes }
     }
 
-    pub(super) fn matches(&self, pattern: &str) -> bool {
-        self.wholes.iter().any(|whole| pattern_matches(pattern, whole))
-            || self
-                .remainder(pattern, false)
-                .is_some_and(|rest| self.texts.iter().any(|text| pattern_matches(&rest.pattern, text)))
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().chain(&self.wholes).map(|text| text.text.as_str())
+    }
+
+    /// With `spares_project`, relative paths in the project are not matched as absolute ones.
+    pub(super) fn matches(&self, pattern: &str, spares_project: bool) -> bool {
+        let any_fits = |texts: &[Text], pattern: &str| {
+            let mut wanted = texts.iter().filter(|text| !(spares_project && text.form == Form::Absolute));
+            wanted.any(|text| pattern_matches(pattern, &text.text))
+        };
+        any_fits(&self.wholes, pattern)
+            || self.remainder(pattern, false).is_some_and(|rest| any_fits(&self.texts, &rest.pattern))
     }
 
     /// Whether some value of the computed words would make `pattern` match.
@@ -300,6 +313,30 @@ impl<'s, 'a> Loose<'s, 'a> {
         invocation.operands().chain(unknown_options).filter(before_the_end).any(could_be)
             || (1..words.len()).filter(before_the_end).any(|at| splits_out(at) && !in_command(&at))
     }
+}
+
+/// For a program that does the same to each operand: the command as it would be with just one of them.
+fn single_operands(invocation: &Invocation<'_>) -> Vec<Vec<usize>> {
+    let Some(program) = invocation.program().filter(|program| treats_operands_alike(program)) else {
+        return Vec::new();
+    };
+    let operands: Vec<usize> = invocation.operands().collect();
+    let (leading, rest) = operands.split_at(program.leading.len().min(operands.len()));
+    let (each, last) = rest.split_at(rest.len().saturating_sub(usize::from(program.last.is_some())));
+    if each.len() < 2 || invocation.lacks_subcommand() {
+        return Vec::new();
+    }
+    let start: Vec<usize> = invocation.subcommands().chain(leading.iter().copied()).collect();
+    each.iter().map(|&operand| [&start, &[operand][..], last].concat()).collect()
+}
+
+fn treats_operands_alike(program: &Program) -> bool {
+    let takes_files = matches!(
+        program.rest,
+        Role::Read | Role::Search | Role::Write | Role::Change | Role::ChangeAll | Role::Remove | Role::Move
+    );
+    !program.is_wrapper()
+        && (takes_files || (program.rest == Role::Text && program.risk == Risk::Destructive))
 }
 
 fn is_letter(used: &Used<'_>, letter: char) -> bool {

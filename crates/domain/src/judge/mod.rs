@@ -1,92 +1,145 @@
 //! Judges accesses against rules and grants.
 
-mod book;
 mod command;
+mod floor;
 mod forms;
 mod guard;
 mod index;
+mod indexed;
 mod loose;
 mod named;
 mod path;
+mod section;
 mod spelling;
 mod wrapped;
 
 use std::sync::Arc;
 
-pub(crate) use book::Book;
+pub(crate) use floor::Floor;
+pub(crate) use indexed::IndexedRules;
 pub(crate) use spelling::Spellings;
 
+use self::command::CommandFacts;
 use crate::access::{Access, Target};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
 use crate::path::Resolver;
-use crate::rule::Action;
+use crate::rule::{Action, Rule};
 use crate::surface;
 
-/// What judging one call against one book needs.
-struct Bench<'a> {
-    book: &'a Book,
-    resolver: &'a Resolver<'a>,
-    grants: &'a [Grant],
+/// The call that is being judged.
+pub(crate) struct Call<'a> {
+    pub accesses: &'a [Arc<Access>],
+    pub resolver: &'a Resolver<'a>,
+    pub grants: &'a [Grant],
 }
 
-/// For each access, the findings of whichever book is stricter about it.
-pub(crate) fn judge(
-    books: &[Book],
-    accesses: &[Arc<Access>],
-    resolver: &Resolver<'_>,
-    grants: &[Grant],
-) -> Vec<Finding> {
-    let strictest = |findings: &[Finding]| findings.iter().map(|finding| finding.action).max();
-    let mut findings = Vec::with_capacity(accesses.len());
-    for access in accesses {
+/// One access of the call, with what has been worked out about it for every set of rules.
+struct Part<'a> {
+    access: &'a Arc<Access>,
+    command: Option<CommandFacts<'a>>,
+}
+
+/// Judges the parts of one call against one set of rules.
+struct Judge<'a> {
+    rules: &'a IndexedRules,
+    call: &'a Call<'a>,
+}
+
+/// For each access, the findings of whichever view is stricter about it, raised to the floors.
+pub(crate) fn judge(call: &Call<'_>, views: &[IndexedRules], floors: &[Floor]) -> Vec<Finding> {
+    let strictest = |findings: &[Finding]| findings.iter().map(strictness).max();
+    let platform = call.resolver.platform();
+    let mut findings = Vec::with_capacity(call.accesses.len());
+    for access in call.accesses {
+        let command = match &access.target {
+            Target::Command(command) => Some(CommandFacts::new(command, platform)),
+            _ => None,
+        };
+        let part = Part { access, command };
         let start = findings.len();
-        for book in books {
+        for rules in views {
             let middle = findings.len();
-            Bench { book, resolver, grants }.judge(access, accesses, &mut findings);
+            Judge { rules, call }.judge(&part, &mut findings);
             let (earlier, later) = findings[start..].split_at(middle - start);
             let looser =
                 if strictest(later) > strictest(earlier) { start..middle } else { middle..findings.len() };
             findings.drain(looser);
         }
-        findings.extend(guard::check(access, resolver.platform()));
+        for floor in floors {
+            floor.raise(call, &part, &mut findings, start);
+        }
+        findings.extend(guard::check(access, platform));
     }
     findings
 }
 
-impl Bench<'_> {
-    fn judge(&self, access: &Arc<Access>, all: &[Arc<Access>], findings: &mut Vec<Finding>) {
+/// An allow that leaves the host its say is stricter than a plain one. An ask that does so is looser.
+fn strictness(finding: &Finding) -> (Action, bool) {
+    let yields = finding.rule().is_some_and(|rule| rule.leaves_to_host() || rule.is_unset_fallback());
+    (finding.action, if finding.action == Action::Allow { yields } else { !yields })
+}
+
+impl Judge<'_> {
+    fn judge(&self, part: &Part<'_>, findings: &mut Vec<Finding>) {
+        let access = part.access;
         match &access.target {
-            Target::Command(command) => self.command(access, command, all, findings),
+            Target::Command(_) => {
+                if let Some(facts) = &part.command {
+                    self.command(part, facts, findings);
+                }
+            }
             Target::Path(path) => self.path(access, path, findings),
             Target::Named(named) => findings.extend(self.named(access, named)),
-            Target::Unreadable { text, .. } => self.unreadable(access, text, findings),
+            Target::Unreadable { text, .. } => findings.push(self.unreadable(access, text)),
             Target::Refused { .. } => {
                 findings.push(Finding::new(access, "input", Action::Deny, Basis::Refusal))
             }
         }
     }
 
-    fn unreadable(&self, access: &Arc<Access>, text: &str, findings: &mut Vec<Finding>) {
-        let own =
-            self.book.section(surface::UNREADABLE).last_matching([text]).map(|entry| Arc::clone(&entry.rule));
-        let own = own.as_ref().unwrap_or(self.book.fallback());
-        let catch_all = self.book.bash_catch_all();
-        let (surface, rule) = if catch_all.action > own.action {
-            (surface::BASH, catch_all)
+    fn unreadable(&self, access: &Arc<Access>, text: &str) -> Finding {
+        let section = self.rules.section(surface::UNREADABLE);
+        let own = section.last_matching([text]).map_or(self.rules.fallback(), |entry| &entry.rule);
+        let catch_all = self.rules.bash_catch_all();
+        let mut finding = if catch_all.action > own.action {
+            Finding::by_rule(access, surface::BASH, catch_all)
         } else {
-            (surface::UNREADABLE, own)
+            Finding::by_rule(access, surface::UNREADABLE, own)
         };
-        let mut finding = Finding::by_rule(access, surface, rule);
         self.lift(&mut finding, surface::UNREADABLE, |grant| grant.matches(text));
-        findings.push(finding);
+        finding
+    }
+
+    /// The finding for a part that is unreadable for a reason that only the rules show.
+    fn found_unreadable(&self, about: &Access, text: String, why: String) -> Finding {
+        let target = Target::Unreadable { text: text.clone(), why };
+        self.unreadable(&Arc::new(Access::new(target, about.span)), &text)
+    }
+
+    /// The finding for a part whose computed words could make it meet `refusal`.
+    fn doubt(&self, about: &Access, text: String, why: String, refusal: &Arc<Rule>) -> Finding {
+        let finding = self.found_unreadable(about, text, why);
+        if refusal.is_floor() && finding.action != Action::Deny {
+            return Finding::new(
+                &finding.access,
+                surface::UNREADABLE,
+                Action::Ask,
+                Basis::Rule(refusal.clone()),
+            );
+        }
+        finding
     }
 
     /// Turns an ask into an allow if a grant on `surface` covers it.
     fn lift(&self, finding: &mut Finding, surface: &str, covers: impl Fn(&Grant) -> bool) {
-        let applicable = || self.grants.iter().find(|grant| grant.applies_on(surface) && covers(grant));
-        if let Some(grant) = (finding.action == Action::Ask).then(applicable).flatten() {
-            (finding.action, finding.basis) = (Action::Allow, Basis::Grant(grant.clone()));
+        if finding.action != Action::Ask || finding.rule().is_some_and(Rule::is_floor) {
+            return;
+        }
+        if let Some(grant) = self.call.grants.iter().find(|grant| grant.applies_on(surface) && covers(grant))
+        {
+            finding.action = Action::Allow;
+            finding.basis = Basis::Grant(grant.clone());
         }
     }
 }

@@ -2,45 +2,55 @@
 
 use std::sync::Arc;
 
-use super::Bench;
+use super::Judge;
 use crate::access::{Access, NamedAccess};
 use crate::decision::Finding;
+use crate::effect::EffectKind;
 use crate::pattern::{is_catch_all, pattern_matches};
+use crate::rule::{Action, Origin, Rule};
 use crate::surface;
 
-impl Bench<'_> {
+impl Judge<'_> {
     pub(super) fn named(&self, access: &Arc<Access>, named: &NamedAccess) -> Option<Finding> {
-        let section = self.book.section(&named.surface);
+        let section = self.rules.section(&named.surface);
         let last_for = |name: &String| {
             section.last_where(name, |entry| match entry.refuses() {
                 true => pattern_matches(&entry.pattern, name),
-                false => vouches(&entry.pattern, name, named),
+                false => allows(&entry.pattern, name, named),
             })
         };
+        let is_effect = named.surface == surface::EFFECT;
         let rule = match named.names.iter().filter_map(last_for).max_by_key(|entry| entry.position) {
             // The tool's bare access has met the catch-all, and the `bash` rules say what may run.
-            Some(entry)
-                if named.optional && !named.is_bare() && !(entry.refuses() && entry.names_something()) =>
-            {
+            Some(entry) if named.optional && !named.is_bare() && !is_effect && !entry.refuses_by_name() => {
                 return None;
             }
             Some(entry) => &entry.rule,
             None if named.optional => return None,
-            None => self.book.fallback(),
+            None if named.surface == surface::NETWORK && !named.is_bare() => &unlisted_host(),
+            None => self.rules.fallback(),
         };
         let mut finding = Finding::by_rule(access, &named.surface, rule);
+        if is_effect {
+            finding.effect = named.names.last().and_then(|name| EffectKind::from_word(name));
+        }
         self.lift(&mut finding, &named.surface, |grant| {
             named.names.iter().any(|name| {
-                if grant.exact { grant.matches(name) } else { vouches(&grant.pattern, name, named) }
+                if grant.exact { grant.matches(name) } else { allows(&grant.pattern, name, named) }
             })
         });
         Some(finding)
     }
 }
 
+/// The fallback is about tools, so it opens no host to a confined command.
+fn unlisted_host() -> Arc<Rule> {
+    Arc::new(Rule::new(surface::NETWORK, "*", Action::Ask).with_origin(Origin::Builtin))
+}
+
 /// A star in the host part of a pattern must not reach into a URL's path: `*.example.com` does not
 /// allow `https://other.test/a.example.com`.
-fn vouches(pattern: &str, name: &str, named: &NamedAccess) -> bool {
+fn allows(pattern: &str, name: &str, named: &NamedAccess) -> bool {
     let Some((_, address)) = name.split_once("://").filter(|_| named.surface == surface::WEBFETCH) else {
         return pattern_matches(pattern, name);
     };

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::Bench;
-use super::book::{Entry, Section};
+use super::Judge;
+use super::section::{Entry, Section};
 use crate::access::{Access, Certainty, Direction, PathAccess, Reach};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
@@ -12,6 +12,7 @@ use crate::path::text;
 use crate::pattern::{has_wildcard, literal_prefix, pattern_matches};
 use crate::rule::Action;
 use crate::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
+use crate::workspace::UNKNOWN_HOME;
 
 /// A path's spellings, folded as the patterns are.
 struct Subject<'a> {
@@ -42,9 +43,9 @@ impl Subject<'_> {
     }
 }
 
-impl Bench<'_> {
+impl Judge<'_> {
     pub(super) fn path(&self, access: &Arc<Access>, path: &PathAccess, findings: &mut Vec<Finding>) {
-        let platform = self.resolver.platform();
+        let platform = self.call.resolver.platform();
         let subject = Subject {
             path,
             absolute: platform.fold(&path.resolved),
@@ -62,14 +63,14 @@ impl Bench<'_> {
             (writes && outside).then_some((EXTERNAL_WRITE, true)),
         ];
         for (surface, falls_back) in surfaces.into_iter().flatten() {
-            let section = self.book.section(surface);
-            let winner = self.winner(&section, &subject, surface);
-            let named = winner.filter(|entry| entry.names_something()).map(|entry| entry.rule.action);
+            let section = self.rules.section(surface);
+            let winner = self.winner(&section, &subject, surface, |_| true);
+            let named = self.verdict_by_name(&section, winner, &subject, surface);
             let rule = match (path.certainty, winner) {
                 (Certainty::IfNamed, _) if named <= Some(Action::Allow) => continue,
                 (Certainty::Program, _) if named != Some(Action::Deny) => continue,
                 (_, Some(entry)) => &entry.rule,
-                (_, None) if falls_back => self.book.fallback(),
+                (_, None) if falls_back => self.rules.fallback(),
                 (_, None) => continue,
             };
             let mut finding = Finding::by_rule(access, surface, rule);
@@ -79,17 +80,49 @@ impl Bench<'_> {
             self.lift(&mut finding, surface, |grant| self.grants_path(grant, surface, &subject));
             findings.push(finding);
         }
+        if outside && text::below(platform, &path.resolved, UNKNOWN_HOME).is_some() {
+            let why = "the home folder is not known".to_owned();
+            findings.push(self.found_unreadable(access, path.resolved.clone(), why));
+        }
     }
 
-    fn winner<'s>(&self, section: &'s Section, subject: &Subject<'_>, surface: &str) -> Option<&'s Entry> {
-        let real =
-            section.entries.iter().rev().find(|entry| self.matches(&entry.pattern, entry.refuses(), subject));
+    /// The verdict of the rule that names the path, for the cases in which a catch-all does not count.
+    ///
+    /// A catch-all refusal takes the place of the refusals before it, and must not let through what they stop.
+    fn verdict_by_name(
+        &self,
+        section: &Section,
+        winner: Option<&Entry>,
+        subject: &Subject<'_>,
+        surface: &str,
+    ) -> Option<Action> {
+        let is_special = subject.path.certainty != Certainty::Sure || subject.path.infrastructure;
+        let named = match winner? {
+            entry if is_special && entry.refuses_everything() => {
+                self.winner(section, subject, surface, |entry| !entry.refuses_everything())?
+            }
+            entry => entry,
+        };
+        named.names_something().then_some(named.rule.action)
+    }
+
+    /// The rule that decides the path, among those that are `wanted`.
+    fn winner<'s>(
+        &self,
+        section: &'s Section,
+        subject: &Subject<'_>,
+        surface: &str,
+        wanted: fn(&Entry) -> bool,
+    ) -> Option<&'s Entry> {
+        let last_first = || section.entries.iter().rev().filter(|entry| wanted(entry));
+        let real = last_first().find(|entry| self.matches(&entry.pattern, entry.refuses(), subject));
         if subject.written.is_empty() {
             return real;
         }
         // A link inside the project is not itself outside it.
-        let platform = self.resolver.platform();
-        let in_project = |spelling: &str| text::below(platform, spelling, self.resolver.root()).is_some();
+        let platform = self.call.resolver.platform();
+        let in_project =
+            |spelling: &str| text::below(platform, spelling, self.call.resolver.root()).is_some();
         if matches!(surface, EXTERNAL_READ | EXTERNAL_WRITE)
             && subject.written.first().is_some_and(|it| in_project(it))
         {
@@ -98,7 +131,7 @@ impl Bench<'_> {
         let as_written = |entry: &&Entry| {
             subject.written.iter().any(|it| subject.fits(&entry.pattern, entry.refuses(), it))
         };
-        let written = section.entries.iter().rev().find(as_written).filter(|entry| entry.names_something());
+        let written = last_first().find(as_written).filter(|entry| entry.names_something());
         // A later rule that matches the real file under the same name has overruled it.
         let overruled = |entry: &Entry| {
             subject.written.first() == Some(&subject.absolute)
@@ -117,7 +150,7 @@ impl Bench<'_> {
 
     /// Resolves the folder that the pattern starts with, so that `/tmp/*` holds where `/tmp` is a link.
     fn matches_through_links(&self, pattern: &str, refuses: bool, subject: &Subject<'_>) -> bool {
-        let (resolver, platform) = (self.resolver, self.resolver.platform());
+        let (resolver, platform) = (self.call.resolver, self.call.resolver.platform());
         let prefix = literal_prefix(pattern);
         let folder = if has_wildcard(pattern) {
             &prefix[..prefix.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
@@ -146,8 +179,8 @@ impl Bench<'_> {
 
     fn grants_path(&self, grant: &Grant, surface: &str, subject: &Subject<'_>) -> bool {
         if grant.exact {
-            return self.resolver.platform().fold(&grant.pattern) == subject.absolute;
+            return self.call.resolver.platform().fold(&grant.pattern) == subject.absolute;
         }
-        self.matches(&self.book.prepare(surface, &grant.pattern), false, subject)
+        self.matches(&self.rules.prepare(surface, &grant.pattern), false, subject)
     }
 }

@@ -5,6 +5,8 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
+use super::forms::is_relative_in_project;
+use super::section::Entry;
 use crate::access::{Argument, CommandAccess};
 use crate::path::{Platform, text};
 use crate::pattern::pattern_matches;
@@ -12,13 +14,19 @@ use crate::programs::{Invocation, Mark, Role, Used, is_harmless_config, lookup};
 
 pub(crate) struct Spelling {
     pub text: String,
-    /// How many `..` its words hold. A pattern must spell out as many before it may vouch for them.
+    /// How many `..` its words hold. A pattern must spell out as many before it may allow them.
     climbs: usize,
+    /// Whether it gives a path in the project as absolute, which the command gave as relative.
+    shows_project_root: bool,
 }
 
 impl Spelling {
-    pub(crate) fn vouched_by(&self, pattern: &str) -> bool {
+    pub(crate) fn is_allowed_by(&self, pattern: &str) -> bool {
         self.climbs <= text::climbs(pattern) && pattern_matches(pattern, &self.text)
+    }
+
+    pub(super) fn is_refused_by(&self, entry: &Entry) -> bool {
+        !(entry.spares_project && self.shows_project_root) && pattern_matches(&entry.pattern, &self.text)
     }
 }
 
@@ -110,7 +118,8 @@ impl<'a> Spellings<'a> {
     }
 
     fn add(&mut self, skipped: &[usize], paths: Paths, unquoted: bool) {
-        let mut spelling = Spelling { text: String::with_capacity(128), climbs: 0 };
+        let mut spelling =
+            Spelling { text: String::with_capacity(128), climbs: 0, shows_project_root: false };
         spelling.text.push_str(&self.command.hazards.join(" "));
         for (at, word) in self.command.words.iter().enumerate() {
             if skipped.binary_search(&at).is_ok() {
@@ -118,6 +127,7 @@ impl<'a> Spellings<'a> {
             }
             let resolved = resolved_form(word, paths);
             let form = resolved.unwrap_or(if unquoted { &word.value } else { &word.written });
+            spelling.shows_project_root |= paths == Paths::Absolute && is_relative_in_project(word);
             let is_path = word.absolute.is_some();
             spelling.climbs += if is_path { text::climbs(resolved.unwrap_or(&word.value)) } else { 0 };
             if !form.is_empty() || unquoted {

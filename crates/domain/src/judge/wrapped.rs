@@ -1,53 +1,53 @@
 //! Rules that name a wrapper together with the command that it runs.
 
 use std::cell::LazyCell;
-use std::sync::Arc;
 
-use super::Bench;
+use super::Judge;
 use super::command::last_exact;
 use super::loose::Loose;
+use super::section::{Entry, Section};
 use super::spelling::Spellings;
-use crate::access::{Access, CommandAccess};
+use crate::access::CommandAccess;
 use crate::limits::{MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
 use crate::pattern::{has_wildcard, literal_prefix};
 use crate::programs::Invocation;
-use crate::rule::Rule;
 
 /// The words of a wrapper in which its subcommands are looked for.
 const HEAD: usize = 16;
 
-impl Bench<'_> {
+impl Judge<'_> {
     /// An allow such as `time cargo test`.
-    pub(super) fn spelled_out_by_wrapper(
+    pub(super) fn spelled_out_by_wrapper<'s>(
         &self,
+        section: &'s Section,
         inner: &Spellings<'_>,
-        all: &[Arc<Access>],
-    ) -> Option<&Arc<Rule>> {
-        inner.command.wrappers(all).filter(is_short).find_map(|wrapper| {
-            let entry = last_exact(self.book.bash(), &Spellings::new(wrapper, self.resolver.platform()))?;
+    ) -> Option<&'s Entry> {
+        inner.command.wrappers(self.call.accesses).filter(is_short).find_map(|wrapper| {
+            let entry = last_exact(section, &Spellings::new(wrapper, self.call.resolver.platform()))?;
             let pattern = &entry.pattern;
             let tails = pattern.match_indices(' ').filter_map(|(at, _)| pattern.get(at + 1..));
             let mut tails = tails
                 .map(|tail| tail.trim_matches(['\'', '"']))
                 .filter(|tail| !literal_prefix(tail).is_empty());
-            let names_inner = tails.any(|tail| inner.exact.iter().any(|spelling| spelling.vouched_by(tail)));
+            let names_inner =
+                tails.any(|tail| inner.exact.iter().any(|spelling| spelling.is_allowed_by(tail)));
             let hazardous = inner
                 .command
                 .hazards
                 .iter()
                 .any(|hazard| !pattern.contains(hazard.split('=').next().unwrap_or(hazard)));
-            (!entry.refuses() && !hazardous && (names_inner || !has_wildcard(pattern))).then_some(&entry.rule)
+            (!entry.refuses() && !hazardous && (names_inner || !has_wildcard(pattern))).then_some(entry)
         })
     }
 
     /// The strictest ask or deny such as `sudo rm -rf *`, whatever the options of either part.
-    pub(super) fn refused_with_wrapper(
+    pub(super) fn refused_with_wrapper<'s>(
         &self,
+        section: &'s Section,
         inner: &Spellings<'_>,
-        all: &[Arc<Access>],
-    ) -> Option<&Arc<Rule>> {
-        let (section, platform) = (self.book.bash(), self.resolver.platform());
-        let loose = LazyCell::new(|| Loose::new(inner, &self.resolver.workspace.home));
+    ) -> Option<&'s Entry> {
+        let platform = self.call.resolver.platform();
+        let loose = LazyCell::new(|| Loose::new(inner, &self.call.resolver.workspace.home));
         let strictest = |wrapper: &CommandAccess| {
             let name = platform.program_name(&wrapper.words.first()?.value);
             section.loose.continuing(&name).next()?;
@@ -62,12 +62,16 @@ impl Bench<'_> {
             });
             let named = section.loose.continuing(&start).flatten().map(|&at| &section.entries[at]);
             named
-                .filter(|entry| entry.loose.strip_prefix(&start).is_some_and(|tail| loose.matches(tail)))
+                .filter(|entry| {
+                    entry
+                        .loose
+                        .strip_prefix(&start)
+                        .is_some_and(|tail| loose.matches(tail, entry.spares_project))
+                })
                 .filter(|entry| Some(entry.position) > *own)
-                .map(|entry| &entry.rule)
-                .max_by_key(|rule| rule.action)
+                .max_by_key(|entry| entry.rule.action)
         };
-        inner.command.wrappers(all).filter_map(strictest).max_by_key(|rule| rule.action)
+        inner.command.wrappers(self.call.accesses).filter_map(strictest).max_by_key(|entry| entry.rule.action)
     }
 }
 

@@ -1,0 +1,80 @@
+//! The rules that apply on one surface, indexed by how they start.
+
+use std::sync::Arc;
+
+use ecow::EcoString;
+
+use super::index::PrefixIndex;
+use super::loose;
+use crate::pattern::{is_catch_all, literal_prefix, pattern_matches};
+use crate::rule::{Action, Rule};
+
+/// A rule, ready to be matched.
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub rule: Arc<Rule>,
+    /// With the home folder expanded and, for paths, folded as the platform folds them.
+    pub pattern: EcoString,
+    /// For an ask or a deny on commands: the pattern with its paths written as loose spellings write them.
+    pub loose: EcoString,
+    /// Whether it names all of a folder above the project. `rm -rf /*` is not about `rm -rf out`.
+    pub spares_project: bool,
+    /// Its place in the section.
+    pub position: usize,
+}
+
+impl Entry {
+    pub(super) fn names_something(&self) -> bool {
+        !is_catch_all(&self.pattern)
+    }
+
+    pub(super) fn refuses(&self) -> bool {
+        self.rule.action != Action::Allow
+    }
+
+    pub(super) fn refuses_by_name(&self) -> bool {
+        self.refuses() && self.names_something()
+    }
+
+    pub(super) fn refuses_everything(&self) -> bool {
+        self.refuses() && !self.names_something()
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Section {
+    pub entries: Vec<Entry>,
+    pub exact: PrefixIndex,
+    /// The asks and denies on commands, by the words before their first option.
+    pub loose: PrefixIndex,
+}
+
+impl Section {
+    pub(super) fn new(entries: Vec<Entry>) -> Self {
+        let exact = entries.iter().map(|entry| (literal_prefix(&entry.pattern), entry.position));
+        let refusals = entries.iter().filter(|entry| !entry.loose.is_empty() && entry.names_something());
+        Self {
+            exact: PrefixIndex::new(exact),
+            loose: PrefixIndex::new(refusals.map(|entry| (loose::index_key(&entry.loose), entry.position))),
+            entries,
+        }
+    }
+
+    pub(super) fn last_matching<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Option<&Entry> {
+        let found = texts
+            .into_iter()
+            .filter_map(|text| self.last_where(text, |entry| pattern_matches(&entry.pattern, text)));
+        found.max_by_key(|entry| entry.position)
+    }
+
+    /// The last entry that passes `test`, among those whose literal start fits `text`.
+    pub(super) fn last_where(&self, text: &str, test: impl Fn(&Entry) -> bool) -> Option<&Entry> {
+        let last_of =
+            |list: &[usize]| list.iter().rev().map(|&at| &self.entries[at]).find(|entry| test(entry));
+        self.exact.starting(text).filter_map(last_of).max_by_key(|entry| entry.position)
+    }
+
+    pub(super) fn last_catch_all(&self) -> Option<&Entry> {
+        self.last_where("", |entry| !entry.names_something())
+    }
+}
