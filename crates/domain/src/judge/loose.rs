@@ -5,8 +5,7 @@ use super::spelling::Spellings;
 use crate::access::{Argument, Shape, UNKNOWN};
 use crate::path::{glob_shape, is_stream};
 use crate::pattern::{Piece, could_match, has_wildcard, literal_prefix, pattern_matches};
-use crate::programs::inline::{self, Effect};
-use crate::programs::{Invocation, Item, Mark, Program, Risk, Role, Runs, Syntax, Used};
+use crate::programs::{Invocation, Item, Mark, Program, Risk, Role, Runs, ScriptAction, Syntax, Used};
 
 /// The text that a loose spelling starts with if `pattern` matches it.
 pub(super) fn index_key(pattern: &str) -> &str {
@@ -21,6 +20,9 @@ fn is_option(token: &str) -> bool {
 /// A command reduced to its program's name, its set of options and its other words.
 pub(super) struct Loose<'s, 'a> {
     spellings: &'s Spellings<'a>,
+    invocation: &'s Invocation<'a>,
+    /// The same for each other reading of the command's options.
+    other_readings: Vec<Self>,
     /// Each is a way to choose the words that are neither options nor their values.
     selections: Vec<Vec<usize>>,
     /// The selections as text.
@@ -42,21 +44,33 @@ struct Remainder {
 
 impl<'s, 'a> Loose<'s, 'a> {
     pub(super) fn new(spellings: &'s Spellings<'a>, home: &str) -> Self {
-        let (command, invocation) = (spellings.command, spellings.invocation());
+        let read = |invocation| Self::of_reading(spellings, invocation, home);
+        let other_readings = spellings.other_readings().iter().map(read).collect();
+        Self { other_readings, ..read(spellings.invocation()) }
+    }
+
+    fn of_reading(spellings: &'s Spellings<'a>, invocation: &'s Invocation<'a>, home: &str) -> Self {
+        let command = spellings.command;
         let mut selections = vec![Vec::new()];
         // After an option that the table lacks, a word may be its value rather than the subcommand.
         let mut leading_values = Vec::new();
-        let (mut after_unknown, mut settled) = (false, false);
+        let mut sure_operands = Vec::new();
+        let mut after_unknown = false;
+        let mut settled = false;
         for item in &invocation.items {
             match item {
                 Item::Option(used) => after_unknown = used.spec.is_none() && used.value.is_none(),
                 Item::Subcommand(at) | Item::Operand(at) => {
                     selections[0].push(*at);
+                    sure_operands.extend((!after_unknown).then_some(*at));
                     settled |= !after_unknown;
                     leading_values.extend((!settled).then_some(*at));
                     after_unknown = false;
                 }
             }
+        }
+        if invocation.root.is_some() && sure_operands.len() < selections[0].len() {
+            selections.push(sure_operands);
         }
         if invocation.root.is_none_or(|root| root.program.depth > 0) {
             for count in 1..=leading_values.len().min(4) {
@@ -82,16 +96,26 @@ impl<'s, 'a> Loose<'s, 'a> {
                 wholes.push(spell(&name, &mut (1..command.words.len()), form));
             }
         }
+        if invocation.operands().any(|at| invocation.without_option_prefix(at).is_some()) {
+            let bare = |&at: &usize| invocation.without_option_prefix(at).unwrap_or(&command.words[at].value);
+            let words: Vec<&str> =
+                [&*spellings.name].into_iter().chain(selections[0].iter().map(bare)).collect();
+            texts.push(Text { text: words.join(" "), form: Form::AsGiven });
+        }
         if !command.assignments.is_empty() || !command.hazards.is_empty() {
             let whole = wholes[0].text.clone();
             let assigned = |set: &String| Text { text: format!("{set} {whole}"), form: Form::AsGiven };
             wholes.extend(command.assignments.iter().chain(&command.hazards).map(assigned));
         }
-        Self { spellings, selections, texts, wholes }
+        Self { spellings, invocation, other_readings: Vec::new(), selections, texts, wholes }
+    }
+
+    fn readings(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.other_readings)
     }
 
     pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
-        self.texts.iter().chain(&self.wholes).map(|text| text.text.as_str())
+        self.readings().flat_map(|reading| &reading.texts).chain(&self.wholes).map(|text| text.text.as_str())
     }
 
     /// With `spares_project`, relative paths in the project are not matched as absolute ones.
@@ -100,12 +124,18 @@ impl<'s, 'a> Loose<'s, 'a> {
             let mut wanted = texts.iter().filter(|text| !(spares_project && text.form == Form::Absolute));
             wanted.any(|text| pattern_matches(pattern, &text.text))
         };
-        any_fits(&self.wholes, pattern)
-            || self.remainder(pattern, false).is_some_and(|rest| any_fits(&self.texts, &rest.pattern))
+        let fits_reading = |reading: &Self| {
+            reading.remainder(pattern, false).is_some_and(|rest| any_fits(&reading.texts, &rest.pattern))
+        };
+        any_fits(&self.wholes, pattern) || self.readings().any(fits_reading)
     }
 
     /// Whether some value of the computed words would make `pattern` match.
     pub(super) fn could_match(&self, pattern: &str) -> bool {
+        self.readings().any(|reading| reading.could_match_here(pattern))
+    }
+
+    fn could_match_here(&self, pattern: &str) -> bool {
         let words = &self.spellings.command.words;
         let Some(rest) = self.remainder(pattern, true) else { return false };
         let fits = |pattern: &str, selection: &mut dyn Iterator<Item = usize>| {
@@ -139,7 +169,7 @@ impl<'s, 'a> Loose<'s, 'a> {
     fn split_global_value(&self) -> bool {
         let words = &self.spellings.command.words;
         let splits = |used: &Used<'_>| words[used.at..used.end].iter().any(|word| word.shape == Shape::Words);
-        self.spellings.invocation().options().any(|used| used.global && splits(used))
+        self.invocation.options().any(|used| used.global && splits(used))
     }
 
     /// `None` if the command lacks one of the pattern's options.
@@ -177,7 +207,7 @@ impl<'s, 'a> Loose<'s, 'a> {
             let Some(value) = used.value.filter(|_| used.role() != Some(Role::Command)) else {
                 return attached.is_none_or(|wanted| wanted == "*").then_some(false);
             };
-            let text = self.spellings.invocation().text(value);
+            let text = self.invocation.text(value);
             let fits = |wanted: &str| pattern_matches(wanted, text) || (computed && text.contains(UNKNOWN));
             match (attached, next) {
                 (Some(wanted), _) => fits(wanted).then_some(false),
@@ -186,7 +216,7 @@ impl<'s, 'a> Loose<'s, 'a> {
                 (None, None) => Some(false),
             }
         };
-        let options = || self.spellings.invocation().options();
+        let options = || self.invocation.options();
         if let Some(found) =
             options().filter(|used| self.is_spelled(used, name)).find_map(|used| accept(used, attached))
         {
@@ -197,9 +227,7 @@ impl<'s, 'a> Loose<'s, 'a> {
         }
         let mut takes_value = None;
         let letters = self.letters(name)?;
-        if let Some(parts) =
-            self.spellings.invocation().program().and_then(|program| program.parts_of(letters))
-        {
+        if let Some(parts) = self.invocation.program().and_then(|program| program.parts_of(letters)) {
             return self.find_option(&format!("-{parts}"), next, computed);
         }
         for (at, letter) in letters.char_indices() {
@@ -218,38 +246,41 @@ impl<'s, 'a> Loose<'s, 'a> {
 
     fn is_edit_option(&self, token: &str) -> bool {
         let name = token.trim_start_matches('-').trim_end_matches('*');
-        let sed = self.spellings.invocation().known.filter(|known| known.program.runs == Runs::Sed);
+        let sed = self.invocation.known.filter(|known| known.program.runs == Runs::Sed);
         sed.is_some_and(|sed| {
-            sed.options().iter().any(|spec| spec.mark == Some(Mark::Edits) && spec.is_named(name))
+            sed.options().iter().any(|spec| spec.mark == Some(Mark::EditsOperands) && spec.is_named(name))
         })
     }
 
     /// A `sed` script that writes a file or runs a command does what a refusal of `sed -i` is there to stop.
     fn script_has_effects(&self, computed: bool) -> bool {
-        let invocation = self.spellings.invocation();
-        invocation.inline_scripts().any(|word| {
-            let script = invocation.text(word);
-            if self.spellings.command.words[word.at].shape > Shape::Glob && script.contains(UNKNOWN) {
-                return computed;
+        let mut script = String::new();
+        for word in self.invocation.inline_scripts() {
+            let piece = self.invocation.text(word);
+            let is_computed =
+                self.spellings.command.words[word.at].shape > Shape::Glob && piece.contains(UNKNOWN);
+            if is_computed && computed {
+                return true;
             }
-            inline::sed_effects(&script.replace(UNKNOWN, "0")).iter().any(|effect| match effect {
-                Effect::Reads(_) => false,
-                Effect::Writes(file) => !is_stream(file),
-                _ => true,
-            })
+            script.extend([if is_computed { "" } else { piece }, "\n"]);
+        }
+        self.invocation.script_actions(&script.replace(UNKNOWN, "0")).iter().any(|action| match action {
+            ScriptAction::Reads(_) => false,
+            ScriptAction::Writes(file) => !is_stream(file),
+            _ => true,
         })
     }
 
     /// The short options that a token such as `-rf` stands for.
     fn letters<'t>(&self, token: &'t str) -> Option<&'t str> {
         let single_dash =
-            self.spellings.invocation().program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+            self.invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
         let letters = token.strip_prefix('-')?.trim_end_matches('*');
         (!single_dash && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(letters)
     }
 
     fn is_spelled(&self, used: &Used<'_>, token: &str) -> bool {
-        let invocation = self.spellings.invocation();
+        let invocation = self.invocation;
         let word = &self.spellings.command.words[used.at].value;
         let single_dash = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
         let wanted = if single_dash { Some(token.trim_start_matches('-')) } else { token.strip_prefix("--") };
@@ -275,7 +306,7 @@ impl<'s, 'a> Loose<'s, 'a> {
 
     /// Whether a computed word could turn out to be the option in `token`.
     fn could_supply(&self, token: &str) -> bool {
-        let (words, invocation) = (&self.spellings.command.words, self.spellings.invocation());
+        let (words, invocation) = (&self.spellings.command.words, self.invocation);
         let name = token.trim_start_matches('-');
         let specs =
             invocation.known.into_iter().flat_map(|known| known.options()).filter(|spec| spec.is_named(name));

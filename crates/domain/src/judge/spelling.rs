@@ -10,7 +10,7 @@ use super::section::Entry;
 use crate::access::{Argument, CommandAccess};
 use crate::path::{Platform, text};
 use crate::pattern::pattern_matches;
-use crate::programs::{Invocation, Mark, Role, Used, is_harmless_config, lookup};
+use crate::programs::{Invocation, Mark, OptionOrder, Role, Used, is_harmless_config, lookup};
 
 pub(crate) struct Spelling {
     pub text: String,
@@ -36,6 +36,7 @@ pub(crate) struct Spellings<'a> {
     pub name: Cow<'a, str>,
     pub exact: SmallVec<[Spelling; 4]>,
     invocation: OnceCell<Invocation<'a>>,
+    other_readings: OnceCell<Vec<Invocation<'a>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +51,13 @@ impl<'a> Spellings<'a> {
     pub(crate) fn new(command: &'a CommandAccess, platform: Platform) -> Self {
         let words = &command.words;
         let name = words.first().map(|word| platform.program_name(&word.value)).unwrap_or_default();
-        let mut spellings = Self { command, name, exact: SmallVec::new(), invocation: OnceCell::new() };
+        let mut spellings = Self {
+            command,
+            name,
+            exact: SmallVec::new(),
+            invocation: OnceCell::new(),
+            other_readings: OnceCell::new(),
+        };
 
         let harmless = spellings.harmless_words();
         let climbing = words.iter().any(|word| word.absolute.is_some() && text::climbs(&word.value) > 0);
@@ -77,6 +84,13 @@ impl<'a> Spellings<'a> {
     pub(crate) fn invocation(&self) -> &Invocation<'a> {
         let words = self.command.words.iter().map(|word| word.value.as_str());
         self.invocation.get_or_init(|| Invocation::parse(&self.name, words))
+    }
+
+    /// The ways to read its options besides [`Self::invocation`].
+    pub(crate) fn other_readings(&self) -> &[Invocation<'a>] {
+        let is_posix = self.command.hazards.iter().any(|hazard| hazard.starts_with("POSIXLY_CORRECT="));
+        let order = if is_posix { OptionOrder::MayEndAtOperand } else { OptionOrder::Anywhere };
+        self.other_readings.get_or_init(|| self.invocation().other_readings(order).readings)
     }
 
     /// The word after the program, if that is sure to be a subcommand.

@@ -1,12 +1,15 @@
-//! The files and commands that a `sed` or `awk` script names.
+//! The files and commands that an inline script of `sed` or `awk` names.
 
-use crate::access::UNKNOWN;
+use super::readings::Grammar;
+use super::sed::Sed;
+use super::{Invocation, Mark, Role, Runs, Used, WordRef, awk};
 
+/// Something that a script does besides printing.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Effect<'a> {
+pub(crate) enum ScriptAction<'a> {
     Reads(&'a str),
     Writes(&'a str),
-    /// With the command, unless it comes from the data.
+    /// With the command, unless it cannot be known before it runs.
     Runs(Option<&'a str>),
     /// Text that looks like a command, in a script that is not parsed.
     MayRun(&'a str),
@@ -14,115 +17,38 @@ pub(crate) enum Effect<'a> {
     Unknown,
 }
 
-pub(crate) fn sed_effects(script: &str) -> Vec<Effect<'_>> {
-    let mut effects = Vec::from_iter(script.contains(UNKNOWN).then_some(Effect::Unknown));
-    if sed_commands(script, &mut effects).is_none() {
-        effects.push(Effect::Unknown);
+impl Invocation<'_> {
+    /// The pieces of its inline script, which the program joins with line breaks.
+    pub(crate) fn inline_scripts(&self) -> impl Iterator<Item = WordRef> {
+        let given =
+            self.options().filter(|used| used.role() == Some(Role::Pattern)).filter_map(|used| used.value);
+        let operand = if self.has(Mark::GivesPattern) { None } else { self.operands().next() };
+        given.chain(operand.map(|at| WordRef { at, offset: 0 }))
     }
-    effects
-}
 
-/// `None` at anything that is not a command known here.
-fn sed_commands<'a>(mut rest: &'a str, effects: &mut Vec<Effect<'a>>) -> Option<()> {
-    let line = |text: &'a str| text.split_once('\n').unwrap_or((text, ""));
-    loop {
-        rest = rest.trim_start_matches(|char: char| {
-            char.is_whitespace() || char.is_ascii_digit() || ";{}!,$~+IM\0".contains(char)
-        });
-        let mut chars = rest.chars();
-        let Some(command) = chars.next() else { return Some(()) };
-        rest = chars.as_str();
-        rest = match command {
-            '/' => delimited(rest, '/', true)?,
-            '\\' => chars.next().and_then(|delimiter| delimited(chars.as_str(), delimiter, true))?,
-            's' | 'y' => {
-                let delimiter = chars.next()?;
-                let flags =
-                    delimited(delimited(chars.as_str(), delimiter, command == 's')?, delimiter, false)?;
-                let after =
-                    flags.trim_start_matches(|char: char| char.is_ascii_digit() || "gpiImMe ".contains(char));
-                effects.extend(
-                    flags.get(..flags.len() - after.len())?.contains('e').then_some(Effect::Runs(None)),
-                );
-                after
+    /// What `script`, which is the text of [`Self::inline_scripts`], does.
+    pub(crate) fn script_actions<'a>(&self, script: &'a str) -> Vec<ScriptAction<'a>> {
+        match (self.program().map(|program| program.runs), self.grammar) {
+            (Some(Runs::Awk), _) => awk::actions(script),
+            (Some(Runs::Sed), Grammar::Dialect(_)) => Sed::Bsd.actions(script),
+            (Some(Runs::Sed), _) => {
+                let mut actions = Sed::Gnu.actions(script);
+                actions.extend(Sed::Bsd.actions(script));
+                actions
             }
-            'r' | 'R' | 'w' | 'W' | 'e' => {
-                let (argument, after) = line(rest);
-                effects.push(match (command, argument.trim_start()) {
-                    ('e', command) => Effect::Runs(Some(command).filter(|command| !command.is_empty())),
-                    ('r' | 'R', file) => Effect::Reads(file),
-                    (_, file) => Effect::Writes(file),
-                });
-                after
-            }
-            'a' | 'i' | 'c' => {
-                let mut text = line(rest);
-                while text.0.ends_with('\\') {
-                    text = line(text.1);
-                }
-                text.1
-            }
-            '#' => line(rest).1,
-            ':' | 'b' | 't' | 'T' | 'v' => {
-                rest.trim_start_matches(' ').trim_start_matches(|char: char| !";\n} ".contains(char))
-            }
-            _ if "=dDgGhHlnNpPqQxzF".contains(command) => rest,
-            _ => return None,
-        };
-    }
-}
-
-/// The text after the next unescaped `delimiter`.
-fn delimited(text: &str, delimiter: char, is_regex: bool) -> Option<&str> {
-    let mut chars = text.chars();
-    loop {
-        match chars.next()? {
-            found if found == delimiter => return Some(chars.as_str()),
-            '\\' => drop(chars.next()),
-            '[' if is_regex => {
-                chars = after_bracket(chars.as_str())?.chars();
-            }
-            _ => {}
+            _ => Vec::new(),
         }
     }
-}
 
-/// The text after a bracket expression, whose `[` has been read.
-fn after_bracket(set: &str) -> Option<&str> {
-    let set = set.strip_prefix('^').unwrap_or(set);
-    let mut rest = set.strip_prefix(']').unwrap_or(set);
-    loop {
-        rest = rest.get(rest.find(['[', ']'])?..)?;
-        rest = match rest.get(..2) {
-            Some("[:") => rest.get(2..)?.split_once(":]")?.1,
-            Some("[.") => rest.get(2..)?.split_once(".]")?.1,
-            Some("[=") => rest.get(2..)?.split_once("=]")?.1,
-            _ if rest.starts_with(']') => return rest.get(1..),
-            _ => rest.get(1..)?,
-        };
+    /// The word that BSD's `sed -i '' SCRIPT FILE` takes as its script, and GNU's as a file.
+    pub(crate) fn script_after_suffix(&self) -> Option<usize> {
+        self.program().filter(|program| program.runs == Runs::Sed && !self.has(Mark::GivesPattern))?;
+        let mut operands = self.operands();
+        let suffix = operands.next()?;
+        let script = operands.next()?;
+        let has_file = operands.next().is_some();
+        let takes_suffix =
+            |used: &Used<'_>| used.is(Mark::EditsOperands) && used.value.is_none() && used.end == suffix;
+        (has_file && self.words[suffix].is_empty() && self.options().any(takes_suffix)).then_some(script)
     }
-}
-
-/// An awk program is not parsed. This finds the marks of one that does more than print.
-pub(crate) fn awk_effects(script: &str) -> Vec<Effect<'_>> {
-    let printed =
-        script.split("print").skip(1).map(|rest| rest.split([';', '}', '\n']).next().unwrap_or(rest));
-    let redirects: Vec<&str> =
-        printed.filter_map(|statement| statement.rsplit_once('>')).map(|(_, target)| target.trim()).collect();
-    // In `> prefix "name"`, the prefix may be empty.
-    let files = redirects.iter().filter_map(|target| {
-        let (before, file) = target.strip_suffix('"')?.split_once('"')?;
-        (!file.contains('"') && (before.is_empty() || !file.starts_with('/'))).then_some(file)
-    });
-    let pipes = script.contains("| \"")
-        || script.contains("|\"")
-        || (script.contains('|') && script.contains("getline"));
-    let does_more = !redirects.is_empty()
-        || pipes
-        || script.contains("system")
-        || script.contains("@load")
-        || script.contains("@include");
-    let commands = script.split("system(\"").skip(1).filter_map(|rest| Some(rest.split_once("\")")?.0));
-    let commands = commands.filter(|command| !command.contains(['"', '\\'])).map(Effect::MayRun);
-    files.map(Effect::Writes).chain(commands).chain(does_more.then_some(Effect::Unknown)).collect()
 }

@@ -7,65 +7,68 @@ use crate::access::Direction;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mark {
     /// It gives the pattern or script, so no operand does.
-    Gives,
+    GivesPattern,
     /// The file operands are changed.
-    Edits,
+    EditsOperands,
     /// The file operands are only read.
-    Reads,
+    OnlyReads,
     /// The program searches folders.
     Recurses,
     /// The archive is made, from the operands.
-    Archives,
+    CreatesArchive,
     /// The archive is unpacked.
-    Extracts,
+    ExtractsArchive,
     /// The program puts new files in the working folder.
-    Fills,
+    FillsFolder,
     /// The program changes the files in the working folder.
-    Changes,
+    ChangesFolder,
     /// The program leaves the working folder alone after all.
-    Spares,
+    LeavesFolderAlone,
     /// The destination is the result itself, and not a folder to put it in.
-    Replaces,
+    NamesResult,
     /// An allow holds with or without this global option.
     Harmless,
     /// The wrapper runs no command.
-    Idle,
+    RunsNothing,
     /// The wrapper starts a shell if it has no command.
-    Shell,
+    StartsShell,
     /// The command is run as it is, not through a shell.
-    Direct,
+    BypassesShell,
     /// The shell's first operand is a script.
-    Script,
+    ScriptIsOperand,
     /// The shell reads its script from its input.
-    Input,
+    ScriptIsInput,
     /// `xargs` appends its words even after a placeholder was set.
-    Batches,
+    AppendsWords,
     /// The command runs in the folder of each result.
-    Beside,
+    RunsBesideResult,
+    /// The program prints the names of files, and not what they hold.
+    ListsNames,
 }
 
-const MARKS: [(&str, Mark); 18] = [
-    ("gives", Mark::Gives),
-    ("edits", Mark::Edits),
-    ("reads", Mark::Reads),
+const MARKS: &[(&str, Mark)] = &[
+    ("gives-pattern", Mark::GivesPattern),
+    ("edits", Mark::EditsOperands),
+    ("only-reads", Mark::OnlyReads),
     ("recurses", Mark::Recurses),
-    ("archives", Mark::Archives),
-    ("extracts", Mark::Extracts),
-    ("fills", Mark::Fills),
-    ("changes", Mark::Changes),
-    ("spares", Mark::Spares),
-    ("replaces", Mark::Replaces),
+    ("creates-archive", Mark::CreatesArchive),
+    ("extracts", Mark::ExtractsArchive),
+    ("fills-folder", Mark::FillsFolder),
+    ("changes-folder", Mark::ChangesFolder),
+    ("leaves-folder", Mark::LeavesFolderAlone),
+    ("names-result", Mark::NamesResult),
     ("harmless", Mark::Harmless),
-    ("idle", Mark::Idle),
-    ("shell", Mark::Shell),
-    ("direct", Mark::Direct),
-    ("script", Mark::Script),
-    ("input", Mark::Input),
-    ("batches", Mark::Batches),
-    ("beside", Mark::Beside),
+    ("runs-nothing", Mark::RunsNothing),
+    ("starts-shell", Mark::StartsShell),
+    ("bypasses-shell", Mark::BypassesShell),
+    ("script-is-operand", Mark::ScriptIsOperand),
+    ("script-is-input", Mark::ScriptIsInput),
+    ("appends-words", Mark::AppendsWords),
+    ("beside-result", Mark::RunsBesideResult),
+    ("lists-names", Mark::ListsNames),
 ];
 
-const ROLES: [(&str, Role); 21] = [
+const ROLES: &[(&str, Role)] = &[
     ("", Role::Text),
     ("pattern", Role::Pattern),
     ("read", Role::Read),
@@ -87,6 +90,14 @@ const ROLES: [(&str, Role); 21] = [
     ("config", Role::Config),
     ("named-text", Role::NamedText),
     ("named-file", Role::NamedFile),
+    ("read-list", Role::ReadList),
+    ("glob", Role::Glob),
+    ("any-case-glob", Role::AnyCaseGlob),
+    ("regex", Role::Regex),
+    ("extension", Role::Extension),
+    ("line-range", Role::LineRange),
+    ("backup-name", Role::BackupName),
+    ("labelled-scripts", Role::LabelledScripts),
 ];
 
 /// One option, written `names[=[?]role][!mark]`, as in `o|output=write` or `i|in-place=?!edits`.
@@ -105,11 +116,10 @@ pub(crate) struct OptionSpec {
 
 impl OptionSpec {
     pub(super) fn parse(text: &'static str) -> Self {
-        let (text, mark_word) = text.split_once('!').map_or((text, None), |(text, mark)| (text, Some(mark)));
-        let (names, role_word) =
-            text.split_once('=').map_or((text, None), |(names, role)| (names, Some(role)));
-        let value = role_word.and_then(|word| named(&ROLES, word.trim_start_matches('?')));
-        let mark = mark_word.and_then(|word| named(&MARKS, word));
+        let (text, mark_word) = split_off(text, b'!');
+        let (names, role_word) = split_off(text, b'=');
+        let value = role_word.and_then(|word| named(ROLES, word.trim_start_matches('?')));
+        let mark = mark_word.and_then(|word| named(MARKS, word));
         Self {
             names,
             value,
@@ -126,6 +136,21 @@ impl OptionSpec {
 
     pub(crate) fn is_named(&self, name: &str) -> bool {
         self.names().any(|own| own == name)
+    }
+
+    /// Whether other words of the command mean something else with it than without it.
+    pub(super) fn affects_other_words(&self, has_attached_value: bool) -> bool {
+        let takes_next_word = self.value.is_some() && !self.attached_only && !has_attached_value;
+        let moves_operands = matches!(self.value, Some(Role::Folder | Role::Into | Role::Fill));
+        takes_next_word || moves_operands || self.mark.is_some_and(|mark| mark != Mark::Harmless)
+    }
+}
+
+/// The text before `separator`, and the text after it if there is one.
+fn split_off(text: &str, separator: u8) -> (&str, Option<&str>) {
+    match text.bytes().position(|byte| byte == separator) {
+        Some(at) => (&text[..at], Some(&text[at + 1..])),
+        None => (text, None),
     }
 }
 

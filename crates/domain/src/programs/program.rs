@@ -58,6 +58,22 @@ pub(crate) enum Role {
     NamedText,
     /// A name and then a file that is read.
     NamedFile,
+    /// Files that are read, separated by colons.
+    ReadList,
+    /// A glob that chooses the files of a search.
+    Glob,
+    /// As `Glob`, in any letter case.
+    AnyCaseGlob,
+    /// A regular expression that chooses the files of a search.
+    Regex,
+    /// A file extension that chooses the files of a search.
+    Extension,
+    /// Lines and then a file that is read, as in `1,5:file`.
+    LineRange,
+    /// A suffix for backups, or with a `*` their whole name.
+    BackupName,
+    /// Scripts that are run, as in `pdf:script,doc:script`.
+    LabelledScripts,
 }
 
 /// How a program takes its options.
@@ -73,7 +89,31 @@ pub(crate) enum Syntax {
     Bundled,
     /// Options are `name=value`.
     Keyed,
+    /// As `Gnu`, and each value of a cluster is a later word.
+    Detached,
 }
+
+/// Another program that goes by a row's name, and reads some of the same words in another way.
+///
+/// An option that only it has goes in the row's own list, since the others refuse that option.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Dialect {
+    pub syntax: Syntax,
+    /// The options that it takes differently.
+    pub options: &'static str,
+}
+
+pub(super) const fn dialect(syntax: Syntax, options: &'static str) -> Dialect {
+    Dialect { syntax, options }
+}
+
+/// The program of macOS and the BSDs, whose options end at the first operand.
+pub(super) const fn bsd(options: &'static str) -> Dialect {
+    dialect(Syntax::Ordered, options)
+}
+
+/// For a row whose BSD program differs in nothing else.
+pub(super) const BSD: &[Dialect] = &[bsd("")];
 
 /// What a program does with its operands, besides using them as files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,6 +137,8 @@ pub(crate) enum Runs {
     Login,
     /// They say where to search, and an option may run a command on each result.
     Finder,
+    /// Each may be a shell script.
+    EachAsScript,
     Sed,
     Awk,
 }
@@ -116,13 +158,13 @@ pub(crate) enum Wrapping {
 
 /// What a program does to the working folder when it is given no other.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Here {
-    Nothing,
-    Searches,
-    /// It changes the files there. In the project's root that is the command itself, which its own rule judges.
-    Changes,
-    /// It puts new files there.
-    Fills,
+pub(crate) enum WorkingFolder {
+    Unused,
+    Searched,
+    /// Its files are changed. In the project's root that is the command itself, which its own rule judges.
+    Changed,
+    /// New files are put there.
+    Filled,
 }
 
 /// Why a grant or a suggested rule for a program must stay exact.
@@ -153,11 +195,18 @@ pub(crate) struct Program {
     pub shares_options: bool,
     /// Whether it changes the folder that it works in, whatever its operands.
     pub mutates: bool,
-    pub here: Here,
+    pub working_folder: WorkingFolder,
     /// Whether a source that ends in a slash stands for what the folder holds.
-    pub spills: bool,
+    pub slash_means_contents: bool,
     /// Short options that stand for several others.
     pub compounds: &'static [(&'static str, &'static str)],
+    /// Prefixes of an operand, each with the long option that it stands for.
+    pub option_prefixes: &'static [(char, &'static str)],
+    pub dialects: &'static [Dialect],
+    /// Whether the start of a long option's name stands for the whole.
+    pub abbreviates: bool,
+    /// Whether it picks some options out first, even from where they would be the value of another.
+    pub reads_in_passes: bool,
 }
 
 pub(super) const fn program(names: &'static str, rest: Role) -> Program {
@@ -174,9 +223,13 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         depth: 0,
         shares_options: false,
         mutates: false,
-        here: Here::Nothing,
-        spills: false,
+        working_folder: WorkingFolder::Unused,
+        slash_means_contents: false,
         compounds: &[],
+        option_prefixes: &[],
+        dialects: &[],
+        abbreviates: true,
+        reads_in_passes: false,
     }
 }
 
@@ -225,16 +278,41 @@ impl Program {
         Self { mutates: true, ..self }
     }
 
-    pub(super) const fn here(self, here: Here) -> Self {
-        Self { here, ..self }
+    pub(super) const fn working_folder(self, working_folder: WorkingFolder) -> Self {
+        Self { working_folder, ..self }
     }
 
-    pub(super) const fn spills(self) -> Self {
-        Self { spills: true, ..self }
+    pub(super) const fn slash_means_contents(self) -> Self {
+        Self { slash_means_contents: true, ..self }
     }
 
     pub(super) const fn compounds(self, compounds: &'static [(&'static str, &'static str)]) -> Self {
         Self { compounds, ..self }
+    }
+
+    pub(super) const fn option_prefixes(self, option_prefixes: &'static [(char, &'static str)]) -> Self {
+        Self { option_prefixes, ..self }
+    }
+
+    pub(super) const fn dialects(self, dialects: &'static [Dialect]) -> Self {
+        Self { dialects, ..self }
+    }
+
+    /// It accepts no abbreviation of a long option.
+    pub(super) const fn whole_names(self) -> Self {
+        Self { abbreviates: false, ..self }
+    }
+
+    pub(super) const fn reads_in_passes(self) -> Self {
+        Self { reads_in_passes: true, ..self }
+    }
+
+    /// The prefix of `operand` that stands for an option, and that option's name.
+    pub(super) fn option_prefix(&self, operand: &str) -> Option<(char, &'static str)> {
+        self.option_prefixes
+            .iter()
+            .copied()
+            .find(|(prefix, _)| operand.len() > 1 && operand.starts_with(*prefix))
     }
 
     /// The letters that the short option `name` stands for, if it is a compound.
@@ -244,7 +322,7 @@ impl Program {
 
     /// Whether it can run a command that its caller chooses through its operands.
     pub(crate) fn is_wrapper(&self) -> bool {
-        !matches!(self.runs, Runs::Nothing | Runs::Finder | Runs::Sed | Runs::Awk)
+        !matches!(self.runs, Runs::Nothing | Runs::Finder | Runs::EachAsScript | Runs::Sed | Runs::Awk)
     }
 
     /// Whether it changes nothing in the folder that it works in.

@@ -9,8 +9,10 @@ use crate::call::ToolCall;
 use crate::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
 use crate::path::{Entry, GlobOptions, Usage, expand_glob, file_url_path, is_stream, locate, text};
 use crate::pattern::expand_home;
+use crate::programs::filters::{is_aimed, names_in_glob};
 use crate::shell::expand_braces;
 
+const LONGEST_GLOB: usize = 1024;
 const FILE_ARGUMENTS: [&str; 7] =
     ["file_path", "filePath", "file", "filename", "paths", "source", "destination"];
 
@@ -95,15 +97,48 @@ impl Reader<'_> {
         for text in
             values.filter_map(Value::as_str).filter(|text| !text.starts_with('!') && !text.contains('\n'))
         {
-            for path in self.named_by(text, &call.tool) {
+            let paths = if call.tool == "grep" {
+                self.chosen_by(text, call)
+            } else {
+                self.named_by(text, &call.tool)
+            };
+            for path in paths {
                 self.rewritings(&path, false).iter().for_each(|candidate| self.path(candidate, usage, None));
             }
         }
     }
 
-    /// A search only filters by its glob, so the matches count for a read alone.
+    /// The files that the filter of a search spells out or aims at.
+    fn chosen_by(&mut self, filter: &str, call: &ToolCall) -> Vec<String> {
+        let folder = call.input.get("path").and_then(Value::as_str).filter(|path| !path.is_empty());
+        let folder = folder.unwrap_or(".");
+        let mut chosen = Vec::new();
+        for list in self.named_by(filter, &call.tool) {
+            // Claude Code takes several globs in one argument.
+            for glob in list.split([' ', ',']).take(MAX_EXPANSION) {
+                let names = names_in_glob(glob);
+                let mut work = self.resolver.glob_work.get();
+                if let Some(aimed) = names.first().filter(|name| is_aimed(name) && name.len() <= LONGEST_GLOB)
+                {
+                    let start = text::join(self.resolver.platform(), &self.cwd, folder);
+                    let options = GlobOptions { matches_hidden: true, ..GlobOptions::default() };
+                    let matches = expand_glob(self.resolver, &start, aimed, options, &mut work);
+                    chosen.extend(matches.iter().flatten().map(|name| text::child(folder, name)));
+                    self.resolver.glob_work.set(work);
+                }
+                chosen.extend(names.iter().map(|name| text::child(folder, name)));
+            }
+            if chosen.len() > MAX_EXPANSION {
+                self.push(Target::Unreadable { text: filter.to_owned(), why: OVER_MAX_EXPANSION.to_owned() });
+                break;
+            }
+            chosen.extend((!list.starts_with('!')).then_some(list));
+        }
+        chosen
+    }
+
+    /// A search only filters by its glob, so all of its matches count for a read alone.
     fn named_by(&mut self, argument: &str, tool: &str) -> Vec<String> {
-        const LONGEST_GLOB: usize = 1024;
         let mut names = vec![argument.to_owned()];
         if tool.starts_with("mcp")
             || argument.len() > LONGEST_GLOB

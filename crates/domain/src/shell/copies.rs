@@ -33,9 +33,9 @@ impl Walker<'_> {
             let mut names = self.glob_matches(source, cwd, state.glob);
             names.extend(names.is_empty().then(|| source.value.as_str().into()));
             // A copy of `dir/.` spills what the folder holds.
-            let by_slash =
-                source.value.ends_with('/') && invocation.program().is_some_and(|program| program.spills);
-            if source.value.ends_with("/.") || by_slash || invocation.has(Mark::Replaces) {
+            let by_slash = source.value.ends_with('/')
+                && invocation.program().is_some_and(|program| program.slash_means_contents);
+            if source.value.ends_with("/.") || by_slash || invocation.has(Mark::NamesResult) {
                 names = vec![".".to_owned()];
                 // Filters may leave any name out, so names are listed only where the guard needs them.
                 if source.value.ends_with("/.") || place.path == self.resolver.root() {

@@ -7,6 +7,7 @@ use ecow::eco_format;
 use super::command::Run;
 use super::context::Input;
 use super::field::{Field, joined, span_of};
+use super::roles;
 use super::shells::ChildShell;
 use super::state::{Flow, State};
 use super::walker::Walker;
@@ -22,8 +23,21 @@ const PARALLEL_PLACEHOLDERS: [&str; 11] =
 const MAX_COMBINATIONS: usize = 256;
 
 impl Walker<'_> {
+    /// Reads what `find` or `fd` does to the files that it finds.
+    pub(super) fn finder(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
+        let starts = roles::search_starts(fields, invocation, self.settings);
+        let chosen = self.chosen_files(fields, invocation, &starts, state);
+        if invocation.has(Mark::EditsOperands) {
+            self.named_files(&chosen, Role::Remove, state);
+        }
+        let earlier = std::mem::replace(&mut self.listed, chosen);
+        self.found_commands(fields, invocation, &starts, state);
+        let chosen = std::mem::replace(&mut self.listed, earlier);
+        self.listed.extend(chosen);
+    }
+
     /// Reads each `-exec`. `starts` are the folders that are searched.
-    pub(super) fn found_commands(
+    fn found_commands(
         &mut self,
         fields: &[Field],
         invocation: &Invocation<'_>,
@@ -50,7 +64,7 @@ impl Walker<'_> {
                 }
                 let mut state = state.clone();
                 let mut results = self.results_below(start, &state);
-                if used.is(Mark::Beside) {
+                if used.is(Mark::RunsBesideResult) {
                     state.cwd =
                         Rc::new(vec![text::join(self.resolver.platform(), &state.cwd[0], &results[0].value)]);
                     results = self.results_below(&Field::literal("."), &state);
@@ -110,13 +124,18 @@ impl Walker<'_> {
             }
             let one_at_a_time =
                 used.name != "L" && used.value.is_some_and(|word| invocation.text(word) == "1");
-            appends |= used.is(Mark::Batches) && !one_at_a_time;
+            appends |= used.is(Mark::AppendsWords) && !one_at_a_time;
         }
         for word in &mut command {
             *word = word.filled(&placeholders, &Field::unknown(Shape::Word));
         }
         command.extend(appends.then(|| Field::unknown(Shape::Words).placed(end)));
+        let earlier = self.listed.len();
+        if let Input::Text(words) | Input::Pipe(Some(words)) = &self.context.input {
+            self.listed.extend(words.value.split_whitespace().map(|word| words.with_value(word)));
+        }
         self.supplied_command(&command, state.clone());
+        self.listed.truncate(earlier);
     }
 
     fn supplied_command(&mut self, command: &[Field], state: State) -> Flow {
@@ -178,12 +197,12 @@ impl Walker<'_> {
                 return;
             }
             self.context.input = Input::Pipe(None);
-            if invocation.has(Mark::Direct) && placeholders.is_empty() {
+            if invocation.has(Mark::BypassesShell) && placeholders.is_empty() {
                 self.supplied_command(&[template, arguments].concat(), state.clone());
             } else if template.is_empty() {
-                self.child_script(&joined(arguments), &[], ChildShell::Bash, state);
+                self.child_script(&joined(arguments), &[], ChildShell::Users, state);
             } else {
-                self.child_script(&script.with_value(&filled), arguments, ChildShell::Bash, state);
+                self.child_script(&script.with_value(&filled), arguments, ChildShell::Users, state);
             }
         }
     }

@@ -2,98 +2,38 @@
 
 use std::rc::Rc;
 
-use super::command::Run;
 use super::field::Field;
 use super::paths::{Location, spell_path};
 use super::roles;
-use super::shells::ChildShell;
 use super::state::State;
 use super::walker::Walker;
-use crate::access::{Argument, Certainty, CommandAccess, Direction, Reach, Shape, UNKNOWN};
+use crate::access::{Argument, Certainty, Direction, Reach, Shape, UNKNOWN};
 use crate::path::{Usage, file_url_path};
-use crate::programs::inline::{self, Effect as Inline};
+use crate::programs::filters::after_colons;
 use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
 
+/// Which operands are the program's own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Operands {
+    All,
+    /// Those before the command that it wraps.
+    Leading,
+}
+
 impl Walker<'_> {
-    /// A program that wraps nothing, though its options may still run commands.
-    pub(super) fn plain_program(
-        &mut self,
-        run: Run<'_>,
-        invocation: &Invocation<'_>,
-        mut access: CommandAccess,
-        state: &State,
-    ) {
-        let inner = self.operands(run.fields, invocation, &mut access.words, true, state);
-        let own = self.push_command(access, run.span());
-        let outer = self.context.wrapper.replace(own);
-        self.option_scripts(run.fields, invocation, &inner);
-        match invocation.program().map(|program| program.runs) {
-            Some(Runs::Finder) => {
-                let roles = roles::operand_roles(run.fields, invocation, self.settings);
-                let mut starts: Vec<Field> = roles
-                    .iter()
-                    .filter(|(_, role)| !matches!(role, Role::Text | Role::Pattern))
-                    .map(|(at, _)| run.fields[*at].clone())
-                    .collect();
-                starts.extend(starts.is_empty().then(|| Field::literal(".")));
-                self.found_commands(run.fields, invocation, &starts, &inner);
-            }
-            Some(runs @ (Runs::Sed | Runs::Awk)) => {
-                for script in roles::inline_scripts(run.fields, invocation) {
-                    self.inline_script(&script, runs, &inner);
-                }
-            }
-            _ => {}
-        }
-        self.context.wrapper = outer;
-    }
-
-    fn inline_script(&mut self, script: &Field, language: Runs, state: &State) {
-        let effects = if language == Runs::Sed {
-            inline::sed_effects(&script.value)
-        } else {
-            inline::awk_effects(&script.value)
-        };
-        for effect in effects {
-            match effect {
-                Inline::Reads(file) => drop(self.operand(&script.with_value(file), Role::Read, state)),
-                Inline::Writes(file) => drop(self.operand(&script.with_value(file), Role::Write, state)),
-                Inline::Runs(Some(command)) => {
-                    self.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
-                }
-                Inline::MayRun(command) => self.tentatively(|walker| {
-                    walker.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
-                }),
-                Inline::Runs(None) => self.unreadable(script.span, "a sed script that runs its input"),
-                // This meets a rule against all writing, and no other.
-                Inline::Unknown => {
-                    let somewhere = Field { span: script.span, ..Field::unknown(Shape::Number) };
-                    self.path(
-                        &somewhere,
-                        Usage::new(Direction::Write, Reach::Entry),
-                        UNKNOWN.encode_utf8(&mut [0; 4]),
-                        state.glob,
-                    );
-                }
-            }
-        }
-    }
-
     /// Judges the files in `fields`, and returns the state that the program works in.
-    ///
-    /// Without `all`, the operands that make up a wrapped command are left to that command.
     pub(super) fn operands(
         &mut self,
         fields: &[Field],
         invocation: &Invocation<'_>,
         words: &mut [Argument],
-        all: bool,
+        own: Operands,
         state: &State,
     ) -> State {
         let program = invocation.program();
         let (inside, mut destination) = self.option_values(fields, invocation, words, state);
         let mut roles = roles::operand_roles(fields, invocation, self.settings);
-        if !all {
+        if own == Operands::Leading {
             roles.truncate(
                 program
                     .filter(|program| program.runs != Runs::Shell)
@@ -101,7 +41,7 @@ impl Walker<'_> {
             );
         }
         for &(at, role) in &roles {
-            let located = self.operand(&fields[at], role, &inside);
+            let located = self.operand_of(invocation, &fields[at], role, &inside);
             spell_path(&mut words[at], located);
             destination = if role == Role::Destination { Some(fields[at].clone()) } else { destination };
         }
@@ -125,7 +65,7 @@ impl Walker<'_> {
             roles::working_folder_role(invocation, &roles, inside.cwd[0] == self.resolver.workspace.root)
         {
             self.operand(&Field::literal(".").placed(fields[0].span), role, &inside);
-            for (at, _) in roles.iter().filter(|(_, own)| role == Role::Fill && *own == Role::Url) {
+            for (at, _) in roles.iter().filter(|(_, its)| role == Role::Fill && *its == Role::Url) {
                 self.download(&fields[*at], &inside);
             }
         }
@@ -149,7 +89,7 @@ impl Walker<'_> {
             if self.budget.has_stopped() {
                 break;
             }
-            let attached = used.value.or_else(|| roles::attached_path(used, fields));
+            let attached = used.value.or_else(|| roles::attached_path(used, fields, invocation));
             let Some(word) = attached else { continue };
             let word = if used.role() == Some(Role::NamedFile) {
                 WordRef { at: used.end - 1, offset: 0 }
@@ -158,12 +98,14 @@ impl Walker<'_> {
             };
             let value = fields[word.at].with_value(invocation.text(word));
             let role = match used.role() {
+                // Only another reading gives an unlisted option a word of its own.
+                None if word.offset == 0 => Role::Maybe(Direction::Read),
                 None => declared.unwrap_or_else(|| roles::unknown_option_role(program)),
-                Some(Role::Archive) if invocation.has(Mark::Archives) => Role::Write,
-                Some(Role::Folder) if is_tar && invocation.has(Mark::Extracts) => Role::Fill,
+                Some(Role::Archive) if invocation.has(Mark::CreatesArchive) => Role::Write,
+                Some(Role::Folder) if is_tar && invocation.has(Mark::ExtractsArchive) => Role::Fill,
                 Some(Role::Folder)
                     if is_tar
-                        || (invocation.has(Mark::Reads) && invocation.operands().next().is_none())
+                        || (invocation.has(Mark::OnlyReads) && invocation.operands().next().is_none())
                         || program.is_some_and(|program| program.only_reads()) =>
                 {
                     Role::Read
@@ -189,7 +131,35 @@ impl Walker<'_> {
         (inside, destination)
     }
 
-    fn operand(&mut self, field: &Field, role: Role, state: &State) -> Option<Location> {
+    fn operand_of(
+        &mut self,
+        invocation: &Invocation<'_>,
+        field: &Field,
+        role: Role,
+        state: &State,
+    ) -> Option<Location> {
+        let is_file = !matches!(role, Role::Text | Role::Pattern | Role::Url);
+        if is_file && invocation.is_git() && !self.pathspec(field, role, state) {
+            return None;
+        }
+        // Another reading takes scripts and patterns for files. One that is not there cannot be opened.
+        let must_exist =
+            is_file && !matches!(role, Role::Write | Role::Create | Role::Destination | Role::Fill);
+        if must_exist && !invocation.is_usual_reading() && !self.exists(field, state) {
+            self.tentatively(|walker| drop(walker.operand(field, role, state)));
+            return None;
+        }
+        self.operand(field, role, state)
+    }
+
+    /// Judges the files that `field` may name in `role`.
+    pub(super) fn operand(&mut self, field: &Field, role: Role, state: &State) -> Option<Location> {
+        self.listed_files(field, role, state);
+        self.literal_operand(field, role, state)
+    }
+
+    /// As [`Self::operand`], without the files that an earlier command may supply.
+    pub(super) fn literal_operand(&mut self, field: &Field, role: Role, state: &State) -> Option<Location> {
         let value = field.value.as_str();
         let (direction, reach) = match role {
             _ if value.is_empty() || value == "-" => return None,
@@ -214,6 +184,21 @@ impl Walker<'_> {
             }
             Role::Data => {
                 return self.operand(&field.with_value(attached_file(value)?), Role::Read, state).and(None);
+            }
+            Role::ReadList => {
+                value
+                    .split(':')
+                    .for_each(|file| drop(self.operand(&field.with_value(file), Role::Read, state)));
+                return None;
+            }
+            Role::LineRange => {
+                let files: Vec<Field> = after_colons(value).map(|file| field.with_value(file)).collect();
+                self.named_files(&files, Role::Read, state);
+                return None;
+            }
+            Role::BackupName if value.contains('*') => {
+                let backup = value.replace('*', UNKNOWN.encode_utf8(&mut [0; 4]));
+                return self.operand(&field.with_value(&backup), Role::Write, state).and(None);
             }
             Role::Maybe(direction) => return self.possible_path(field, direction, false, state),
             Role::Unknown => return self.possible_path(field, Direction::Both, true, state),

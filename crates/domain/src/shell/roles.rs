@@ -1,10 +1,10 @@
 //! Gives each operand its role, from the program table and the user's `commandEffects`.
 
-use super::field::Field;
+use super::field::{Field, joined};
 use crate::access::{Direction, Shape, UNKNOWN};
-use crate::programs::inline::{self, Effect as Inline};
 use crate::programs::{
-    Here, Invocation, Mark, Program, Risk, Role, Runs, Syntax, Used, WordRef, is_system_program,
+    Invocation, Mark, Program, Risk, Role, Runs, ScriptAction, Syntax, Used, WordRef, WorkingFolder,
+    is_system_program,
 };
 use crate::settings::{Effect, Settings};
 
@@ -24,13 +24,13 @@ pub(super) fn operand_roles(
     else {
         return all(Role::Unknown);
     };
-    let gives_pattern = invocation.has(Mark::Gives) && program.leading.first() == Some(&Role::Pattern);
-    let leading = if gives_pattern { &[] } else { program.leading };
+    let lacks_pattern = program.leading.first() == Some(&Role::Pattern) && !invocation.starts_with_pattern();
+    let leading = if lacks_pattern { &[] } else { program.leading };
     let rest = rest_role(program, fields, invocation);
     let has_into = invocation.options().any(|used| used.role() == Some(Role::Into));
     let count = invocation.operands().count();
     let last = program.last.filter(|_| !has_into && count > leading.len() + 1);
-    // The expression of `find` starts at its first test, and holds no folders.
+    // The expression of `find` starts at its first test. Only bfs takes folders after that.
     let expression = invocation
         .options()
         .find(|used| used.name.len() > 1)
@@ -43,10 +43,11 @@ pub(super) fn operand_roles(
         let is_remote = program.risk == Risk::Destructive
             && program.rest == Role::Search
             && value.split('/').next().is_some_and(|host| host.contains(':'));
-        let is_expression = program.runs == Runs::Finder
-            && (["(", ")", "!", ","].contains(&value) || expression.is_some_and(|first| at > first.at));
+        let is_operator = program.runs == Runs::Finder && ["(", ")", "!", ","].contains(&value);
+        let direction = if rest == Role::Search { Direction::Read } else { Direction::Both };
         match leading.get(index) {
-            _ if is_remote || is_expression => (at, Role::Text),
+            _ if is_remote || is_operator => (at, Role::Text),
+            _ if expression.is_some_and(|first| at > first.at) => (at, Role::Maybe(direction)),
             _ if bsd_script == Some(at) => (at, Role::ChangeExisting),
             Some(role) => (at, *role),
             None => (at, last.filter(|_| index + 1 == count).unwrap_or(rest)),
@@ -57,8 +58,8 @@ pub(super) fn operand_roles(
 
 fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -> Role {
     let awk_does_more = || {
-        inline_scripts(fields, invocation)
-            .any(|script| inline::awk_effects(&script.value).contains(&Inline::Unknown))
+        inline_script(fields, invocation)
+            .is_some_and(|script| invocation.script_actions(&script.value).contains(&ScriptAction::Unknown))
     };
     // A computed word could be the option that turns a reader into a writer.
     let could_edit = || {
@@ -70,13 +71,13 @@ fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -
         program.runs == Runs::Sed && fields[1..invocation.options_end].iter().any(could_be_option)
     };
     match program.rest {
-        _ if program.syntax == Syntax::Bundled && invocation.has(Mark::Edits) => Role::Move,
-        _ if invocation.has(Mark::Archives) => Role::Search,
-        _ if invocation.has(Mark::Extracts) => Role::Write,
+        _ if program.syntax == Syntax::Bundled && invocation.has(Mark::EditsOperands) => Role::Move,
+        _ if invocation.has(Mark::CreatesArchive) => Role::Search,
+        _ if invocation.has(Mark::ExtractsArchive) => Role::Write,
         Role::Unknown => Role::Unknown,
-        _ if invocation.has(Mark::Edits) || could_edit() => Role::ChangeAll,
+        _ if invocation.has(Mark::EditsOperands) || could_edit() => Role::ChangeAll,
         Role::Text | Role::Url => program.rest,
-        _ if invocation.has(Mark::Reads) => Role::Search,
+        _ if invocation.has(Mark::OnlyReads) => Role::Search,
         _ if program.runs == Runs::Awk && awk_does_more() => Role::Maybe(Direction::Both),
         // After `--`, a word is no revision.
         Role::Maybe(Direction::Read) if invocation.operands().all(|at| at >= invocation.options_end) => {
@@ -95,32 +96,47 @@ pub(super) fn working_folder_role(
     let names_files =
         operands.iter().any(|(_, role)| !matches!(role, Role::Text | Role::Pattern | Role::Maybe(_)));
     let has_output = || {
-        let is_output = |used: &Used<'_>| used.role() == Some(Role::Fill) || used.is(Mark::Replaces);
+        let is_output = |used: &Used<'_>| used.role() == Some(Role::Fill) || used.is(Mark::NamesResult);
         invocation.options().any(is_output) || operands.iter().any(|(_, role)| *role == Role::Fill)
     };
-    match invocation.program()?.here {
-        _ if invocation.has(Mark::Extracts) => Some(Role::Fill),
-        _ if invocation.has(Mark::Spares) => None,
-        here if here == Here::Fills || invocation.has(Mark::Fills) => {
+    match invocation.program()?.working_folder {
+        _ if invocation.has(Mark::ExtractsArchive) => Some(Role::Fill),
+        _ if invocation.has(Mark::LeavesFolderAlone) => None,
+        here if here == WorkingFolder::Filled || invocation.has(Mark::FillsFolder) => {
             let has_source = !operands.is_empty() || invocation.options().any(|used| used.role().is_some());
             (has_source && !has_output()).then_some(Role::Fill)
         }
         _ if names_files => None,
-        here if here == Here::Changes || invocation.has(Mark::Changes) => (!is_root).then_some(Role::Fill),
-        Here::Nothing if !invocation.has(Mark::Recurses) => None,
-        _ if invocation.has(Mark::Edits) => Some(Role::Fill),
+        here if here == WorkingFolder::Changed || invocation.has(Mark::ChangesFolder) => {
+            (!is_root).then_some(Role::Fill)
+        }
+        WorkingFolder::Unused if !invocation.has(Mark::Recurses) => None,
+        _ if invocation.has(Mark::EditsOperands) => Some(Role::Fill),
         _ => (!is_root).then_some(Role::Search),
     }
 }
 
-/// The scripts of `sed` or `awk`.
-pub(super) fn inline_scripts<'a>(
-    fields: &'a [Field],
-    invocation: &'a Invocation<'_>,
-) -> impl Iterator<Item = Field> + 'a {
-    invocation
-        .inline_scripts()
-        .map(|word| fields[word.at].with_value(invocation.text(word)).with_any_number())
+/// The folders that a search starts from.
+pub(super) fn search_starts(
+    fields: &[Field],
+    invocation: &Invocation<'_>,
+    settings: &Settings,
+) -> Vec<Field> {
+    let mut roles = operand_roles(fields, invocation, settings);
+    roles.retain(|(_, role)| !matches!(role, Role::Text | Role::Pattern));
+    let mut starts: Vec<Field> = roles.iter().map(|(at, _)| fields[*at].clone()).collect();
+    if roles.iter().all(|(_, role)| matches!(role, Role::Maybe(_))) {
+        starts.push(Field::literal("."));
+    }
+    starts
+}
+
+/// The whole script of `sed` or `awk`.
+pub(super) fn inline_script(fields: &[Field], invocation: &Invocation<'_>) -> Option<Field> {
+    let piece = |word: WordRef| fields[word.at].with_value(invocation.text(word)).with_any_number();
+    let pieces: Vec<Field> = invocation.inline_scripts().map(piece).collect();
+    let lines: Vec<&str> = pieces.iter().map(|piece| piece.value.as_str()).collect();
+    (!pieces.is_empty()).then(|| Field { value: lines.join("\n").into(), ..joined(&pieces) })
 }
 
 /// What the user has declared about this command. It never overrides the table for a reader or a wrapper.
@@ -174,12 +190,22 @@ fn cancels(word: &Field, stem: &str) -> bool {
         }
 }
 
-/// In `-o/tmp/x`, the text after the first letter may be a path although the table lacks the option.
-pub(super) fn attached_path(used: &Used<'_>, fields: &[Field]) -> Option<WordRef> {
-    let word = &fields[used.at].value;
-    let is_first = word.get(1..2) == Some(used.name);
-    (used.spec.is_none() && !used.long && is_first && word.get(2..)?.contains(['/', '.']))
-        .then(|| WordRef { at: used.at, offset: 2 + usize::from(word.get(2..3) == Some("=")) })
+/// In `-vo/tmp/x`, the text after the first letter that the table lacks may be a path.
+pub(super) fn attached_path(
+    used: &Used<'_>,
+    fields: &[Field],
+    invocation: &Invocation<'_>,
+) -> Option<WordRef> {
+    if used.spec.is_some() || used.long {
+        return None;
+    }
+    let (before, after) = fields[used.at].value.strip_prefix('-')?.split_once(used.name)?;
+    let is_listed = |at: usize| {
+        invocation.known.zip(before.get(at..=at)).is_some_and(|(row, letter)| row.option(letter).is_some())
+    };
+    let is_first = (0..before.len()).all(is_listed);
+    let offset = 1 + before.len() + used.name.len() + usize::from(after.starts_with('='));
+    (is_first && after.contains(['/', '.'])).then_some(WordRef { at: used.at, offset })
 }
 
 /// The role of the value in `--unknown=value`.

@@ -109,7 +109,7 @@ impl Walker<'_> {
             _ => ShellSource::Input { arguments },
         };
         match operands {
-            [script, rest @ ..] if invocation.has(Mark::Script) => {
+            [script, rest @ ..] if invocation.has(Mark::ScriptIsOperand) => {
                 // An unknown number of words in the place of `$0` reaches `$1` too.
                 let spills = rest.first().is_some_and(|name| name.shape >= Shape::Words);
                 ShellSource::Word {
@@ -117,9 +117,11 @@ impl Walker<'_> {
                     arguments: if spills { rest } else { rest.get(1..).unwrap_or_default() },
                 }
             }
-            _ if invocation.has(Mark::Idle) || invocation.has(Mark::Script) => ShellSource::File,
+            _ if invocation.has(Mark::RunsNothing) || invocation.has(Mark::ScriptIsOperand) => {
+                ShellSource::File
+            }
             [] => from_input(operands),
-            _ if invocation.has(Mark::Input) => from_input(operands),
+            _ if invocation.has(Mark::ScriptIsInput) => from_input(operands),
             [file, ..]
                 if file.is_wholly_computed()
                     || (file.shape == Shape::Words && file.value.starts_with(UNKNOWN)) =>
@@ -186,7 +188,9 @@ impl Walker<'_> {
     pub(super) fn printed_by(&mut self, command: &Command, next: &Command, state: &State) -> Option<Field> {
         let CommandKind::Simple { words, .. } = &command.kind else { return None };
         let CommandKind::Simple { words: next, .. } = &next.kind else { return None };
-        next.iter().find(|word| word.written.ends_with("sh") || word.written == "/dev/stdin")?;
+        next.iter().find(|word| {
+            word.written.ends_with("sh") || matches!(word.written.as_str(), "/dev/stdin" | "xargs")
+        })?;
         let mut fields = Vec::new();
         match (words.first()?.bare()?, command.redirects.first().map(|redirect| &redirect.kind)) {
             ("echo" | "printf", _) => self.each_choice(state, command.span, |_, expander| {

@@ -1,7 +1,7 @@
 //! What is known about the shell at one point of a script. Every set errs on the side of more values.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
@@ -12,7 +12,7 @@ use super::syntax::{Command, Dialect};
 use super::value::{Alternatives, Value, bytes_in, is_unknown, unknown_value};
 use crate::access::{Span, UNKNOWN};
 use crate::path::GlobOptions;
-use crate::programs::changes_what_runs;
+use crate::programs::{OptionOrder, changes_what_runs, may_steer_programs};
 
 /// Beyond these, a variable, a function or a value is simply unknown, which keeps every step cheap.
 const MAX_NAMES: usize = 128;
@@ -65,6 +65,8 @@ pub(super) struct Knowledge {
     /// Assignments that change what runs, by name.
     hazards: Rc<BTreeMap<String, String>>,
     pub dialect: Dialect,
+    /// The variables that have been set and that some program consults.
+    steering: Rc<BTreeSet<String>>,
     pub glob: GlobOptions,
     /// Whether any variable may change unseen, as after `declare -n` or under a `DEBUG` trap.
     pub changes_unseen: bool,
@@ -110,6 +112,7 @@ impl State {
             functions: Rc::default(),
             hazards: Rc::default(),
             dialect: Dialect::Bash,
+            steering: Rc::default(),
             glob: GlobOptions::default(),
             changes_unseen: false,
             exited: false,
@@ -182,6 +185,10 @@ impl State {
         if name.contains(UNKNOWN) {
             return self.forget_variables();
         }
+        if may_steer_programs(name) {
+            self.charge(32 * self.steering.len());
+            Rc::make_mut(&mut self.steering).insert(name.to_owned());
+        }
         self.glob.matches_hidden |= name == "GLOBIGNORE";
         let old =
             self.constrained.iter().any(|constrained| constrained == name).then(|| self.get(name).cloned());
@@ -252,8 +259,21 @@ impl State {
         self.hazards.values().cloned().collect()
     }
 
+    pub(super) fn steering_variables(&self) -> impl Iterator<Item = &str> {
+        self.steering.iter().map(String::as_str)
+    }
+
+    pub(super) fn option_order(&self) -> OptionOrder {
+        if self.steering.contains("POSIXLY_CORRECT") {
+            OptionOrder::MayEndAtOperand
+        } else {
+            OptionOrder::Anywhere
+        }
+    }
+
     pub(super) fn with_hazards_of(mut self, other: &Self) -> Self {
         self.hazards = Rc::clone(&other.hazards);
+        self.steering = Rc::clone(&other.steering);
         self
     }
 
@@ -320,6 +340,10 @@ impl State {
         }
         if !Rc::ptr_eq(&self.functions, &other.functions) {
             self.merge_functions(other);
+        }
+        if !Rc::ptr_eq(&self.steering, &other.steering) {
+            self.charge(32 * other.steering.len());
+            Rc::make_mut(&mut self.steering).extend(other.steering.iter().cloned());
         }
         if !Rc::ptr_eq(&self.hazards, &other.hazards) {
             Rc::make_mut(&mut self.hazards)
@@ -398,6 +422,7 @@ impl State {
         later.variables.iter().all(|(name, values)| holds(name, values))
             && later.cwd.iter().all(|folder| self.cwd.contains(folder))
             && certain(self) == certain(later)
+            && later.steering.is_subset(&self.steering)
             && (self.hazards.len(), self.constrained.len()) == (later.hazards.len(), later.constrained.len())
             && (self.glob, self.changes_unseen) == (later.glob, later.changes_unseen)
     }

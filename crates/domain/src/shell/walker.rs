@@ -29,6 +29,8 @@ pub(super) struct Walker<'a> {
     pub jumps: Jumps,
     pub open_files: OpenFiles,
     pub removed: RemovedPaths,
+    /// The files that earlier searches were asked to list, which a later command may be handed.
+    pub listed: Vec<Field>,
     /// The bodies of the functions that are being read, outermost first.
     pub call_stack: Vec<Rc<Command>>,
     /// Whether the script has used a command or a variable that means more to zsh.
@@ -54,6 +56,7 @@ impl<'a> Walker<'a> {
             jumps: Jumps::default(),
             open_files: OpenFiles::default(),
             removed: RemovedPaths::default(),
+            listed: Vec::new(),
             call_stack: Vec::new(),
             has_met_zsh_name: false,
             found: FoundAccesses::new(accesses),

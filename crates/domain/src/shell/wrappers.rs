@@ -3,6 +3,7 @@
 use super::command::Run;
 use super::context::Input;
 use super::field::{Field, joined, span_of};
+use super::operands::Operands;
 use super::shells::{ChildShell, ShellSource};
 use super::state::{Flow, State};
 use super::walker::Walker;
@@ -50,7 +51,7 @@ impl Walker<'_> {
         let has_unknown_option = invocation.options().any(|used| used.spec.is_none());
         // A launcher's row lists only some of its options.
         let unknown_option = has_unknown_option && program.wrapping != Wrapping::Launcher;
-        if unknown_option && !invocation.has(Mark::Idle) {
+        if unknown_option && !invocation.has(Mark::RunsNothing) {
             self.unreadable(run.span(), "an option of a wrapper that is not known");
         }
         if !self.runs_something(run, invocation, program, operands) && !unknown_option {
@@ -63,8 +64,8 @@ impl Walker<'_> {
         }
 
         let mut access = CommandAccess { standing, ..access };
-        let inner_state =
-            self.operands(run.fields, invocation, &mut access.words, wrapping == Wrapping::Launcher, state);
+        let own_operands = if wrapping == Wrapping::Launcher { Operands::All } else { Operands::Leading };
+        let inner_state = self.operands(run.fields, invocation, &mut access.words, own_operands, state);
         let own = self.push_command(access, run.span());
         // As in `uv -q run` under `uv run *`.
         // The options need the wrapper's own rule, and its command needs one too.
@@ -93,11 +94,13 @@ impl Walker<'_> {
         let has_script =
             invocation.options().any(|used| matches!(used.role(), Some(Role::Script | Role::Split)));
         match program.runs {
-            _ if invocation.has(Mark::Idle) || invocation.has(Mark::Edits) => false,
+            _ if invocation.has(Mark::RunsNothing) || invocation.has(Mark::EditsOperands) => false,
             Runs::Shell => !matches!(self.shell_source(run, invocation), ShellSource::File),
             Runs::Supplied | Runs::Parallel | Runs::Login => true,
             _ => {
-                has_script || invocation.has(Mark::Shell) || command_start(program, operands) < operands.len()
+                has_script
+                    || invocation.has(Mark::StartsShell)
+                    || command_start(program, operands) < operands.len()
             }
         }
     }
@@ -149,7 +152,7 @@ impl Walker<'_> {
             (Runs::Login, _) | (_, []) => self.input_script(run, |walker, script| {
                 walker.child_script(script, &[], ChildShell::Users, &state)
             }),
-            (Runs::Joined, _) if !invocation.has(Mark::Direct) => {
+            (Runs::Joined, _) if !invocation.has(Mark::BypassesShell) => {
                 self.child_script(&joined(command), &[], ChildShell::Sh, &state)
             }
             // As in `flock FILE -c SCRIPT`.
@@ -169,7 +172,7 @@ impl Walker<'_> {
         for word in start_up_files.filter_map(|used| used.value) {
             self.start_up_file(&run.fields[word.at].with_value(invocation.text(word)));
         }
-        if invocation.has(Mark::Script) && invocation.has(Mark::Input) {
+        if invocation.has(Mark::ScriptIsOperand) && invocation.has(Mark::ScriptIsInput) {
             self.unreadable(run.span(), "a shell that may run both a script and its input");
         }
         let only_checks = invocation.options().any(|used| used.name == "n");
@@ -284,6 +287,12 @@ impl Walker<'_> {
                     let input = std::mem::replace(&mut self.context.input, Input::Pipe(None));
                     self.child_script(&value(), &[], ChildShell::Users, state);
                     self.context.input = input;
+                }
+                Some(Role::LabelledScripts) => {
+                    let list = value();
+                    for (_, script) in list.value.split(',').filter_map(|labelled| labelled.split_once(':')) {
+                        self.child_script(&list.with_value(script), &[], ChildShell::Sh, state);
+                    }
                 }
                 Some(Role::Config) => self.config_script(&value(), state),
                 _ => {}

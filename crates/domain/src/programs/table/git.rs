@@ -2,88 +2,206 @@
 
 use crate::access::Direction;
 use crate::programs::Role::*;
-use crate::programs::program::{Here, Program, program};
+use crate::programs::program::{Program, WorkingFolder, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
-const FETCHING: &str = "upload-pack=script depth= f|force p|prune r|rebase";
+const FETCHING: &str = "upload-pack=script depth= f|force p|prune r|rebase no-rebase ff-only autostash all t|tags \
+     no-tags unshallow q|quiet v|verbose";
+
+/// The options of every command that walks revisions or shows a diff.
+const REVISIONS_AND_DIFFS: &str = "output=write O=read L=line-range n|max-count= skip= S= G= I|ignore-matching-lines= l= grep= \
+     grep-reflog= author= committer= since|after= since-as-filter= until|before= format=? pretty=? \
+     date= encoding= diff-filter= diff-merges= diff-algorithm= anchored= find-object= glob= \
+     exclude= decorate-refs= decorate-refs-exclude= src-prefix= dst-prefix= line-prefix= \
+     word-diff-regex= color-moved-ws= ws-error-highlight= inter-hunk-context= stat-width= \
+     stat-count= rotate-to= skip-to= U|unified=? M|find-renames=? C|find-copies=? \
+     B|break-rewrites=? X|dirstat=? ext-diff no-ext-diff textconv no-textconv p|u|patch s|no-patch \
+     stat numstat shortstat summary raw name-only name-status check cached staged merge-base \
+     no-index exit-code q|quiet color no-color color-words color-moved word-diff w|ignore-all-space \
+     b|ignore-space-change W|function-context a|text R z r t m c cc binary relative no-renames \
+     no-prefix oneline graph decorate no-decorate abbrev abbrev-commit all branches tags remotes \
+     not follow reverse merges no-merges first-parent ancestry-path full-history left-right \
+     cherry-pick topo-order date-order no-walk g|walk-reflogs count parents source all-match \
+     invert-grep pickaxe-regex i|regexp-ignore-case E|extended-regexp F|fixed-strings P|perl-regexp \
+     show-signature no-commit-id root #";
 
 pub(super) const ROWS: &[Program] = &[
     program("git", REVISION_OR_CHANGE)
         .options(
-            "C=folder!harmless c=config config-env=config git-dir=change work-tree=folder namespace= exec-path=? \
-             attr-source= P|no-pager!harmless p|paginate no-optional-locks!harmless literal-pathspecs!harmless \
-             no-replace-objects!harmless no-advice!harmless bare",
+            "C=folder!harmless c=config config-env=config git-dir=change work-tree=folder namespace= \
+             exec-path=? attr-source= P|no-pager!harmless p|paginate no-optional-locks!harmless \
+             literal-pathspecs!harmless no-replace-objects!harmless no-advice!harmless bare",
         )
         .depth(1)
         .mutates(),
-    program("git/log git/show git/diff git/whatchanged git/shortlog git/rev-list git/diff-tree git/range-diff", REVISION_OR_READ)
-        .options(
-            "output=write O=read n|max-count= skip= S= G= L= I= grep= author= committer= since|after= until|before= \
-             format=? pretty=? date= diff-filter= glob= exclude= ext-diff #",
-        ),
-    program("git/status git/ls-files git/ls-tree git/cat-file git/check-ignore git/hash-object", REVISION_OR_READ)
-        .options("x|exclude= X|exclude-from=read format="),
-    program("git/blame git/annotate", REVISION_OR_READ).options("L= S=read contents=read ignore-revs-file=read"),
-    program("git/rev-parse git/merge-base git/describe git/name-rev git/show-ref git/for-each-ref git/count-objects git/version", Text),
+    program(
+        "git/log git/show git/diff git/whatchanged git/shortlog git/rev-list git/diff-tree \
+             git/range-diff",
+        REVISION_OR_READ,
+    )
+    .options(REVISIONS_AND_DIFFS)
+    .reads_in_passes(),
+    program(
+        "git/status git/ls-files git/ls-tree git/cat-file git/check-ignore git/hash-object",
+        REVISION_OR_READ,
+    )
+    .options(
+        "x|exclude= X|exclude-from=read exclude-per-directory=read format= exclude-standard porcelain \
+             short name-only cached others modified ignored b c d i m o p r s t u v z",
+    ),
+    program("git/blame git/annotate", REVISION_OR_READ).options(
+        "L= S=read output=write O=read ignore-rev= date= p|porcelain line-porcelain e f l n s t w C=? \
+             M=? contents=read ignore-revs-file=read",
+    ),
+    program(
+        "git/rev-parse git/merge-base git/describe git/name-rev git/show-ref git/for-each-ref \
+             git/count-objects git/version",
+        Text,
+    ),
     program("git/ls-remote", Url).options("u|upload-pack|exec=script"),
     program("git/grep", REVISION_OR_READ)
-        .options("e=!gives f=read!gives A= B= C= m= O|open-files-in-pager=?script")
+        .options(
+            "e=!gives-pattern f=read!gives-pattern A|after-context= B|before-context= C|context= \
+             m|max-count= max-depth= threads= cached no-index untracked recurse-submodules v|invert-match \
+             i|ignore-case w|word-regexp a|text I r|recursive E|extended-regexp G|basic-regexp \
+             F|fixed-strings P|perl-regexp n|line-number h H l|files-with-matches|name-only \
+             L|files-without-match z|null o|only-matching c|count p|show-function W|function-context \
+             q|quiet color no-color heading break column full-name and or not all-match # \
+             O|open-files-in-pager=?script",
+        )
         .leading(&[Pattern]),
-    program("git/add git/stage", Search).options("f|force A|all u|update pathspec-from-file=read").mutates(),
+    program("git/add git/stage", Search)
+        .options("f|force A|all u|update pathspec-from-file=read p|patch n|dry-run v|verbose N|intent-to-add")
+        .mutates(),
     program("git/commit", Search)
         .options(
-            "m|message= F|file=read t|template=read C|reuse-message= c|reedit-message= author= date= fixup= squash= \
-             trailer= cleanup= S|gpg-sign=? a|all amend n|no-verify",
+            "m|message= F|file=read t|template=read C|reuse-message= c|reedit-message= author= date= fixup= \
+             squash= trailer= cleanup= S|gpg-sign=? a|all amend n|no-verify q|quiet v|verbose s|signoff \
+             e|edit no-edit p|patch o|only i|include allow-empty allow-empty-message no-gpg-sign \
+             reset-author dry-run",
         )
         .mutates(),
-    program("git/tag git/notes", Text).options("m|message= F|file=read u= d|delete f|force a|annotate").mutates(),
+    program("git/tag git/notes", Text)
+        .options(
+            "m|message= F|file=read u= d|delete f|force a|annotate l|list s|sign n=? sort= format= \
+             points-at= contains=",
+        )
+        .mutates(),
     program("git/branch", Text)
-        .options("d|delete D m|move M c|copy C f|force a|all r|remotes l|list!reads show-current!reads")
+        .options(
+            "d|delete D m|move M c|copy C f|force a|all r|remotes l|list!only-reads show-current!only-reads \
+             v|verbose q|quiet t|track u|set-upstream-to= unset-upstream sort= format= points-at= contains \
+             no-contains merged no-merged",
+        )
         .compounds(&[("D", "df"), ("M", "mf"), ("C", "cf")])
         .destructive(),
-    program("git/merge git/cherry-pick git/revert", Text).options("m|message= F|file=read s|strategy= X=").here(Here::Changes).mutates(),
-    program("git/rebase", Text).options("x|exec=script onto= s|strategy= X= i|interactive").here(Here::Changes).destructive(),
+    program("git/merge git/cherry-pick git/revert", Text)
+        .options(
+            "m|message= F|file=read s|strategy= X= no-ff ff-only squash no-edit n|no-commit abort continue \
+             x q|quiet",
+        )
+        .working_folder(WorkingFolder::Changed)
+        .mutates(),
+    program("git/rebase", Text)
+        .options(
+            "x|exec=script onto= s|strategy= X= i|interactive abort continue skip autosquash autostash root \
+             q|quiet",
+        )
+        .working_folder(WorkingFolder::Changed)
+        .destructive(),
     program("git/fetch", Text).options(FETCHING).mutates(),
-    program("git/pull", Text).options(FETCHING).here(Here::Changes).mutates(),
+    program("git/pull", Text).options(FETCHING).working_folder(WorkingFolder::Changed).mutates(),
     program("git/push", Text)
         .options(
-            "f|force force-with-lease=? force-if-includes d|delete u|set-upstream n|dry-run all mirror tags prune \
-             no-verify o|push-option= repo= receive-pack|exec=script",
+            "f|force force-with-lease=? force-if-includes d|delete u|set-upstream n|dry-run all mirror tags \
+             prune no-verify o|push-option= repo= receive-pack|exec=script follow-tags atomic porcelain \
+             progress q|quiet v|verbose",
         )
-        .destructive(),
+        .destructive()
+        .option_prefixes(&[('+', "force"), (':', "delete")]),
     program("git/clone", Fill)
-        .options("b|branch= depth= o|origin= c|config=config u|upload-pack=script filter= reference=search template=search")
+        .options(
+            "b|branch= depth= o|origin= c|config=config u|upload-pack=script filter= reference=search \
+             template=search q|quiet bare mirror n|no-checkout single-branch sparse \
+             recursive|recurse-submodules",
+        )
         .leading(&[Url])
-        .here(Here::Fills),
-    program("git/checkout", REVISION_OR_CHANGE).options("b=!spares B= orphan= f|force").here(Here::Changes).mutates(),
-    program("git/switch", Text).options("c|create=!spares C|force-create= f|force|discard-changes").here(Here::Changes).mutates(),
-    program("git/restore", ChangeAll).options("s|source= S|staged W|worktree").destructive(),
-    program("git/reset", REVISION_OR_READ).options("hard!changes soft mixed merge!changes keep!changes q|quiet").destructive(),
-    program("git/clean", ChangeAll).options("f|force n|dry-run!spares e|exclude= d x").here(Here::Changes).destructive(),
-    program("git/rm", Remove).options("f|force r cached").destructive(),
-    program("git/mv", Move).options("f|force").last(Destination),
-    program("git/apply git/am", Read).options("directory=fill p= C=").mutates(),
-    program("git/archive git/format-patch", REVISION_OR_READ).options("o|output=write format= prefix= exec=script").mutates(),
-    program("git/config", Text).options("f|file=change").interpreter(),
+        .working_folder(WorkingFolder::Filled),
+    program("git/checkout", REVISION_OR_CHANGE)
+        .options("b=!leaves-folder B= orphan= f|force q|quiet t|track d|detach p|patch ours theirs")
+        .working_folder(WorkingFolder::Changed)
+        .mutates(),
+    program("git/switch", Text)
+        .options("c|create=!leaves-folder C|force-create= f|force|discard-changes q|quiet t|track d|detach")
+        .working_folder(WorkingFolder::Changed)
+        .mutates(),
+    program("git/restore", ChangeAll)
+        .options("s|source= S|staged W|worktree p|patch q|quiet ours theirs")
+        .destructive(),
+    program("git/reset", REVISION_OR_READ)
+        .options("hard!changes-folder soft mixed merge!changes-folder keep!changes-folder q|quiet")
+        .destructive(),
+    program("git/clean", ChangeAll)
+        .options("f|force n|dry-run!leaves-folder e|exclude= d x X q|quiet i|interactive")
+        .working_folder(WorkingFolder::Changed)
+        .destructive(),
+    program("git/rm", Remove).options("f|force r cached q|quiet n|dry-run ignore-unmatch").destructive(),
+    program("git/mv", Move).options("f|force k n|dry-run v|verbose").last(Destination),
+    program("git/apply git/am", Read)
+        .options("directory=fill p= C= check stat cached index 3|3way R|reverse v|verbose")
+        .mutates(),
+    program("git/archive git/format-patch", REVISION_OR_READ)
+        .options("o|output=write format= prefix= exec=script")
+        .mutates(),
+    program("git/config", Text)
+        .options("f|file=change global local system get get-all get-regexp unset l|list")
+        .interpreter(),
     program("git/difftool git/mergetool", REVISION_OR_READ).options("x|extcmd=script t|tool=").interpreter(),
     program("git/filter-branch", Text)
-        .options("tree-filter=script index-filter=script env-filter=script msg-filter=script commit-filter=script")
+        .options(
+            "tree-filter=script index-filter=script env-filter=script msg-filter=script \
+             commit-filter=script",
+        )
         .destructive(),
-    program("git/update-ref git/gc git/prune git/stash/drop git/stash/clear git/reflog/expire git/reflog/delete", Text).destructive(),
+    program(
+        "git/update-ref git/gc git/prune git/stash/drop git/stash/clear git/reflog/expire \
+             git/reflog/delete",
+        Text,
+    )
+    .destructive(),
     program("git/worktree/remove", REVISION_OR_CHANGE).options("f|force").destructive(),
-    program("git/stash", REVISION_OR_CHANGE).options("m|message=").depth(2).here(Here::Changes).mutates(),
-    program("git/stash/list git/stash/show git/worktree/list git/reflog/show", Text),
-    program("git/worktree git/submodule git/bisect git/lfs", REVISION_OR_CHANGE).options("b= B=").depth(2).mutates(),
+    program("git/stash", REVISION_OR_CHANGE)
+        .options("m|message= u|include-untracked a|all k|keep-index p|patch q|quiet")
+        .depth(2)
+        .working_folder(WorkingFolder::Changed)
+        .mutates(),
+    program("git/stash/list git/stash/show git/reflog/show", REVISION_OR_READ)
+        .options(REVISIONS_AND_DIFFS)
+        .reads_in_passes(),
+    program("git/worktree/list", Text),
+    program("git/worktree git/submodule git/bisect git/lfs", REVISION_OR_CHANGE)
+        .options("b= B= f|force detach q|quiet init recursive")
+        .depth(2)
+        .mutates(),
     program("git/remote git/reflog", Text).depth(2).mutates(),
     program("gh", REVISION_OR_READ)
         .options(
-            "R|repo= t|title|template= b|body= F|body-file=read q|jq= json= m|message|milestone= l|label= B|base= \
-             H|head= S|search= notes= notes-file=read D|dir=fill O|output=write",
+            "R|repo= t|title|template= b|body= F|body-file=read q|jq= json= m|message|milestone= l|label= \
+             B|base= H|head= S|search= notes= notes-file=read D|dir=fill O|output=write d|draft fill w|web \
+             watch log log-failed comments paginate a|assignee= s|state= L|limit= A|author=",
         )
         .depth(2)
-        .shares_options(),
-    program("gh/api", Text).options("X|method= f|raw-field= F|field=data H|header= input=read").depth(1).destructive(),
-    program("gh/pr/merge gh/pr/close gh/repo/delete gh/release/delete gh/issue/delete gh/auth/token", Text).destructive(),
+        .shares_options()
+        .whole_names(),
+    program("gh/api", Text)
+        .options(
+            "X|method= f|raw-field= F|field=data H|header= input=read q|jq= t|template= paginate slurp \
+             silent i|include",
+        )
+        .depth(1)
+        .destructive(),
+    program("gh/pr/merge gh/pr/close gh/repo/delete gh/release/delete gh/issue/delete gh/auth/token", Text)
+        .destructive(),
     program("gh/alias gh/extension", Text).depth(2).interpreter(),
 ];

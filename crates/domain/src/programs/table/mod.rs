@@ -1,14 +1,30 @@
-//! The rows, by kind of program. A row lists every option that takes a value, and the flags that
-//! have several names; a wrapper's row lists all of its options.
+//! The rows, by kind of program.
+//!
+//! A row lists the options that take a value, and the flags in common use. Any other option is read both with
+//! and without a value, which is safe but can cost a prompt. A wrapper's row lists all of its options.
 
+mod builtins;
 mod development;
 mod files;
 mod git;
 mod network;
+mod removal;
+mod search;
+mod services;
 mod text;
 mod wrappers;
 
 use super::Program;
 
-pub(super) const ALL: [&[Program]; 6] =
-    [development::ROWS, files::ROWS, git::ROWS, network::ROWS, text::ROWS, wrappers::ROWS];
+pub(super) const ALL: &[&[Program]] = &[
+    builtins::ROWS,
+    development::ROWS,
+    files::ROWS,
+    git::ROWS,
+    network::ROWS,
+    removal::ROWS,
+    search::ROWS,
+    services::ROWS,
+    text::ROWS,
+    wrappers::ROWS,
+];

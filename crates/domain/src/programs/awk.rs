@@ -1,0 +1,30 @@
+//! The marks of an awk program that does more than print. The program is not parsed.
+
+use super::ScriptAction;
+
+pub(super) fn actions(script: &str) -> Vec<ScriptAction<'_>> {
+    let printed =
+        script.split("print").skip(1).map(|rest| rest.split([';', '}', '\n']).next().unwrap_or(rest));
+    let redirects: Vec<&str> =
+        printed.filter_map(|statement| statement.rsplit_once('>')).map(|(_, target)| target.trim()).collect();
+    // In `> prefix "name"`, the prefix may be empty.
+    let files = redirects.iter().filter_map(|target| {
+        let (before, file) = target.strip_suffix('"')?.split_once('"')?;
+        (!file.contains('"') && (before.is_empty() || !file.starts_with('/'))).then_some(file)
+    });
+    let pipes = script.contains("| \"")
+        || script.contains("|\"")
+        || (script.contains('|') && script.contains("getline"));
+    let does_more = !redirects.is_empty()
+        || pipes
+        || script.contains("system")
+        || script.contains("@load")
+        || script.contains("@include");
+    let commands = script.split("system(\"").skip(1).filter_map(|rest| Some(rest.split_once("\")")?.0));
+    let commands = commands.filter(|command| !command.contains(['"', '\\'])).map(ScriptAction::MayRun);
+    files
+        .map(ScriptAction::Writes)
+        .chain(commands)
+        .chain(does_more.then_some(ScriptAction::Unknown))
+        .collect()
+}

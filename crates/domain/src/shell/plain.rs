@@ -1,0 +1,84 @@
+//! Programs that wrap nothing, though their options and inline scripts may still run commands.
+
+use super::command::Run;
+use super::field::Field;
+use super::operands::Operands;
+use super::roles;
+use super::shells::ChildShell;
+use super::state::State;
+use super::walker::Walker;
+use crate::access::{CommandAccess, Direction, Reach, Shape, UNKNOWN};
+use crate::limits::WORK_PER_WORD;
+use crate::path::Usage;
+use crate::programs::{Invocation, Role, Runs, ScriptAction};
+
+impl Walker<'_> {
+    pub(super) fn plain_program(
+        &mut self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        mut access: CommandAccess,
+        state: &State,
+    ) {
+        let inner = self.operands(run.fields, invocation, &mut access.words, Operands::All, state);
+        self.environment(run, invocation, &mut access, &inner);
+        let others = invocation.other_readings(state.option_order());
+        // Only the usual reading says which words are paths, since an allow may match those as absolute.
+        let mut spare_words = if others.readings.is_empty() { Vec::new() } else { access.words.clone() };
+        let own = self.push_command(access, run.span());
+        let outer = self.context.wrapper.replace(own);
+        self.inner_commands(run.fields, invocation, &inner);
+        for reading in &others.readings {
+            if !self.budget.spend(run.fields.iter().map(|word| word.value.len() + WORK_PER_WORD).sum()) {
+                break;
+            }
+            let inner = self.operands(run.fields, reading, &mut spare_words, Operands::All, state);
+            self.inner_commands(run.fields, reading, &inner);
+        }
+        if others.are_cut_short {
+            self.unreadable(run.span(), "too many options that are not known");
+        }
+        self.context.wrapper = outer;
+    }
+
+    fn inner_commands(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
+        self.option_scripts(fields, invocation, state);
+        match invocation.program().map(|program| program.runs) {
+            Some(Runs::Finder) => self.finder(fields, invocation, state),
+            Some(Runs::Sed | Runs::Awk) => self.inline_script(fields, invocation, state),
+            Some(Runs::EachAsScript) => {
+                invocation.operands().for_each(|at| self.possible_script(&fields[at], state));
+            }
+            _ => self.search_filters(fields, invocation, state),
+        }
+    }
+
+    fn possible_script(&mut self, script: &Field, state: &State) {
+        self.tentatively(|walker| walker.child_script(script, &[], ChildShell::Sh, state));
+    }
+
+    fn inline_script(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
+        let Some(script) = roles::inline_script(fields, invocation) else { return };
+        for action in invocation.script_actions(&script.value) {
+            match action {
+                ScriptAction::Reads(file) => drop(self.operand(&script.with_value(file), Role::Read, state)),
+                ScriptAction::Writes(file) => {
+                    drop(self.operand(&script.with_value(file), Role::Write, state))
+                }
+                ScriptAction::Runs(Some(command)) => {
+                    self.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
+                }
+                ScriptAction::MayRun(command) => self.possible_script(&script.with_value(command), state),
+                ScriptAction::Runs(None) => {
+                    self.unreadable(script.span, "a sed script that runs computed text")
+                }
+                // This meets a rule against all writing, and no other.
+                ScriptAction::Unknown => {
+                    let somewhere = Field { span: script.span, ..Field::unknown(Shape::Number) };
+                    let usage = Usage::new(Direction::Write, Reach::Entry);
+                    self.path(&somewhere, usage, UNKNOWN.encode_utf8(&mut [0; 4]), state.glob);
+                }
+            }
+        }
+    }
+}
