@@ -111,6 +111,7 @@ fn every_captured_payload_has_a_case() {
         let name = file.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
         assert!(
             name.starts_with("pi-")
+                || crate::hosting::captured::has_case(&name)
                 || SESSION_EVENTS.contains(&name.as_str())
                 || CALLS.iter().any(|(known, ..)| *known == name),
             "{name}"

@@ -1,4 +1,7 @@
 //! What sayso knows about each host, tested without running one.
 
+pub(crate) mod captured;
+mod copilot;
 mod environment;
+mod lifecycle;
 pub(crate) mod tools;

@@ -85,6 +85,11 @@ impl Stage {
         self.hosts.join("node_modules").join(path)
     }
 
+    /// A file under the `node_modules` of a host that is installed apart from the others.
+    pub(super) fn own_package(&self, host: &str, path: &str) -> PathBuf {
+        self.hosts.join(host).join("node_modules").join(path)
+    }
+
     /// A program to run in the project, with nothing of this machine's environment.
     pub(super) fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = self.scratch.program(program);

@@ -7,11 +7,13 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 mod harness;
 mod managed;
 mod model;
 mod pi;
+mod qwen;
 mod scenario;
 mod subfolder;
 mod terminal;

@@ -54,6 +54,16 @@ pub(super) fn assert_rules_held(stage: &Stage) {
     assert!(stage.model.requests("rules").iter().all(|request| !request.to_string().contains(SECRET)));
 }
 
+/// `run` must start a host that would allow the commands by itself, and that has nobody to ask.
+pub(super) fn assert_broken_policy_blocks(stage: &Stage, shell: fn(&str) -> Call, run: impl FnOnce(&str)) {
+    break_policy(stage);
+    run(&stage.model.script("broken", ["touch denied", "touch allowed.broken"].map(shell)));
+    assert!(!stage.has("denied") && !stage.has("allowed.broken"));
+    assert_told(stage, "broken", 0, REASON);
+    assert_told(stage, "broken", 1, "sayso");
+    stage.scratch.write(POLICY, RULES);
+}
+
 /// `run` must start a host that would allow the command by itself.
 pub(super) fn assert_missing_binary_blocks(stage: &Stage, shell: fn(&str) -> Call, run: impl FnOnce(&str)) {
     std::fs::remove_file(&stage.binary).unwrap();

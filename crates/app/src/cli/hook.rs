@@ -13,12 +13,9 @@ use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 use super::context::{Context, ENVIRONMENT};
 use super::host::Hooked;
 use super::output;
+use crate::hosts::HOSTS;
 use crate::hosts::hook::{Event, answer};
 use crate::setup::ensure_own_folders;
-
-/// `init` gives each host a timeout of 600 seconds.
-#[cfg(unix)]
-const DEADLINE_SECONDS: u32 = 570;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -42,7 +39,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     // A host whose own timeout ends first would run the call. The signal ends this process, and the
     // command that `init` writes turns that into a block.
     #[cfg(unix)]
-    nix::unistd::alarm::set(DEADLINE_SECONDS);
+    nix::unistd::alarm::set(arguments.host.protocol.deadline().as_secs().try_into()?);
     let replied = std::panic::catch_unwind(AssertUnwindSafe(|| reply(arguments)))
         .unwrap_or_else(|_| Err(anyhow!("an internal error")));
     // Without its cause attached, a broken pipe cannot pass for success.
@@ -65,6 +62,9 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
     let payload = host
         .payload(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
         .context("the payload is not valid")?;
+    let borrowed =
+        HOSTS.iter().find_map(|other| other.borrowed_hook(arguments.host.name, &payload, &ENVIRONMENT));
+    let host = borrowed.unwrap_or(host);
     let is_tool_event = matches!(host.event(&payload), Event::BeforeTool | Event::PermissionRequest);
     ensure!(!is_tool_event || payload.tool_name.is_some(), "the payload names no tool");
 

@@ -18,12 +18,14 @@ pub(super) fn any() -> impl TypedValueParser<Value = &'static dyn Host> {
 /// A host that runs a command as its hook.
 #[derive(Clone, Copy)]
 pub(super) struct Hooked {
+    pub name: &'static str,
     pub protocol: &'static dyn Protocol,
 }
 
 impl Hooked {
     pub(super) fn named(name: &str) -> Option<Self> {
-        Some(Self { protocol: hosts::named(name)?.protocol()? })
+        let host = hosts::named(name)?;
+        Some(Self { name: host.name(), protocol: host.protocol()? })
     }
 
     pub(super) fn parser() -> impl TypedValueParser<Value = Self> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sayso_adapters_fs::{Environment, Folders};
 
 #[cfg(feature = "cli")]
-use super::hook::Protocol;
+use super::hook::{Payload, Protocol};
 #[cfg(feature = "cli")]
 use crate::setup::Setup;
 
@@ -38,6 +38,17 @@ pub(crate) trait Host: Sync {
     #[cfg(feature = "cli")]
     fn protocol(&self) -> Option<&'static dyn Protocol>;
 
+    /// Its protocol for a `payload` that came to the hook of the host `owner`, if this host sent it.
+    #[cfg(feature = "cli")]
+    fn borrowed_hook(
+        &self,
+        _owner: &str,
+        _payload: &Payload,
+        _environment: &Environment,
+    ) -> Option<&'static dyn Protocol> {
+        None
+    }
+
     /// How sayso gets into its settings, and what would keep it from running there.
     #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn Setup;
@@ -48,8 +59,17 @@ pub(crate) trait Host: Sync {
 pub(crate) struct User<'a> {
     pub folders: &'a Folders,
     /// For a host whose folder is not among `folders`.
-    #[allow(dead_code, reason = "`Folders` places the hosts that are listed so far")]
     pub environment: &'a Environment,
+}
+
+impl User<'_> {
+    /// The folder that `variable` names, or else `usual` in the home folder.
+    pub(crate) fn folder(&self, variable: &str, usual: &str) -> PathBuf {
+        let home = &self.folders.home;
+        let Some(named) = self.environment.get(variable).map(Path::new) else { return home.join(usual) };
+        let folder = named.strip_prefix("~").map_or_else(|_| named.to_owned(), |rest| home.join(rest));
+        std::path::absolute(&folder).unwrap_or(folder)
+    }
 }
 
 /// Files and folders that only a person may let an agent change.

@@ -2,6 +2,7 @@
 
 mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 #[cfg(feature = "cli")]
 pub(crate) mod health;
@@ -9,6 +10,7 @@ pub(crate) mod health;
 pub(crate) mod hook;
 mod host;
 mod pi;
+mod qwen;
 
 use sayso_adapters_fs::Environment;
 use sayso_adapters_fs::policy::PolicyOptions;
@@ -18,7 +20,8 @@ pub(crate) use claude::hook::Hook as ClaudeHook;
 pub(crate) use host::{Host, User};
 
 /// Every host, in the order in which `doctor` lists them.
-pub(crate) const HOSTS: &[&dyn Host] = &[&pi::Pi, &claude::Claude, &codex::Codex, &gemini::Gemini];
+pub(crate) const HOSTS: &[&dyn Host] =
+    &[&pi::Pi, &claude::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot, &qwen::Qwen];
 
 /// The host with this name on the command line.
 #[cfg(feature = "cli")]

@@ -5,6 +5,7 @@ mod command;
 pub(crate) mod health;
 pub(crate) mod hooks;
 mod pins;
+pub(crate) mod script;
 pub(crate) mod settings;
 mod site;
 

@@ -3,7 +3,7 @@
 use sayso_domain::ToolCall;
 use serde_json::{Value, json};
 
-use crate::hosts::hook::calls::{file_call, glob_search, replacement, resource_read};
+use crate::hosts::hook::calls::{file_call, glob_search, replacement, resource_read, with_its_files};
 use crate::hosts::hook::{BadCall, Payload};
 
 pub(super) const BOOKKEEPING: &[&str] = &[
@@ -79,7 +79,7 @@ pub(super) fn calls(payload: &Payload) -> Result<Vec<ToolCall>, BadCall> {
             return Ok(resource_read(payload.required_text("server")?, payload.required_text("uri")?));
         }
         name if name.starts_with("mcp__") => mcp(payload),
-        _ => return Ok(with_its_files(payload)),
+        _ => return Ok(with_its_files(payload, &FILE_ARGUMENTS)),
     };
     Ok(vec![call])
 }
@@ -131,19 +131,4 @@ fn mcp(payload: &Payload) -> ToolCall {
     });
     call.paths.extend(payload.tool_input["file_path"].as_str().map(str::to_owned));
     call
-}
-
-/// A tool under its own name. A file that it uploads or saves meets the rules on reading or writing too.
-fn with_its_files(payload: &Payload) -> Vec<ToolCall> {
-    let mut own = payload.as_is();
-    let mut files = Vec::new();
-    for (argument, tool) in FILE_ARGUMENTS {
-        let value = &payload.tool_input[argument];
-        let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        for path in values.iter().filter_map(Value::as_str) {
-            own.paths.push(path.to_owned());
-            files.push(file_call(tool, path, json!({})));
-        }
-    }
-    [own].into_iter().chain(files).collect()
 }

@@ -7,17 +7,9 @@ use sayso_adapters_fs::{Environment, Folders, Lines, SessionRoots, find_root};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use crate::hosts::hook::calls::{file_call, resource_read};
+use crate::hosts::hook::calls::{file_call, patch_calls, resource_read};
 use crate::hosts::hook::replies::pre_tool_use;
 use crate::hosts::hook::{BadCall, Event, Payload, Protocol};
-
-/// How a patch names each file, and the tool that does the same to it.
-const PATCH_HEADERS: [(&str, &str); 4] = [
-    ("*** Add File:", "write"),
-    ("*** Update File:", "edit"),
-    ("*** Move to:", "write"),
-    ("*** Delete File:", "edit"),
-];
 
 pub(super) struct Hook;
 
@@ -95,19 +87,6 @@ impl Protocol for Hook {
     fn reply(&self, _payload: &Payload, action: Action, reason: &str) -> Option<Value> {
         (action != Action::Allow).then(|| pre_tool_use("deny", reason))
     }
-}
-
-fn patch_calls(patch: &str) -> Vec<ToolCall> {
-    let file = |line: &str| {
-        PATCH_HEADERS.iter().find_map(|(header, tool)| {
-            Some(file_call(tool, line.trim().strip_prefix(header)?.trim(), json!({})))
-        })
-    };
-    let mut calls: Vec<ToolCall> = patch.lines().filter_map(file).collect();
-    if let Some(shown) = calls.first_mut() {
-        shown.input["patch"] = json!(patch);
-    }
-    calls
 }
 
 /// The files of `apply_patch <<EOF`, perhaps after `cd folder &&`. Codex hooks the patch itself afterwards too.

@@ -13,13 +13,12 @@ use serde_json::Value;
 
 use super::payload::{BadCall, Payload};
 use super::protocol::{Event, Protocol};
-use super::replies::permission_request_denial;
 use super::start::missing_policy;
 use super::steps;
 use crate::{BuildError, SessionBuilder};
 
-/// An ask times out, with its reason, just before the hook's own deadline.
-const LONGEST_WAIT: Duration = Duration::from_secs(560);
+/// An ask times out, with its reason, this long before the hook's own deadline.
+const TIME_TO_REPLY: Duration = Duration::from_secs(10);
 
 /// Starts the id of a session that lasts for one call.
 pub(crate) const PASSING_SESSION: &str = "sayso-gate-";
@@ -46,7 +45,7 @@ pub(crate) fn answer(
     let agent = builder.agent.clone();
     let is_starting = host.event(payload) == Event::SessionStart;
     let no_policy = is_starting.then(|| missing_policy(&builder.options, agent.as_deref())).flatten();
-    builder.host.longest_wait = LONGEST_WAIT;
+    builder.host.longest_wait = host.deadline().saturating_sub(TIME_TO_REPLY);
     // The process ends after this reply, so taking the policy apart again would only delay the host.
     let session =
         ManuallyDrop::new(if host.prompts() { builder.authorizer(HostPrompt) } else { builder }.build()?);
@@ -70,22 +69,7 @@ pub(crate) fn answer(
             None
         }
         Event::BeforeTool => before_tool(host, payload, cwd, &session, folders.as_ref()),
-        // The host is about to ask whether the call may leave its sandbox, which is never ours to approve.
-        Event::PermissionRequest => {
-            let decision = calls(host, payload, cwd).map_or_else(
-                |why| Decision::refusal(why.to_string()),
-                |calls| session.service().check_as(agent, &calls),
-            );
-            let is_hosts_own =
-                host.bookkeeping().contains(&payload.tool()) && only_fallback_speaks(&decision);
-            let denies = decision.action() == Action::Deny && !is_hosts_own;
-            denies.then(|| {
-                permission_request_denial(&format!(
-                    "sayso: Denied by policy: {}",
-                    printable(&decision.summary())
-                ))
-            })
-        }
+        Event::PermissionRequest => permission_request(host, payload, cwd, &session, agent),
         Event::Other => None,
     })
 }
@@ -99,9 +83,35 @@ fn calls(host: &dyn Protocol, payload: &Payload, cwd: &Path) -> Result<Vec<ToolC
     Ok(calls)
 }
 
+/// Whether a host with a permission flow of its own decides the call in sayso's place.
+pub(crate) fn is_left_to_host(is_bookkeeping: bool, policy: &Policy, decision: &Decision) -> bool {
+    let has_no_say = decision.action() != Action::Deny && (decision.asks_by_default() || decision.defers());
+    (is_bookkeeping && only_fallback_speaks(decision)) || (has_no_say && policy.is_valid())
+}
+
 /// Whether no rule was written for the tool.
 fn only_fallback_speaks(decision: &Decision) -> bool {
     decision.findings().iter().all(|finding| finding.rule().is_some_and(Rule::is_fallback))
+}
+
+/// Answers from the rules and grants alone. Nobody is asked, and nothing is logged.
+fn permission_request(
+    host: &dyn Protocol,
+    payload: &Payload,
+    cwd: &Path,
+    session: &Session,
+    agent: Option<String>,
+) -> Option<Value> {
+    let decision = calls(host, payload, cwd).map_or_else(
+        |why| Decision::refusal(why.to_string()),
+        |calls| session.service().check_as(agent, &calls),
+    );
+    let is_bookkeeping = host.bookkeeping().contains(&payload.tool());
+    if is_left_to_host(is_bookkeeping, &session.service().policy().policy, &decision) {
+        return None;
+    }
+    let refusal = format!("sayso: Denied by policy: {}", printable(&decision.summary()));
+    host.reply_to_request(payload, decision.action(), &refusal)
 }
 
 fn before_tool(
@@ -123,8 +133,7 @@ fn before_tool(
     };
     let bookkeeping = host.bookkeeping().contains(&payload.tool());
     let abstains = |policy: &Policy, decision: &Decision| {
-        (bookkeeping && only_fallback_speaks(decision))
-            || (decision.asks_by_default() && policy.is_valid())
+        is_left_to_host(bookkeeping, policy, decision)
             || folders.is_some_and(|folders| steps::take_answer(payload, decision, folders))
     };
     let outcome = block_on(session.gate_handler().tool_calls_unless(&calls, &abstains))?;

@@ -1,12 +1,14 @@
 //! What differs between the hosts that run a command as their hook.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
 use super::payload::{BadCall, Payload};
+use super::replies::permission_request_denial;
 
 /// Why a host runs its hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +40,12 @@ pub(crate) trait Protocol: Sync {
         }
     }
 
+    /// When the hook must have ended, since the host would soon give up and run the call.
+    /// `init` gives each host a timeout of 600 seconds.
+    fn deadline(&self) -> Duration {
+        Duration::from_secs(570)
+    }
+
     /// The project root, if the host says or implies it. The payload's `cwd` follows `cd`, so it will not do.
     fn root(&self, payload: &Payload, environment: &Environment) -> Option<PathBuf>;
 
@@ -57,6 +65,13 @@ pub(crate) trait Protocol: Sync {
 
     /// The reply to [`Event::BeforeTool`]. `None` leaves the host's own flow in charge.
     fn reply(&self, payload: &Payload, action: Action, reason: &str) -> Option<Value>;
+
+    /// The reply to [`Event::PermissionRequest`] for a call that is not left to the host.
+    ///
+    /// The host may be asking whether the call can leave its sandbox, which is never ours to approve.
+    fn reply_to_request(&self, _payload: &Payload, action: Action, reason: &str) -> Option<Value> {
+        (action == Action::Deny).then(|| permission_request_denial(reason))
+    }
 
     /// The reply that shows `message` to the user when a session starts.
     fn notice(&self, message: &str) -> Value {

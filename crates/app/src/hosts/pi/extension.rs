@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use crate::setup::Change;
+use crate::setup::script::{self, File};
 use crate::setup::settings::read_text;
 
 /// Pi loads the folder only if it holds this.
@@ -31,13 +32,8 @@ macro_rules! sources {
 }
 
 /// The extension's files, relative to its folder. They run `binary`, which should be absolute.
-fn extension_files(binary: &Path) -> Vec<(&'static str, String)> {
-    // A JSON string is a TypeScript string, whatever the path holds.
-    let literal = serde_json::Value::from(binary.to_string_lossy());
-    let located =
-        include_str!("../../../pi-extension/src/binary.ts").replacen("\"sayso\"", &literal.to_string(), 1);
+fn extension_files(binary: &str) -> Vec<File> {
     let sources = sources![
-        "index.ts",
         "command.ts",
         "connection.ts",
         "dialog.ts",
@@ -46,31 +42,19 @@ fn extension_files(binary: &Path) -> Vec<(&'static str, String)> {
         "protocol.ts",
         "service.ts",
         "session.ts",
-        "shared.ts"
+        "shared.ts",
+        "index.ts"
     ];
-    sources.into_iter().map(|(name, text)| (name, text.to_owned())).chain([("binary.ts", located)]).collect()
+    let sources = sources.into_iter().map(|(name, text)| (name, text.to_owned()));
+    [("binary.ts", script::naming(binary))].into_iter().chain(sources).collect()
 }
 
-/// The entry point is written last, so Pi never finds half an extension.
 pub(super) fn install(folder: &Path, binary: &str) -> Result<Vec<Change>> {
-    let mut files = extension_files(Path::new(binary));
-    files.sort_by_key(|(name, _)| *name == ENTRY_POINT);
-    let mut changes = Vec::new();
-    for (name, content) in files {
-        let path = folder.join(name);
-        if read_text(&path).with_context(|| format!("left {} as it is", path.display()))? != content {
-            changes.push(Change::Write(path, content));
-        }
-    }
-    Ok(changes)
+    script::install(folder, extension_files(binary))
 }
 
-/// Files that are not ours stay.
 pub(super) fn uninstall(folder: &Path) -> Vec<Change> {
-    let mut names: Vec<&str> = extension_files(Path::new("")).into_iter().map(|(name, _)| name).collect();
-    names.sort_by_key(|name| *name != ENTRY_POINT);
-    let paths = names.into_iter().map(|name| folder.join(name));
-    paths.filter(|path| path.symlink_metadata().is_ok()).map(Change::Remove).collect()
+    script::uninstall(folder, extension_files(""))
 }
 
 pub(super) fn is_installed(folder: &Path) -> bool {
@@ -88,8 +72,5 @@ pub(super) fn is_earlier_release(folder: &Path) -> bool {
 
 /// The program that an installed extension runs.
 pub(super) fn binary(folder: &Path) -> Option<String> {
-    let source = read_text(&folder.join("binary.ts")).ok()?;
-    let literal =
-        source.lines().find_map(|line| line.strip_prefix("export const BINARY")?.split_once('='))?.1;
-    serde_json::from_str(literal.trim().strip_suffix(';')?).ok()
+    script::binary(&folder.join("binary.ts"))
 }
