@@ -8,7 +8,9 @@ use futures::channel::oneshot;
 use futures::executor::block_on;
 use sayso::adapters_fs::{Environment, FileMailbox};
 use sayso::authority::memory::MemoryMailbox;
+#[allow(deprecated, reason = "programs still use them")]
 use sayso::authority::ports::{Inbox, Outbox};
+use sayso::authority::transport::contract;
 use sayso::authority::{Decider, Preview};
 use sayso::{
     Answer, Ask, Grant, Lifetime, PortError, Preferences, Prompter, Remember, Resolution, Ruling,
@@ -31,6 +33,7 @@ fn rich_ask() -> Ask {
 }
 
 /// `rival` is a second server on the same mailbox.
+#[allow(deprecated, reason = "programs still use them")]
 fn keeps_the_contract(mailbox: &(impl Inbox + Outbox), rival: &impl Inbox) {
     let (ask, address) = (rich_ask(), "a parent/../é");
     assert!(!mailbox.is_served(address));
@@ -81,6 +84,7 @@ fn keeps_the_contract(mailbox: &(impl Inbox + Outbox), rival: &impl Inbox) {
 fn the_memory_mailbox_keeps_the_contract() {
     let mailbox = MemoryMailbox::default();
     keeps_the_contract(&mailbox, &mailbox);
+    block_on(contract::check(&mailbox, [&mailbox, &mailbox])).unwrap();
 }
 
 #[test]
@@ -88,6 +92,7 @@ fn the_file_mailbox_keeps_the_contract() {
     let scratch = Scratch::new();
     let [mailbox, rival] = [(); 2].map(|()| FileMailbox::new(vec![scratch.root.join("mailbox")], Vec::new()));
     keeps_the_contract(&mailbox, &rival);
+    block_on(contract::check(&mailbox, [&mailbox, &rival])).unwrap();
 }
 
 type Prompt = (Ask, oneshot::Sender<Answer>);

@@ -2,16 +2,19 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use sayso_authority::ports::{AskRegister, PortError};
+use sayso_authority::wire::WireGrant;
 use sayso_authority::{Ask, Preview};
-use sayso_domain::{Grant, Target, surface};
+use sayso_domain::{Grant, Secrets, Target, surface};
 use serde::{Deserialize, Serialize};
 
 use crate::files::{VersionedFile, is_plain_name, modified_within, sweep, write_private};
-use crate::grants::{DAY, WireGrant};
-use crate::log::mask;
 use crate::trust::digest;
+
+/// How long a kept ask or an unused approval lasts.
+const DAY: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -126,13 +129,17 @@ impl AskRegister for FileAsks {
         if ask.id.ends_with('0') {
             sweep(&self.asks, DAY);
         }
+        let secrets = Secrets::default().and_in(&ask.subject);
+        // A grant that holds a secret is no use masked, so such a call can only be approved once.
+        let holds_secret = ask.grants.iter().any(|grant| secrets.mask_grant(grant) != *grant);
+        let grants: &[Grant] = if holds_secret { &[] } else { &ask.grants };
         let stored = Stored {
             session: ask.requester.session.clone(),
             root: ask.requester.root.clone(),
             tool: ask.tool.clone(),
-            subject: mask(&ask.subject).into_owned(),
+            subject: secrets.mask(&ask.subject).into_owned(),
             fingerprint: if ask.identity.is_empty() { shown_call(ask) } else { ask.identity.clone() },
-            grants: ask.grants.iter().map(WireGrant::from).collect(),
+            grants: grants.iter().map(WireGrant::from).collect(),
         };
         self.file(&ask.id).write(&stored).map_err(PortError::new)
     }

@@ -148,8 +148,21 @@ impl VersionedFile {
         &self,
         change: impl FnOnce(&mut T) -> R,
     ) -> io::Result<R> {
-        let lock = open_private_for_append(&self.path.with_extension("lock"))?;
+        let lock = self.lock_file()?;
         lock.file().lock()?;
+        self.update_locked(change)
+    }
+
+    /// The file that a writer locks.
+    pub(crate) fn lock_file(&self) -> io::Result<fs_err::File> {
+        open_private_for_append(&self.path.with_extension("lock"))
+    }
+
+    /// As [`update`](Self::update), for a caller that holds the lock.
+    pub(crate) fn update_locked<T: DeserializeOwned + Serialize + Default, R>(
+        &self,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> io::Result<R> {
         let mut content = self.read()?;
         let result = change(&mut content);
         let temporary = temporary_beside(

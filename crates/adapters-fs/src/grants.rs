@@ -1,40 +1,25 @@
 //! The grant store: `grants.json` in the state folder.
 
+use std::future::ready;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::BoxFuture;
+use futures::stream::BoxStream;
 use sayso_authority::Owner;
 use sayso_authority::ports::{GrantStore, PortError};
+use sayso_authority::wire::WireGrant;
 use sayso_domain::Grant;
 use serde::{Deserialize, Serialize};
 
 use crate::files::VersionedFile;
-use crate::system::{millis, now};
+use crate::inputs::Inputs;
+use crate::same_projects;
+use crate::system::{millis, now, watch};
 use crate::trust::digest;
-
-/// How long a session grant, a kept ask or an unused approval lasts.
-pub(crate) const DAY: Duration = Duration::from_secs(24 * 3600);
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct WireGrant {
-    surface: String,
-    pattern: String,
-    #[serde(default)]
-    exact: bool,
-}
-
-impl From<&Grant> for WireGrant {
-    fn from(grant: &Grant) -> Self {
-        Self { surface: grant.surface.clone(), pattern: grant.pattern.clone(), exact: grant.exact }
-    }
-}
-
-impl From<WireGrant> for Grant {
-    fn from(WireGrant { surface, pattern, exact }: WireGrant) -> Self {
-        if exact { Self::exact(surface, pattern) } else { Self::new(surface, pattern) }
-    }
-}
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "for", rename_all = "lowercase")]
@@ -73,8 +58,7 @@ pub struct SavedGrant {
 
 impl Record {
     fn is_current(&self) -> bool {
-        !matches!(self.owner, WireOwner::Session { .. })
-            || now() < Duration::from_millis(self.created_at).saturating_add(DAY)
+        !self.owner().has_lapsed(Duration::from_millis(self.created_at), now())
     }
 
     fn owner(&self) -> Owner {
@@ -131,42 +115,110 @@ impl FileGrants {
     }
 }
 
+/// A change to the store.
+enum Edit {
+    Add { owner: WireOwner, grants: Vec<WireGrant> },
+    Clear(Vec<Owner>),
+}
+
+impl Edit {
+    fn apply(self, stored: &mut Stored) {
+        let records = &mut stored.grants;
+        records.retain(Record::is_current);
+        match self {
+            Self::Add { owner, grants } => {
+                for grant in grants {
+                    if !records.iter().any(|record| record.owner == owner && record.grant == grant) {
+                        records.push(Record { owner: owner.clone(), grant, created_at: millis(now()) });
+                    }
+                }
+            }
+            Self::Clear(owners) => records.retain(|record| !owners.contains(&record.owner())),
+        }
+    }
+}
+
+impl FileGrants {
+    fn addition(owner: &Owner, grants: &[Grant]) -> Result<Option<Edit>, PortError> {
+        let owner = match aliases(owner).swap_remove(0) {
+            Owner::Session(session) => WireOwner::Session { session },
+            Owner::Project(root) => WireOwner::Project { root },
+            Owner::User => WireOwner::Always,
+            other => return Err(PortError::new(format!("a grant cannot be stored for {other:?}"))),
+        };
+        let grants: Vec<WireGrant> = grants.iter().map(WireGrant::from).collect();
+        Ok((!grants.is_empty()).then_some(Edit::Add { owner, grants }))
+    }
+
+    fn clearing(&self, owner: &Owner) -> Result<Option<Edit>, PortError> {
+        let has_grants = !self.grants(std::slice::from_ref(owner))?.is_empty();
+        Ok(has_grants.then(|| Edit::Clear(aliases(owner))))
+    }
+
+    /// Waits for the store's lock.
+    fn make(&self, edit: Option<Edit>) -> Result<(), PortError> {
+        let Some(edit) = edit else { return Ok(()) };
+        self.file.update(|stored| edit.apply(stored)).map_err(PortError::new)
+    }
+
+    /// Makes the edit at once if the lock is free, and else on a thread that waits for it.
+    fn start(&self, edit: Option<Edit>) -> Result<BoxFuture<'static, Result<(), PortError>>, PortError> {
+        let Some(edit) = edit else { return Ok(ready(Ok(())).boxed()) };
+        let lock = self.file.lock_file().map_err(PortError::new)?;
+        if lock.file().try_lock().is_ok() {
+            return Ok(
+                ready(self.file.update_locked(|stored| edit.apply(stored)).map_err(PortError::new)).boxed()
+            );
+        }
+        let store = self.clone();
+        let (done, result) = oneshot::channel();
+        std::thread::Builder::new()
+            .spawn(move || done.send(store.make(Some(edit))))
+            .map_err(PortError::new)?;
+        Ok(result.map(|result| result.map_err(PortError::new)?).boxed())
+    }
+}
+
+/// The owners whose grants count as those of `owner`. New ones are kept under the first.
+fn aliases(owner: &Owner) -> Vec<Owner> {
+    match owner {
+        Owner::Project(root) => same_projects(root).into_iter().map(Owner::Project).collect(),
+        other => vec![other.clone()],
+    }
+}
+
 impl GrantStore for FileGrants {
     fn grants(&self, owners: &[Owner]) -> Result<Vec<Grant>, PortError> {
-        Ok(self
-            .current()
-            .map_err(PortError::new)?
+        let owners: Vec<Owner> = owners.iter().flat_map(aliases).collect();
+        let records = self.current().map_err(PortError::new)?;
+        Ok(records
             .filter(|record| owners.contains(&record.owner()))
             .map(|record| record.grant.into())
             .collect())
     }
 
     fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
-        let known = self.grants(std::slice::from_ref(owner))?;
-        if grants.iter().all(|grant| known.contains(grant)) {
-            return Ok(());
-        }
-        let wire_owner = match owner.clone() {
-            Owner::Session(session) => WireOwner::Session { session },
-            Owner::Project(root) => WireOwner::Project { root },
-            Owner::User => WireOwner::Always,
-            other => return Err(PortError::new(format!("a grant cannot be stored for {other:?}"))),
-        };
-        let add = |stored: &mut Stored| {
-            stored.grants.retain(|record| {
-                record.is_current()
-                    && !(record.owner == wire_owner && grants.contains(&record.grant.clone().into()))
-            });
-            stored.grants.extend(grants.iter().map(|grant| Record {
-                owner: wire_owner.clone(),
-                grant: grant.into(),
-                created_at: millis(now()),
-            }));
-        };
-        self.file.update(add).map_err(PortError::new)
+        self.make(Self::addition(owner, grants)?)
     }
 
     fn clear(&self, owner: &Owner) -> Result<(), PortError> {
-        self.revoke(|saved| saved.owner == *owner).map(drop).map_err(PortError::new)
+        self.make(self.clearing(owner)?)
+    }
+
+    fn start_saving(&self, owner: &Owner, grants: &[Grant]) -> BoxFuture<'static, Result<(), PortError>> {
+        let started = Self::addition(owner, grants).and_then(|edit| self.start(edit));
+        async { started?.await }.boxed()
+    }
+
+    fn start_clearing(&self, owner: &Owner) -> BoxFuture<'static, Result<(), PortError>> {
+        let started = self.clearing(owner).and_then(|edit| self.start(edit));
+        async { started?.await }.boxed()
+    }
+
+    fn changes(&self) -> Option<BoxStream<'static, ()>> {
+        let path = self.file.path.clone();
+        let look = move || Inputs::default().look(&path);
+        let mut known = look();
+        Some(watch::when(move || std::mem::replace(&mut known, look()) != known))
     }
 }

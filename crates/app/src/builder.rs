@@ -8,10 +8,15 @@ use sayso_adapters_fs::policy::{GlobalPolicy, PolicyOptions, Preset};
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::memory::{MemoryGrants, MemoryMailbox};
 use sayso_authority::ports::{
-    Clock, GrantStore, Inbox, Observer, Outbox, PolicySource, Prompter, ReviewLog, ToolRegistry,
+    AskRegister, Clock, GrantStore, Observer, PolicySource, Prompter, ReviewLog, ToolRegistry,
 };
-use sayso_authority::{Authorizer, Event, Session, SessionRegistry};
+#[allow(deprecated, reason = "a program may still bring a mailbox")]
+use sayso_authority::ports::{Inbox, Outbox};
+use sayso_authority::transport::Transport;
+use sayso_authority::{Authorizer, Event, HostFlow, Interface, Role, SessionRegistry};
 use sayso_domain::{Diagnostic, PathProbe, Ruleset};
+
+use crate::wiring::stores::Home;
 
 /// Why a session could not be built.
 #[derive(Debug, thiserror::Error)]
@@ -28,24 +33,7 @@ pub enum BuildError {
     NoHome,
 }
 
-/// Who puts asks to a person in this session.
-#[derive(Clone)]
-pub(crate) enum Interface {
-    Prompter(Arc<dyn Prompter>),
-    Authorizer(Arc<dyn Authorizer>),
-}
-
-/// Which mailbox and log a session with the user's folders keeps.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line has the other kinds"))]
-pub(crate) enum Home {
-    State,
-    Pi,
-    /// An inbox serves in both.
-    Both,
-}
-
-/// Builds a [`Session`]. It reads no home folder and no environment unless told to [`discover`](Self::discover) them.
+/// Builds a [`Session`](crate::Session). It reads no home folder and no environment unless told to [`discover`](Self::discover) them.
 ///
 /// Clones share their in-memory mailbox and grants, so a subagent is built from a clone of its parent's builder:
 ///
@@ -83,8 +71,24 @@ pub struct SessionBuilder {
     pub(crate) observers: Vec<Arc<dyn Observer>>,
     pub(crate) registry: Arc<SessionRegistry>,
     pub(crate) ports: Ports,
-    pub(crate) memory: (Arc<MemoryMailbox>, Arc<MemoryGrants>),
+    pub(crate) memory: Memory,
+    pub(crate) unattended: bool,
     pub(crate) host: HostChoices,
+}
+
+/// What the clones of a builder share, unless they use the user's folders.
+#[derive(Clone, Default)]
+pub(crate) struct Memory {
+    pub mailbox: Arc<MemoryMailbox>,
+    pub grants: Arc<MemoryGrants>,
+}
+
+/// What carries asks between sessions.
+#[derive(Clone)]
+#[allow(deprecated, reason = "a program may still bring a mailbox")]
+pub(crate) enum Carrier {
+    Transport(Arc<dyn Transport>),
+    Mailbox { outbox: Arc<dyn Outbox>, inbox: Arc<dyn Inbox> },
 }
 
 /// The ports that the caller has swapped.
@@ -94,7 +98,8 @@ pub(crate) struct Ports {
     pub probe: Option<Arc<dyn PathProbe>>,
     pub clock: Option<Arc<dyn Clock>>,
     pub grants: Option<Arc<dyn GrantStore>>,
-    pub mailbox: Option<(Arc<dyn Outbox>, Arc<dyn Inbox>)>,
+    pub carrier: Option<Carrier>,
+    pub register: Option<Arc<dyn AskRegister>>,
     pub log: Option<Arc<dyn ReviewLog>>,
     pub tools: Option<Arc<dyn ToolRegistry>>,
 }
@@ -105,14 +110,15 @@ pub(crate) struct HostChoices {
     pub home: Home,
     /// Whether invalid policy text is an error. A host goes on, and fails closed.
     pub rejects_invalid_text: bool,
-    /// The longest that a forwarded ask may wait, which a host's own timeout bounds.
+    /// The longest that an ask may wait, which a host's own timeout bounds.
     pub longest_wait: Duration,
     /// Pi's folder for this session, which can show that it is a subagent.
     pub session_folder: Option<PathBuf>,
-    /// Further addresses to serve.
-    pub also_serves: Vec<String>,
-    /// Whether the session is itself an inbox, and so never forwards to one.
-    pub is_inbox: bool,
+    pub role: Role,
+    /// The program that the agent runs in.
+    pub name: Option<String>,
+    /// That program's own permission flow, if it has one.
+    pub flow: Option<HostFlow>,
 }
 
 impl SessionBuilder {
@@ -129,8 +135,9 @@ impl SessionBuilder {
             rejects_invalid_text: environment.is_none(),
             longest_wait: Duration::MAX,
             session_folder: None,
-            also_serves: Vec::new(),
-            is_inbox: false,
+            role: Role::Agent,
+            name: None,
+            flow: None,
         };
         Self {
             options,
@@ -142,7 +149,8 @@ impl SessionBuilder {
             observers: Vec::new(),
             registry: Arc::default(),
             ports: Ports::default(),
-            memory: Default::default(),
+            memory: Memory::default(),
+            unattended: false,
             host,
         }
     }
@@ -228,6 +236,11 @@ impl SessionBuilder {
         Self { interface: Some(Interface::Authorizer(Arc::new(authorizer))), ..self }
     }
 
+    /// Asks no person. What rules, grants and links leave open is refused at once, and kept for `sayso approve`.
+    pub fn unattended(self) -> Self {
+        Self { unattended: true, ..self }
+    }
+
     /// Calls `observer` for each event.
     pub fn observer(mut self, observer: impl Fn(&Event<'_>) + Send + Sync + 'static) -> Self {
         self.observers.push(Arc::new(observer));
@@ -263,9 +276,23 @@ impl SessionBuilder {
         self
     }
 
-    /// Swaps the mailbox through which sessions reach each other.
+    /// Swaps where unanswered asks are kept, so that a person can approve a retry.
+    pub fn ask_register(mut self, register: Arc<dyn AskRegister>) -> Self {
+        self.ports.register = Some(register);
+        self
+    }
+
+    /// Swaps the transport through which sessions reach each other.
+    pub fn transport(mut self, transport: Arc<dyn Transport>) -> Self {
+        self.ports.carrier = Some(Carrier::Transport(transport));
+        self
+    }
+
+    /// Uses a two-sided mailbox as the transport.
+    #[deprecated(note = "use `transport`")]
+    #[allow(deprecated, reason = "it takes the deprecated ports")]
     pub fn mailbox(mut self, mailbox: Arc<impl Outbox + Inbox + 'static>) -> Self {
-        self.ports.mailbox = Some((Arc::clone(&mailbox) as _, mailbox));
+        self.ports.carrier = Some(Carrier::Mailbox { outbox: Arc::clone(&mailbox) as _, inbox: mailbox });
         self
     }
 
@@ -279,10 +306,5 @@ impl SessionBuilder {
     pub fn tools(mut self, tools: Arc<dyn ToolRegistry>) -> Self {
         self.ports.tools = Some(tools);
         self
-    }
-
-    /// Wires the session. No thread is started, and no file is written.
-    pub fn build(self) -> Result<Session, BuildError> {
-        crate::wiring::wire(self)
     }
 }

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use sayso_domain::{Access, Grant, Span};
 
+use crate::{Answer, Lifetime, Remember};
+
 /// A call that the rules leave to live authority.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,8 +37,10 @@ pub struct Ask {
     pub accesses: Vec<Arc<Access>>,
     /// What a remembered answer would record. If there are none, it can only be allowed once.
     pub grants: Vec<Grant>,
-    /// Whether only a person can answer, and only once: it was raised by the guard or by an invalid file.
+    /// Whether only a person can answer, and only once: the guard, a locked rule or an invalid file raised it.
     pub person_only: bool,
+    /// Whether it is to be put to no person, so that only rules, grants and links can settle it.
+    pub unattended: bool,
     /// What the call would change, or its arguments.
     pub preview: Option<Preview>,
     /// What else the person should know, such as that a policy file is invalid.
@@ -47,6 +51,26 @@ impl Ask {
     /// Whether it comes from another session.
     pub fn is_forwarded(&self) -> bool {
         !self.forwarded_by.is_empty()
+    }
+
+    /// The lifetimes that an answer can be remembered for, the shortest first.
+    pub fn lifetimes(&self) -> Vec<Lifetime> {
+        if self.person_only || self.grants.is_empty() {
+            Vec::new()
+        } else if self.is_forwarded() {
+            vec![Lifetime::Session, Lifetime::WholeSession, Lifetime::Project, Lifetime::Always]
+        } else {
+            vec![Lifetime::Session, Lifetime::Project, Lifetime::Always]
+        }
+    }
+
+    /// The answer that remembers its grants for `lifetime`. `patterns` are a person's edits of them, in order.
+    pub fn remember(&self, lifetime: Lifetime, patterns: &[String]) -> Answer {
+        let edited = |(at, grant): (usize, &Grant)| match patterns.get(at) {
+            Some(pattern) => grant.edited(pattern),
+            None => grant.clone(),
+        };
+        Answer::Remember(Remember::new(lifetime, self.grants.iter().enumerate().map(edited).collect()))
     }
 
     /// One line that says what needs approval, and why.
@@ -73,6 +97,10 @@ pub struct Requester {
     pub root: String,
     /// The folder that the call runs in.
     pub cwd: String,
+    /// The program that the agent runs in.
+    pub host: Option<String>,
+    /// The git branch that is checked out where the call runs. Only an ask has it.
+    pub branch: Option<String>,
 }
 
 /// What raised an ask.
@@ -86,6 +114,17 @@ pub enum AskSource {
     SkillInput,
     /// A read of a skill's files.
     SkillRead,
+}
+
+impl AskSource {
+    /// The word used in messages and logs.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::ToolCall => "tool_call",
+            Self::SkillInput => "skill_input",
+            Self::SkillRead => "skill_read",
+        }
+    }
 }
 
 /// One part of a call that needs approval.
@@ -102,6 +141,8 @@ pub struct AskingPart {
     pub span: Option<Span>,
     /// The pattern of the rule that asks.
     pub pattern: Option<String>,
+    /// The reason that the rule gives.
+    pub reason: Option<String>,
     /// The rule with its file and line, or what stood in for one.
     pub explanation: String,
 }

@@ -85,6 +85,12 @@ impl SessionRegistry {
     }
 }
 
+impl RegisteredChildDetector for SessionRegistry {
+    fn is_registered_child(&self, session: &str) -> bool {
+        self.children.lock().contains_key(session)
+    }
+}
+
 /// Looks in the registry, then at the environment, then at the session's folder.
 pub struct SubagentDetection {
     registry: Arc<SessionRegistry>,
@@ -127,6 +133,6 @@ impl SubagentDetector for SubagentDetection {
 
 impl RegisteredChildDetector for SubagentDetection {
     fn is_registered_child(&self, session: &str) -> bool {
-        self.registry.children.lock().contains_key(session)
+        self.registry.is_registered_child(session)
     }
 }

@@ -1,43 +1,38 @@
 //! Carries an ask to whoever can answer it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use sayso_domain::surface;
 
-use crate::{Ask, Authorizer, Decider, Extensions, Reporter, Ruling, SessionJudge};
+use crate::{Ask, Authorizer, Decider, Extensions, Reporter, Ruling, SessionJudge, Settlement};
 
 /// All that the gate knows about getting an answer.
-#[cfg_attr(feature = "mocks", mockall::automock)]
 #[async_trait]
 pub trait ApprovalRequester: Send + Sync {
     /// Gets `ask` answered, or says why it cannot be. Dropping the future withdraws it.
     async fn request(&self, ask: &Ask) -> Ruling;
+
+    /// As [`request`](Self::request), with the evidence. This is the one that a session calls.
+    async fn settle(&self, ask: &Ask) -> Settlement {
+        self.request(ask).await.into()
+    }
 }
 
 /// Tries the parent, then the chain's links, then this session's own authorizers in order.
 ///
 /// The order is fixed when it is made. Who is alive is found out at each ask.
 pub struct ApprovalEscalator {
-    parent: Option<Arc<dyn Authorizer>>,
-    fallbacks: Vec<Arc<dyn Authorizer>>,
-    extensions: Arc<Extensions>,
-    judge: Arc<SessionJudge>,
-    reporter: Arc<Reporter>,
+    pub(crate) parent: Option<Arc<dyn Authorizer>>,
+    pub(crate) fallbacks: Vec<Arc<dyn Authorizer>>,
+    pub(crate) extensions: Arc<Extensions>,
+    pub(crate) judge: Arc<SessionJudge>,
+    pub(crate) reporter: Arc<Reporter>,
+    pub(crate) unattended: bool,
 }
 
 impl ApprovalEscalator {
-    /// `extensions` holds the links, and `judge` says which of them the policy names.
-    pub fn new(
-        parent: Option<Arc<dyn Authorizer>>,
-        fallbacks: Vec<Arc<dyn Authorizer>>,
-        extensions: Arc<Extensions>,
-        judge: Arc<SessionJudge>,
-        reporter: Arc<Reporter>,
-    ) -> Self {
-        Self { parent, fallbacks, extensions, judge, reporter }
-    }
-
     async fn chain(&self, ask: &Ask) -> Option<Ruling> {
         let on_paths = ask.parts.iter().any(|part| {
             part.surface.starts_with(surface::PATH) || part.surface.starts_with(surface::EXTERNAL)
@@ -60,38 +55,59 @@ impl ApprovalEscalator {
     }
 }
 
-/// The ruling, unless the next authorizer is to be tried.
-async fn attempt(authorizer: &dyn Authorizer, ask: &Ask, causes: &mut Vec<String>) -> Option<Ruling> {
-    match authorizer.authorize(ask).await {
-        Ruling::Defer => None,
-        Ruling::Unavailable(cause) => {
-            // A parent's cause may already say the same of its own session.
-            if !causes.iter().any(|known| known.ends_with(&cause)) {
-                causes.push(cause);
-            }
-            None
+/// Why each authorizer so far could not ask anyone.
+#[derive(Default)]
+struct Causes(Vec<String>);
+
+impl Causes {
+    fn add(&mut self, cause: String) {
+        // A parent's cause may already say the same of its own session.
+        if !self.0.iter().any(|known| known.ends_with(&cause)) {
+            self.0.push(cause);
         }
-        ruling => Some(ruling),
+    }
+
+    /// The settlement, unless the next authorizer is to be tried.
+    async fn attempt(&mut self, authorizer: &dyn Authorizer, ask: &Ask) -> Option<Settlement> {
+        let settlement = authorizer.settle(ask).await;
+        match settlement.ruling {
+            Ruling::Defer => {}
+            Ruling::Unavailable(cause) => self.add(cause),
+            _ => return Some(settlement),
+        }
+        None
     }
 }
 
 #[async_trait]
 impl ApprovalRequester for ApprovalEscalator {
     async fn request(&self, ask: &Ask) -> Ruling {
-        let mut causes = Vec::new();
+        self.settle(ask).await.ruling
+    }
+
+    async fn settle(&self, ask: &Ask) -> Settlement {
+        let mut ask = Cow::Borrowed(ask);
+        if self.unattended {
+            ask.to_mut().unattended = true;
+        }
+        let mut causes = Causes::default();
         if let Some(parent) = &self.parent
-            && let Some(ruling) = attempt(&**parent, ask, &mut causes).await
+            && let Some(settlement) = causes.attempt(&**parent, &ask).await
         {
-            return ruling;
+            return settlement;
         }
-        if let Some(ruling) = self.chain(ask).await {
-            return ruling;
+        if let Some(ruling) = self.chain(&ask).await {
+            return ruling.into();
         }
-        for authorizer in &self.fallbacks {
-            if let Some(ruling) = attempt(&**authorizer, ask, &mut causes).await {
-                return ruling;
+        if ask.unattended {
+            causes.add("the session runs unattended".to_owned());
+        } else {
+            for authorizer in &self.fallbacks {
+                if let Some(settlement) = causes.attempt(&**authorizer, &ask).await {
+                    return settlement;
+                }
             }
         }
-        Ruling::Unavailable(causes.join("; "))
+        Settlement::unavailable(causes.0.join("; "))
     }
 }

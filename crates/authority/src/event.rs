@@ -1,12 +1,13 @@
 //! What a session tells its observers and its review log.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use sayso_domain::ToolCall;
+use sayso_domain::{Decision, ToolCall};
 
-use crate::ports::{Observer, ReviewLog};
-use crate::{Ask, Outcome, Preferences, Requester, Ruling};
+use crate::ports::{Observer, PortError, ReviewLog};
+use crate::{Ask, Outcome, Preferences, Requester, Ruling, Settlement};
 
 /// Something that happened in a session.
 #[derive(Debug, Clone, Copy)]
@@ -51,6 +52,8 @@ pub enum Event<'a> {
         address: &'a str,
         /// What came back, or why nothing did.
         ruling: &'a Ruling,
+        /// The same with its evidence.
+        settlement: &'a Settlement,
     },
     /// Another session's ask was answered here.
     #[non_exhaustive]
@@ -59,9 +62,21 @@ pub enum Event<'a> {
         ask: &'a Ask,
         /// The answer.
         ruling: &'a Ruling,
+        /// The same with its evidence.
+        settlement: &'a Settlement,
     },
     /// Something failed, and the session went on.
     Warning(&'a str),
+    /// A call was left to the host's own permission flow, so it has no outcome here.
+    #[non_exhaustive]
+    LeftToHost {
+        /// The call.
+        call: &'a ToolCall,
+        /// Who made it.
+        requester: &'a Requester,
+        /// What the rules said.
+        decision: &'a Decision,
+    },
 }
 
 /// Passes one session's events to its log and its observers.
@@ -100,10 +115,7 @@ impl Reporter {
     }
 
     pub(crate) fn report(&self, event: &Event<'_>) {
-        let log = self.log.as_ref().filter(|_| self.logs.load(Ordering::Relaxed));
-        if let Some(Err(error)) =
-            log.map(|log| log.record(&self.session, event, self.field_width.load(Ordering::Relaxed)))
-        {
+        if let Err(error) = self.record(event) {
             self.tell(&Event::Warning(&format!("the review log was not written: {error}")));
         }
         self.tell(event);
@@ -113,7 +125,19 @@ impl Reporter {
         self.report(&Event::Warning(message));
     }
 
+    fn record(&self, event: &Event<'_>) -> Result<(), PortError> {
+        let Some(log) = &self.log else { return Ok(()) };
+        if !self.logs.load(Ordering::Relaxed) {
+            return Ok(());
+        }
+        let record = || log.record(&self.session, event, self.field_width.load(Ordering::Relaxed));
+        catch_unwind(AssertUnwindSafe(record)).unwrap_or_else(|_| Err(PortError::new("it panicked")))
+    }
+
+    /// An observer only listens, so its panic must not end a call or the serving of others.
     fn tell(&self, event: &Event<'_>) {
-        self.observers.iter().for_each(|observer| observer.observe(event));
+        for observer in &self.observers {
+            catch_unwind(AssertUnwindSafe(|| observer.observe(event))).ok();
+        }
     }
 }

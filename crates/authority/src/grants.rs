@@ -1,18 +1,15 @@
-//! Remembering answers, and waking the asks that a new grant may settle.
+//! Whom grants belong to, and one session's view of their store.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use sayso_domain::Grant;
+use futures::future::BoxFuture;
+use sayso_domain::{Decision, Grant};
 
-use crate::ports::{Clock, GrantStore, PortError};
-use crate::sync::first;
+use crate::ports::{Clock, GrantStore, PortError, Prompter};
 use crate::{Lifetime, Remember, Reporter, Requester};
 
-/// How often a waiting ask looks for a grant that another process has saved.
-const RECHECK: Duration = Duration::from_millis(500);
-
-/// Whom a grant belongs to.
+/// Whom a grant belongs to. The order runs from the narrowest to the widest.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Owner {
@@ -24,71 +21,94 @@ pub enum Owner {
     User,
 }
 
+impl Owner {
+    /// Whose grants apply to a call that `session` makes in the project at `root`.
+    pub fn applying(session: Option<&str>, root: &str) -> Vec<Self> {
+        let session = session.map(|id| Self::Session(id.to_owned()));
+        session.into_iter().chain([Self::Project(root.to_owned()), Self::User]).collect()
+    }
+
+    /// Who gets a grant for `lifetime` that answers an ask of `session` in the project at `root`.
+    pub fn for_lifetime(lifetime: Lifetime, session: &str, root: &str) -> Self {
+        match lifetime {
+            Lifetime::Session | Lifetime::WholeSession => Self::Session(session.to_owned()),
+            Lifetime::Project => Self::Project(root.to_owned()),
+            Lifetime::Always => Self::User,
+        }
+    }
+
+    /// The lifetime of its grants.
+    pub fn lifetime(&self) -> Lifetime {
+        match self {
+            Self::Session(_) => Lifetime::Session,
+            Self::Project(_) => Lifetime::Project,
+            Self::User => Lifetime::Always,
+        }
+    }
+
+    /// Whether its grant from `created_at` has lapsed by `now`. Not every session says that it has ended, so a
+    /// session's grants last a day at most.
+    pub fn has_lapsed(&self, created_at: Duration, now: Duration) -> bool {
+        const DAY: Duration = Duration::from_secs(24 * 3600);
+        matches!(self, Self::Session(_)) && now >= created_at.saturating_add(DAY)
+    }
+}
+
 /// One session's view of the grant store.
 pub struct GrantKeeper {
-    store: Arc<dyn GrantStore>,
-    clock: Arc<dyn Clock>,
-    reporter: Arc<Reporter>,
-    saved: event_listener::Event,
-    /// Whether this session is an inbox for others, and so holds no grants of its own.
-    is_general_inbox: bool,
+    pub(crate) store: Arc<dyn GrantStore>,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) reporter: Arc<Reporter>,
+    /// The person who is told when a grant cannot be saved.
+    pub(crate) prompter: std::sync::OnceLock<Arc<dyn Prompter>>,
 }
 
 impl GrantKeeper {
-    /// A keeper for the session that `reporter` reports on.
-    pub fn new(store: Arc<dyn GrantStore>, clock: Arc<dyn Clock>, reporter: Arc<Reporter>) -> Self {
-        let is_general_inbox = [crate::GENERAL_INBOX, crate::PRIORITY_INBOX].contains(&reporter.session());
-        Self { store, clock, reporter, saved: event_listener::Event::new(), is_general_inbox }
-    }
-
     fn own(&self) -> Owner {
         Owner::Session(self.reporter.session().to_owned())
     }
 
-    /// What applies to a call of `requester` here. A store that cannot be read grants nothing.
-    pub(crate) fn applying(&self, requester: &Requester) -> Result<Vec<Grant>, PortError> {
-        self.store.grants(&[
-            self.own(),
-            Owner::Session(requester.session.clone()),
-            Owner::Project(requester.root.clone()),
-            Owner::User,
-        ])
+    /// The grants that may settle `asking`, a call of `requester`, in this session.
+    pub(crate) fn applying(
+        &self,
+        requester: &Requester,
+        asking: &Decision,
+    ) -> Result<Vec<(Owner, Grant)>, PortError> {
+        let mut owners = Owner::applying(Some(&requester.session), &requester.root);
+        if requester.session != self.reporter.session() {
+            owners.push(self.own());
+        }
+        self.store.grants_for(&owners, asking)
     }
 
-    /// Saves an answer's grants. The error has been reported.
-    pub(crate) fn remember(&self, requester: &Requester, remember: &Remember) -> Result<(), String> {
+    /// Saves an answer's grants, and says whether the store now has them. A failure has been reported.
+    pub(crate) async fn remember(&self, requester: &Requester, remember: &Remember) -> bool {
         let owner = match remember.lifetime {
-            Lifetime::WholeSession if !self.is_general_inbox => self.own(),
-            Lifetime::Session | Lifetime::WholeSession => Owner::Session(requester.session.clone()),
-            Lifetime::Project => Owner::Project(requester.root.clone()),
-            Lifetime::Always => Owner::User,
+            Lifetime::WholeSession => self.own(),
+            lifetime => Owner::for_lifetime(lifetime, &requester.session, &requester.root),
         };
-        let saved = self
-            .store
-            .save(&owner, &remember.grants)
-            .map_err(|error| format!("the call is allowed once, but the grant was not saved: {error}"));
-        self.saved.notify(usize::MAX);
-        saved.inspect_err(|message| self.reporter.warn(message))
-    }
-
-    pub(crate) fn keeps_whole_session_grants(&self) -> bool {
-        !self.is_general_inbox
-    }
-
-    pub(crate) fn end_session(&self) {
-        if let Err(error) = self.store.clear(&self.own()) {
-            self.reporter.warn(&format!("the session's grants were not removed: {error}"));
+        // A session that the answer has passed through may share this store.
+        let held = self.store.grants(std::slice::from_ref(&owner)).unwrap_or_default();
+        if remember.grants.iter().all(|grant| held.iter().any(|other| other.is_identical(grant))) {
+            return true;
         }
+        let Err(error) = self.store.start_saving(&owner, &remember.grants).await else { return true };
+        let message = format!("the call is allowed once, but the grant was not saved: {error}");
+        self.reporter.warn(&message);
+        if let Some(prompter) = self.prompter.get() {
+            prompter.warn(&message);
+        }
+        false
     }
 
-    /// Ends when `settled` gives something. It is tried again after each new grant.
-    pub(crate) async fn until<T>(&self, mut settled: impl FnMut() -> Option<T>) -> T {
-        loop {
-            let saved = self.saved.listen();
-            if let Some(result) = settled() {
-                return result;
+    /// Starts to remove the session's grants. The future says when that is done, and reports a failure.
+    pub(crate) fn end_session(&self) -> BoxFuture<'static, ()> {
+        let cleared = self.store.start_clearing(&self.own());
+        let reporter = Arc::clone(&self.reporter);
+        Box::pin(async move {
+            if let Err(error) = cleared.await {
+                reporter.warn(&format!("the session's grants were not removed: {error}"));
             }
-            first(saved, self.clock.sleep_until(self.clock.now() + RECHECK)).await;
-        }
+        })
     }
 }

@@ -1,12 +1,20 @@
 //! A session's recorded authority: its policy, its yolo switch and its grants.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures::StreamExt;
+use futures::stream::BoxStream;
 use parking_lot::Mutex;
-use sayso_domain::{Action, Basis, Decision, PathProbe, ToolCall};
+use sayso_domain::{PathProbe, ToolCall};
 
-use crate::ports::PolicySource;
-use crate::{Ask, Decider, GrantKeeper, LoadedPolicy, Reporter, Requester, Ruling};
+use crate::book::{Change, Desk};
+use crate::case::Case;
+use crate::ports::{Clock, PolicySource};
+use crate::{Description, GrantKeeper, LoadedPolicy, Reporter, Requester};
+
+/// How often a waiting ask looks at a source or a store that cannot say when it changes.
+const RECHECK: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 struct Switches {
@@ -23,6 +31,9 @@ pub struct SessionJudge {
     grants: Arc<GrantKeeper>,
     reporter: Arc<Reporter>,
     switches: Mutex<Switches>,
+    desk: Desk,
+    host: Option<String>,
+    person: Option<String>,
 }
 
 impl SessionJudge {
@@ -33,7 +44,13 @@ impl SessionJudge {
         grants: Arc<GrantKeeper>,
         reporter: Arc<Reporter>,
     ) -> Self {
-        Self { source, probe, grants, reporter, switches: Mutex::default() }
+        let switches = Mutex::default();
+        Self { source, probe, grants, reporter, switches, desk: Desk::default(), host: None, person: None }
+    }
+
+    pub(crate) fn described(self, description: &Description) -> Self {
+        self.set_agent(description.agent.clone());
+        Self { host: description.host.clone(), person: description.person.clone(), ..self }
     }
 
     /// Sets the agent whose files apply.
@@ -47,11 +64,35 @@ impl SessionJudge {
 
     pub(crate) fn set_yolo(&self, yolo: Option<bool>) {
         let mut switches = self.switches.lock();
-        (switches.yolo, switches.switched) = (yolo, None);
+        switches.yolo = yolo;
+        switches.switched = None;
+        drop(switches);
+        self.desk.changed(Change::Policy);
     }
 
     pub(crate) fn grants(&self) -> &GrantKeeper {
         &self.grants
+    }
+
+    pub(crate) fn desk(&self) -> &Desk {
+        &self.desk
+    }
+
+    pub(crate) fn probe(&self) -> &dyn PathProbe {
+        &*self.probe
+    }
+
+    pub(crate) fn clock(&self) -> &dyn Clock {
+        &*self.grants.clock
+    }
+
+    pub(crate) fn reporter(&self) -> &Reporter {
+        &self.reporter
+    }
+
+    /// The name of whoever answers in this session.
+    pub(crate) fn person(&self) -> Option<&str> {
+        self.person.as_deref()
     }
 
     /// The policy for the session's own agent.
@@ -85,63 +126,29 @@ impl SessionJudge {
             agent: self.agent(),
             root: workspace.root.clone(),
             cwd,
+            host: self.host.clone(),
+            branch: None,
         }
     }
 
-    /// The grant store is read only if the rules ask.
-    pub(crate) fn decide(
-        &self,
-        loaded: &LoadedPolicy,
-        calls: &[ToolCall],
-        requester: &Requester,
-    ) -> Decision {
-        let decision = loaded.policy.decide_all(calls, &*self.probe, &[]);
-        if decision.action() != Action::Ask {
-            return decision;
-        }
-        match self.grants.applying(requester) {
-            Ok(grants) if !grants.is_empty() => {
-                loaded.policy.judge(decision.accesses(), &*self.probe, &grants)
-            }
-            Ok(_) => decision,
-            Err(error) => {
-                self.reporter.warn(&format!("no grants apply: {error}"));
-                decision
-            }
-        }
+    /// The case of this session's `calls`, of which there is at least one.
+    pub(crate) fn open_case(&self, loaded: Arc<LoadedPolicy>, calls: &[ToolCall]) -> Case {
+        let requester = self.requester(&loaded, &calls[0]);
+        Case::open(self, loaded, calls, requester)
     }
 
-    /// What this session's rules, grants and yolo make of an ask, if they settle it.
-    pub(crate) fn settle(&self, ask: &Ask) -> Option<Ruling> {
-        if ask.accesses.is_empty() {
-            return None;
-        }
-        let loaded = self.policy(ask.requester.agent.clone());
-        let grants = self.grants.applying(&ask.requester).unwrap_or_default();
-        let decision = loaded.policy.judge(&ask.accesses, &*self.probe, &grants);
-        // Having no rule about a path is not allowing it: each part needs an allow on the surface that asked.
-        let answers = |part: &crate::AskingPart| {
-            let same_access = |finding: &&sayso_domain::Finding| {
-                ask.accesses.get(part.access).is_some_and(|access| Arc::ptr_eq(access, &finding.access))
-            };
-            decision.findings().iter().filter(same_access).any(|finding| finding.surface == part.surface)
+    /// Yields whenever an ask of `agent` may be judged otherwise.
+    pub(crate) fn changes(&self, agent: Option<String>) -> BoxStream<'static, Change> {
+        let policy = self.source.changes(agent).unwrap_or_else(|| self.ticks());
+        let grants = self.grants.store.changes().unwrap_or_else(|| self.ticks());
+        futures::stream::select(policy.map(|()| Change::Policy), grants.map(|()| Change::Grants)).boxed()
+    }
+
+    fn ticks(&self) -> BoxStream<'static, ()> {
+        let tick = |clock: Arc<dyn Clock>| async move {
+            clock.sleep_until(clock.now() + RECHECK).await;
+            Some(((), clock))
         };
-        let granted = decision.findings().iter().any(|finding| matches!(finding.basis, Basis::Grant(_)));
-        match decision.action() {
-            Action::Deny => Some(Ruling::Deny { by: Decider::Policy, reason: Some(decision.summary()) }),
-            Action::Allow
-                if !ask.person_only && (ask.parts.iter().all(answers) || loaded.policy.is_yolo()) =>
-            {
-                let by = if decision.used_yolo() {
-                    Decider::Yolo
-                } else if granted {
-                    Decider::Grant
-                } else {
-                    Decider::Policy
-                };
-                Some(Ruling::Allow { by, remember: None })
-            }
-            _ => None,
-        }
+        futures::stream::unfold(Arc::clone(&self.grants.clock), tick).boxed()
     }
 }

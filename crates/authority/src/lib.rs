@@ -1,10 +1,14 @@
 //! Live authority for sayso: who is asked, how an ask travels, and what is remembered.
 //!
 //! The crate does no IO and never spawns. It reaches the world through the traits in [`ports`], and
-//! hands every long-running future to its caller. The `sayso` crate wires the parts into a [`Session`].
+//! hands every long-running future to its caller. [`Session::assemble`] puts a session together from a
+//! [`Description`] and its [`Ports`].
 
 mod ask;
+mod assembly;
 mod authorizer;
+mod book;
+mod case;
 mod detection;
 mod escalator;
 mod event;
@@ -15,15 +19,21 @@ mod identity;
 mod judge;
 mod loaded;
 pub mod memory;
+#[cfg(feature = "mocks")]
+mod mocks;
 mod outcome;
 pub mod ports;
 pub mod protection;
+mod released;
 mod service;
 mod session;
-mod sync;
+mod settlement;
+pub mod transport;
 pub mod trust;
+pub mod wire;
 
 pub use ask::{Ask, AskSource, AskingPart, Preview, Requester};
+pub use assembly::{Description, HostFlow, Interface, Ports, Role};
 pub use authorizer::{
     Answer, Authorizer, Decider, DenyingAuthorizer, Lifetime, LocalUserAuthorizer, ParentAuthorizer,
     Remember, Ruling,
@@ -45,11 +55,11 @@ pub use service::{
     AlreadyRegistered, Extensions, InputFormatter, PathExtractor, PermissionService, Registration,
 };
 pub use session::Session;
+pub use settlement::{Evidence, Ground, Settlement};
 
 #[cfg(feature = "mocks")]
 pub use {
-    authorizer::MockAuthorizer,
     detection::{MockRegisteredChildDetector, MockSubagentDetector},
-    escalator::MockApprovalRequester,
-    forwarding::MockInboxProcessor,
+    mocks::{MockApprovalRequester, MockAuthorizer, MockInboxProcessor},
+    service::{MockInputFormatter, MockPathExtractor},
 };

@@ -2,7 +2,8 @@
 
 use sayso_domain::{Action, Basis, Decision, printable};
 
-use crate::{Ask, Decider, Ruling};
+use crate::book::Ending;
+use crate::{Ask, Decider, Lifetime, Ruling, Settlement};
 
 /// Whether a call may run, and why. Only a session can make one.
 #[derive(Debug, Clone)]
@@ -10,8 +11,17 @@ use crate::{Ask, Decider, Ruling};
 pub struct Outcome {
     decision: Decision,
     resolution: Resolution,
-    ask: Option<Box<Ask>>,
     detail: Option<String>,
+    lifetime: Option<Lifetime>,
+    asked: Option<Box<Asked>>,
+}
+
+/// The ask that a call raised, and how it ended.
+#[derive(Debug, Clone)]
+struct Asked {
+    ask: Ask,
+    settlement: Settlement,
+    is_kept: bool,
 }
 
 /// What settled a call.
@@ -89,7 +99,7 @@ impl Resolution {
 
 impl Outcome {
     /// The outcome of a decision that needed nobody.
-    pub(crate) fn decided(decision: Decision) -> Self {
+    pub(crate) fn decided(decision: Decision, granted_for: Option<Lifetime>) -> Self {
         let any = |test: fn(&Basis) -> bool| decision.findings().iter().any(|finding| test(&finding.basis));
         let resolution = match decision.action() {
             _ if decision.error().is_some() => Resolution::Error,
@@ -100,11 +110,13 @@ impl Outcome {
             Action::Allow if any(|basis| *basis == Basis::Infrastructure) => Resolution::Infrastructure,
             Action::Allow => Resolution::PolicyAllowed,
         };
-        Self { decision, resolution, ask: None, detail: None }
+        let lifetime = if resolution.allows() { granted_for } else { None };
+        Self { decision, resolution, detail: None, lifetime, asked: None }
     }
 
-    pub(crate) fn ruled(decision: Decision, ask: Ask, ruling: Ruling) -> Self {
-        let (resolution, detail) = match ruling {
+    pub(crate) fn ruled(decision: Decision, ask: Ask, Ending { settlement, is_kept }: Ending) -> Self {
+        let lifetime = if settlement.ruling.allows() { settlement.evidence.lifetime } else { None };
+        let (resolution, detail) = match settlement.ruling.clone() {
             Ruling::Allow { by: Decider::Policy, .. } => (Resolution::PolicyAllowed, None),
             Ruling::Allow { by: Decider::Grant, .. } => (Resolution::Granted, None),
             Ruling::Allow { by: Decider::Yolo, .. } => (Resolution::AutoApproved, None),
@@ -122,7 +134,8 @@ impl Outcome {
             Ruling::Unavailable(cause) => (Resolution::Unavailable, Some(cause)),
             Ruling::Defer => (Resolution::Unavailable, None),
         };
-        Self { decision, resolution, ask: Some(Box::new(ask)), detail }
+        let asked = Some(Box::new(Asked { ask, settlement, is_kept }));
+        Self { decision, resolution, detail, lifetime, asked }
     }
 
     /// Whether the call may run.
@@ -142,7 +155,22 @@ impl Outcome {
 
     /// The ask that it raised, if it did.
     pub fn ask(&self) -> Option<&Ask> {
-        self.ask.as_deref()
+        self.asked.as_ref().map(|asked| &asked.ask)
+    }
+
+    /// How that ask ended: who answered, in which session, and on which findings.
+    pub fn settlement(&self) -> Option<&Settlement> {
+        self.asked.as_ref().map(|asked| &asked.settlement)
+    }
+
+    /// Whether nobody has answered the ask, and it is kept so that a person can approve a retry.
+    pub fn is_kept(&self) -> bool {
+        self.asked.as_ref().is_some_and(|asked| asked.is_kept)
+    }
+
+    /// How long the grant lasts that allowed the call, or that its answer made.
+    pub fn lifetime(&self) -> Option<Lifetime> {
+        self.lifetime
     }
 
     /// The reason that a person or a link gave, or why nobody could be asked.
@@ -152,10 +180,10 @@ impl Outcome {
 
     /// Why it ended so, in words that a model can act on.
     pub fn reason(&self) -> String {
-        let summary = self.ask.as_ref().map_or_else(|| self.decision.summary(), |ask| ask.summary());
+        let summary = self.ask().map_or_else(|| self.decision.summary(), Ask::summary);
         let detail = self.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
         let reason = match self.resolution {
-            Resolution::PolicyDenied if self.ask.is_some() => format!("Denied by policy{detail}"),
+            Resolution::PolicyDenied if self.asked.is_some() => format!("Denied by policy{detail}"),
             Resolution::PolicyDenied => format!("Denied by policy: {summary}"),
             Resolution::Error => format!("Blocked: {summary}"),
             Resolution::Denied => format!("The user denied this call{detail}"),
@@ -169,9 +197,25 @@ impl Outcome {
             Resolution::LeftToHost => format!("Needs approval: {summary}"),
             Resolution::Approved | Resolution::ApprovedWithGrant => "Approved by the user".to_owned(),
             Resolution::LinkAllowed => format!("Approved by an automatic reviewer{detail}"),
-            _ if self.ask.is_some() => "Allowed by a grant or by the parent session's policy".to_owned(),
-            _ => format!("Allowed: {summary}"),
+            _ => self.asked.as_ref().map_or_else(|| format!("Allowed: {summary}"), |asked| asked.allowance()),
         };
         printable(&reason).into_owned()
+    }
+}
+
+impl Asked {
+    /// Which session's rules or grants allowed the call, as far as that session has said.
+    fn allowance(&self) -> String {
+        let evidence = &self.settlement.evidence;
+        let mut words = match &evidence.session {
+            Some(session) if *session != self.ask.requester.session => {
+                format!("Allowed by the parent session `{session}`")
+            }
+            _ => "Allowed".to_owned(),
+        };
+        if !evidence.grounds.is_empty() {
+            words += &format!(": {}", evidence.summary());
+        }
+        words
     }
 }

@@ -1,13 +1,23 @@
 //! What a session needs from the world. [`memory`](crate::memory) has an adapter for each that needs nothing.
+//!
+//! The way to other sessions is a port too: [`transport`](crate::transport).
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures::future::BoxFuture;
 use futures::stream::BoxStream;
-use sayso_domain::Grant;
+use sayso_domain::{Decision, Grant};
 
-use crate::{Answer, Ask, Event, LoadedPolicy, Owner, Preferences, Ruling};
+#[cfg(feature = "mocks")]
+pub use crate::mocks::{MockAskRegister, MockGrantStore, MockObserver, MockPolicySource, MockPrompter};
+#[allow(deprecated, reason = "programs name them here")]
+pub use crate::released::{Inbox, Outbox};
+#[cfg(feature = "mocks")]
+#[allow(deprecated, reason = "programs name them here")]
+pub use crate::released::{MockInbox, MockOutbox};
+use crate::{Answer, Ask, Event, LoadedPolicy, Owner, Preferences};
 
 /// Why a port could not do what was asked, in words for a person.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -42,10 +52,16 @@ pub trait IdSource: Send + Sync {
 }
 
 /// The policy as it stands now.
-#[cfg_attr(feature = "mocks", mockall::automock)]
 pub trait PolicySource: Send + Sync {
     /// The policy for `agent`. It is asked for on every call, so that an edit applies at once.
     fn current(&self, agent: Option<String>) -> Arc<LoadedPolicy>;
+
+    /// Yields whenever the policy for `agent` may have changed. It is opened only while an ask waits.
+    ///
+    /// Without one, a waiting ask calls [`current`](Self::current) twice a second.
+    fn changes(&self, _agent: Option<String>) -> Option<BoxStream<'static, ()>> {
+        None
+    }
 }
 
 /// Environment variables.
@@ -62,8 +78,14 @@ pub trait FileText: Send + Sync {
     fn text(&self, path: &str) -> Option<String>;
 }
 
-/// Puts an ask to a person.
+/// Version control, as far as a prompt names it.
 #[cfg_attr(feature = "mocks", mockall::automock)]
+pub trait Branches: Send + Sync {
+    /// The branch that is checked out at the absolute `folder`, if one is.
+    fn branch(&self, folder: &str) -> Option<String>;
+}
+
+/// Puts an ask to a person.
 #[async_trait]
 pub trait Prompter: Send + Sync {
     /// Shows `ask` and waits for the answer. Dropping the future withdraws the prompt.
@@ -78,10 +100,14 @@ pub trait Prompter: Send + Sync {
     fn shows_many(&self) -> bool {
         false
     }
+
+    /// The name of whoever has just answered `ask`, for a prompter that several people watch.
+    fn answered_by(&self, _ask: &Ask) -> Option<String> {
+        None
+    }
 }
 
 /// Where grants are kept.
-#[cfg_attr(feature = "mocks", mockall::automock)]
 pub trait GrantStore: Send + Sync {
     /// The grants of any of `owners`.
     fn grants(&self, owners: &[Owner]) -> Result<Vec<Grant>, PortError>;
@@ -91,57 +117,53 @@ pub trait GrantStore: Send + Sync {
 
     /// Removes all of an owner's grants.
     fn clear(&self, owner: &Owner) -> Result<(), PortError>;
+
+    /// The grants of `owners`, each with its owner. A large store may leave out those that cannot lift `asking`.
+    fn grants_for(&self, owners: &[Owner], _asking: &Decision) -> Result<Vec<(Owner, Grant)>, PortError> {
+        let mut found = Vec::new();
+        for owner in owners {
+            let grants = self.grants(std::slice::from_ref(owner))?;
+            found.extend(grants.into_iter().map(|grant| (owner.clone(), grant)));
+        }
+        Ok(found)
+    }
+
+    /// [`save`](Self::save) as a session calls it. A store that may have to wait does so without blocking, and
+    /// goes on even if the future is dropped.
+    fn start_saving(&self, owner: &Owner, grants: &[Grant]) -> BoxFuture<'static, Result<(), PortError>> {
+        Box::pin(std::future::ready(self.save(owner, grants)))
+    }
+
+    /// [`clear`](Self::clear) as a session calls it, on the terms of [`start_saving`](Self::start_saving).
+    fn start_clearing(&self, owner: &Owner) -> BoxFuture<'static, Result<(), PortError>> {
+        Box::pin(std::future::ready(self.clear(owner)))
+    }
+
+    /// Yields whenever grants may have been added. It is opened only while an ask waits.
+    ///
+    /// Without one, a waiting ask reads the store twice a second.
+    fn changes(&self) -> Option<BoxStream<'static, ()>> {
+        None
+    }
 }
 
 /// Asks that nobody could answer in time, kept so that a person can approve a retry.
-#[cfg_attr(feature = "mocks", mockall::automock)]
 pub trait AskRegister: Send + Sync {
     /// Keeps `ask`.
     fn keep(&self, ask: &Ask) -> Result<(), PortError>;
 
     /// Uses up an approval of the same call, if a person has given one.
     fn take_approval(&self, ask: &Ask) -> bool;
-}
 
-/// The asking side of a mailbox. An address is the id of the session that serves it.
-#[cfg_attr(feature = "mocks", mockall::automock)]
-pub trait Outbox: Send + Sync {
-    /// Whether someone is serving `address` now.
-    fn is_served(&self, address: &str) -> bool;
+    /// Keeps an ask that a host's own prompt is showing, and that a person may therefore have answered.
+    fn keep_left_to_host(&self, ask: &Ask) -> Result<(), PortError> {
+        self.keep(ask)
+    }
 
-    /// Leaves `ask` there. The stream yields whenever the answer may have come.
-    fn post(&self, address: &str, ask: &Ask) -> Result<BoxStream<'static, ()>, PortError>;
-
-    /// The answer, if it has come.
-    fn collect(&self, address: &str, id: &str) -> Result<Option<Ruling>, PortError>;
-
-    /// Removes the ask and any answer.
-    fn retract(&self, address: &str, id: &str);
-}
-
-/// The serving side of a mailbox.
-#[cfg_attr(feature = "mocks", mockall::automock)]
-pub trait Inbox: Send + Sync {
-    /// Starts serving `address`. The stream yields whenever an ask may have come or gone.
-    fn open(&self, address: &str) -> Result<BoxStream<'static, ()>, PortError>;
-
-    /// Stops serving `address`.
-    fn close(&self, address: &str);
-
-    /// The ids of the asks that wait there. It is called at least every few seconds while the address is open.
-    fn waiting(&self, address: &str) -> Vec<String>;
-
-    /// Takes an ask, unless another server has it or it is gone. One that is malformed is dropped, with an error.
-    fn claim(&self, address: &str, id: &str) -> Result<Option<Ask>, PortError>;
-
-    /// Whether a claimed ask's sender is still alive and waiting.
-    fn is_wanted(&self, address: &str, id: &str) -> bool;
-
-    /// Answers a claimed ask. On an error the ask stays.
-    fn answer(&self, address: &str, id: &str, ruling: &Ruling) -> Result<(), PortError>;
-
-    /// Gives up a claim, so that another server can take the ask if it is still there.
-    fn release(&self, address: &str, id: &str);
+    /// [`take_approval`](Self::take_approval) as a session calls it, for a register whose approvals can last.
+    fn take_answer(&self, ask: &Ask) -> Option<Answer> {
+        self.take_approval(ask).then_some(Answer::Once)
+    }
 }
 
 /// The review log.

@@ -12,6 +12,7 @@ use crate::ports::PortError;
 use crate::{Authorizer, LoadedPolicy, SessionJudge};
 
 /// Finds the files in the input of a tool that does not call them `path`.
+#[cfg_attr(feature = "mocks", mockall::automock)]
 #[async_trait]
 pub trait PathExtractor: Send + Sync {
     /// The paths that the call would use. An error blocks the call.
@@ -19,6 +20,7 @@ pub trait PathExtractor: Send + Sync {
 }
 
 /// Describes a tool's input for a prompt.
+#[cfg_attr(feature = "mocks", mockall::automock)]
 #[async_trait]
 pub trait InputFormatter: Send + Sync {
     /// The description, or `None` to show the input as JSON.
@@ -106,9 +108,10 @@ impl PermissionService {
 
     /// As [`check`](Self::check), for any agent and for calls that run together.
     pub fn check_as(&self, agent: Option<String>, calls: &[ToolCall]) -> Decision {
-        let loaded = self.judge.policy(agent);
-        let Some(call) = calls.first() else { return Decision::refusal("there is no call") };
-        self.judge.decide(&loaded, calls, &self.judge.requester(&loaded, call))
+        if calls.is_empty() {
+            return Decision::refusal("there is no call");
+        }
+        self.judge.open_case(self.judge.policy(agent), calls).into_decision()
     }
 
     /// Adds a link. It is asked only if `authorizerChain` names it.

@@ -5,38 +5,34 @@ use std::sync::Arc;
 use sayso_domain::ToolCall;
 
 use crate::{
-    AgentPrepHandler, Outcome, PermissionGateHandler, PermissionService, SessionLifecycleHandler, Started,
+    AgentPrepHandler, Lineage, Outcome, PermissionGateHandler, PermissionService, SessionLifecycleHandler,
+    Started,
 };
 
 /// Settles an agent's tool calls. It is `Send + Sync`, serves concurrent calls, and clones share it.
 #[derive(Clone)]
 pub struct Session {
-    inner: Arc<Parts>,
+    pub(crate) inner: Arc<Parts>,
 }
 
-struct Parts {
-    id: String,
-    service: PermissionService,
-    gate: PermissionGateHandler,
-    prep: Arc<AgentPrepHandler>,
-    lifecycle: SessionLifecycleHandler,
+pub(crate) struct Parts {
+    pub(crate) id: String,
+    pub(crate) lineage: Lineage,
+    pub(crate) service: PermissionService,
+    pub(crate) gate: PermissionGateHandler,
+    pub(crate) prep: Arc<AgentPrepHandler>,
+    pub(crate) lifecycle: SessionLifecycleHandler,
 }
 
 impl Session {
-    /// Joins the parts. The `sayso` crate's builder does this.
-    pub fn new(
-        id: String,
-        service: PermissionService,
-        gate: PermissionGateHandler,
-        prep: Arc<AgentPrepHandler>,
-        lifecycle: SessionLifecycleHandler,
-    ) -> Self {
-        Self { inner: Arc::new(Parts { id, service, gate, prep, lifecycle }) }
-    }
-
     /// The id that subagents name as their parent.
     pub fn id(&self) -> &str {
         &self.inner.id
+    }
+
+    /// Its place in its tree.
+    pub fn lineage(&self) -> &Lineage {
+        &self.inner.lineage
     }
 
     /// Decides `call`, and asks if the rules say so. Dropping the future withdraws the ask.
@@ -54,7 +50,7 @@ impl Session {
         self.inner.lifecycle.start()
     }
 
-    /// Stops serving, and ends the session's grants.
+    /// Stops serving, refuses the calls that still wait, and ends the session's grants. It never blocks.
     pub fn shutdown(&self) {
         self.inner.lifecycle.shutdown();
     }

@@ -1,10 +1,11 @@
 //! The name and fields under which each event is logged.
 
-use sayso_authority::{Ask, Decider, Event, Outcome, Requester, Resolution, Ruling};
+use sayso_authority::wire::WireSettlement;
+use sayso_authority::{Ask, Decider, Event, Lifetime, Outcome, Requester, Resolution, Ruling, Settlement};
 use sayso_domain::{Basis, Finding, Secrets, ToolCall, surface};
 use serde_json::{Value, json};
 
-use crate::mailbox::{source_name, state_name};
+use crate::mailbox::state_name;
 
 /// Arguments that hold a file's content, which the log never keeps.
 const CONTENT: [&str; 5] = ["content", "edits", "oldText", "newText", "patch"];
@@ -18,7 +19,12 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
         Event::Decided { call, requester, outcome, .. } => {
             let (name, resolution) = names(outcome)?;
             let details = outcome.ask().map_or_else(|| finding_fields(outcome), ask_fields);
-            let ending = json!({ "resolution": resolution, "denialReason": outcome.detail().filter(|_| !outcome.is_allowed()) });
+            let ending = json!({
+                "resolution": resolution,
+                "denialReason": if outcome.is_allowed() { None } else { outcome.detail() },
+                "for": outcome.lifetime().map(Lifetime::as_str),
+                "settlement": outcome.settlement().map(WireSettlement::from),
+            });
             (name, merged(merged(call_fields(call, requester, width), details), ending))
         }
         Event::Withdrawn(ask) => {
@@ -30,22 +36,22 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
         Event::Forwarded { ask, address, .. } => {
             ("forwarded_permission.request_created", forwarded_fields(ask, Some(address), None))
         }
-        Event::Returned { ask, address, ruling, .. } => {
+        Event::Returned { ask, address, ruling, settlement, .. } => {
             let name = if *ruling == Ruling::TimedOut {
                 "forwarded_permission.response_timed_out"
             } else {
                 "forwarded_permission.response_received"
             };
-            (name, forwarded_fields(ask, Some(address), Some(ruling)))
+            (name, forwarded_fields(ask, Some(address), Some(settlement)))
         }
-        Event::Served { ask, ruling, .. } => {
+        Event::Served { ask, ruling, settlement, .. } => {
             let name = match ruling {
                 Ruling::Allow { by: Decider::Person, .. } => "forwarded_permission.approved",
                 Ruling::Allow { .. } => "forwarded_permission.auto_approved",
                 Ruling::Deny { by, .. } if *by != Decider::Person => "forwarded_permission.auto_denied",
                 _ => "forwarded_permission.denied",
             };
-            (name, forwarded_fields(ask, None, Some(ruling)))
+            (name, forwarded_fields(ask, None, Some(settlement)))
         }
         Event::Warning(message) => ("permission_forwarding.warning", json!({ "message": message })),
         _ => return None,
@@ -55,10 +61,16 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
 fn names(outcome: &Outcome) -> Option<(&'static str, &'static str)> {
     let (approved, denied) = ("permission_request.approved", "permission_request.denied");
     let resolution = outcome.resolution();
+    let [remembered, granted] = match outcome.lifetime() {
+        Some(Lifetime::Project) => ["approved_for_project", "project_approved"],
+        Some(Lifetime::Always) => ["approved_always", "always_approved"],
+        _ => ["approved_for_session", "session_approved"],
+    };
     Some(match resolution {
         Resolution::LeftToHost => return None,
         Resolution::Approved => (approved, "approved"),
-        Resolution::ApprovedWithGrant => (approved, "approved_for_session"),
+        Resolution::ApprovedWithGrant => (approved, remembered),
+        Resolution::Granted if outcome.ask().is_some() => (approved, granted),
         Resolution::Denied => {
             (denied, if outcome.detail().is_some() { "denied_with_reason" } else { "denied" })
         }
@@ -68,7 +80,7 @@ fn names(outcome: &Outcome) -> Option<(&'static str, &'static str)> {
         }
         Resolution::PolicyAllowed => return None,
         Resolution::Infrastructure => ("permission_request.infrastructure_auto_allowed", resolution.as_str()),
-        Resolution::Granted => ("permission_request.session_approved", resolution.as_str()),
+        Resolution::Granted => ("permission_request.session_approved", granted),
         Resolution::AutoApproved => ("permission_request.auto_approved", resolution.as_str()),
         Resolution::PolicyDenied => ("permission_request.blocked", "policy_denied"),
         _ => ("permission_request.blocked", resolution.as_str()),
@@ -131,7 +143,7 @@ fn ask_fields(ask: &Ask) -> Value {
     let part = ask.parts.first();
     json!({
         "requestId": ask.id,
-        "source": source_name(ask.source),
+        "source": ask.source.as_str(),
         "agentName": ask.requester.agent,
         "toolName": ask.tool,
         "surface": part.map(|part| &part.surface),
@@ -157,7 +169,8 @@ fn finding_fields(outcome: &Outcome) -> Value {
     })
 }
 
-fn forwarded_fields(ask: &Ask, address: Option<&str>, ruling: Option<&Ruling>) -> Value {
+fn forwarded_fields(ask: &Ask, address: Option<&str>, settlement: Option<&Settlement>) -> Value {
+    let ruling = settlement.map(|settlement| &settlement.ruling);
     json!({
         "requestId": ask.id,
         "targetSessionId": address,
@@ -166,5 +179,6 @@ fn forwarded_fields(ask: &Ask, address: Option<&str>, ruling: Option<&Ruling>) -
         "approved": ruling.map(|ruling| matches!(ruling, Ruling::Allow { .. })),
         "state": ruling.map(state_name),
         "denialReason": ruling.and_then(crate::mailbox::denial_reason),
+        "settlement": settlement.map(WireSettlement::from),
     })
 }

@@ -9,8 +9,6 @@ use sayso_authority::Event;
 use sayso_authority::ports::{PortError, ReviewLog};
 use serde_json::{Value, json};
 
-pub(crate) use sayso_domain::mask_secrets as mask;
-
 use crate::files::{open_private_for_append, open_regular};
 
 /// Past this size the log moves to the same name with `.1`, replacing what was there.

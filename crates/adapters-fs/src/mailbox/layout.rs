@@ -31,7 +31,7 @@ const HEARTBEAT_STALE: Duration = Duration::from_secs(90);
 pub(super) struct Layout {
     pub folder: PathBuf,
     heartbeat: PathBuf,
-    address: String,
+    pub address: String,
 }
 
 impl Layout {
@@ -79,6 +79,20 @@ impl Layout {
             .try_for_each(|name| create_private_folder(&self.folder.join(name)))
     }
 
+    /// The ids of the requests that lie here.
+    pub(super) fn waiting(&self) -> io::Result<Vec<String>> {
+        let entries = match fs_err::read_dir(self.requests()) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries?,
+        };
+        let mut ids = Vec::new();
+        for entry in entries {
+            let name = entry?.file_name();
+            ids.extend(name.to_str().and_then(|name| name.strip_suffix(".json")).map(str::to_owned));
+        }
+        Ok(ids)
+    }
+
     /// Whether one of our servers holds its lock. The files of dead ones are removed.
     fn has_locked_server(&self) -> bool {
         let files = std::fs::read_dir(self.folder.join("servers")).into_iter().flatten().flatten();
@@ -104,7 +118,12 @@ impl Layout {
 
     /// Tells the children of pi-permission-system that this address is served.
     pub(super) fn beat(&self) -> io::Result<()> {
-        let beat = json!({ "sessionId": self.address, "pid": std::process::id(), "updatedAt": millis(now()), "sayso": { "version": 1 } });
+        let beat = json!({
+            "sessionId": self.address,
+            "pid": std::process::id(),
+            "updatedAt": millis(now()),
+            "sayso": { "version": 1 },
+        });
         write_private(&self.heartbeat, beat.to_string().as_bytes())
     }
 

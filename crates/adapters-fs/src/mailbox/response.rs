@@ -1,21 +1,20 @@
-//! A response file: the fields of pi-permission-system, and ours under `sayso`.
+//! A response file: the fields of pi-permission-system, and the wire form of the settlement under `sayso`.
 
-use sayso_authority::{Decider, Lifetime, Remember, Ruling};
+use sayso_authority::wire::{WireGrant, WireSettlement};
+use sayso_authority::{Decider, Lifetime, Remember, Ruling, Settlement};
 use sayso_domain::Grant;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::access::{name_of, named};
-use crate::grants::WireGrant;
 use crate::system::{millis, now};
 
-const LIFETIMES: [(&str, Lifetime); 3] =
-    [("session", Lifetime::Session), ("project", Lifetime::Project), ("always", Lifetime::Always)];
-const DECIDERS: [(&str, Decider); 4] = [
-    ("user", Decider::Person),
-    ("rule", Decider::Policy),
-    ("session_approval", Decider::Grant),
-    ("yolo", Decider::Yolo),
-];
+#[derive(Debug, thiserror::Error)]
+pub(super) enum BadResponse {
+    #[error("its response is not valid JSON: {0}")]
+    NotJson(#[from] serde_json::Error),
+    #[error("its response is malformed")]
+    Malformed,
+}
 
 pub(crate) fn state_name(ruling: &Ruling) -> &'static str {
     match ruling {
@@ -35,12 +34,16 @@ pub(crate) fn denial_reason(ruling: &Ruling) -> Option<&str> {
     }
 }
 
-pub(super) fn encode(address: &str, ruling: &Ruling) -> Value {
+pub(super) fn encode(address: &str, settlement: &Settlement) -> Value {
+    let ruling = &settlement.ruling;
     let decided_by = match ruling {
-        Ruling::Allow { by: Decider::Link(name), .. } | Ruling::Deny { by: Decider::Link(name), .. } => {
-            json!({ "kind": "authorizer", "name": name })
-        }
-        Ruling::Allow { by, .. } | Ruling::Deny { by, .. } => json!({ "kind": name_of(&DECIDERS, by) }),
+        Ruling::Allow { by, .. } | Ruling::Deny { by, .. } => match by {
+            Decider::Link(name) => json!({ "kind": "authorizer", "name": name }),
+            Decider::Person => json!({ "kind": "user" }),
+            Decider::Grant => json!({ "kind": "session_approval" }),
+            Decider::Yolo => json!({ "kind": "yolo" }),
+            _ => json!({ "kind": "rule" }),
+        },
         Ruling::TimedOut => json!({ "kind": "unanswered" }),
         _ => json!({ "kind": "unavailable", "reason": denial_reason(ruling) }),
     };
@@ -50,50 +53,53 @@ pub(super) fn encode(address: &str, ruling: &Ruling) -> Value {
         "responderSessionId": address,
         "respondedAt": millis(now()),
         "decidedBy": decided_by,
-        "sayso": { "version": 1 },
+        "sayso": WireSettlement::from(settlement),
     });
     if let Some(reason) = denial_reason(ruling) {
         response["denialReason"] = json!(reason);
-    }
-    if let Ruling::Allow { remember: Some(remember), .. } = ruling {
-        response["sayso"]["for"] = json!(name_of(&LIFETIMES, &remember.lifetime));
-        response["sayso"]["grants"] = json!(remember.grants.iter().map(WireGrant::from).collect::<Vec<_>>());
     }
     response
 }
 
 /// `offered` are the grants that the ask suggested, which a response of theirs accepts as they are.
-pub(super) fn decode(bytes: &[u8], offered: &[Grant]) -> Result<Ruling, String> {
-    let response: Value =
-        serde_json::from_slice(bytes).map_err(|error| format!("its response is not valid JSON: {error}"))?;
+pub(super) fn decode(bytes: &[u8], offered: &[Grant]) -> Result<Settlement, BadResponse> {
+    let response: Value = serde_json::from_slice(bytes)?;
+    match WireSettlement::deserialize(&response["sayso"]).map(Settlement::from) {
+        Ok(settlement) => Ok(settlement),
+        Err(_) => ruling_without_evidence(&response, offered).map(Settlement::from),
+    }
+}
+
+/// Reads a response of pi-permission-system, or of release 0.1.0, which adds only its grants.
+fn ruling_without_evidence(response: &Value, offered: &[Grant]) -> Result<Ruling, BadResponse> {
     let text = |pointer: &str| response.pointer(pointer).and_then(Value::as_str);
-    let (kind, reason) =
-        (text("/decidedBy/kind").unwrap_or("user"), text("/denialReason").map(str::to_owned));
-    let by = match text("/decidedBy/name") {
-        Some(name) => Decider::Link(name.to_owned()),
-        None => named(&DECIDERS, kind).unwrap_or(Decider::Policy),
+    let kind = text("/decidedBy/kind").unwrap_or("user");
+    let reason = text("/denialReason").map(str::to_owned);
+    let by = match (text("/decidedBy/name"), kind) {
+        (Some(name), _) => Decider::Link(name.to_owned()),
+        (None, "user") => Decider::Person,
+        (None, "session_approval") => Decider::Grant,
+        (None, "yolo") => Decider::Yolo,
+        (None, _) => Decider::Policy,
     };
-    let ours = || {
-        let grants: Vec<WireGrant> =
-            serde_json::from_value(response.pointer("/sayso/grants")?.clone()).ok()?;
-        Some(Remember::new(
-            named(&LIFETIMES, text("/sayso/for")?)?,
-            grants.into_iter().map(Grant::from).collect(),
-        ))
+    let own_grants = || {
+        let grants = Vec::<WireGrant>::deserialize(response.pointer("/sayso/grants")?).ok()?;
+        let lifetime = Lifetime::from_word(text("/sayso/for")?)?;
+        Some(Remember::new(lifetime, grants.into_iter().map(Grant::from).collect()))
     };
-    match (response.get("approved").and_then(Value::as_bool), text("/state")) {
+    match (response["approved"].as_bool(), text("/state")) {
         (Some(true), Some("approved" | "approved_for_serving_session")) => {
             Ok(Ruling::Allow { by, remember: None })
         }
-        (Some(true), Some("approved_for_session")) => Ok(Ruling::Allow {
-            by,
-            remember: ours().or_else(|| Some(Remember::new(Lifetime::Session, offered.to_vec()))),
-        }),
-        (Some(false), _) if kind == "unanswered" => Ok(Ruling::TimedOut),
-        (Some(false), _) if matches!(kind, "unavailable" | "gate_error") => {
-            Ok(Ruling::Unavailable(reason.unwrap_or_default()))
+        (Some(true), Some("approved_for_session")) => {
+            let remember = own_grants().unwrap_or_else(|| Remember::new(Lifetime::Session, offered.to_vec()));
+            Ok(Ruling::Allow { by, remember: Some(remember) })
         }
-        (Some(false), _) => Ok(Ruling::Deny { by, reason }),
-        _ => Err("its response is malformed".to_owned()),
+        (Some(false), _) => Ok(match kind {
+            "unanswered" => Ruling::TimedOut,
+            "unavailable" | "gate_error" => Ruling::Unavailable(reason.unwrap_or_default()),
+            _ => Ruling::Deny { by, reason },
+        }),
+        _ => Err(BadResponse::Malformed),
     }
 }

@@ -1,74 +1,86 @@
 //! The asking side.
 
 use std::fs::File;
+use std::path::Path;
 
-use futures::stream::BoxStream;
-use sayso_authority::ports::{Outbox, PortError};
-use sayso_authority::{Ask, Ruling};
+use futures::StreamExt;
+use futures::stream::{BoxStream, select};
+use sayso_authority::ports::PortError;
+use sayso_authority::wire::WireError;
+use sayso_authority::{Ask, Settlement};
 use sayso_domain::Grant;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::layout::{Layout, create_locked};
-use super::{FileMailbox, key, request, response, watch};
+use super::{request, response};
 use crate::files::{is_plain_name, read_if_present};
+use crate::system::watch;
 
+/// A request in a mailbox. Dropping it takes the request and any response away.
 pub(super) struct Sent {
     layout: Layout,
+    id: String,
     offered: Vec<Grant>,
     /// While this is open, the server knows that the sender is alive.
     _lock: File,
 }
 
-impl FileMailbox {
-    fn layouts(&self, address: &str) -> impl Iterator<Item = Layout> {
-        self.own.iter().chain(&self.others).map(move |root| Layout::new(root, address))
-    }
-}
-
-impl Outbox for FileMailbox {
-    fn is_served(&self, address: &str) -> bool {
-        self.layouts(address).any(|layout| layout.is_served())
-    }
-
-    fn post(&self, address: &str, ask: &Ask) -> Result<BoxStream<'static, ()>, PortError> {
-        let layout = self.layouts(address).find(Layout::is_served).or_else(|| self.layouts(address).next());
-        let layout = layout.filter(|_| is_plain_name(&ask.id)).ok_or_else(|| {
-            PortError::new("there is no mailbox folder, or the ask's id is not a plain name")
-        })?;
-        let content = request::encode(address, ask).to_string();
+impl Sent {
+    pub(super) fn new(layout: Layout, ask: &Ask) -> Result<Self, PortError> {
+        if !is_plain_name(&ask.id) {
+            return Err(PortError::new("the ask's id is not a plain name"));
+        }
+        let content = request::encode(&layout.address, ask).to_string();
         if content.len() > MAX_PAYLOAD_BYTES {
-            return Err(PortError::new(format!(
-                "the request is over the limit of {} MiB",
-                MAX_PAYLOAD_BYTES >> 20
-            )));
+            return Err(PortError::new(WireError::TooLarge));
         }
         let held = create_locked(&layout.request(&ask.id), content.as_bytes()).map_err(PortError::new)?;
-        let answered = watch::appearance(layout.folder.clone(), layout.response(&ask.id));
-        self.sent
-            .lock()
-            .insert(key(address, &ask.id), Sent { layout, offered: ask.grants.clone(), _lock: held });
-        Ok(answered)
+        Ok(Self { layout, id: ask.id.clone(), offered: ask.grants.clone(), _lock: held })
     }
 
-    fn collect(&self, address: &str, id: &str) -> Result<Option<Ruling>, PortError> {
-        let sent = self.sent.lock();
-        let Some(sent) = sent.get(&key(address, id)) else { return Ok(None) };
+    /// Yields when the response may have come, or a server has left.
+    pub(super) fn changes(&self) -> BoxStream<'static, ()> {
+        let response = Path::new("responses").join(format!("{}.json", self.id));
+        let matters = move |path: &Path| {
+            path.ends_with(&response) || path.parent().is_some_and(|folder| folder.ends_with("servers"))
+        };
+        watch::imminent_changes(self.layout.folder.clone(), matters)
+    }
+
+    /// The response, if it has come.
+    pub(super) fn collect(&self) -> Result<Option<Settlement>, PortError> {
         // A server writes its response before it removes the request, so they are looked at the other way round.
-        let still_there = sent.layout.request(id).exists();
+        let still_there = self.layout.request(&self.id).exists();
         // While the response cannot be read, the server is still trying to write it.
-        match read_if_present(&sent.layout.response(id), MAX_PAYLOAD_BYTES).ok().flatten() {
-            Some(bytes) => response::decode(&bytes, &sent.offered).map(Some).map_err(PortError::new),
+        match read_if_present(&self.layout.response(&self.id), MAX_PAYLOAD_BYTES).ok().flatten() {
+            Some(bytes) => response::decode(&bytes, &self.offered).map(Some).map_err(PortError::new),
             None if still_there => Ok(None),
             None => Err(PortError::new("the request was removed without an answer")),
         }
     }
 
-    fn retract(&self, address: &str, id: &str) {
-        if let Some(sent) = self.sent.lock().remove(&key(address, id)) {
-            // Either may be gone already, and whatever stays is unlocked, which tells the server to remove it.
-            std::fs::remove_file(sent.layout.request(id)).ok();
-            std::fs::remove_file(sent.layout.response(id)).ok();
-            sent.layout.tidy_if_unserved();
+    pub(super) async fn settlement(self) -> Result<Settlement, PortError> {
+        // A server that is killed changes no file.
+        let mut wakes = select(self.changes(), watch::seconds());
+        loop {
+            wakes.next().await;
+            // This is looked at first, so that a server's last answer before it left is not missed.
+            let is_served = self.layout.is_served();
+            if let Some(settlement) = self.collect()? {
+                return Ok(settlement);
+            }
+            if !is_served {
+                return Err(PortError::new("it stopped serving while the ask waited"));
+            }
         }
+    }
+}
+
+impl Drop for Sent {
+    fn drop(&mut self) {
+        // Either may be gone already, and whatever stays is unlocked, which tells the server to remove it.
+        std::fs::remove_file(self.layout.request(&self.id)).ok();
+        std::fs::remove_file(self.layout.response(&self.id)).ok();
+        self.layout.tidy_if_unserved();
     }
 }

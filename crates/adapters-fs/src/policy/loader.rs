@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use futures::stream::BoxStream;
 use parking_lot::Mutex;
 use sayso_authority::protection::{self, PROJECT_AGENTS, PROJECT_POLICIES};
 use sayso_authority::trust::Trust;
@@ -24,13 +25,13 @@ struct Cached {
 /// Looks at the files for every call, so that an edit applies at once, and opens them only when they change.
 pub struct PolicyLoader {
     options: PolicyOptions,
-    by_agent: Mutex<HashMap<Option<String>, Cached>>,
+    by_agent: Arc<Mutex<HashMap<Option<String>, Cached>>>,
 }
 
 impl PolicyLoader {
     /// A loader that has read nothing yet.
     pub fn new(options: PolicyOptions) -> Self {
-        Self { options, by_agent: Mutex::default() }
+        Self { options, by_agent: Arc::default() }
     }
 
     /// What it was told to read.
@@ -166,5 +167,14 @@ fn preferences(files: &[FileStatus]) -> Preferences {
 impl sayso_authority::ports::PolicySource for PolicyLoader {
     fn current(&self, agent: Option<String>) -> Arc<LoadedPolicy> {
         self.load(agent.as_deref())
+    }
+
+    fn changes(&self, agent: Option<String>) -> Option<BoxStream<'static, ()>> {
+        let loader = Self { options: self.options.clone(), by_agent: Arc::clone(&self.by_agent) };
+        let mut known = loader.load(agent.as_deref());
+        Some(crate::system::watch::when(move || {
+            let before = std::mem::replace(&mut known, loader.load(agent.as_deref()));
+            !Arc::ptr_eq(&before, &known)
+        }))
     }
 }

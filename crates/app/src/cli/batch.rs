@@ -7,13 +7,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::PolicyOptions;
-use sayso_adapters_fs::{FileGrants, FsProbe, Lines, parse_call};
+use sayso_adapters_fs::{FsProbe, Lines, parse_call};
 use sayso_authority::Owner;
 use sayso_authority::ports::GrantStore;
 use sayso_domain::{Decision, Grant};
 
 use super::context::Context;
 use super::{json, output};
+use crate::wiring::stores;
 
 pub(super) fn run(context: &Context, with_findings: bool) -> Result<ExitCode> {
     let (loader, agent) = (context.loader()?, context.agent.as_deref());
@@ -56,11 +57,7 @@ pub(super) fn run(context: &Context, with_findings: bool) -> Result<ExitCode> {
 
 /// A store that cannot be read grants nothing.
 fn saved_grants(context: &Context, options: &PolicyOptions) -> Vec<Grant> {
-    let lasting = [Owner::Project(path_text(&options.root)), Owner::User];
-    let owners: Vec<Owner> = context.session.clone().map(Owner::Session).into_iter().chain(lasting).collect();
-    options
-        .folders
-        .as_ref()
-        .and_then(|folders| FileGrants::new(&folders.state).grants(&owners).ok())
-        .unwrap_or_default()
+    let Some(folders) = &options.folders else { return Vec::new() };
+    let owners = Owner::applying(context.session.as_deref(), &path_text(&options.root));
+    stores::grants(folders).grants(&owners).unwrap_or_default()
 }

@@ -4,15 +4,16 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
-use sayso_adapters_fs::{FileGrants, RandomIds};
+use sayso_adapters_fs::RandomIds;
 use sayso_adapters_ui::{TerminalDialog, restore_terminal_on_termination};
-use sayso_authority::ports::{GrantStore, IdSource};
-use sayso_authority::{Owner, Resolution, Session};
+use sayso_authority::Lifetime;
+use sayso_authority::ports::IdSource;
+use sayso_authority::wire::WireSettlement;
 use sayso_domain::Action;
 use serde_json::json;
 
 use super::check::CallArguments;
-use super::context::{Context, folders};
+use super::context::Context;
 use super::{json, output};
 use crate::hosts::hook::{PASSING_SESSION, approval_hint};
 
@@ -39,12 +40,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     output::report(&session.service().policy().diagnostics);
     let outcome = session.gate_blocking(&call);
     if context.session.is_none() {
-        if outcome.resolution() == Resolution::ApprovedWithGrant && has_grants(&session) {
+        if outcome.lifetime() == Some(Lifetime::Session) {
             output::note(
                 "sayso: nothing is remembered, since without --session the session ends with this call\n",
             );
         }
-        session.shutdown();
+        futures::executor::block_on(session.lifecycle_handler().end());
     }
 
     let action = if outcome.is_allowed() { Action::Allow } else { Action::Deny };
@@ -55,16 +56,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         value["resolution"] = json!(outcome.resolution().as_str());
         value["reason"] = json!(outcome.reason());
         value["ask"] = json!(outcome.ask().map(|ask| &ask.id));
+        value["kept"] = json!(outcome.is_kept());
+        value["for"] = json!(outcome.lifetime().map(Lifetime::as_str));
+        value["settlement"] = json!(outcome.settlement().map(WireSettlement::from));
         output::print(&format!("{value}\n"))?;
     } else {
         let verdict = output::palette(&std::io::stdout()).verdict(action, action);
         output::print(&format!("{verdict}: {}{}\n", outcome.reason(), approval_hint(&outcome)))?;
     }
     Ok(ExitCode::from(u8::from(!outcome.is_allowed())))
-}
-
-fn has_grants(session: &Session) -> bool {
-    let owner = [Owner::Session(session.id().to_owned())];
-    folders()
-        .is_ok_and(|folders| FileGrants::new(&folders.state).grants(&owner).is_ok_and(|all| !all.is_empty()))
 }

@@ -4,13 +4,14 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
-use sayso_adapters_fs::{FileAsks, FileGrants, SavedGrant};
+use sayso_adapters_fs::SavedGrant;
 use sayso_authority::Owner;
 use sayso_domain::printable;
 use serde_json::{Value, json};
 
 use super::context::{Context, folders};
 use super::{json, output};
+use crate::wiring::stores;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -39,8 +40,8 @@ enum Action {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let state = folders()?.state;
-    let store = FileGrants::new(&state);
+    let folders = folders()?;
+    let store = stores::grants(&folders);
     let session = arguments.context.session.clone().map(Owner::Session);
     let is_chosen = |saved: &SavedGrant| session.as_ref().is_none_or(|session| *session == saved.owner);
     let listed: Vec<SavedGrant> = store.list()?.into_iter().filter(is_chosen).collect();
@@ -53,7 +54,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
             }
             if *all
                 && session.is_none()
-                && let count @ 1.. = FileAsks::new(&state).revoke_approvals()?
+                && let count @ 1.. = stores::asks(&folders).revoke_approvals()?
             {
                 output::note(&format!("Unused one-time approvals withdrawn: {count}.\n"));
             }
@@ -90,10 +91,10 @@ pub(super) fn describe_owner(owner: &Owner) -> String {
 fn as_json(saved: &SavedGrant) -> Value {
     let mut value = json::grant(&saved.grant);
     value["id"] = json!(saved.id);
-    (value["for"], value["owner"]) = match &saved.owner {
-        Owner::Session(id) => (json!("session"), json!(id)),
-        Owner::Project(root) => (json!("project"), json!(root)),
-        _ => (json!("always"), Value::Null),
+    value["for"] = json!(saved.owner.lifetime().as_str());
+    value["owner"] = match &saved.owner {
+        Owner::Session(name) | Owner::Project(name) => json!(name),
+        _ => Value::Null,
     };
     value
 }

@@ -1,23 +1,21 @@
 //! `inbox`.
 
-use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
-use futures::FutureExt;
-use futures::future::select;
+use futures::future::join;
 use sayso_adapters_ui::{InboxScreen, restore_terminal_on_termination};
 use sayso_authority::ports::Prompter;
-use sayso_authority::{Event, GENERAL_INBOX, PRIORITY_INBOX};
+use sayso_authority::{Event, GENERAL_INBOX, Role};
 use sayso_domain::printable;
 
 use super::context::{Context, folders};
 use super::inbox_json::JsonInbox;
 use super::output;
 use crate::SessionBuilder;
-use crate::builder::Home;
+use crate::wiring::stores::Home;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -37,8 +35,7 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let context = &arguments.context;
     let mut builder = context.builder()?.id(context.session.as_deref().unwrap_or(GENERAL_INBOX));
-    builder.host.is_inbox = true;
-    builder.host.also_serves.extend(arguments.all.then(|| PRIORITY_INBOX.to_owned()));
+    builder.host.role = if arguments.all { Role::PriorityInbox } else { Role::Inbox };
     // A child of pi-permission-system looks only in Pi's folder.
     builder.host.home =
         if folders()?.pi.exists() || context.session.is_some() { Home::Both } else { Home::State };
@@ -62,19 +59,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn serve(builder: SessionBuilder, closed: impl Future<Output = ()>) -> Result<ExitCode> {
-    /// Enough for an answer that came with the end of the input to be saved and sent.
-    const LAST_POLLS: usize = 8;
     let session = builder.build()?;
-    let mut started = session.start();
+    let started = session.start();
     if let Some(failure) = started.failure {
         bail!(failure);
     }
-    if let futures::future::Either::Right(((), serving)) =
-        futures::executor::block_on(select(&mut started.serving, pin!(closed)))
-    {
-        (0..LAST_POLLS).find_map(|_| serving.now_or_never());
-    }
-    // The session goes on in other processes, so its grants stay.
-    session.lifecycle_handler().suspend();
+    let stopping = async {
+        closed.await;
+        // The session goes on in other processes, so its grants stay.
+        session.lifecycle_handler().suspend();
+    };
+    futures::executor::block_on(join(started.serving, stopping));
     Ok(ExitCode::SUCCESS)
 }

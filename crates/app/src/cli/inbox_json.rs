@@ -12,8 +12,8 @@ use futures::future::Shared;
 use parking_lot::Mutex;
 use sayso_adapters_fs::Lines;
 use sayso_authority::ports::{PortError, Prompter};
-use sayso_authority::{Answer, Ask, Lifetime, Preferences, Preview, Remember};
-use sayso_domain::{Grant, printable};
+use sayso_authority::{Answer, Ask, Lifetime, Preferences, Preview};
+use sayso_domain::printable;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -124,12 +124,7 @@ impl Prompter for JsonInbox {
         let _posted = Posted { inbox: self, id: &ask.id };
         self.write(&describe(ask)).map_err(PortError::new)?;
         let reply = replied.await.map_err(|_| PortError::new("the inbox closed"))?;
-        let edited = |(at, grant): (usize, &Grant)| {
-            reply.patterns.get(at).map_or_else(|| grant.clone(), |pattern| grant.edited(pattern))
-        };
-        let remember = |lifetime| {
-            Answer::Remember(Remember::new(lifetime, ask.grants.iter().enumerate().map(edited).collect()))
-        };
+        let remember = |lifetime| ask.remember(lifetime, &reply.patterns);
         Ok(match reply.answer {
             Choice::Once => Answer::Once,
             Choice::Session => remember(Lifetime::Session),
@@ -146,16 +141,17 @@ impl Prompter for JsonInbox {
 }
 
 fn describe(ask: &Ask) -> Value {
-    let part = |part: &sayso_authority::AskingPart| json!({ "surface": part.surface, "subject": part.subject, "span": part.span.map(|span| [span.start, span.end]), "explanation": part.explanation });
     json!({
         "id": ask.id,
         "session": ask.requester.session,
         "agent": ask.requester.agent,
+        "host": ask.requester.host,
+        "branch": ask.requester.branch,
         "root": ask.requester.root,
         "cwd": ask.requester.cwd,
         "tool": ask.tool,
         "subject": ask.subject,
-        "parts": ask.parts.iter().map(part).collect::<Vec<_>>(),
+        "parts": ask.parts.iter().map(json::asking_part).collect::<Vec<_>>(),
         "grants": ask.grants.iter().map(json::grant).collect::<Vec<_>>(),
         "personOnly": ask.person_only,
         "preview": match &ask.preview {

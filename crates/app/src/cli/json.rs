@@ -1,5 +1,7 @@
 //! The JSON forms that the command line prints. Fields may be added, but never renamed or removed.
 
+use sayso_authority::AskingPart;
+use sayso_authority::wire::WireGrant;
 use sayso_domain::{Basis, Decision, Diagnostic, Finding, Grant, Rule, Severity};
 use serde_json::{Value, json};
 
@@ -46,8 +48,19 @@ pub(super) fn rule(rule: &Rule) -> Value {
     })
 }
 
+pub(crate) fn asking_part(part: &AskingPart) -> Value {
+    json!({
+        "surface": part.surface,
+        "subject": part.subject,
+        "span": part.span.map(|span| [span.start, span.end]),
+        "pattern": part.pattern,
+        "reason": part.reason,
+        "explanation": part.explanation,
+    })
+}
+
 pub(crate) fn grant(grant: &Grant) -> Value {
-    json!({ "surface": grant.surface, "pattern": grant.pattern, "exact": grant.exact })
+    json!(WireGrant::from(grant))
 }
 
 pub(crate) fn diagnostics(diagnostics: &[Diagnostic]) -> Value {

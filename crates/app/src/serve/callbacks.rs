@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use sayso_authority::ports::{PortError, Prompter, ToolRegistry};
 use sayso_authority::{
-    Answer, Ask, Authorizer, Decider, InputFormatter, Lifetime, PathExtractor, Preferences, Remember, Ruling,
+    Answer, Ask, Authorizer, Decider, InputFormatter, Lifetime, PathExtractor, Preferences, Ruling,
 };
 use sayso_domain::printable;
 use serde::Deserialize;
@@ -36,53 +36,39 @@ struct Chosen {
     patterns: Option<Vec<String>>,
 }
 
-/// The answers that remember something, as far as `ask` allows them.
-fn lasting_answers(ask: &Ask) -> Vec<(&'static str, &'static str, Lifetime)> {
-    if ask.person_only || ask.grants.is_empty() {
-        return Vec::new();
+fn label(lifetime: Lifetime, ask: &Ask) -> &'static str {
+    match lifetime {
+        Lifetime::Session if ask.is_forwarded() => "Yes, for this subagent",
+        Lifetime::Session => "Yes, for this session",
+        Lifetime::WholeSession => "Yes, for the whole session",
+        Lifetime::Project => "Yes, always in this project",
+        _ => "Yes, always and everywhere",
     }
-    let mut answers = if ask.is_forwarded() {
-        vec![
-            ("session", "Yes, for this subagent", Lifetime::Session),
-            ("whole-session", "Yes, for the whole session", Lifetime::WholeSession),
-        ]
-    } else {
-        vec![("session", "Yes, for this session", Lifetime::Session)]
-    };
-    answers.push(("project", "Yes, always in this project", Lifetime::Project));
-    answers.push(("always", "Yes, always and everywhere", Lifetime::Always));
-    answers
 }
 
 #[async_trait]
 impl Prompter for Client {
     async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
-        let lasting = lasting_answers(ask);
+        let lifetimes = ask.lifetimes();
         let choices: Vec<Value> = std::iter::once(("once", "Yes"))
-            .chain(lasting.iter().map(|&(answer, label, _)| (answer, label)))
+            .chain(lifetimes.iter().map(|&lifetime| (lifetime.as_str(), label(lifetime, ask))))
             .chain([("deny", "No")])
             .map(|(answer, label)| json!({ "answer": answer, "label": label }))
             .collect();
         let params = json!({ "session": self.session, "ask": shapes::ask(ask), "choices": choices });
         let Chosen { answer, reason, patterns } = self.peer.request("prompt", params).await?;
-        let lifetime = match (answer.as_str(), lasting.iter().find(|(name, ..)| *name == answer)) {
+        let lifetime = match (answer.as_str(), Lifetime::from_word(&answer)) {
             ("once", _) => return Ok(Answer::Once),
             ("deny", _) => return Ok(Answer::Deny(reason)),
-            (_, Some(&(.., lifetime))) => lifetime,
-            (_, None) => {
-                return Err(PortError::new(format!("`{answer}` is not one of the prompt's choices")));
-            }
+            (_, Some(lifetime)) if lifetimes.contains(&lifetime) => lifetime,
+            _ => return Err(PortError::new(format!("`{answer}` is not one of the prompt's choices"))),
         };
-        let grants = match patterns {
-            None => ask.grants.clone(),
-            Some(patterns) if patterns.len() == ask.grants.len() && !patterns.contains(&String::new()) => {
-                ask.grants.iter().zip(&patterns).map(|(grant, pattern)| grant.edited(pattern)).collect()
+        match patterns {
+            Some(patterns) if patterns.len() != ask.grants.len() || patterns.contains(&String::new()) => {
+                Err(PortError::new("`patterns` needs one pattern for each of the ask's grants"))
             }
-            Some(_) => {
-                return Err(PortError::new("`patterns` needs one pattern for each of the ask's grants"));
-            }
-        };
-        Ok(Answer::Remember(Remember::new(lifetime, grants)))
+            patterns => Ok(ask.remember(lifetime, &patterns.unwrap_or_default())),
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
-use sayso_adapters_fs::FileGrants;
 use sayso_adapters_ui::{Palette, render_rules};
 use sayso_authority::ports::{GrantStore, PortError, ToolRegistry};
 use sayso_authority::{Owner, Session, Skill};
@@ -14,6 +13,7 @@ use super::message::{Code, Failure, parameters};
 use super::sessions::{Kind, Served};
 use super::{PROTOCOL, Server, query, shapes};
 use crate::cli::json;
+use crate::wiring::stores;
 
 pub(super) enum Reply {
     Now(Value),
@@ -147,7 +147,7 @@ impl Server {
             }
             "show" => show(&self.served(params)?.session),
             "grants" => {
-                let store = self.sessions.folders().map(|folders| FileGrants::new(&folders.state));
+                let store = self.sessions.folders().map(stores::grants);
                 let store = store
                     .ok_or_else(|| Failure::new(Code::Failed, "HOME is not set, so no grants are saved"))?;
                 grants(&store, &self.served(params)?.session, &parameters(params)?)
@@ -225,14 +225,14 @@ fn show(session: &Session) -> Value {
     })
 }
 
-fn grants(store: &FileGrants, session: &Session, Grants { clear }: &Grants) -> Result<Value, PortError> {
-    let own = Owner::Session(session.id().to_owned());
+fn grants(store: &dyn GrantStore, session: &Session, Grants { clear }: &Grants) -> Result<Value, PortError> {
     if *clear {
-        store.clear(&own)?;
+        store.clear(&Owner::Session(session.id().to_owned()))?;
     }
-    let project = Owner::Project(session.service().policy().policy.workspace().root.clone());
-    let (mut listed, mut lines) = (Vec::new(), Vec::new());
-    for (lifetime, owner) in [("session", own), ("project", project), ("always", Owner::User)] {
+    let mut listed = Vec::new();
+    let mut lines = Vec::new();
+    for owner in Owner::applying(Some(session.id()), &session.service().policy().policy.workspace().root) {
+        let lifetime = owner.lifetime().as_str();
         for grant in store.grants(&[owner])? {
             lines.push(format!("{lifetime}: {}", printable(&grant.to_string())));
             let mut value = json::grant(&grant);

@@ -68,7 +68,7 @@ pub(crate) fn run(template: SessionBuilder) -> io::Result<()> {
     };
     server.cancel(|_| true);
     server.sessions.end_all();
-    pool.run_until_stalled();
+    pool.run();
     result
 }
 

@@ -7,9 +7,7 @@ use std::sync::Arc;
 use futures::executor::LocalSpawner;
 use sayso_adapters_fs::{Folders, RandomIds, find_root};
 use sayso_authority::ports::IdSource;
-use sayso_authority::{
-    Event, GENERAL_INBOX, Lineage, PRIORITY_INBOX, Registration, Session, SubagentDetection, SubagentDetector,
-};
+use sayso_authority::{Event, GENERAL_INBOX, Lineage, PRIORITY_INBOX, Registration, Session};
 use sayso_domain::printable;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -19,7 +17,7 @@ use super::message::{Code, Failure};
 use super::peer::Peer;
 use super::spawn;
 use crate::SessionBuilder;
-use crate::builder::Home;
+use crate::wiring::stores::Home;
 
 /// The parameters of `session/start`.
 #[derive(Default, Deserialize)]
@@ -34,6 +32,7 @@ pub(super) struct Start {
     yolo: Option<bool>,
     parent: Option<String>,
     subagent: bool,
+    unattended: bool,
     infrastructure: Vec<PathBuf>,
     query_only: bool,
     session_folder: Option<PathBuf>,
@@ -113,8 +112,6 @@ impl Sessions {
         if start.subagent {
             builder.registry.register_child(&id, None);
         }
-        let variables = Arc::new(builder.environment.clone().unwrap_or_default());
-        let detection = SubagentDetection::new(Arc::clone(&builder.registry), variables);
         let session = builder.build().map_err(|error| Failure::new(Code::Failed, error))?;
         session.set_yolo(start.yolo);
 
@@ -129,7 +126,7 @@ impl Sessions {
         let reply = json!({
             "session": id,
             "root": loaded.policy.workspace().root,
-            "subagent": matches!(detection.lineage(&id), Lineage::Child(_)),
+            "subagent": matches!(session.lineage(), Lineage::Child(_)),
             "yolo": loaded.policy.is_yolo(),
             "notices": notices.iter().map(|notice| printable(&notice.to_string()).into_owned()).collect::<Vec<_>>(),
         });
@@ -160,6 +157,8 @@ impl Sessions {
         }
         builder.agent = start.agent.clone().or(builder.agent);
         builder.parent = start.parent.clone();
+        builder.host.name.clone_from(&start.host);
+        builder.unattended |= start.unattended;
         if start.prompts {
             builder = builder.prompter(client.clone());
         }
@@ -177,7 +176,7 @@ impl Sessions {
         match (served.query_only, keeps_grants) {
             (true, _) => {}
             (false, true) => served.session.lifecycle_handler().suspend(),
-            (false, false) => served.session.shutdown(),
+            (false, false) => spawn(&self.spawner, served.session.lifecycle_handler().end()),
         }
     }
 

@@ -1,19 +1,24 @@
 //! The JSON forms that only `serve` sends. Fields may be added, but never renamed or removed.
 
 use sayso_adapters_ui::describe_ask;
-use sayso_authority::{Ask, AskSource, AskingPart, Outcome, Requester};
+use sayso_authority::wire::WireSettlement;
+use sayso_authority::{Ask, Lifetime, Outcome, Requester};
 use sayso_domain::{Basis, Finding, Grant, printable};
 use serde_json::{Value, json};
 
 use crate::cli::json;
+use crate::hosts::hook::approval_hint;
 
 pub(super) fn outcome(outcome: &Outcome, yolo: bool) -> Value {
     json!({
         "allowed": outcome.is_allowed(),
         "resolution": outcome.resolution().as_str(),
-        "reason": outcome.reason(),
+        "reason": outcome.reason() + &approval_hint(outcome),
         "deciding": deciding(outcome.decision().deciding()),
         "ask": outcome.ask().map(|ask| &ask.id),
+        "kept": outcome.is_kept(),
+        "for": outcome.lifetime().map(Lifetime::as_str),
+        "settlement": outcome.settlement().map(WireSettlement::from),
         "yolo": yolo,
     })
 }
@@ -29,28 +34,24 @@ pub(super) fn deciding<'a>(findings: impl Iterator<Item = &'a Finding>) -> Value
 }
 
 pub(super) fn ask(ask: &Ask) -> Value {
-    let part = |AskingPart { surface, subject, pattern, explanation, .. }: &AskingPart| json!({ "surface": surface, "subject": subject, "pattern": pattern, "explanation": explanation });
+    let grants: &[Grant] = if ask.person_only { &[] } else { &ask.grants };
     let grant = |grant: &Grant| {
         let mut value = json::grant(grant);
         value["label"] = json!(printable(&grant.to_string()));
         value
     };
-    let source = match ask.source {
-        AskSource::SkillInput => "skill_input",
-        AskSource::SkillRead => "skill_read",
-        _ => "tool_call",
-    };
-    let Requester { session, agent, root, cwd, .. } = &ask.requester;
+    let Requester { session, agent, root, cwd, host, branch, .. } = &ask.requester;
+    let requester = json!({ "session": session, "agent": agent, "root": root, "cwd": cwd, "host": host, "branch": branch });
     json!({
         "id": ask.id,
-        "source": source,
+        "source": ask.source.as_str(),
         "tool": ask.tool,
         "subject": ask.subject,
         "isCommand": ask.is_command,
         "forwarded": ask.is_forwarded(),
-        "requester": { "session": session, "agent": agent, "root": root, "cwd": cwd },
-        "parts": ask.parts.iter().map(part).collect::<Vec<_>>(),
-        "grants": ask.grants.iter().filter(|_| !ask.person_only).map(grant).collect::<Vec<_>>(),
+        "requester": requester,
+        "parts": ask.parts.iter().map(json::asking_part).collect::<Vec<_>>(),
+        "grants": grants.iter().map(grant).collect::<Vec<_>>(),
         "text": describe_ask(ask),
     })
 }

@@ -9,7 +9,7 @@ use sayso_domain::Grant;
 pub use local::LocalUserAuthorizer;
 pub use parent::ParentAuthorizer;
 
-use crate::Ask;
+use crate::{Ask, Settlement};
 
 /// Answers asks.
 ///
@@ -26,11 +26,17 @@ use crate::Ask;
 ///     }
 /// }
 /// ```
-#[cfg_attr(feature = "mocks", mockall::automock)]
 #[async_trait]
 pub trait Authorizer: Send + Sync {
     /// Rules on `ask`. Dropping the future withdraws it.
     async fn authorize(&self, ask: &Ask) -> Ruling;
+
+    /// As [`authorize`](Self::authorize), with evidence such as the name of the person who answered.
+    ///
+    /// A session calls this one, except on a link.
+    async fn settle(&self, ask: &Ask) -> Settlement {
+        self.authorize(ask).await.into()
+    }
 }
 
 /// What an authorizer says.
@@ -70,6 +76,36 @@ impl Ruling {
     /// Denies, with a reason for the agent.
     pub fn deny(reason: impl Into<String>) -> Self {
         Self::Deny { by: Decider::Person, reason: Some(reason.into()) }
+    }
+
+    pub(crate) fn allows(&self) -> bool {
+        matches!(self, Self::Allow { .. })
+    }
+
+    /// Who allowed or denied, if anyone did.
+    pub(crate) fn decider(&self) -> Option<&Decider> {
+        match self {
+            Self::Allow { by, .. } | Self::Deny { by, .. } => Some(by),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn remember(&self) -> Option<&Remember> {
+        match self {
+            Self::Allow { remember, .. } => remember.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+impl From<Answer> for Ruling {
+    fn from(answer: Answer) -> Self {
+        let by = Decider::Person;
+        match answer {
+            Answer::Once => Self::allow(),
+            Answer::Remember(remember) => Self::Allow { by, remember: Some(remember) },
+            Answer::Deny(reason) => Self::Deny { by, reason: reason.filter(|it| !it.trim().is_empty()) },
+        }
     }
 }
 
@@ -130,6 +166,24 @@ pub enum Lifetime {
     Project,
     /// Everywhere.
     Always,
+}
+
+impl Lifetime {
+    /// The word used in answers, messages and logs.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Session => "session",
+            Self::WholeSession => "whole-session",
+            Self::Project => "project",
+            Self::Always => "always",
+        }
+    }
+
+    /// The lifetime that `word` names.
+    pub fn from_word(word: &str) -> Option<Self> {
+        let all = [Self::Session, Self::WholeSession, Self::Project, Self::Always];
+        all.into_iter().find(|lifetime| lifetime.as_str() == word)
+    }
 }
 
 /// The last resort. It refuses as "no one to ask", never as the user's denial.

@@ -4,48 +4,27 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use futures::StreamExt;
+use futures_lite::FutureExt;
 
 use super::{Authorizer, Decider, Ruling};
-use crate::ports::{Clock, Outbox, PortError};
-use crate::sync::{OnDrop, first};
-use crate::{Ask, Event, GENERAL_INBOX, PRIORITY_INBOX, Reporter, SessionJudge};
+use crate::ports::{Clock, PortError};
+use crate::transport::Transport;
+use crate::{Ask, Event, GENERAL_INBOX, PRIORITY_INBOX, Reporter, SessionJudge, Settlement};
 
-/// How often a waiting ask checks that its server is alive.
-const LIVENESS: Duration = Duration::from_millis(250);
 const GRACE_STEP: Duration = Duration::from_millis(25);
 
 /// Forwards asks, for as long as someone serves the address.
 pub struct ParentAuthorizer {
-    address: String,
-    outbox: Arc<dyn Outbox>,
-    judge: Arc<SessionJudge>,
-    clock: Arc<dyn Clock>,
-    reporter: Arc<Reporter>,
-    grace: Duration,
-    longest_wait: Duration,
+    pub(crate) address: String,
+    pub(crate) transport: Arc<dyn Transport>,
+    pub(crate) judge: Arc<SessionJudge>,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) reporter: Arc<Reporter>,
+    pub(crate) grace: Duration,
+    pub(crate) longest_wait: Duration,
 }
 
 impl ParentAuthorizer {
-    /// Forwards to `address`. `judge` supplies the timeout.
-    pub fn new(
-        address: impl Into<String>,
-        outbox: Arc<dyn Outbox>,
-        judge: Arc<SessionJudge>,
-        clock: Arc<dyn Clock>,
-        reporter: Arc<Reporter>,
-    ) -> Self {
-        Self {
-            address: address.into(),
-            outbox,
-            judge,
-            clock,
-            reporter,
-            grace: Duration::ZERO,
-            longest_wait: Duration::MAX,
-        }
-    }
-
     /// Gives a server that is still starting this long to appear.
     #[must_use]
     pub fn with_grace(self, grace: Duration) -> Self {
@@ -58,9 +37,21 @@ impl ParentAuthorizer {
         Self { longest_wait, ..self }
     }
 
-    async fn is_served(&self) -> bool {
-        let deadline = self.clock.now() + self.grace;
-        while !self.outbox.is_served(&self.address) {
+    fn is_inbox(&self) -> bool {
+        [GENERAL_INBOX, PRIORITY_INBOX].contains(&self.address.as_str())
+    }
+
+    fn name(&self) -> String {
+        if self.is_inbox() {
+            "the inbox".to_owned()
+        } else {
+            format!("the parent session `{}`", self.address)
+        }
+    }
+
+    async fn finds_server(&self) -> bool {
+        let deadline = self.clock.now().saturating_add(self.grace);
+        while !self.transport.has_server(&self.address).await {
             if self.clock.now() >= deadline {
                 return false;
             }
@@ -69,31 +60,29 @@ impl ParentAuthorizer {
         true
     }
 
-    async fn exchange(&self, ask: &Ask) -> Result<Ruling, PortError> {
-        let address = self.address.as_str();
+    async fn exchange(&self, ask: &Ask) -> Result<Settlement, PortError> {
         let timeout = self.judge.own_policy().preferences.forwarding_timeout.min(self.longest_wait);
         let deadline = self.clock.now().saturating_add(timeout);
-        let _retract = OnDrop::new(|| self.outbox.retract(address, &ask.id));
-        let mut changes = self.outbox.post(address, ask)?.chain(futures::stream::pending());
-        self.reporter.report(&Event::Forwarded { ask, address });
-        let mut next_check = self.clock.now() + LIVENESS;
-        loop {
-            // Liveness is looked at first, so that a server's last answer before it left is not missed.
-            let now = self.clock.now();
-            let alive = now < next_check || self.outbox.is_served(address);
-            next_check = if now < next_check { next_check } else { now + LIVENESS };
-            match self.outbox.collect(address, &ask.id)? {
-                Some(ruling) => return Ok(ruling),
-                None if !alive => return Err(PortError::new("it stopped serving while the ask waited")),
-                None if now >= deadline => return Ok(Ruling::TimedOut),
-                None => {
-                    first(
-                        async { changes.next().await.unwrap_or_default() },
-                        self.clock.sleep_until(next_check.min(deadline)),
-                    )
-                    .await
-                }
+        let expired = async {
+            self.clock.sleep_until(deadline).await;
+            Ok(Ruling::TimedOut.into())
+        };
+        self.transport.send(&self.address, ask).or(expired).await
+    }
+
+    fn accept(&self, ask: &Ask, mut settlement: Settlement) -> Settlement {
+        match &settlement.ruling {
+            Ruling::Allow { by, .. } if ask.person_only && *by != Decider::Person => {
+                Settlement::unavailable(format!("{} answered without a person", self.name()))
             }
+            Ruling::Unavailable(cause) => {
+                Settlement::unavailable(format!("{} could not ask anyone: {cause}", self.name()))
+            }
+            Ruling::Allow { .. } | Ruling::Deny { .. } => {
+                settlement.evidence.session.get_or_insert_with(|| self.address.clone());
+                settlement
+            }
+            _ => settlement,
         }
     }
 }
@@ -101,29 +90,27 @@ impl ParentAuthorizer {
 #[async_trait]
 impl Authorizer for ParentAuthorizer {
     async fn authorize(&self, ask: &Ask) -> Ruling {
-        let address = self.address.as_str();
-        let is_inbox = [GENERAL_INBOX, PRIORITY_INBOX].contains(&address);
-        let name = if is_inbox { "the inbox".to_owned() } else { format!("the parent session `{address}`") };
-        if !self.is_served().await {
-            return if is_inbox {
-                Ruling::Defer
+        self.settle(ask).await.ruling
+    }
+
+    async fn settle(&self, ask: &Ask) -> Settlement {
+        if !self.finds_server().await {
+            return if self.is_inbox() {
+                Ruling::Defer.into()
             } else {
-                Ruling::Unavailable(format!("{name} is not serving"))
+                Settlement::unavailable(format!("{} is not serving", self.name()))
             };
         }
-        let mut ask = ask.clone();
+        let address = self.address.as_str();
+        let mut ask = Ask { identity: String::new(), ..ask.clone() };
         ask.forwarded_by.push(self.reporter.session().to_owned());
-        let ruling = match self.exchange(&ask).await {
-            Ok(Ruling::Allow { by, .. }) if ask.person_only && by != Decider::Person => {
-                Ruling::Unavailable(format!("{name} answered without a person"))
-            }
-            Ok(Ruling::Unavailable(cause)) => {
-                Ruling::Unavailable(format!("{name} could not ask anyone: {cause}"))
-            }
-            Ok(ruling) => ruling,
-            Err(error) => Ruling::Unavailable(format!("{name} cannot be reached: {error}")),
+        self.reporter.report(&Event::Forwarded { ask: &ask, address });
+        let settlement = match self.exchange(&ask).await {
+            Ok(settlement) => self.accept(&ask, settlement),
+            Err(error) => Settlement::unavailable(format!("{} cannot be reached: {error}", self.name())),
         };
-        self.reporter.report(&Event::Returned { ask: &ask, address, ruling: &ruling });
-        ruling
+        let ruling = &settlement.ruling;
+        self.reporter.report(&Event::Returned { ask: &ask, address, ruling, settlement: &settlement });
+        settlement
     }
 }

@@ -3,8 +3,6 @@
 mod manager;
 mod server;
 
-#[cfg(feature = "mocks")]
-pub use manager::MockInboxProcessor;
 pub use manager::{ForwardingManager, InboxProcessor};
 pub use server::ForwardedRequestServer;
 

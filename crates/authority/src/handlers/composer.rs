@@ -6,39 +6,23 @@ use std::sync::Arc;
 use sayso_domain::{Decision, Target, ToolCall};
 use serde_json::Value;
 
-use crate::ports::{Clock, FileText, IdSource};
-use crate::{Ask, AskingPart, Extensions, LoadedPolicy, Preview, Requester};
+use crate::case::Case;
+use crate::ports::{Branches, Clock, FileText, IdSource};
+use crate::{Ask, AskingPart, Extensions, Preview, Requester};
 
 /// Gathers all that a prompt will show.
 pub struct AskComposer {
-    ids: Arc<dyn IdSource>,
-    clock: Arc<dyn Clock>,
-    files: Arc<dyn FileText>,
-    extensions: Arc<Extensions>,
+    pub(crate) ids: Arc<dyn IdSource>,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) files: Arc<dyn FileText>,
+    pub(crate) branches: Option<Arc<dyn Branches>>,
+    pub(crate) extensions: Arc<Extensions>,
 }
 
 impl AskComposer {
-    /// `files` supplies the text that a write would replace.
-    pub fn new(
-        ids: Arc<dyn IdSource>,
-        clock: Arc<dyn Clock>,
-        files: Arc<dyn FileText>,
-        extensions: Arc<Extensions>,
-    ) -> Self {
-        Self { ids, clock, files, extensions }
-    }
-
-    pub(super) fn extensions(&self) -> &Extensions {
-        &self.extensions
-    }
-
-    pub(super) async fn compose(
-        &self,
-        loaded: &LoadedPolicy,
-        calls: &[ToolCall],
-        decision: &Decision,
-        requester: Requester,
-    ) -> Ask {
+    pub(super) async fn compose(&self, case: &Case, calls: &[ToolCall]) -> Ask {
+        let Case { loaded, requester, .. } = case;
+        let decision = case.decision();
         let call = &calls[0];
         let mut accesses = decision.accesses().to_vec();
         let indices: HashMap<usize, usize> =
@@ -56,22 +40,25 @@ impl AskComposer {
                 subject: finding.access.subject().into_owned(),
                 span: finding.access.span,
                 pattern: finding.rule().map(|rule| rule.pattern.clone()),
+                reason: finding.rule().and_then(|rule| rule.reason.clone()),
                 explanation: finding.explanation(),
             });
         }
         let command = loaded.policy.command_of(call);
         let mut subjects: Vec<&str> = parts.iter().map(|part| part.subject.as_str()).collect();
         subjects.dedup();
+        let branch = self.branches.as_ref().and_then(|branches| branches.branch(&requester.cwd));
+        let person_only = case.is_person_only();
         Ask {
             id: self.ids.next_id(),
-            identity: crate::identity::of_calls(calls, &requester, decision.accesses()),
+            identity: crate::identity::of_calls(calls, requester, decision.accesses()),
             created_at: self.clock.now(),
-            requester,
+            requester: Requester { branch, ..requester.clone() },
             tool: call.tool.clone(),
             subject: command.map_or_else(|| subjects.join(", "), str::to_owned),
             is_command: command.is_some(),
-            grants: loaded.policy.suggest_grants(decision),
-            person_only: decision.is_guarded() || !loaded.policy.is_valid(),
+            grants: if person_only { Vec::new() } else { loaded.policy.suggest_grants(decision) },
+            person_only,
             preview: if command.is_some() { None } else { self.preview(call, decision).await },
             notes: loaded.diagnostics.iter().map(ToString::to_string).collect(),
             parts,

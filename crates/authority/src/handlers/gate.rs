@@ -2,67 +2,77 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::FutureExt;
 use sayso_domain::{Action, Decision, Policy, ToolCall};
+use scopeguard::ScopeGuard;
 
 use super::{AgentPrepHandler, AskComposer};
+use crate::book::{Attendance, Origin};
+use crate::case::Case;
 use crate::ports::AskRegister;
-use crate::sync::{OnDrop, first, yield_now};
-use crate::{ApprovalRequester, Ask, AskSource, Event, Outcome, Reporter, Requester, Ruling, SessionJudge};
+use crate::{ApprovalRequester, Ask, AskSource, Event, HostFlow, Outcome, Reporter, Requester, SessionJudge};
 
 type Abstains<'a> = &'a (dyn Fn(&Policy, &Decision) -> bool + Sync);
 
+fn refusal(why: impl Into<String>) -> Outcome {
+    Outcome::decided(Decision::refusal(why), None)
+}
+
 fn failure() -> Outcome {
-    Outcome::decided(Decision::refusal("the permission gate failed"))
+    refusal("the permission gate failed")
 }
 
 /// Decides each call once, and makes at most one ask of it.
 pub struct PermissionGateHandler {
-    judge: Arc<SessionJudge>,
-    prep: Arc<AgentPrepHandler>,
-    composer: AskComposer,
-    requester: Arc<dyn ApprovalRequester>,
-    register: Option<Arc<dyn AskRegister>>,
-    reporter: Arc<Reporter>,
+    pub(crate) judge: Arc<SessionJudge>,
+    pub(crate) prep: Arc<AgentPrepHandler>,
+    pub(crate) composer: AskComposer,
+    pub(crate) requester: Arc<dyn ApprovalRequester>,
+    pub(crate) register: Option<Arc<dyn AskRegister>>,
+    pub(crate) reporter: Arc<Reporter>,
+    pub(crate) host_flow: Option<HostFlow>,
+    pub(crate) longest_wait: Option<Duration>,
 }
 
 impl PermissionGateHandler {
-    /// With a `register`, an ask that is not allowed can be approved later, so that a retry passes.
-    pub fn new(
-        judge: Arc<SessionJudge>,
-        prep: Arc<AgentPrepHandler>,
-        composer: AskComposer,
-        requester: Arc<dyn ApprovalRequester>,
-        register: Option<Arc<dyn AskRegister>>,
-        reporter: Arc<Reporter>,
-    ) -> Self {
-        Self { judge, prep, composer, requester, register, reporter }
-    }
-
     /// Settles calls that run together or not at all. The first is the one that a prompt shows.
     pub async fn tool_calls(&self, calls: &[ToolCall]) -> Outcome {
-        self.guarded(calls, AskSource::ToolCall, &|_, _| false).await.unwrap_or_else(failure)
+        self.guarded(calls, AskSource::ToolCall, None).await.unwrap_or_else(failure)
     }
 
-    /// As [`tool_calls`](Self::tool_calls), but gives `None`, with no ask and no event, for a decision that
-    /// the caller leaves to its host.
+    /// As [`tool_calls`](Self::tool_calls), but gives `None`, with no ask, for calls that are left to the host:
+    /// those that the session's [`HostFlow`] takes, and those for which `abstains` holds.
     pub async fn tool_calls_unless(&self, calls: &[ToolCall], abstains: Abstains<'_>) -> Option<Outcome> {
-        self.guarded(calls, AskSource::ToolCall, abstains).await
+        self.guarded(calls, AskSource::ToolCall, Some(abstains)).await
+    }
+
+    /// What the rules and grants say about `calls`, or `None` if the session's [`HostFlow`] takes them.
+    ///
+    /// Nobody is asked, and nothing is logged.
+    pub fn check_for_host(&self, calls: &[ToolCall]) -> Option<Decision> {
+        let Some(call) = calls.first() else { return Some(Decision::refusal("there is no call")) };
+        let case = self.judge.open_case(self.judge.own_policy(), calls);
+        if self.host_takes(call, &case) { None } else { Some(case.into_decision()) }
     }
 
     /// Settles `/skill:NAME`, or returns `None` for any other input.
     pub async fn input(&self, text: &str) -> Option<Outcome> {
         let name = text.trim_start().strip_prefix("/skill:")?.split_whitespace().next()?;
-        self.guarded(&[ToolCall::skill(name)], AskSource::SkillInput, &|_, _| false).await
+        self.guarded(&[ToolCall::skill(name)], AskSource::SkillInput, None).await
     }
 
-    /// Any internal error blocks the call.
+    fn host_takes(&self, call: &ToolCall, case: &Case) -> bool {
+        self.host_flow.as_ref().is_some_and(|flow| flow.takes(call, &case.loaded.policy, case.decision()))
+    }
+
+    /// Any internal error blocks the call. Without `abstains`, none is left to the host.
     async fn guarded(
         &self,
         calls: &[ToolCall],
         source: AskSource,
-        abstains: Abstains<'_>,
+        abstains: Option<Abstains<'_>>,
     ) -> Option<Outcome> {
         let Some(call) = calls.first() else {
             return Some(failure());
@@ -80,75 +90,65 @@ impl PermissionGateHandler {
         &self,
         mut calls: Vec<ToolCall>,
         mut source: AskSource,
-        abstains: Abstains<'_>,
+        abstains: Option<Abstains<'_>>,
         requester: &mut Requester,
     ) -> Option<Outcome> {
         let loaded = self.judge.own_policy();
         *requester = self.judge.requester(&loaded, &calls[0]);
         for call in &mut calls {
             if source == AskSource::ToolCall && !self.prep.is_registered(&call.tool) {
-                return Some(Outcome::decided(Decision::refusal(format!(
-                    "the tool `{}` is not registered",
-                    call.tool
-                ))));
+                return Some(refusal(format!("the tool `{}` is not registered", call.tool)));
             }
-            let Some(extractor) = self.composer.extensions().extractor(&call.tool) else { continue };
+            let Some(extractor) = self.composer.extensions.extractor(&call.tool) else { continue };
             match extractor.paths(&call.input).await {
                 Ok(paths) => call.paths.extend(paths),
                 Err(error) => {
-                    return Some(Outcome::decided(Decision::refusal(format!(
-                        "the paths of `{}` are not known: {error}",
-                        call.tool
-                    ))));
+                    return Some(refusal(format!("the paths of `{}` are not known: {error}", call.tool)));
                 }
             }
         }
-        let mut decision = self.judge.decide(&loaded, &calls, requester);
-        let skills = self.prep.skills_read(&decision);
+        let mut case = Case::open(&self.judge, loaded, &calls, requester.clone());
+        let skills = self.prep.skills_read(case.decision());
         if !skills.is_empty() {
             calls.extend(skills.into_iter().map(ToolCall::skill));
-            decision = self.judge.decide(&loaded, &calls, requester);
+            case = Case::open(&self.judge, case.loaded, &calls, case.requester);
             source = AskSource::SkillRead;
         }
-        if abstains(&loaded.policy, &decision) {
-            return None;
+        if let Some(abstains) = abstains {
+            if self.host_takes(&calls[0], &case) {
+                let decision = case.decision();
+                self.reporter.report(&Event::LeftToHost { call: &calls[0], requester, decision });
+                return None;
+            }
+            if abstains(&case.loaded.policy, case.decision()) {
+                return None;
+            }
         }
-        if decision.action() != Action::Ask {
-            return Some(Outcome::decided(decision));
+        if case.decision().action() != Action::Ask {
+            let granted_for = case.granted_for();
+            return Some(Outcome::decided(case.into_decision(), granted_for));
         }
-        let ask =
-            Ask { source, ..self.composer.compose(&loaded, &calls, &decision, requester.clone()).await };
-        self.reporter.report(&Event::Waiting { call: &calls[0], ask: &ask });
-        let cancelled = OnDrop::new(|| self.reporter.report(&Event::Withdrawn(&ask)));
-        let ruling = self.rule_on(&ask).await;
-        cancelled.disarm();
-        Some(Outcome::ruled(decision, ask, ruling))
+        let ask = Ask { source, ..self.composer.compose(&case, &calls).await };
+        Some(self.ask(&calls[0], case, ask).await)
     }
 
-    async fn rule_on(&self, ask: &Ask) -> Ruling {
-        if self.register.as_ref().is_some_and(|register| register.take_approval(ask)) {
-            return Ruling::allow();
-        }
-        let settled = async {
-            // The rules have only just asked, so an answer that is ready at once needs no second look and no timer.
-            yield_now().await;
-            self.judge.grants().until(|| self.judge.settle(ask)).await
+    async fn ask(&self, call: &ToolCall, case: Case, ask: Ask) -> Outcome {
+        self.reporter.report(&Event::Waiting { call, ask: &ask });
+        let cancelled = scopeguard::guard(&ask, |ask| self.reporter.report(&Event::Withdrawn(ask)));
+        let decision = case.decision().clone();
+        let origin = Origin::Own {
+            register: self.register.as_deref(),
+            deadline: self.longest_wait.map(|longest| ask.created_at.saturating_add(longest)),
         };
-        let mut ruling = first(settled, self.requester.request(ask)).await;
-        match &mut ruling {
-            // The answer may come from a process with another store.
-            Ruling::Allow { remember, .. } => {
-                remember.take_if(|remember| {
-                    ask.person_only || self.judge.grants().remember(&ask.requester, remember).is_err()
-                });
-            }
-            Ruling::Deny { .. } => {}
-            _ => {
-                if let Some(Err(error)) = self.register.as_ref().map(|register| register.keep(ask)) {
-                    self.reporter.warn(&format!("the ask cannot be approved later: {error}"));
-                }
-            }
-        }
-        ruling
+        let attendance = Attendance {
+            judge: &self.judge,
+            requester: &*self.requester,
+            ask: &ask,
+            case: Some(case),
+            origin,
+        };
+        let ending = attendance.run(std::future::pending()).await;
+        ScopeGuard::into_inner(cancelled);
+        ending.map_or_else(failure, |ending| Outcome::ruled(decision, ask, ending))
     }
 }

@@ -22,25 +22,14 @@ pub struct Started {
 
 /// Takes a host's session events.
 pub struct SessionLifecycleHandler {
-    service: PermissionService,
-    registry: Arc<SessionRegistry>,
-    children: Arc<dyn RegisteredChildDetector>,
-    manager: Option<ForwardingManager>,
-    reporter: Arc<Reporter>,
+    pub(crate) service: PermissionService,
+    pub(crate) registry: Arc<SessionRegistry>,
+    pub(crate) children: Arc<dyn RegisteredChildDetector>,
+    pub(crate) manager: Option<ForwardingManager>,
+    pub(crate) reporter: Arc<Reporter>,
 }
 
 impl SessionLifecycleHandler {
-    /// A session has a `manager` if it has a way to get its children's asks answered.
-    pub fn new(
-        service: PermissionService,
-        registry: Arc<SessionRegistry>,
-        children: Arc<dyn RegisteredChildDetector>,
-        manager: Option<ForwardingManager>,
-        reporter: Arc<Reporter>,
-    ) -> Self {
-        Self { service, registry, children, manager, reporter }
-    }
-
     /// Publishes the service, unless this is a registered child, and starts serving.
     pub fn start(&self) -> Started {
         let session = self.reporter.session();
@@ -70,11 +59,20 @@ impl SessionLifecycleHandler {
         self.registry.unpublish(self.reporter.session());
     }
 
-    /// Stops serving, and ends the session's grants and its yolo.
+    /// Stops serving, refuses the calls that still wait, and ends the session's grants and its yolo.
+    ///
+    /// If the grant store is busy, they are removed in the background.
     pub fn shutdown(&self) {
+        self.end().now_or_never();
+    }
+
+    /// As [`shutdown`](Self::shutdown), with a future that ends once the grants are gone. Await it before exiting.
+    pub fn end(&self) -> BoxFuture<'static, ()> {
+        let judge = self.service.judge();
         self.suspend();
         self.registry.unregister_child(self.reporter.session());
-        self.service.judge().grants().end_session();
-        self.service.judge().set_yolo(None);
+        judge.desk().close();
+        judge.set_yolo(None);
+        judge.grants().end_session()
     }
 }

@@ -3,10 +3,13 @@
 mod clock;
 mod mailbox;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use futures::StreamExt;
+use futures::channel::mpsc::{UnboundedSender, unbounded};
+use futures::stream::BoxStream;
 use parking_lot::Mutex;
 use sayso_domain::Grant;
 
@@ -19,7 +22,8 @@ use crate::{LoadedPolicy, Owner};
 /// Grants that last as long as this value.
 #[derive(Debug, Default)]
 pub struct MemoryGrants {
-    by_owner: Mutex<BTreeMap<Owner, BTreeSet<Grant>>>,
+    by_owner: Mutex<BTreeMap<Owner, Vec<Grant>>>,
+    watchers: Mutex<Vec<UnboundedSender<()>>>,
 }
 
 impl GrantStore for MemoryGrants {
@@ -34,7 +38,15 @@ impl GrantStore for MemoryGrants {
     }
 
     fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
-        self.by_owner.lock().entry(owner.clone()).or_default().extend(grants.iter().cloned());
+        let mut by_owner = self.by_owner.lock();
+        let held = by_owner.entry(owner.clone()).or_default();
+        for grant in grants {
+            if let Err(at) = held.binary_search_by_key(&(grant, grant.effects), |it| (it, it.effects)) {
+                held.insert(at, grant.clone());
+            }
+        }
+        drop(by_owner);
+        self.watchers.lock().retain(|watcher| watcher.unbounded_send(()).is_ok());
         Ok(())
     }
 
@@ -42,12 +54,24 @@ impl GrantStore for MemoryGrants {
         self.by_owner.lock().remove(owner);
         Ok(())
     }
+
+    fn changes(&self) -> Option<BoxStream<'static, ()>> {
+        let (watcher, changes) = unbounded();
+        let mut watchers = self.watchers.lock();
+        watchers.retain(|watcher| !watcher.is_closed());
+        watchers.push(watcher);
+        Some(changes.boxed())
+    }
 }
 
 /// A policy that never changes, and is the same for every agent.
 impl PolicySource for Arc<LoadedPolicy> {
     fn current(&self, _agent: Option<String>) -> Arc<LoadedPolicy> {
         Arc::clone(self)
+    }
+
+    fn changes(&self, _agent: Option<String>) -> Option<BoxStream<'static, ()>> {
+        Some(futures::stream::empty().boxed())
     }
 }
 

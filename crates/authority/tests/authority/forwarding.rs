@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use sayso_authority::ports::{Inbox, MockOutbox, PortError};
+use sayso_authority::ports::PortError;
+use sayso_authority::transport::MockTransport;
 use sayso_authority::{Answer, Lifetime, Resolution};
 use sayso_domain::Action::{Allow, Ask, Deny};
 
@@ -76,18 +77,18 @@ fn ten_minutes_without_an_answer_withdraw_the_prompt() {
     assert_eq!(world.ended(&mut call), None);
     world.pass(Duration::from_secs(1));
     assert_eq!(
-        (world.ended(&mut call), person.showing(), world.mailbox.waiting("p").len()),
-        (Some(Resolution::TimedOut), None, 0)
+        (world.ended(&mut call), person.showing(), world.mailbox.is_idle()),
+        (Some(Resolution::TimedOut), None, true)
     );
 }
 
 #[test]
 fn a_request_that_cannot_be_written_is_unavailable_with_its_cause() {
-    let (mut world, mut outbox) = (World::default(), MockOutbox::new());
-    outbox.expect_is_served().returning(|address| address == "p");
-    outbox.expect_post().times(1).returning(|_, _| Err(PortError::new("read-only file system")));
-    outbox.expect_retract().times(1).return_const(());
-    let child = world.session(Plan { outbox: Some(Arc::new(outbox)), ..child_of("p", "c") });
+    let mut world = World::default();
+    let mut transport = MockTransport::new();
+    transport.expect_has_server().returning(|address| address == "p");
+    transport.expect_send().times(1).returning(|_, _| Err(PortError::new("read-only file system")));
+    let child = world.session(Plan { transport: Some(Arc::new(transport)), ..child_of("p", "c") });
     let outcome = world.shell(&child, "make").now_or_never().unwrap();
     assert!(
         outcome.resolution() == Resolution::Unavailable && outcome.reason().contains("read-only file system")

@@ -1,6 +1,5 @@
 //! Wires sessions to in-memory adapters, and runs them on one thread.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -11,7 +10,10 @@ use futures::executor::LocalPool;
 use futures::future::RemoteHandle;
 use futures::task::LocalSpawnExt;
 use sayso_authority::memory::{CountingIds, MemoryGrants, MemoryMailbox, VirtualClock};
-use sayso_authority::ports::{GrantStore, Inbox, Outbox, PortError, Prompter, ReviewLog, ToolRegistry};
+use sayso_authority::ports::{
+    AskRegister, GrantStore, Observer, PolicySource, PortError, Prompter, ReviewLog, ToolRegistry,
+};
+use sayso_authority::transport::Transport;
 use sayso_authority::*;
 use sayso_domain::{Action, NoFiles, Policy, Rule, Ruleset, ToolCall, Workspace};
 
@@ -60,6 +62,30 @@ impl Person {
     }
 }
 
+/// Keeps asks, and the identities of the calls that have been approved once.
+#[derive(Default)]
+pub(crate) struct Register {
+    pub kept: Mutex<Vec<Ask>>,
+    pub approved: Mutex<Vec<String>>,
+}
+
+impl AskRegister for Register {
+    fn keep(&self, ask: &Ask) -> Result<(), PortError> {
+        self.kept.lock().unwrap().push(ask.clone());
+        Ok(())
+    }
+
+    fn take_approval(&self, ask: &Ask) -> bool {
+        self.approved.lock().unwrap().extract_if(.., |identity| *identity == ask.identity).next().is_some()
+    }
+}
+
+pub(crate) fn policy_of(rules: impl IntoIterator<Item = Rule>) -> LoadedPolicy {
+    let mut workspace = Workspace::new("/project");
+    workspace.guarded.push(".sayso".into());
+    LoadedPolicy::new(Policy::compose(vec![Ruleset::from_iter(rules).into()], workspace))
+}
+
 #[derive(Default)]
 pub(crate) struct Plan {
     pub id: &'static str,
@@ -67,8 +93,13 @@ pub(crate) struct Plan {
     pub rules: Vec<(&'static str, &'static str, Action)>,
     pub preferences: Preferences,
     pub prompter: Option<Arc<dyn Prompter>>,
-    pub outbox: Option<Arc<dyn Outbox>>,
-    pub inbox: Option<Arc<dyn Inbox>>,
+    pub more_rules: Vec<Rule>,
+    pub source: Option<Arc<dyn PolicySource>>,
+    pub role: Option<Role>,
+    pub host_flow: Option<HostFlow>,
+    pub unattended: bool,
+    pub transport: Option<Arc<dyn Transport>>,
+    pub observer: Option<Arc<dyn Observer>>,
     pub grants: Option<Arc<dyn GrantStore>>,
     pub log: Option<Arc<dyn ReviewLog>>,
     pub tools: Option<Arc<dyn ToolRegistry>>,
@@ -90,6 +121,7 @@ pub(crate) struct World {
     pub registry: Arc<SessionRegistry>,
     /// Each event's session and kind, with the text of a warning.
     pub events: Arc<Mutex<Vec<String>>>,
+    pub register: Arc<Register>,
     grants: Arc<MemoryGrants>,
     ids: Arc<CountingIds>,
 }
@@ -105,79 +137,30 @@ impl World {
                 format!("{id} {kind}")
             });
         };
-        let mut workspace = Workspace::new("/project");
-        workspace.guarded.push(".sayso".into());
-        let rules: Ruleset = plan
-            .rules
-            .iter()
-            .map(|&(surface, pattern, action)| Rule::new(surface, pattern, action))
-            .collect();
-        let mut loaded = LoadedPolicy::new(Policy::compose(vec![rules.into()], workspace));
+        let rules = plan.rules.iter().map(|&(surface, pattern, action)| Rule::new(surface, pattern, action));
+        let mut loaded = policy_of(rules.chain(plan.more_rules));
         loaded.preferences = plan.preferences;
 
-        let reporter = Arc::new(Reporter::new(id, plan.log, vec![Arc::new(observer)]));
-        let grants = Arc::new(GrantKeeper::new(
-            plan.grants.unwrap_or(self.grants.clone()),
-            clock.clone(),
-            reporter.clone(),
-        ));
-        let judge = Arc::new(SessionJudge::new(
-            Arc::new(Arc::new(loaded)),
-            Arc::new(NoFiles),
-            grants,
-            reporter.clone(),
-        ));
-        let extensions = Arc::new(Extensions::default());
-        let service = PermissionService::new(judge.clone(), extensions.clone());
-        let outbox = plan.outbox.unwrap_or(self.mailbox.clone());
-        let forward = |to: &str| {
-            Arc::new(ParentAuthorizer::new(
-                to,
-                outbox.clone(),
-                judge.clone(),
-                clock.clone(),
-                reporter.clone(),
-            )) as Arc<dyn Authorizer>
-        };
-        let local = plan.prompter.map(|prompter| {
-            Arc::new(LocalUserAuthorizer::new(prompter, judge.clone(), clock.clone(), reporter.clone())) as _
-        });
-        let fallbacks = local
-            .into_iter()
-            .chain([forward(GENERAL_INBOX), Arc::new(DenyingAuthorizer::new("nobody is here"))])
-            .collect();
-        let escalator = Arc::new(ApprovalEscalator::new(
-            plan.parent.map(forward),
-            fallbacks,
-            extensions.clone(),
-            judge.clone(),
-            reporter.clone(),
-        ));
-        let inbox = plan.inbox.unwrap_or(self.mailbox.clone());
-        let server = ForwardedRequestServer::new(
-            vec![id.into()],
-            inbox,
-            Some(judge.clone()),
-            escalator.clone(),
-            clock.clone(),
-            reporter.clone(),
-        );
-        let manager = ForwardingManager::new(Arc::new(server), clock.clone());
-        if plan.parent.is_some() {
-            self.registry.register_child(id, plan.parent.map(str::to_owned));
+        let policy = plan.source.unwrap_or_else(|| Arc::new(Arc::new(loaded)));
+        let mut ports = Ports::new(policy, Arc::new(NoFiles), clock, self.ids.clone());
+        ports.grants = plan.grants.unwrap_or(self.grants.clone());
+        ports.transport = plan.transport.unwrap_or(self.mailbox.clone());
+        ports.registry = self.registry.clone();
+        ports.interface = plan.prompter.map(Interface::Prompter);
+        ports.register = Some(self.register.clone());
+        ports.log = plan.log;
+        ports.tools = plan.tools;
+        ports.observers = plan.observer.into_iter().chain([Arc::new(observer) as _]).collect();
+
+        let mut description = Description::new(id);
+        description.role = plan.role.unwrap_or(Role::Agent);
+        description.host_flow = plan.host_flow;
+        description.unattended = plan.unattended;
+        if let Some(parent) = plan.parent {
+            self.registry.register_child(id, Some(parent.to_owned()));
+            description.lineage = Lineage::Child(parent.to_owned());
         }
-        let detection = Arc::new(SubagentDetection::new(self.registry.clone(), Arc::new(BTreeMap::new())));
-        let prep = Arc::new(AgentPrepHandler::new(service.clone(), plan.tools));
-        let composer = AskComposer::new(self.ids.clone(), clock, Arc::new(NoFiles), extensions);
-        let gate =
-            PermissionGateHandler::new(judge, prep.clone(), composer, escalator, None, reporter.clone());
-        Session::new(
-            id.into(),
-            service.clone(),
-            gate,
-            prep,
-            SessionLifecycleHandler::new(service, self.registry.clone(), detection, Some(manager), reporter),
-        )
+        Session::assemble(description, ports)
     }
 
     /// Dropping the handle drops the future, as the death of its process would.

@@ -6,7 +6,6 @@ use anyhow::{Result, ensure};
 use sayso_adapters_fs::policy::{FileStatus, PolicyLoader};
 use sayso_adapters_fs::{FileGrants, FileMailbox, Folders, Trust, TrustStore};
 use sayso_adapters_ui::{Check, Health};
-use sayso_authority::ports::Outbox;
 use sayso_authority::{GENERAL_INBOX, PRIORITY_INBOX};
 use sayso_domain::{Diagnostic, Origin, Severity};
 

@@ -1,7 +1,10 @@
 //! The real clock, random names, and the text of files for previews.
 
+mod branch;
+pub(crate) mod watch;
+
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
@@ -40,13 +43,8 @@ pub struct RandomIds;
 
 impl IdSource for RandomIds {
     fn next_id(&self) -> String {
-        static COUNT: AtomicU64 = AtomicU64::new(0);
-        let distinct = || {
-            u64::from(std::process::id()) << 32
-                ^ u64::from(now().subsec_nanos())
-                ^ COUNT.fetch_add(1, Ordering::Relaxed) << 20
-        };
-        format!("{:016x}", getrandom::u64().unwrap_or_else(|_| distinct()))
+        // The standard library seeds these from the system's randomness, and each differs from the last.
+        format!("{:016x}", RandomState::new().hash_one(()))
     }
 }
 

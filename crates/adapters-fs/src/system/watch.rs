@@ -1,4 +1,4 @@
-//! Wake-ups from file events, with polling where those cannot be had.
+//! Wake-ups for whoever waits: from file events, or from one tick a second.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -6,9 +6,12 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use futures_timer::Delay;
-use notify::{EventKind, RecursiveMode, Watcher};
+use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-const POLL: Duration = Duration::from_millis(50);
+use crate::system::now;
+
+/// Stands in for file events where the system has no watcher to spare.
+const POLL: Duration = Duration::from_millis(250);
 /// An answer from rules comes sooner than a watcher could be set up and torn down, so a sender polls at first.
 const EAGER_POLL: Duration = Duration::from_micros(200);
 const EAGER_POLLS: usize = 100;
@@ -17,8 +20,19 @@ fn ticks(period: Duration) -> impl futures::Stream<Item = ()> {
     stream::repeat(()).then(move |()| Delay::new(period))
 }
 
+/// Yields at each whole second, so that all which a process looks after shares one wake-up.
+pub(crate) fn seconds() -> BoxStream<'static, ()> {
+    let rest_of_second = || Duration::from_secs(1) - Duration::from_nanos(now().subsec_nanos().into());
+    stream::repeat(()).then(move |()| Delay::new(rest_of_second())).boxed()
+}
+
+/// Yields at each second at which `has_changed` holds.
+pub(crate) fn when(mut has_changed: impl FnMut() -> bool + Send + 'static) -> BoxStream<'static, ()> {
+    seconds().filter(move |()| std::future::ready(has_changed())).boxed()
+}
+
 /// Yields when something changes below `folder` at a path that is `wanted`.
-pub(super) fn changes(
+pub(crate) fn changes(
     folder: &Path,
     wanted: impl Fn(&Path) -> bool + Send + 'static,
 ) -> BoxStream<'static, ()> {
@@ -33,7 +47,9 @@ pub(super) fn changes(
             sender.try_send(()).ok();
         }
     };
-    let watching = notify::recommended_watcher(on_event)
+    // Every waiting process opens files here. Were that an event, each would wake all the others.
+    let without_reads = Config::default().with_event_kinds(EventKindMask::CORE);
+    let watching = RecommendedWatcher::new(on_event, without_reads)
         .and_then(|mut watcher| watcher.watch(folder, RecursiveMode::Recursive).map(|()| watcher));
     match watching {
         // The stream owns the watcher, and starts with a wake-up for whatever came before it.
@@ -44,13 +60,11 @@ pub(super) fn changes(
     }
 }
 
-/// Yields when `file` may have appeared.
-pub(super) fn appearance(folder: PathBuf, file: PathBuf) -> BoxStream<'static, ()> {
-    let watched = async move {
-        changes(&folder, move |path| {
-            path.file_name() == file.file_name()
-                && path.parent().and_then(Path::file_name) == file.parent().and_then(Path::file_name)
-        })
-    };
+/// As [`changes`], for a change that may be only moments away.
+pub(crate) fn imminent_changes(
+    folder: PathBuf,
+    wanted: impl Fn(&Path) -> bool + Send + 'static,
+) -> BoxStream<'static, ()> {
+    let watched = async move { changes(&folder, wanted) };
     ticks(EAGER_POLL).take(EAGER_POLLS).chain(stream::once(watched).flatten()).boxed()
 }

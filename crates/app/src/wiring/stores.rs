@@ -1,0 +1,32 @@
+//! The composition root's stores. Sessions and subcommands open them here, and nowhere else.
+
+use sayso_adapters_fs::{FileAsks, FileGrants, FileMailbox, Folders};
+
+/// Which mailbox and log a session with the user's folders keeps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line has the other kinds"))]
+pub(crate) enum Home {
+    State,
+    Pi,
+    /// An inbox serves in both.
+    Both,
+}
+
+pub(crate) fn grants(folders: &Folders) -> FileGrants {
+    FileGrants::new(&folders.state)
+}
+
+pub(crate) fn asks(folders: &Folders) -> FileAsks {
+    FileAsks::new(&folders.state)
+}
+
+/// It serves in `home`, and finds a server in either.
+pub(crate) fn mailbox(folders: &Folders, home: Home) -> FileMailbox {
+    let ours = folders.mailbox();
+    let pis = folders.pi_mailbox.clone();
+    match home {
+        Home::State => FileMailbox::new(vec![ours], vec![pis]),
+        Home::Pi => FileMailbox::new(vec![pis], vec![ours]),
+        Home::Both => FileMailbox::new(vec![ours, pis], Vec::new()),
+    }
+}

@@ -1,0 +1,190 @@
+//! The one place where a session is put together, and where its authorizers are selected.
+
+mod adapters;
+mod description;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+pub use adapters::{Interface, Ports};
+pub use description::{Description, HostFlow, Role};
+
+use crate::session::Parts;
+use crate::{
+    AgentPrepHandler, ApprovalEscalator, Ask, AskComposer, Authorizer, DenyingAuthorizer, Extensions,
+    ForwardedRequestServer, ForwardingManager, GENERAL_INBOX, GrantKeeper, Lineage, LocalUserAuthorizer,
+    PRIORITY_INBOX, ParentAuthorizer, PermissionGateHandler, PermissionService, Reporter, Ruling, Session,
+    SessionJudge, SessionLifecycleHandler,
+};
+
+/// A session with nobody else to ask gives a parent that is still starting this long.
+const PARENT_GRACE: Duration = Duration::from_secs(1);
+
+impl Session {
+    /// The session that `description` describes, on the given adapters. None of them is called yet.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    ///
+    /// use sayso_authority::memory::{CountingIds, VirtualClock};
+    /// use sayso_authority::{Description, LoadedPolicy, Ports, Resolution, Session};
+    /// use sayso_domain::{NoFiles, Policy, ToolCall, Workspace};
+    ///
+    /// let policy = Arc::new(LoadedPolicy::new(Policy::compose(Vec::new(), Workspace::new("/project"))));
+    /// let clock = Arc::new(VirtualClock::default());
+    /// let ports = Ports::new(Arc::new(policy), Arc::new(NoFiles), clock, Arc::new(CountingIds::default()));
+    ///
+    /// let session = Session::assemble(Description::new("main"), ports);
+    /// assert_eq!(session.gate_blocking(&ToolCall::shell("make")).resolution(), Resolution::Unavailable);
+    /// ```
+    pub fn assemble(mut description: Description, ports: Ports) -> Self {
+        if description.id == GENERAL_INBOX {
+            description.lineage = Lineage::Root;
+        }
+        let reporter = Arc::new(Reporter::new(&description.id, ports.log.clone(), ports.observers.clone()));
+        let grants = GrantKeeper {
+            store: Arc::clone(&ports.grants),
+            clock: Arc::clone(&ports.clock),
+            reporter: Arc::clone(&reporter),
+            prompter: match &ports.interface {
+                Some(Interface::Prompter(prompter)) => Arc::clone(prompter).into(),
+                _ => OnceLock::new(),
+            },
+        };
+        let judge =
+            SessionJudge::new(ports.policy.clone(), ports.probe.clone(), Arc::new(grants), reporter.clone());
+        let judge = Arc::new(judge.described(&description));
+        Assembly { description, ports, judge, reporter, extensions: Arc::default() }.finish()
+    }
+}
+
+struct Assembly {
+    description: Description,
+    ports: Ports,
+    judge: Arc<SessionJudge>,
+    reporter: Arc<Reporter>,
+    extensions: Arc<Extensions>,
+}
+
+impl Assembly {
+    fn finish(self) -> Session {
+        let escalator = Arc::new(self.escalator());
+        let manager = self.manager(&escalator);
+        let Self { description, ports, judge, reporter, extensions } = self;
+        let service = PermissionService::new(Arc::clone(&judge), Arc::clone(&extensions));
+        let prep = Arc::new(AgentPrepHandler::new(service.clone(), ports.tools));
+        let Ports { ids, clock, files, branches, .. } = ports;
+        let gate = PermissionGateHandler {
+            judge,
+            prep: Arc::clone(&prep),
+            composer: AskComposer { ids, clock, files, branches, extensions },
+            requester: escalator,
+            register: ports.register,
+            reporter: Arc::clone(&reporter),
+            host_flow: description.host_flow,
+            longest_wait: description.longest_wait,
+        };
+        let lifecycle = SessionLifecycleHandler {
+            service: service.clone(),
+            children: ports.registry.clone(),
+            registry: ports.registry,
+            manager,
+            reporter,
+        };
+        let Description { id, lineage, .. } = description;
+        Session { inner: Arc::new(Parts { id, lineage, service, gate, prep, lifecycle }) }
+    }
+
+    /// The parent, the links, an inbox for all, the session's own prompt, the general inbox, and then nobody.
+    fn escalator(&self) -> ApprovalEscalator {
+        let own = self.own_authorizer();
+        let parent = match &self.description.lineage {
+            Lineage::Child(parent) if own.is_none() => Some(self.forward_to(parent, PARENT_GRACE)),
+            Lineage::Child(parent) => Some(self.forward_to(parent, Duration::ZERO)),
+            Lineage::Root | Lineage::Orphan(_) => None,
+        };
+        let inbox = |address| match self.description.role {
+            Role::Agent => Some(self.forward_to(address, Duration::ZERO)),
+            Role::Inbox | Role::PriorityInbox => None,
+        };
+        let fallbacks = [inbox(PRIORITY_INBOX), own, inbox(GENERAL_INBOX), Some(self.last_resort())];
+        ApprovalEscalator {
+            parent,
+            fallbacks: fallbacks.into_iter().flatten().collect(),
+            extensions: Arc::clone(&self.extensions),
+            judge: Arc::clone(&self.judge),
+            reporter: Arc::clone(&self.reporter),
+            unattended: self.description.unattended,
+        }
+    }
+
+    fn own_authorizer(&self) -> Option<Arc<dyn Authorizer>> {
+        match self.ports.interface.clone() {
+            Some(Interface::Authorizer(authorizer)) => Some(authorizer),
+            Some(Interface::Prompter(prompter)) => Some(Arc::new(LocalUserAuthorizer {
+                prompter,
+                judge: Arc::clone(&self.judge),
+                clock: Arc::clone(&self.ports.clock),
+                reporter: Arc::clone(&self.reporter),
+            })),
+            None if self.description.host_flow.as_ref()?.prompts => Some(Arc::new(HostPrompt)),
+            None => None,
+        }
+    }
+
+    fn forward_to(&self, address: &str, grace: Duration) -> Arc<dyn Authorizer> {
+        Arc::new(ParentAuthorizer {
+            address: address.to_owned(),
+            transport: Arc::clone(&self.ports.transport),
+            judge: Arc::clone(&self.judge),
+            clock: Arc::clone(&self.ports.clock),
+            reporter: Arc::clone(&self.reporter),
+            grace,
+            longest_wait: Duration::MAX,
+        })
+    }
+
+    fn last_resort(&self) -> Arc<dyn Authorizer> {
+        const NOBODY: &str = "this session has no prompt, and no `sayso inbox` is running";
+        Arc::new(match &self.description.lineage {
+            Lineage::Orphan(cause) => DenyingAuthorizer::new(format!("{cause}; {NOBODY}")),
+            Lineage::Root | Lineage::Child(_) => DenyingAuthorizer::new(NOBODY),
+        })
+    }
+
+    /// A session serves its subagents only if it can bring their asks to an end.
+    fn manager(&self, escalator: &Arc<ApprovalEscalator>) -> Option<ForwardingManager> {
+        let Description { id, role, unattended, .. } = &self.description;
+        if self.ports.interface.is_none() && escalator.parent.is_none() && !unattended {
+            return None;
+        }
+        let mut addresses = vec![id.clone()];
+        if *role == Role::PriorityInbox {
+            addresses.push(PRIORITY_INBOX.to_owned());
+        }
+        let server = ForwardedRequestServer {
+            addresses: addresses.into(),
+            transport: Arc::clone(&self.ports.transport),
+            judge: Some(Arc::clone(&self.judge)),
+            applies_rules: id != GENERAL_INBOX,
+            requester: escalator.clone(),
+            clock: Arc::clone(&self.ports.clock),
+            reporter: Arc::clone(&self.reporter),
+            run: Arc::default(),
+            close_address: None,
+        };
+        Some(ForwardingManager::new(Arc::new(server), Arc::clone(&self.ports.clock)))
+    }
+}
+
+/// Stands for the host's own prompt.
+struct HostPrompt;
+
+#[async_trait]
+impl Authorizer for HostPrompt {
+    async fn authorize(&self, _ask: &Ask) -> Ruling {
+        Ruling::LeftToHost
+    }
+}
