@@ -23,6 +23,8 @@ mod library;
 mod limits;
 mod links;
 mod presets;
+#[cfg(target_os = "linux")]
+mod programs;
 #[cfg(all(target_os = "linux", feature = "sandbox"))]
 mod sandbox;
 mod scratch;
