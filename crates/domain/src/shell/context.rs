@@ -15,6 +15,16 @@ pub(super) enum Input {
     Text(Rc<Field>),
 }
 
+impl Input {
+    /// The text that it holds, if that is known.
+    pub(super) fn into_text(self) -> Option<Rc<Field>> {
+        match self {
+            Self::Text(text) | Self::Pipe(Some(text)) => Some(text),
+            _ => None,
+        }
+    }
+}
+
 /// It is put back when the construct that changed it ends.
 #[derive(Clone, Default)]
 pub(super) struct Context {

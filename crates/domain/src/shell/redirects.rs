@@ -40,7 +40,12 @@ impl Walker<'_> {
                         .map_or(Input::Text(Rc::default()), |body| self.text_redirect(body, false, state)),
                 ),
             };
+            let has_input = !matches!(self.context.input, Input::Inherited);
             match (input, redirect.descriptor) {
+                // Zsh joins a second input to the first.
+                (Some(input), None | Some(0)) if state.is_zsh() && has_input => {
+                    self.context.input = Input::Pipe(input.into_text());
+                }
                 (Some(input), None | Some(0)) => self.context.input = input,
                 // Another descriptor can be copied to the input, or named as a script.
                 (Some(Input::Text(text)), _) if matches!(self.context.input, Input::Inherited) => {

@@ -180,7 +180,11 @@ impl Parser<'_> {
         match self.peek() {
             Some(b'\\') => {
                 self.at += 1;
-                push_text(parts, self.take_char().unwrap_or('\\').encode_utf8(&mut [0; 4]), true);
+                match self.take_char() {
+                    Some(escaped) => push_text(parts, escaped.encode_utf8(&mut [0; 4]), true),
+                    // Zsh drops a backslash that ends the script.
+                    None => push_text(parts, if self.is_zsh() { "" } else { "\\" }, true),
+                }
             }
             Some(b'\'') => push_text(parts, self.single_quoted(), true),
             Some(b'"') => self.double_quoted(parts),

@@ -19,7 +19,7 @@ pub(super) fn syntax_may_differ(text: &str) -> bool {
         match (quote, &bytes[at..]) {
             (Some(open), _) if byte == open => quote = None,
             (Some(b'\''), _) => {}
-            (_, [b'$' | b'`', ..] | [b'\\', b'\n', ..]) => return true,
+            (_, [b'$' | b'`', ..] | [b'\\', b'\n', ..] | [b'\\']) => return true,
             (_, [b'\\', ..]) => at += 1,
             (Some(_), _) => {}
             (_, [b'\'' | b'"', ..]) => quote = Some(byte),
