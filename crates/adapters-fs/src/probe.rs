@@ -55,4 +55,38 @@ impl PathProbe for FsProbe {
         names.sort_unstable();
         names
     }
+
+    fn list_entries(&self, folder: &str) -> Vec<(String, Entry)> {
+        let described = |listed: std::fs::DirEntry| {
+            let kind = listed.file_type().ok();
+            let is_file = kind.is_some_and(|kind| !kind.is_dir() && !kind.is_symlink());
+            match listed.file_name().into_string() {
+                Ok(name) if is_file => (name, Entry::File),
+                Ok(name) if kind.is_some_and(|kind| kind.is_dir()) => (name, Entry::Folder),
+                Ok(name) => {
+                    let entry = self.entry(&format!("{folder}/{name}"));
+                    (name, entry)
+                }
+                // What lies behind a name that is not Unicode cannot be asked about.
+                Err(name) => {
+                    (name.to_string_lossy().into_owned(), if is_file { Entry::File } else { Entry::Unknown })
+                }
+            }
+        };
+        let mut entries: Vec<_> =
+            std::fs::read_dir(folder).into_iter().flatten().flatten().map(described).collect();
+        entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+        entries
+    }
+
+    /// Git and ripgrep decode nothing, so a file in another encoding ignores nothing.
+    fn ignore_file(&self, path: &str) -> Option<String> {
+        const LARGEST: u64 = 1 << 20;
+        let metadata = std::fs::metadata(path).ok()?;
+        if metadata.is_file() && metadata.len() <= LARGEST {
+            std::fs::read_to_string(path).ok()
+        } else {
+            None
+        }
+    }
 }

@@ -184,6 +184,8 @@ pub struct PathAccess {
     pub guarded: bool,
     /// The tool whose own patterns match this path too.
     pub tool: Option<String>,
+    /// If a recursive search or copy meets it: how to leave out the files that rules refuse.
+    pub omission: Option<String>,
 }
 
 /// What is done to a file.

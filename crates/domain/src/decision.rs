@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::access::{Access, Target};
+use crate::access::{Access, PathAccess, Target};
 use crate::effect::{EffectKind, EffectSet};
 use crate::grant::Grant;
 use crate::rule::{Action, Origin, Rule};
@@ -168,6 +168,15 @@ impl Finding {
         }
     }
 
+    fn advice(&self) -> String {
+        match &self.access.target {
+            Target::Path(PathAccess { omission: Some(omission), .. }) if self.action != Action::Allow => {
+                format!(" (to leave out the refused files, {omission})")
+            }
+            _ => String::new(),
+        }
+    }
+
     /// Why it got its verdict: the rule with its file and line, or what stood in for one.
     pub fn explanation(&self) -> String {
         let cause = match &self.access.target {
@@ -179,7 +188,7 @@ impl Finding {
             _ => self.effect.map(|effect| format!("it {}; ", effect.description())).unwrap_or_default(),
         };
         match &self.basis {
-            Basis::Rule(rule) => format!("{cause}{}", describe(rule)),
+            Basis::Rule(rule) => format!("{cause}{}{}", describe(rule), self.advice()),
             Basis::Grant(grant) => format!("{cause}granted: {grant}"),
             Basis::Infrastructure => "a file that the host needs, free to read".to_owned(),
             Basis::Guard => {

@@ -22,6 +22,8 @@ mod read;
 mod rule;
 mod ruleset;
 mod scope;
+mod search;
+mod secret_names;
 mod secrets;
 mod settings;
 mod shell;

@@ -14,6 +14,9 @@ pub(crate) const MAX_WORDS: usize = 200_000;
 /// More words than this from one expansion make it unreadable.
 pub(crate) const MAX_EXPANSION: usize = 10_000;
 pub(crate) const OVER_MAX_EXPANSION: &str = "an expansion of more than 10,000 words";
+/// How many files and folders the searches of one call may pass under `deepPaths`.
+pub(crate) const MAX_SEARCHED: usize = 200_000;
+pub(crate) const OVER_MAX_SEARCHED: &str = "a search of more than 200,000 files";
 /// What reading one command may cost, in bytes of expanded text. Loops and functions are read more than once.
 pub(crate) const MAX_WORK: usize = 48 << 20;
 /// The cost of one word or path, besides its text.

@@ -12,6 +12,7 @@ use crate::path::{Guards, PathProbe, Resolver};
 use crate::rule::{Action, Origin, Rule};
 use crate::ruleset::Ruleset;
 use crate::scope::Scope;
+use crate::search::Inspection;
 use crate::settings::Settings;
 use crate::workspace::{UNKNOWN_HOME, Workspace};
 use crate::{read, suggestion, surface};
@@ -100,8 +101,14 @@ impl Policy {
     pub fn decide_all(&self, calls: &[ToolCall], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
         let resolver = Resolver::new(probe, &self.judged_in, &self.guards);
         let mut accesses = Vec::with_capacity(USUAL_ACCESSES);
+        let mut searches = Vec::new();
         for call in calls {
-            read::read_call(call, &self.settings, &resolver, &mut accesses);
+            searches.extend(read::read_call(call, &self.settings, &resolver, &mut accesses));
+        }
+        if !searches.is_empty() {
+            let judge = |access| self.judge_with(vec![Arc::new(access)], &resolver, &[]);
+            let inspection = Inspection { resolver: &resolver, settings: &self.settings, judge: &judge };
+            inspection.add_refused_files(&searches, &self.rules(), &mut accesses);
         }
         self.judge_with(accesses.into_iter().map(Arc::new).collect(), &resolver, grants)
     }

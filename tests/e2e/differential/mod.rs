@@ -6,6 +6,7 @@
 mod edits;
 mod generator;
 mod machine;
+mod searches;
 mod shapes;
 mod vocabulary;
 mod zsh;
@@ -144,4 +145,9 @@ fn zsh_runs_no_denied_program_in_an_allowed_script() {
 #[ignore = "needs zsh"]
 fn zsh_opens_no_denied_file_in_an_allowed_script() {
     compare(Shell::Zsh, &vocabulary::FILES, &zsh::FILES);
+}
+
+#[test]
+fn what_only_zsh_would_do_is_judged() {
+    crate::cases::assert_all_pass("zsh.jsonl");
 }

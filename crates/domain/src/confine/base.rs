@@ -133,10 +133,3 @@ pub(super) const TEMPORARY: [&str; 3] = ["$TMPDIR", "/tmp", "/var/tmp"];
 
 /// No rule or call opens anything in these, which hold devices, processes and sockets.
 pub(super) const NEVER_OPENED: [&str; 4] = ["/dev", "/proc", "/run", "/sys"];
-
-/// Folders of dependencies, which are not searched.
-pub(super) const DEPENDENCIES: [&str; 3] = ["__pycache__", "node_modules", "site-packages"];
-
-/// Folders of build output, of which only the files at the top are searched.
-pub(super) const BUILD_OUTPUT: [&str; 10] =
-    [".gradle", ".mypy_cache", ".next", ".pnpm-store", ".tox", ".turbo", ".venv", "target", "vendor", "venv"];

@@ -5,8 +5,8 @@ use super::plan::holds;
 use super::planner::{Planner, ancestors};
 use super::sieve::Bearing;
 use super::verdict::Verdict;
-use super::{Exposure, GapKind, Kind, Listed, base};
-use crate::path::{Entry, text};
+use super::{Exposure, GapKind, Kind, Listed};
+use crate::path::{BUILD_OUTPUT, DEPENDENCIES, Entry, text};
 use crate::pattern::has_wildcard;
 
 /// One opening's search.
@@ -71,8 +71,7 @@ impl Planner<'_> {
     /// Whether the opening's own search has covered `path`. Git's folders are settled on their own.
     fn was_searched(&self, path: &str, opening: &Opening) -> bool {
         let names = || ancestors(path).take_while(|it| *it != opening.path).map(text::file_name);
-        let is_skipped =
-            |name: &str| base::DEPENDENCIES.contains(&name) || base::BUILD_OUTPUT.contains(&name);
+        let is_skipped = |name: &str| DEPENDENCIES.contains(&name) || BUILD_OUTPUT.contains(&name);
         opening.purpose.is_searched() && (!names().any(is_skipped) || names().any(|name| name == ".git"))
     }
 
@@ -93,8 +92,7 @@ impl Planner<'_> {
     fn list(&mut self, folder: &str, search: &mut Search<'_>) {
         let contents = self.contents_or_mask(folder);
         let test = self.sieve.in_folder(folder, self.exposure(folder));
-        let is_shallow =
-            folder != search.opening.path && base::BUILD_OUTPUT.contains(&text::file_name(folder));
+        let is_shallow = folder != search.opening.path && BUILD_OUTPUT.contains(&text::file_name(folder));
         for listed in contents {
             let name = listed.name.as_str();
             let is_folder = listed.kind == Kind::Folder;
@@ -116,7 +114,7 @@ impl Planner<'_> {
                 }
                 if is_folder && is_shallow {
                     self.note_gap(folder, GapKind::Unsearched);
-                } else if is_folder && base::DEPENDENCIES.contains(&name) {
+                } else if is_folder && DEPENDENCIES.contains(&name) {
                     self.note_gap(&path, GapKind::Unsearched);
                 } else if is_folder {
                     search.pending.push(path);

@@ -1,5 +1,7 @@
 //! Shell globs. In a glob, a backslash makes the next character literal.
 
+use smallvec::SmallVec;
+
 use super::{Entry, Resolver, text};
 use crate::access::UNKNOWN;
 use crate::limits::{MAX_EXPANSION, MAX_WORK};
@@ -16,6 +18,21 @@ pub(crate) struct GlobOptions {
     pub may_vanish: bool,
 }
 
+/// A glob for one name, ready to be matched many times.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct NameGlob(Vec<Token>);
+
+impl NameGlob {
+    pub(crate) fn new(glob: &str) -> Self {
+        Self(tokens(glob))
+    }
+
+    pub(crate) fn matches(&self, name: &str, options: GlobOptions) -> bool {
+        name_matches(&self.0, name, options)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 enum Token {
     Char(char),
     One,
@@ -62,7 +79,8 @@ fn tokens(glob: &str) -> Vec<Token> {
 fn set(chars: &[char]) -> Option<(Token, usize)> {
     let negated = matches!(chars.first(), Some('!' | '^'));
     let mut at = usize::from(negated);
-    let (mut ranges, mut has_class) = (Vec::new(), false);
+    let mut ranges = Vec::new();
+    let mut has_class = false;
     loop {
         match chars.get(at..)? {
             [']', ..] if at > usize::from(negated) => {
@@ -114,8 +132,10 @@ fn name_matches(tokens: &[Token], name: &str, options: GlobOptions) -> bool {
             || (options.ignores_case
                 && char.to_lowercase().chain(char.to_uppercase()).any(|other| accepts(token, other)))
     };
-    let name: Vec<char> = name.chars().collect();
-    let (mut token, mut at, mut retry) = (0, 0, None);
+    let name: SmallVec<[char; 64]> = name.chars().collect();
+    let mut token = 0;
+    let mut at = 0;
+    let mut retry = None;
     while let Some(&char) = name.get(at) {
         match (tokens.get(token), retry) {
             (Some(Token::Any), _) => {

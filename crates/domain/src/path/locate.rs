@@ -85,6 +85,7 @@ pub(crate) fn locate(
             && !computed
             && resolver.guards().cover(resolver, &[&resolved, &lexical], usage.reach),
         tool: counts_as_write.then(|| "write".to_owned()),
+        omission: None,
         resolved,
     };
     if let Some(counterpart) = copies::counterpart(resolver.workspace, &access.resolved) {

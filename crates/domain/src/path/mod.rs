@@ -1,6 +1,7 @@
 //! Paths: from what a call says to the file that would really be opened.
 
 mod copies;
+mod generated;
 mod glob;
 mod guarded;
 mod locate;
@@ -10,7 +11,8 @@ mod resolver;
 pub(crate) mod text;
 mod url;
 
-pub(crate) use glob::{GlobOptions, expand_glob, glob_shape};
+pub(crate) use generated::{BUILD_OUTPUT, DEPENDENCIES};
+pub(crate) use glob::{GlobOptions, NameGlob, expand_glob, glob_shape};
 pub(crate) use guarded::Guards;
 pub(crate) use locate::{Usage, is_stream, locate};
 pub use platform::Platform;

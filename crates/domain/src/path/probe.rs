@@ -31,6 +31,22 @@ pub trait PathProbe: Send + Sync {
     fn entry_without_links(&self, _path: &str) -> Option<Entry> {
         None
     }
+
+    /// The names in the absolute `folder`, with what each is. `deepPaths` walks folders with this.
+    fn list_entries(&self, folder: &str) -> Vec<(String, Entry)> {
+        let with_entry = |name: String| {
+            let entry = self.entry(&super::text::child(folder, &name));
+            (name, entry)
+        };
+        self.list(folder).into_iter().map(with_entry).collect()
+    }
+
+    /// The text of the ignore file at the absolute `path`, such as a `.gitignore`.
+    ///
+    /// After `None`, a search counts as ignoring nothing.
+    fn ignore_file(&self, _path: &str) -> Option<String> {
+        None
+    }
 }
 
 /// A probe for which no file exists, so that paths are judged by their text alone.

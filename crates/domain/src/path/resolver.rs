@@ -131,6 +131,15 @@ impl<'a> Resolver<'a> {
         names
     }
 
+    /// Unlike the other answers, these are not kept: a walk asks for each once.
+    pub(crate) fn list_entries(&self, folder: &str) -> Vec<(String, Entry)> {
+        self.probe.list_entries(folder)
+    }
+
+    pub(crate) fn ignore_file(&self, path: &str) -> Option<String> {
+        self.probe.ignore_file(path)
+    }
+
     fn entry(&self, path: &str) -> Entry {
         if let Some(known) = self.entries.borrow().get(path) {
             return known.clone();

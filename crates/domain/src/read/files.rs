@@ -1,13 +1,13 @@
-//! File tools, and the ways in which a tool rewrites the path that it is given.
+//! File tools, and the arguments of other tools that name files.
 
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
 
+use super::spellings::IfMissing;
 use super::{Reader, optional_text};
 use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
 use crate::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
-use crate::path::{Entry, GlobOptions, Usage, expand_glob, file_url_path, is_stream, locate, text};
+use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
 use crate::pattern::expand_home;
 use crate::programs::filters::{is_aimed, names_in_glob};
 use crate::shell::expand_braces;
@@ -15,19 +15,6 @@ use crate::shell::expand_braces;
 const LONGEST_GLOB: usize = 1024;
 const FILE_ARGUMENTS: [&str; 7] =
     ["file_path", "filePath", "file", "filename", "paths", "source", "destination"];
-
-fn is_unicode_space(char: char) -> bool {
-    matches!(char, '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' | '\u{205f}' | '\u{3000}')
-}
-
-/// What `read` tries when a file is missing: the names that macOS gives to screenshots.
-fn screenshot_spellings(path: &str) -> [String; 4] {
-    let decomposed: String = path.nfd().collect();
-    let narrow = ["AM.", "PM.", "am.", "pm."]
-        .iter()
-        .fold(path.to_owned(), |path, half| path.replace(&format!(" {half}"), &format!("\u{202f}{half}")));
-    [narrow, path.replace('\'', "\u{2019}"), decomposed.replace('\'', "\u{2019}"), decomposed]
-}
 
 impl Reader<'_> {
     pub(super) fn search_tool(&mut self, call: &ToolCall, reach: Reach) -> Result<(), String> {
@@ -62,7 +49,8 @@ impl Reader<'_> {
     /// Judges every file that `path`, or one of the call's further paths, could open.
     pub(super) fn files(&mut self, call: &ToolCall, path: Option<&str>, usage: Usage, tool: Option<&str>) {
         let home = &self.resolver.workspace.home;
-        let mut candidates = path.map(|path| self.rewritings(path, call.tool == "read")).unwrap_or_default();
+        let if_missing = if call.tool == "read" { IfMissing::TriesLookalikes } else { IfMissing::Fails };
+        let mut candidates = path.map(|path| self.spellings(path, if_missing)).unwrap_or_default();
         for further in &call.paths {
             candidates.push(expand_home(further, home).unwrap_or_else(|| further.clone()));
         }
@@ -71,11 +59,15 @@ impl Reader<'_> {
         for candidate in &candidates {
             self.path(candidate, usage, tool);
         }
+        if call.tool == "grep" && self.settings.deep_paths == Some(true) {
+            candidates.extend(path.is_none().then(|| self.cwd.clone()));
+            self.note_search(call, &candidates);
+        }
         // Some tools trim what they are given.
         if let Some(trimmed) =
             path.map(|path| path.trim().trim_matches(['"', '\''])).filter(|it| Some(*it) != path)
         {
-            for candidate in self.rewritings(trimmed, false) {
+            for candidate in self.spellings(trimmed, IfMissing::Fails) {
                 self.path(&candidate, Usage { certainty: Certainty::IfNamed, ..usage }, tool);
             }
         }
@@ -103,7 +95,9 @@ impl Reader<'_> {
                 self.named_by(text, &call.tool)
             };
             for path in paths {
-                self.rewritings(&path, false).iter().for_each(|candidate| self.path(candidate, usage, None));
+                self.spellings(&path, IfMissing::Fails)
+                    .iter()
+                    .for_each(|candidate| self.path(candidate, usage, None));
             }
         }
     }
@@ -161,33 +155,6 @@ impl Reader<'_> {
             self.push(Target::Unreadable { text: argument.to_owned(), why });
         }
         names
-    }
-
-    fn rewritings(&self, path: &str, tries_screenshots: bool) -> Vec<String> {
-        let (resolver, platform) = (self.resolver, self.resolver.platform());
-        let spaced = path.replace(is_unicode_space, " ");
-        let path = platform.normalise(spaced.strip_prefix('@').unwrap_or(&spaced));
-        let mut candidates =
-            Vec::from_iter(expand_home(&path, &resolver.workspace.home).or_else(|| file_url_path(&path)));
-        if candidates.is_empty() || path.starts_with('$') {
-            candidates.push(path.into_owned());
-        }
-        for candidate in candidates.clone() {
-            // Pi folds `..` as text, where the kernel would first follow a link.
-            let folded = text::fold_dots(platform, &text::join(platform, &self.cwd, &candidate));
-            if tries_screenshots && !resolver.resolve(&folded).exists() {
-                candidates.extend(
-                    screenshot_spellings(&folded).into_iter().filter(|it| resolver.resolve(it).exists()),
-                );
-            }
-            if text::climbs(&candidate) > 0
-                && resolver.resolve(&folded).path
-                    != resolver.resolve(&text::join(platform, &self.cwd, &candidate)).path
-            {
-                candidates.push(folded);
-            }
-        }
-        candidates
     }
 
     pub(super) fn path(&mut self, path: &str, usage: Usage, tool: Option<&str>) {

@@ -2,6 +2,8 @@
 
 mod files;
 mod mcp;
+mod search;
+mod spellings;
 mod web;
 
 use serde_json::Value;
@@ -13,6 +15,7 @@ use crate::access::{Access, Direction, NamedAccess, Reach, Target};
 use crate::call::ToolCall;
 use crate::confine::Destination;
 use crate::path::{Resolver, Usage, file_url_path, text};
+use crate::search::Search;
 use crate::settings::Settings;
 use crate::{shell, surface};
 
@@ -22,23 +25,26 @@ struct Reader<'a> {
     resolver: &'a Resolver<'a>,
     cwd: String,
     accesses: &'a mut Vec<Access>,
+    searches: Vec<Search>,
 }
 
+/// Adds the accesses of `call`. Under `deepPaths`, returns the recursive searches that it makes.
 pub(crate) fn read_call(
     call: &ToolCall,
     settings: &Settings,
     resolver: &Resolver<'_>,
     accesses: &mut Vec<Access>,
-) {
+) -> Vec<Search> {
     let workspace = resolver.workspace;
     let cwd = call
         .cwd
         .as_ref()
         .map_or_else(|| workspace.cwd.clone(), |cwd| text::join(workspace.platform, &workspace.cwd, cwd));
-    let mut reader = Reader { settings, resolver, cwd, accesses };
+    let mut reader = Reader { settings, resolver, cwd, accesses, searches: Vec::new() };
     if let Err(why) = reader.read(call) {
         reader.push(Target::Refused { why });
     }
+    reader.searches
 }
 
 impl Reader<'_> {
@@ -110,7 +116,7 @@ impl Reader<'_> {
             self.path(&self.cwd.clone(), Usage::new(Direction::Read, Reach::Entry), None);
         }
         let command = shell::ShellCommand { text: command, cwd: &self.cwd, in_bash: call.in_bash };
-        shell::read_command(&command, self.settings, self.resolver, self.accesses);
+        self.searches = shell::read_command(&command, self.settings, self.resolver, self.accesses);
         Ok(())
     }
 

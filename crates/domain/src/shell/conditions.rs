@@ -1,5 +1,6 @@
 //! `test`, `[` and `[[`.
 
+use super::context::FileUse;
 use super::field::Field;
 use super::state::{Flow, State};
 use super::syntax::Word;
@@ -41,12 +42,9 @@ impl Walker<'_> {
         for (at, pair) in operands.windows(2).enumerate() {
             let operator = pair[0].value.as_str();
             if FILE_TESTS.contains(&operator) {
-                self.path(
-                    &pair[1],
-                    Usage::new(Direction::Read, Reach::Entry),
-                    &state.cwd[0].clone(),
-                    state.glob,
-                );
+                self.context.file_use = if self.judges_deeply() { FileUse::Tested } else { FileUse::Opened };
+                self.path(&pair[1], Usage::new(Direction::Read, Reach::Entry), &state.cwd[0], state.glob);
+                self.context.file_use = FileUse::Opened;
             } else if operator == "-v" || pair[0].is_wholly_computed() && !evaluates {
                 if pair[1].value.contains('[') || (operator == "-v" && pair[1].is_computed()) {
                     self.deferred.note_evaluation();

@@ -25,10 +25,23 @@ impl Input {
     }
 }
 
+/// What the program does with the files that are being judged as read.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum FileUse {
+    #[default]
+    Opened,
+    /// It may print their names.
+    Listed,
+    Tested,
+}
+
 /// It is put back when the construct that changed it ends.
 #[derive(Clone, Default)]
 pub(super) struct Context {
     pub input: Input,
+    /// Whether that is sure to be a pipe or some text, which a search reads in place of a folder.
+    pub is_fed: bool,
+    pub file_use: FileUse,
     /// The access of the wrapper that runs the commands.
     pub wrapper: Option<usize>,
     /// Whether they only might be commands, so that only the rules that name them count.

@@ -5,13 +5,14 @@ use ecow::EcoString;
 use super::braces::{self, Token};
 use super::choices::Choices;
 use super::field::{Field, FieldBuilder, joined};
+use super::reveals::{mark_secret, secrets_of};
 use super::state::{MAX_ALTERNATIVES, POSITIONAL, State};
-use super::syntax::{CommandKind, Parameter, ParameterForm, Part, RedirectKind, Script, Word, is_name};
+use super::syntax::{Parameter, ParameterForm, Part, Word, is_name};
 use super::value::{Value, array, bytes_in, elements, is_unknown, unknown_value};
 use super::zsh::{self, TextPosition};
 use crate::access::{Shape, UNKNOWN};
 use crate::limits::{MAX_WORK, OVER_MAX_EXPANSION, WORK_PER_WORD};
-use crate::path::text;
+use crate::path::{Resolver, text};
 
 const NUMERIC: [&str; 11] =
     ["#", "?", "$", "!", "RANDOM", "SECONDS", "LINENO", "UID", "EUID", "PPID", "BASHPID"];
@@ -28,12 +29,12 @@ pub(super) struct Expander<'a> {
     /// Why some word could not be expanded.
     pub unreadable: Option<&'static str>,
     pub work: usize,
-    home: &'a str,
+    pub resolver: &'a Resolver<'a>,
     pub choices: &'a mut Choices,
 }
 
 impl<'a> Expander<'a> {
-    pub(super) fn new(state: &State, home: &'a str, choices: &'a mut Choices) -> Self {
+    pub(super) fn new(state: &State, resolver: &'a Resolver<'a>, choices: &'a mut Choices) -> Self {
         let cwd = state
             .cwd
             .get(choices.choose(None, state.cwd.len()))
@@ -43,7 +44,11 @@ impl<'a> Expander<'a> {
         if state.cwd.len() > 1 {
             state.cwd = vec![cwd.clone()].into();
         }
-        Self { state, cwd, unreadable: None, work: 0, home, choices }
+        Self { state, cwd, unreadable: None, work: 0, resolver, choices }
+    }
+
+    fn home(&self) -> &'a str {
+        &self.resolver.workspace.home
     }
 
     pub(super) fn is_exhausted(&self) -> bool {
@@ -238,7 +243,8 @@ impl<'a> Expander<'a> {
             }
             "root" => vec![Field::literal("/root")],
             _ if user.starts_with(|char: char| char.is_ascii_alphabetic() || char == '_') => {
-                let homes = Some(text::parent(self.home)).filter(|homes| homes.len() > 1).unwrap_or("/home");
+                let homes =
+                    Some(text::parent(self.home())).filter(|homes| homes.len() > 1).unwrap_or("/home");
                 vec![Field::literal(text::child(homes, user))]
             }
             _ => unknown_value(),
@@ -273,7 +279,7 @@ impl<'a> Expander<'a> {
         let splits_anywhere =
             !quoted && self.state.get("IFS").is_some() && self.choices.choose(Some("(separators)"), 2) == 1;
         if splits_anywhere || self.is_exhausted() {
-            builder.unknown_words()
+            builder.unknown_words(field)
         } else {
             builder.expansion(field, quoted)
         }
@@ -284,13 +290,19 @@ impl<'a> Expander<'a> {
         let value = match parameter.form {
             ParameterForm::Length => vec![Field::unknown(Shape::Number)],
             // The array may be sparse or associative, so its literal element is only one reading.
-            ParameterForm::Element(index) => match self.variable(name).into_iter().nth(index) {
-                Some(element) if !self.choices.prefers_unknown() => vec![element],
-                _ => vec![Field::unknown(Shape::Word)],
-            },
-            ParameterForm::Indirect | ParameterForm::Prompt | ParameterForm::Transformed => {
-                vec![Field::unknown(Shape::Word)]
+            ParameterForm::Element(index) => {
+                let elements = self.variable(name);
+                match elements.get(index) {
+                    Some(element) if !self.choices.prefers_unknown() => vec![element.clone()],
+                    _ => vec![Field::derived_from(&elements, Shape::Word)],
+                }
             }
+            ParameterForm::Indirect => {
+                let values = self.state.get(name).into_iter().flat_map(|values| values.iter().flatten());
+                let named: Vec<Field> = values.map(|named| secrets_of(&named.value, &self.state)).collect();
+                vec![Field::derived_from(&named, Shape::Word)]
+            }
+            ParameterForm::Prompt | ParameterForm::Transformed => vec![secrets_of(name, &self.state)],
             _ => {
                 let whole = self.variable(name);
                 self.select(whole, &parameter.selectors)
@@ -306,7 +318,7 @@ impl<'a> Expander<'a> {
                         builder.end_field();
                     }
                     if element.shape == Shape::Words {
-                        builder.unknown_words()
+                        builder.unknown_words(element)
                     } else {
                         self.result(element, builder, quoted)
                     }
@@ -361,6 +373,12 @@ impl<'a> Expander<'a> {
     }
 
     pub(super) fn variable(&mut self, name: &str) -> Value {
+        let mut value = self.unmarked_variable(name);
+        mark_secret(name, &mut value, &self.state);
+        value
+    }
+
+    fn unmarked_variable(&mut self, name: &str) -> Value {
         if let Some(position) = name.parse::<usize>().ok().filter(|position| *position > 0) {
             let all = self.variable(POSITIONAL);
             let follows_many =
@@ -369,7 +387,7 @@ impl<'a> Expander<'a> {
             // A word that may split is either all there, or in some part that is not known.
             let is_cut =
                 own.shape == Shape::Words && (own.is_wholly_computed() || self.choices.prefers_unknown());
-            return if follows_many || is_cut { unknown_value() } else { vec![own] };
+            return vec![if follows_many || is_cut { Field::derived_from(&all, Shape::Words) } else { own }];
         }
         if self.state.is_zsh() && matches!(name, "argv" | "*") {
             return self.variable(POSITIONAL);
@@ -382,7 +400,8 @@ impl<'a> Expander<'a> {
             return unknown_value();
         }
         if name == "*" {
-            return self.variable(POSITIONAL).iter().map(|_| Field::unknown(Shape::Words)).take(1).collect();
+            let all = self.variable(POSITIONAL);
+            return Vec::from_iter((!all.is_empty()).then(|| Field::derived_from(&all, Shape::Words)));
         }
         let known = self.state.get(name).cloned().unwrap_or_default();
         match known.get(self.alternative(name, &known)) {
@@ -391,7 +410,7 @@ impl<'a> Expander<'a> {
                 if self.is_exhausted() { unknown_value() } else { elements(value).to_vec() }
             }
             None if !known.is_empty() => unknown_value(),
-            _ if name == "HOME" && !self.home.is_empty() => vec![Field::literal(self.home)],
+            _ if name == "HOME" && !self.home().is_empty() => vec![Field::literal(self.home())],
             _ if name == "PWD" => vec![self.folder()],
             _ if NUMERIC.contains(&name) => vec![Field::unknown(Shape::Number)],
             _ => unknown_value(),
@@ -414,29 +433,8 @@ impl<'a> Expander<'a> {
         }
     }
 
-    fn folder(&self) -> Field {
+    pub(super) fn folder(&self) -> Field {
         let base = if self.cwd.contains(UNKNOWN) { Field::unknown(Shape::Word) } else { Field::default() };
         Field { value: self.cwd.as_str().into(), ..base }
-    }
-
-    /// What `$(pwd)` or `$(cat <<EOF ...)` prints. Agents pass most messages through the second.
-    fn known_output(&mut self, script: &Script) -> Option<Field> {
-        let [chain] = script.as_slice() else { return None };
-        let [(_, pipeline)] = chain.links.as_slice() else { return None };
-        let [command] = pipeline.stages.as_slice() else { return None };
-        let CommandKind::Simple { assignments, words } = &command.kind else { return None };
-        let [word] = words.as_slice() else { return None };
-        let name =
-            word.bare().filter(|name| assignments.is_empty() && self.state.function(name).is_none())?;
-        match (name, command.redirects.as_slice()) {
-            _ if !self.state.hazards().is_empty() => None,
-            ("pwd", []) => Some(self.folder()),
-            ("cat", [redirect]) if redirect.descriptor.is_none() => {
-                let RedirectKind::HereDocument(body) = &redirect.kind else { return None };
-                let text = self.whole(&body.get()?.parts, false);
-                Some(text.with_value(text.value.trim_end_matches('\n')))
-            }
-            _ => None,
-        }
     }
 }

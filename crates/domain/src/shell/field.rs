@@ -1,6 +1,6 @@
 //! A word after expansion.
 
-use ecow::EcoString;
+use ecow::{EcoString, EcoVec};
 use smallvec::SmallVec;
 
 use crate::access::{Argument, Shape, Span, UNKNOWN};
@@ -17,6 +17,8 @@ pub(super) struct Field {
     pub glob: Option<String>,
     /// Whether its unknown parts could lead out of the folder that its known parts name.
     pub may_escape: bool,
+    /// The variables with a secret's name that its unknown parts come from.
+    pub secrets: EcoVec<EcoString>,
 }
 
 impl Field {
@@ -26,6 +28,13 @@ impl Field {
 
     pub(super) fn unknown(shape: Shape) -> Self {
         Self { value: UNKNOWN.into(), shape, may_escape: shape > Shape::Number, ..Self::default() }
+    }
+
+    /// Unknown text that is made from `sources`, and so holds their secrets.
+    pub(super) fn derived_from(sources: &[Self], shape: Shape) -> Self {
+        let mut derived = Self::unknown(shape);
+        sources.iter().for_each(|source| derived.add_secrets(&source.secrets));
+        derived
     }
 
     /// A word that the command does not spell out, attributed to `span`.
@@ -52,6 +61,16 @@ impl Field {
             shape,
             glob,
             may_escape: self.may_escape,
+            secrets: if value.contains(UNKNOWN) { self.secrets.clone() } else { EcoVec::new() },
+        }
+    }
+
+    pub(super) fn add_secrets(&mut self, names: &[EcoString]) {
+        const MOST_SECRETS: usize = 16;
+        for name in names {
+            if self.secrets.len() < MOST_SECRETS && !self.secrets.contains(name) {
+                self.secrets.push(name.clone());
+            }
         }
     }
 
@@ -106,7 +125,15 @@ pub(super) fn joined(fields: &[Field]) -> Field {
     let values: Vec<&str> = fields.iter().map(|field| field.value.as_str()).collect();
     let shape = fields.iter().map(|field| field.shape).max().unwrap_or_default();
     let may_escape = fields.iter().any(|field| field.may_escape);
-    Field { value: values.join(" ").into(), span: span_of(fields), shape, may_escape, ..Field::default() }
+    let mut whole = Field {
+        value: values.join(" ").into(),
+        span: span_of(fields),
+        shape,
+        may_escape,
+        ..Field::default()
+    };
+    fields.iter().for_each(|field| whole.add_secrets(&field.secrets));
+    whole
 }
 
 /// The fields of one word, which is nearly always one.
@@ -206,12 +233,13 @@ impl FieldBuilder {
             current.shape =
                 current.shape.max(if splits { Shape::Words } else { field.shape.min(Shape::Word) });
             current.may_escape |= field.may_escape;
+            current.add_secrets(&field.secrets);
         }
     }
 
-    /// Adds any number of unknown words, as `"$@"` does.
-    pub(super) fn unknown_words(&mut self) {
-        self.expansion(&Field::unknown(Shape::Words), false);
+    /// Adds any number of unknown words that come from `source`, as `"$@"` does.
+    pub(super) fn unknown_words(&mut self, source: &Field) {
+        self.expansion(&Field::derived_from(std::slice::from_ref(source), Shape::Words), false);
     }
 
     pub(super) fn end_field(&mut self) {

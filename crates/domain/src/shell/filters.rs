@@ -45,6 +45,9 @@ impl Walker<'_> {
     /// A word that is supplied at run time may be a file that an earlier search was asked to list.
     pub(super) fn listed_files(&mut self, word: &Field, role: Role, state: &State) {
         let is_supplied = word.is_wholly_computed() || word.value.ends_with("/\0");
+        if is_supplied {
+            self.open_listed(word, role);
+        }
         if is_supplied && !self.listed.is_empty() {
             let listed = std::mem::take(&mut self.listed);
             self.named_files(&listed, role, state);

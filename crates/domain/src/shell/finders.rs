@@ -141,6 +141,7 @@ impl Walker<'_> {
     fn supplied_command(&mut self, command: &[Field], state: State) -> Flow {
         self.budget.spend(command.iter().map(|word| word.value.len() + WORK_PER_WORD).sum());
         self.context.input = Input::Pipe(None);
+        self.context.is_fed = false;
         self.run(Run::program(command), state)
     }
 
@@ -197,6 +198,7 @@ impl Walker<'_> {
                 return;
             }
             self.context.input = Input::Pipe(None);
+            self.context.is_fed = false;
             if invocation.has(Mark::BypassesShell) && placeholders.is_empty() {
                 self.supplied_command(&[template, arguments].concat(), state.clone());
             } else if template.is_empty() {

@@ -56,6 +56,7 @@ impl Walker<'_> {
         let mut flow = Flow::from(state.clone());
         for (at, stage) in pipeline.stages.iter().enumerate() {
             if let Some(previous) = at.checked_sub(1) {
+                self.context.is_fed = true;
                 self.context.input =
                     Input::Pipe(self.printed_by(&pipeline.stages[previous], stage, &state).map(Rc::new));
             }

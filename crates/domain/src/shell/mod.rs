@@ -20,11 +20,14 @@ mod folders;
 mod found;
 mod jumps;
 mod operands;
+mod outputs;
 mod paths;
 mod plain;
 mod redirects;
 mod removed;
+mod reveals;
 mod roles;
+mod searches;
 mod shells;
 mod side_effects;
 mod state;
@@ -40,6 +43,7 @@ pub(crate) use braces::expand_braces;
 use crate::access::{Access, Span, Target, UNKNOWN};
 use crate::limits::{Limit, MAX_COMMAND_BYTES};
 use crate::path::Resolver;
+use crate::search::Search;
 use crate::settings::Settings;
 use state::State;
 use syntax::{Dialect, Placement};
@@ -53,13 +57,13 @@ pub(crate) struct ShellCommand<'a> {
     pub in_bash: bool,
 }
 
-/// Adds the accesses that `command` could make.
+/// Adds the accesses that `command` could make. Under `deepPaths`, returns its recursive searches.
 pub(crate) fn read_command(
     command: &ShellCommand<'_>,
     settings: &Settings,
     resolver: &Resolver<'_>,
     accesses: &mut Vec<Access>,
-) {
+) -> Vec<Search> {
     let text = command.text;
     let whole = Span { start: 0, end: text.len() };
     let state = State::new(command.cwd);
@@ -83,7 +87,9 @@ pub(crate) fn read_command(
             walker.read_whole(readable, placement, state.in_dialect(Dialect::Zsh));
         }
     }
+    let searches = std::mem::take(&mut walker.searches.opening);
     if let Some(limit) = walker.finish() {
         accesses.push(Access::new(Target::Refused { why: limit.to_string() }, None));
     }
+    searches
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::context::FileUse;
 use super::field::Field;
 use super::paths::{Location, spell_path};
 use super::roles;
@@ -40,11 +41,13 @@ impl Walker<'_> {
                     .map_or(0, |program| program.leading.len()),
             );
         }
+        self.context.file_use = self.file_use(fields, invocation);
         for &(at, role) in &roles {
             let located = self.operand_of(invocation, &fields[at], role, &inside);
             spell_path(&mut words[at], located);
             destination = if role == Role::Destination { Some(fields[at].clone()) } else { destination };
         }
+        self.context.file_use = FileUse::Opened;
         if let Some(destination) = destination {
             let sources: Vec<&Field> = roles
                 .iter()

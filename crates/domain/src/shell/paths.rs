@@ -1,5 +1,6 @@
 //! Turns a word into the paths that it names.
 
+use super::context::FileUse;
 use super::field::Field;
 use super::state::State;
 use super::walker::Walker;
@@ -148,7 +149,12 @@ impl Walker<'_> {
             self.removed.add(&access.resolved);
         }
         let located = Location { absolute: access.resolved.clone(), relative: access.relative.clone() };
-        self.push(Target::Path(access), field.span);
+        let is_file_inside = !access.outside && entry != Entry::Folder;
+        if self.context.file_use != FileUse::Opened && usage.direction == Direction::Read && is_file_inside {
+            self.note_named_file(field, &text::join(self.resolver.platform(), cwd, path));
+        } else {
+            self.push(Target::Path(access), field.span);
+        }
         Some(located)
     }
 }

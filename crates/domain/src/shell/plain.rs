@@ -26,6 +26,7 @@ impl Walker<'_> {
         // Only the usual reading says which words are paths, since an allow may match those as absolute.
         let mut spare_words = if others.readings.is_empty() { Vec::new() } else { access.words.clone() };
         let own = self.push_command(access, run.span());
+        self.reveal_arguments(run.fields);
         let outer = self.context.wrapper.replace(own);
         self.inner_commands(run.fields, invocation, &inner);
         for reading in &others.readings {
@@ -42,6 +43,7 @@ impl Walker<'_> {
     }
 
     fn inner_commands(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
+        self.note_search(fields, invocation, state);
         self.option_scripts(fields, invocation, state);
         match invocation.program().map(|program| program.runs) {
             Some(Runs::Finder) => self.finder(fields, invocation, state),

@@ -40,6 +40,9 @@ impl Walker<'_> {
                         .map_or(Input::Text(Rc::default()), |body| self.text_redirect(body, false, state)),
                 ),
             };
+            if let (Some(input), None | Some(0)) = (&input, redirect.descriptor) {
+                self.context.is_fed = matches!(input, Input::Text(_));
+            }
             let has_input = !matches!(self.context.input, Input::Inherited);
             match (input, redirect.descriptor) {
                 // Zsh joins a second input to the first.
@@ -104,8 +107,9 @@ impl Walker<'_> {
     fn text_redirect(&mut self, word: &Word, tilde: bool, state: &mut State) -> Input {
         self.word_effects(word, state);
         let mut texts: Vec<Field> = Vec::new();
-        self.each_choice(state, word.span, |_, expander| {
+        self.each_choice(state, word.span, |walker, expander| {
             let text = Field { span: word.span, glob: None, ..expander.whole(&word.parts, tilde) };
+            walker.reveal(&text);
             if texts.len() < 2 && !texts.contains(&text) {
                 texts.push(text);
             }

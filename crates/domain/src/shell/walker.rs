@@ -12,6 +12,7 @@ use super::field::Field;
 use super::found::FoundAccesses;
 use super::jumps::Jumps;
 use super::removed::RemovedPaths;
+use super::searches::Searches;
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
 use crate::access::{Access, Certainty, CommandAccess, Span, Standing, Target};
@@ -29,6 +30,7 @@ pub(super) struct Walker<'a> {
     pub jumps: Jumps,
     pub open_files: OpenFiles,
     pub removed: RemovedPaths,
+    pub searches: Searches,
     /// The files that earlier searches were asked to list, which a later command may be handed.
     pub listed: Vec<Field>,
     /// The bodies of the functions that are being read, outermost first.
@@ -56,6 +58,7 @@ impl<'a> Walker<'a> {
             jumps: Jumps::default(),
             open_files: OpenFiles::default(),
             removed: RemovedPaths::default(),
+            searches: Searches::default(),
             listed: Vec::new(),
             call_stack: Vec::new(),
             has_met_zsh_name: false,
@@ -90,6 +93,8 @@ impl<'a> Walker<'a> {
         self.jumps = Jumps::default();
         self.open_files = OpenFiles::default();
         self.removed = RemovedPaths::default();
+        self.listed.clear();
+        self.searches.listing.clear();
         let end = self.source(text, placement, state).either();
         self.read_deferred(&end);
     }
@@ -141,9 +146,9 @@ impl<'a> Walker<'a> {
         mut read: impl FnMut(&mut Self, &mut Expander<'_>),
     ) {
         let mut choices = Choices::default();
-        let home = &self.resolver.workspace.home;
+        let resolver = self.resolver;
         for _ in 0..MAX_EXPANSION {
-            let mut expander = Expander::new(state, home, &mut choices);
+            let mut expander = Expander::new(state, resolver, &mut choices);
             read(self, &mut expander);
             let work = expander.work;
             if let Some(why) = expander.unreadable {
