@@ -5,3 +5,4 @@ mod copilot;
 mod environment;
 mod lifecycle;
 pub(crate) mod tools;
+mod working_files;

@@ -56,7 +56,10 @@ fn claude_codes_tools_and_their_path_arguments_are_placed() {
         assert_placed(&CLAUDE, &tools);
 
         run(claude::claude(stage).arg(stage.model.script("tools", [])));
-        assert_placed(&CLAUDE, &offered(stage, "tools"));
+        let mut tools = offered(stage, "tools");
+        // It stands for the tools that `ToolSearch` loads, and cannot be called.
+        tools.remove("DeferredToolPlaceholder");
+        assert_placed(&CLAUDE, &tools);
     });
 }
 

@@ -62,9 +62,11 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
     let payload = host
         .payload(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
         .context("the payload is not valid")?;
-    let borrowed =
-        HOSTS.iter().find_map(|other| other.borrowed_hook(arguments.host.name, &payload, &ENVIRONMENT));
-    let host = borrowed.unwrap_or(host);
+    let name = arguments.host.name;
+    let borrowed = HOSTS
+        .iter()
+        .find_map(|other| Some((other.name(), other.borrowed_hook(name, &payload, &ENVIRONMENT)?)));
+    let (name, host) = borrowed.unwrap_or((name, host));
     let is_tool_event = matches!(host.event(&payload), Event::BeforeTool | Event::PermissionRequest);
     ensure!(!is_tool_event || payload.tool_name.is_some(), "the payload names no tool");
 
@@ -80,7 +82,9 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
     }
     // A call that runs elsewhere enters that folder, which is judged like any other.
     options.cwd.clone_from(&options.root);
-    if let Some(reply) = answer(host, &payload, &cwd, context.builder_with(options))? {
+    let mut builder = context.builder_with(options);
+    builder.host.name = Some(name.to_owned());
+    if let Some(reply) = answer(host, &payload, &cwd, builder)? {
         output::print(&format!("{reply}\n"))?;
     }
     Ok(ExitCode::SUCCESS)

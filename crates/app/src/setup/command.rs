@@ -5,6 +5,14 @@ use super::{Pins, Site};
 /// Hosts run the call when a hook is missing or crashes. They all refuse it on exit status 2 with a message.
 const GUARD: &str = "|| { echo 'Blocked: the sayso hook failed. Run sayso doctor.' >&2; exit 2; }";
 
+/// A failure after the call has run can stop nothing, and some hosts would withhold the call's result.
+const SHRUG: &str = ">/dev/null 2>&1 || true";
+
+/// Whether hosts send `event` once a call is over, so that its hook only keeps the log.
+pub(crate) fn only_observes(event: &str) -> bool {
+    matches!(event, "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" | "AfterTool")
+}
+
 #[derive(Clone)]
 pub(crate) struct HookCommand {
     pub pins: Pins,
@@ -25,7 +33,9 @@ impl HookCommand {
         let mut words = shlex::split(program)?;
         let binary = words.pop()?;
         let pins = Pins::parse(&words)?;
-        let is_sayso = binary.rsplit('/').next() == Some("sayso") || rest.ends_with(GUARD);
+        let is_sayso =
+            binary.rsplit('/').next() == Some("sayso") || rest.ends_with(GUARD) || rest.ends_with(SHRUG);
+        let rest = rest.strip_suffix(SHRUG).unwrap_or(rest);
         let flags = rest.split("||").next().unwrap_or_default().trim_end().to_owned();
         (is_sayso && (flags.is_empty() || flags.starts_with(' '))).then_some(Self { pins, binary, flags })
     }
@@ -37,10 +47,19 @@ impl HookCommand {
         separate.or_else(|| words.iter().find_map(|word| word.strip_prefix("--config="))).map(str::to_owned)
     }
 
+    /// The command for a hook that gates.
     pub(crate) fn text(&self, host: &str) -> String {
+        format!("{} {GUARD}", self.invocation(host))
+    }
+
+    pub(crate) fn text_for(&self, host: &str, event: &str) -> String {
+        if only_observes(event) { format!("{} {SHRUG}", self.invocation(host)) } else { self.text(host) }
+    }
+
+    fn invocation(&self, host: &str) -> String {
         let pins: String =
             self.pins.iter().map(|(name, value)| format!("{name}={} ", quoted(value))).collect();
-        format!("{pins}{} hook {host}{} {GUARD}", quoted(&self.binary), self.flags)
+        format!("{pins}{} hook {host}{}", quoted(&self.binary), self.flags)
     }
 }
 

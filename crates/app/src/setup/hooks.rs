@@ -6,13 +6,14 @@ use anyhow::{Context as _, Result, ensure};
 use jsonc_parser::cst::{CstArray, CstObject};
 use serde_json::{Value, json};
 
+use super::command::only_observes;
 use super::health::{Place, Report};
 use super::settings::{Dialect, Settings, input, refuse_repeated_key};
 use super::{Change, HookCommand, Level, Setup, Site};
 
 /// Longer than the hook's own deadline, because a host runs the call when a hook times out.
 const TOOL_SECONDS: u32 = 600;
-const SESSION_SECONDS: u32 = 30;
+const OTHER_SECONDS: u32 = 30;
 
 /// A settings file and its content. Lists of them are weakest first.
 pub(crate) type Layer = (PathBuf, Value);
@@ -100,11 +101,11 @@ impl<F: HookFile> Setup for F {
 
 /// How long the host is to wait for the hook.
 pub(crate) fn seconds_for(event: &str) -> u32 {
-    if event.starts_with("Session") { SESSION_SECONDS } else { TOOL_SECONDS }
+    if event.starts_with("Session") || only_observes(event) { OTHER_SECONDS } else { TOOL_SECONDS }
 }
 
 fn handler<F: HookFile>(site: &Site, event: &str, command: &HookCommand, installed: Option<&Value>) -> Value {
-    let mut handler = F::handler(event, &command.text(site.host), seconds_for(event).into());
+    let mut handler = F::handler(event, &command.text_for(site.host, event), seconds_for(event).into());
     F::fit(site, &mut handler, installed);
     handler
 }
@@ -114,7 +115,7 @@ fn works_without_pins<F: HookFile>(site: &Site, settings: &Settings, binary: &st
     let works = |entry: &Entry| {
         entry.command.pins.is_empty() && entry.command.binary == binary && entry.is_intact::<F>(site)
     };
-    for event in F::EVENTS {
+    for event in F::EVENTS.iter().filter(|event| !only_observes(event)) {
         if !matches!(entries(site, settings, event)?.as_slice(), [only] if works(only)) {
             return Ok(false);
         }
@@ -181,8 +182,16 @@ pub(super) fn entries(site: &Site, settings: &Settings, event: &'static str) -> 
                 handler["command"].as_str().and_then(|text| HookCommand::parse(site.host, text))
             {
                 let matcher = group.get("matcher").and_then(|matcher| matcher.to_serde_value());
-                let (position, group) = ((group_index, index), group.clone());
-                entries.push(Entry { event, position, matcher, command, handler, node, group });
+                let position = (group_index, index);
+                entries.push(Entry {
+                    event,
+                    position,
+                    matcher,
+                    command,
+                    handler,
+                    node,
+                    group: group.clone(),
+                });
             }
         }
     }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 
 pub(crate) use change::Change;
-pub(crate) use command::HookCommand;
+pub(crate) use command::{HookCommand, only_observes};
 use health::{Place, Report};
 pub(crate) use pins::{Pins, ensure_own_folders};
 pub(crate) use site::{Level, Site};

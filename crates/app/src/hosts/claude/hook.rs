@@ -6,9 +6,10 @@ use sayso_adapters_fs::Environment;
 use sayso_domain::{Action, ToolCall};
 use serde_json::Value;
 
-use super::tools;
+use super::{files, tools};
+use crate::hosts::User;
 use crate::hosts::hook::replies::pre_tool_use;
-use crate::hosts::hook::{BadCall, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Mode, Payload, Protocol, WorkingFiles};
 
 pub(crate) struct Hook;
 
@@ -23,6 +24,20 @@ impl Protocol for Hook {
 
     fn bookkeeping(&self) -> &'static [&'static str] {
         tools::BOOKKEEPING
+    }
+
+    fn working_files(&self, payload: &Payload, user: User) -> Vec<WorkingFiles> {
+        files::working_files(payload, user)
+    }
+
+    fn mode(&self, payload: &Payload) -> Mode {
+        match payload.field("permission_mode").as_str() {
+            Some("acceptEdits" | "auto" | "bypassPermissions") => {
+                Mode::AcceptsEdits { still_shows: files::may_be_protected }
+            }
+            Some("plan") => Mode::Plans,
+            _ => Mode::ShowsEdits,
+        }
     }
 
     fn prompts(&self) -> bool {

@@ -1,6 +1,8 @@
 //! Claude Code.
 
 #[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
 pub(super) mod hook;
 #[cfg(feature = "cli")]
 mod setup;

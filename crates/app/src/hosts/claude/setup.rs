@@ -15,7 +15,14 @@ impl HookFile for Hooks {
     const NAME: &str = "settings.json";
     const MANAGED_NAME: &str = "managed-settings.d/sayso.json";
     const DIALECT: Dialect = Dialect { takes_comments: false, takes_byte_order_mark: true };
-    const EVENTS: &[&str] = &["PreToolUse", "SessionStart", "SessionEnd"];
+    const EVENTS: &[&str] = &[
+        "PreToolUse",
+        "SessionStart",
+        "SessionEnd",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "PermissionDenied",
+    ];
 
     fn handler(event: &str, command: &str, seconds: u64) -> Value {
         let mut handler = json!({ "type": "command", "command": command, "timeout": seconds });

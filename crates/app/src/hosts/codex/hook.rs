@@ -7,9 +7,10 @@ use sayso_adapters_fs::{Environment, Folders, Lines, SessionRoots, find_root};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
+use crate::hosts::User;
 use crate::hosts::hook::calls::{file_call, patch_calls, resource_read};
 use crate::hosts::hook::replies::pre_tool_use;
-use crate::hosts::hook::{BadCall, Event, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Event, Payload, Protocol, WorkingFiles};
 
 pub(super) struct Hook;
 
@@ -77,6 +78,10 @@ impl Protocol for Hook {
             "collaborationfollowup_task",
             "collaborationinterrupt_agent",
         ]
+    }
+
+    fn working_files(&self, _payload: &Payload, user: User) -> Vec<WorkingFiles> {
+        vec![WorkingFiles::read(&user.folders.codex, &["memories", "plugins", "skills"])]
     }
 
     fn prompts(&self) -> bool {

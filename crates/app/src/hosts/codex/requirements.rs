@@ -80,7 +80,7 @@ pub(super) fn check(site: &Site, events: &[&str], place: &Place, report: &mut Re
 fn group(site: &Site, event: &str, command: &HookCommand) -> Table {
     let mut handler = Table::new();
     handler["type"] = value("command");
-    handler["command"] = value(command.text(site.host));
+    handler["command"] = value(command.text_for(site.host, event));
     handler["timeout"] = value(i64::from(seconds_for(event)));
     let mut group = Table::new();
     group["matcher"] = value("*");

@@ -52,7 +52,7 @@ struct Hooks;
 impl HookFile for Hooks {
     const NAME: &str = "hooks.json";
     const DIALECT: Dialect = Dialect { takes_comments: false, takes_byte_order_mark: false };
-    const EVENTS: &[&str] = &["PreToolUse", "PermissionRequest", "SessionStart"];
+    const EVENTS: &[&str] = &["PreToolUse", "PermissionRequest", "SessionStart", "PostToolUse"];
     const KEEPS_POSITIONS: bool = true;
 
     fn handler(_event: &str, command: &str, seconds: u64) -> Value {

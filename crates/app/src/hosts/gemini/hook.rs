@@ -7,9 +7,10 @@ use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
 use super::paths::{namesakes, rewritings};
-use super::setup::mcp_servers;
+use super::setup::{included_folders, mcp_servers};
+use crate::hosts::User;
 use crate::hosts::hook::calls::{file_call, glob_search, replacement, resource_read};
-use crate::hosts::hook::{BadCall, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Payload, Protocol, WorkingFiles};
 
 pub(super) struct Hook;
 
@@ -103,6 +104,18 @@ impl Protocol for Hook {
             "update_topic",
             "write_todos",
         ]
+    }
+
+    fn working_files(&self, payload: &Payload, user: User) -> Vec<WorkingFiles> {
+        let own = &user.folders.gemini;
+        let mut files = vec![
+            WorkingFiles::read(own, &["extensions", "skills", "tmp/*/tool-outputs"]),
+            WorkingFiles::written(own, &["tmp/*/memory", "tmp/*/plans"]),
+        ];
+        if let Some(root) = self.root(payload, user.environment).or_else(|| payload.cwd.clone()) {
+            files.extend(included_folders(user.folders, &root).iter().map(|it| WorkingFiles::added(it)));
+        }
+        files
     }
 
     fn prompts(&self) -> bool {

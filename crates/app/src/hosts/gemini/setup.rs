@@ -21,7 +21,7 @@ pub(super) struct Hooks;
 impl HookFile for Hooks {
     const NAME: &str = "settings.json";
     const DIALECT: Dialect = Dialect { takes_comments: true, takes_byte_order_mark: false };
-    const EVENTS: &[&str] = &["BeforeTool", "SessionStart", "SessionEnd"];
+    const EVENTS: &[&str] = &["BeforeTool", "SessionStart", "SessionEnd", "AfterTool"];
     const NEEDS_TRUSTED_FOLDER: bool = true;
 
     // Gemini CLI gives bash a socket as its input, so a top-level bash reads `~/.bashrc` as if under ssh.
@@ -95,10 +95,22 @@ impl HookFile for Hooks {
 pub(super) fn mcp_servers(cwd: &Path) -> Vec<String> {
     let user = Folders::discover(&Environment::of_process()).map(|folders| folders.gemini);
     let folders = cwd.ancestors().map(|folder| folder.join(".gemini")).chain(user);
-    let read = |folder: PathBuf| Settings::read(&folder.join(Hooks::NAME), Hooks::DIALECT, "Gemini CLI").ok();
-    let lists =
-        folders.filter_map(read).filter_map(|settings| settings.value()["mcpServers"].as_object().cloned());
+    let lists = folders.filter_map(|folder| settings_in(&folder)["mcpServers"].as_object().cloned());
     lists.flatten().map(|(name, _)| name).collect()
+}
+
+/// The folders that the settings of the user, and those of the project at `root`, add to the workspace.
+pub(super) fn included_folders(folders: &Folders, root: &Path) -> Vec<PathBuf> {
+    let layers = [settings_in(&folders.gemini), settings_in(&root.join(".gemini"))];
+    let lists = layers.iter().filter_map(|settings| settings["context"]["includeDirectories"].as_array());
+    let locate = |name: &str| name.strip_prefix("~/").map_or(root.join(name), |rest| folders.home.join(rest));
+    lists.flatten().filter_map(Value::as_str).map(locate).collect()
+}
+
+/// Null if they cannot be read.
+fn settings_in(folder: &Path) -> Value {
+    let settings = Settings::read(&folder.join(Hooks::NAME), Hooks::DIALECT, "Gemini CLI");
+    settings.map(|settings| settings.value()).unwrap_or_default()
 }
 
 /// The longest rule that covers the folder decides.

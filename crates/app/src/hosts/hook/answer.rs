@@ -4,17 +4,18 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::time::Duration;
 
-use async_trait::async_trait;
 use futures::executor::block_on;
-use sayso_adapters_fs::Folders;
-use sayso_authority::{Ask, Authorizer, Outcome, Resolution, Ruling, Session};
-use sayso_domain::{Action, Decision, Policy, Rule, ToolCall, printable};
+use sayso_adapters_fs::{Environment, Folders};
+use sayso_authority::{HostFlow, Outcome, Resolution, Session};
+use sayso_domain::{Action, Decision, Policy, ToolCall, printable};
 use serde_json::Value;
 
+use super::mode::Mode;
 use super::payload::{BadCall, Payload};
 use super::protocol::{Event, Protocol};
 use super::start::missing_policy;
-use super::steps;
+use super::{steps, working_files};
+use crate::hosts::User;
 use crate::{BuildError, SessionBuilder};
 
 /// An ask times out, with its reason, this long before the hook's own deadline.
@@ -22,15 +23,6 @@ const TIME_TO_REPLY: Duration = Duration::from_secs(10);
 
 /// Starts the id of a session that lasts for one call.
 pub(crate) const PASSING_SESSION: &str = "sayso-gate-";
-
-struct HostPrompt;
-
-#[async_trait]
-impl Authorizer for HostPrompt {
-    async fn authorize(&self, _ask: &Ask) -> Ruling {
-        Ruling::LeftToHost
-    }
-}
 
 /// The reply to `payload`, which was sent from the folder `cwd`.
 pub(crate) fn answer(
@@ -42,13 +34,12 @@ pub(crate) fn answer(
     let folders = builder.options.folders.clone();
     builder.id = builder.id.or_else(|| payload.session_id.clone());
     builder.agent = payload.agent_type.clone().or(builder.agent);
-    let agent = builder.agent.clone();
     let is_starting = host.event(payload) == Event::SessionStart;
-    let no_policy = is_starting.then(|| missing_policy(&builder.options, agent.as_deref())).flatten();
+    let no_policy = is_starting.then(|| missing_policy(&builder.options, builder.agent.as_deref())).flatten();
     builder.host.longest_wait = host.deadline().saturating_sub(TIME_TO_REPLY);
+    builder.host.flow = Some(flow(host, payload));
     // The process ends after this reply, so taking the policy apart again would only delay the host.
-    let session =
-        ManuallyDrop::new(if host.prompts() { builder.authorizer(HostPrompt) } else { builder }.build()?);
+    let session = ManuallyDrop::new(builder.build()?);
     Ok(match host.event(payload) {
         Event::SessionStart => {
             let failure = folders
@@ -65,12 +56,12 @@ pub(crate) fn answer(
             (!notices.is_empty()).then(|| host.notice(&format!("sayso: {}", printable(&notices.join("; ")))))
         }
         Event::SessionEnd => {
-            session.shutdown();
+            block_on(session.lifecycle_handler().end());
             None
         }
         Event::BeforeTool => before_tool(host, payload, cwd, &session, folders.as_ref()),
-        Event::PermissionRequest => permission_request(host, payload, cwd, &session, agent),
-        Event::Other => None,
+        Event::PermissionRequest => permission_request(host, payload, cwd, &session, folders.as_ref()),
+        Event::AfterTool | Event::Other => None,
     })
 }
 
@@ -83,15 +74,32 @@ fn calls(host: &dyn Protocol, payload: &Payload, cwd: &Path) -> Result<Vec<ToolC
     Ok(calls)
 }
 
-/// Whether a host with a permission flow of its own decides the call in sayso's place.
-pub(crate) fn is_left_to_host(is_bookkeeping: bool, policy: &Policy, decision: &Decision) -> bool {
-    let has_no_say = decision.action() != Action::Deny && (decision.asks_by_default() || decision.defers());
-    (is_bookkeeping && only_fallback_speaks(decision)) || (has_no_say && policy.is_valid())
+fn flow(host: &dyn Protocol, payload: &Payload) -> HostFlow {
+    let mut flow = HostFlow::default();
+    flow.prompts = host.prompts();
+    flow.accepts_edits = matches!(host.mode(payload), Mode::AcceptsEdits { .. });
+    if host.bookkeeping().contains(&payload.tool()) {
+        flow.bookkeeping.push(payload.tool().to_owned());
+    }
+    flow
 }
 
-/// Whether no rule was written for the tool.
-fn only_fallback_speaks(decision: &Decision) -> bool {
-    decision.findings().iter().all(|finding| finding.rule().is_some_and(Rule::is_fallback))
+/// Whether the host's mode or its own files make it the better judge of a call that [`flow`] does not take.
+fn host_knows_better(
+    host: &dyn Protocol,
+    payload: &Payload,
+    folders: Option<&Folders>,
+    policy: &Policy,
+    decision: &Decision,
+) -> bool {
+    let find = || match folders {
+        Some(folders) => {
+            host.working_files(payload, User { folders, environment: &Environment::of_process() })
+        }
+        None => Vec::new(),
+    };
+    host.mode(payload).keeps_its_check(decision)
+        || (policy.is_valid() && working_files::are_all_that_asks(decision, find))
 }
 
 /// Answers from the rules and grants alone. Nobody is asked, and nothing is logged.
@@ -100,14 +108,13 @@ fn permission_request(
     payload: &Payload,
     cwd: &Path,
     session: &Session,
-    agent: Option<String>,
+    folders: Option<&Folders>,
 ) -> Option<Value> {
-    let decision = calls(host, payload, cwd).map_or_else(
-        |why| Decision::refusal(why.to_string()),
-        |calls| session.service().check_as(agent, &calls),
-    );
-    let is_bookkeeping = host.bookkeeping().contains(&payload.tool());
-    if is_left_to_host(is_bookkeeping, &session.service().policy().policy, &decision) {
+    let decision = match calls(host, payload, cwd) {
+        Ok(calls) => session.gate_handler().check_for_host(&calls)?,
+        Err(why) => Decision::refusal(why.to_string()),
+    };
+    if host_knows_better(host, payload, folders, &session.service().policy().policy, &decision) {
         return None;
     }
     let refusal = format!("sayso: Denied by policy: {}", printable(&decision.summary()));
@@ -131,9 +138,8 @@ fn before_tool(
             );
         }
     };
-    let bookkeeping = host.bookkeeping().contains(&payload.tool());
     let abstains = |policy: &Policy, decision: &Decision| {
-        is_left_to_host(bookkeeping, policy, decision)
+        host_knows_better(host, payload, folders, policy, decision)
             || folders.is_some_and(|folders| steps::take_answer(payload, decision, folders))
     };
     let outcome = block_on(session.gate_handler().tool_calls_unless(&calls, &abstains))?;
@@ -154,7 +160,10 @@ pub(crate) fn approval_hint(outcome: &Outcome) -> String {
         outcome.resolution(),
         Resolution::LeftToHost | Resolution::Unavailable | Resolution::TimedOut
     );
-    let Some(ask) = outcome.ask().filter(|_| is_open) else { return String::new() };
+    let ask = match outcome.ask() {
+        Some(ask) if is_open && outcome.is_kept() => ask,
+        _ => return String::new(),
+    };
     let once =
         format!(". To allow a retry, the user can run in their own terminal: sayso approve {}", ask.id);
     let grants: Vec<String> =

@@ -7,8 +7,12 @@ use sayso_adapters_fs::{Environment, Folders};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
+use super::mode::Mode;
 use super::payload::{BadCall, Payload};
 use super::replies::permission_request_denial;
+use super::working_files::WorkingFiles;
+use crate::hosts::User;
+use crate::setup::only_observes;
 
 /// Why a host runs its hook.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,6 +23,8 @@ pub(crate) enum Event {
     BeforeTool,
     /// The host is about to show its own prompt.
     PermissionRequest,
+    /// A call has run, or the host has refused it.
+    AfterTool,
     /// One that sayso does not take.
     Other,
 }
@@ -36,6 +42,7 @@ pub(crate) trait Protocol: Sync {
             "SessionEnd" => Event::SessionEnd,
             "PreToolUse" | "BeforeTool" => Event::BeforeTool,
             "PermissionRequest" => Event::PermissionRequest,
+            name if only_observes(name) => Event::AfterTool,
             _ => Event::Other,
         }
     }
@@ -59,6 +66,16 @@ pub(crate) trait Protocol: Sync {
 
     /// The host's tools that touch nothing but its own state.
     fn bookkeeping(&self) -> &'static [&'static str];
+
+    /// The files outside the project that the host lets its agent use.
+    fn working_files(&self, _payload: &Payload, _user: User) -> Vec<WorkingFiles> {
+        Vec::new()
+    }
+
+    /// What the host would now do with an edit. It matters only where our allow skips the host's prompt.
+    fn mode(&self, _payload: &Payload) -> Mode {
+        Mode::ShowsEdits
+    }
 
     /// Whether the host can put an ask to its user.
     fn prompts(&self) -> bool;

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::{Place, Report, check_binary, policy};
 use crate::setup::hooks::{Entry, HookFile, Layer, entries};
 use crate::setup::settings::Settings;
-use crate::setup::{HookCommand, Setup, Site};
+use crate::setup::{HookCommand, Setup, Site, only_observes};
 
 /// Returns the files that hold our hook.
 pub(crate) fn check_hooks<F: HookFile>(
@@ -60,7 +60,8 @@ fn check_file<F: HookFile>(
 ) -> Result<(bool, Value)> {
     let shown = file.display();
     let settings = Settings::read(file, F::DIALECT, site.title)?;
-    let by_event = F::EVENTS.iter().map(|event| entries(site, &settings, event));
+    let (observed, gated): (Vec<&str>, Vec<&str>) = F::EVENTS.iter().partition(|event| only_observes(event));
+    let by_event = gated.iter().map(|event| entries(site, &settings, event));
     let by_event: Vec<Vec<Entry>> = by_event.collect::<Result<_>>()?;
     let found: Vec<&Entry> = by_event.iter().flatten().collect();
     let Some(first) = found.first() else { return Ok((false, settings.value())) };
@@ -76,7 +77,7 @@ fn check_file<F: HookFile>(
             &run_init,
         );
     }
-    for (event, entries) in F::EVENTS.iter().zip(&by_event) {
+    for (event, entries) in gated.iter().zip(&by_event) {
         match entries.as_slice() {
             [] => report.problem(format!("{shown} has no sayso hook for {event}"), &run_init),
             [entry] if entry.is_intact::<F>(site) => {}
@@ -85,6 +86,13 @@ fn check_file<F: HookFile>(
                 &run_init,
             ),
         }
+    }
+    let is_missing =
+        |event: &&'static str| entries(site, &settings, event).is_ok_and(|found| found.is_empty());
+    // Other variables get their own advice below, which brings these hooks too.
+    if first.command.pins == site.pins && observed.iter().any(is_missing) {
+        let message = format!("the log will not say whether {} ran a call that was left to it", site.title);
+        report.advise(Health::Note, message, &run_init);
     }
     check_command(&first.command, file, site, place, report);
     F::check_entries(site, &found, place, report);

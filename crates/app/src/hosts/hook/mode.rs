@@ -1,0 +1,42 @@
+//! When our allow would let more through than the host's present mode does.
+
+use sayso_domain::access::PathAccess;
+use sayso_domain::{Action, Decision, EffectKind, EffectSet, Target};
+
+/// What a host does with an edit that sayso says nothing about.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Mode {
+    /// It shows each one, or does not tell its hook.
+    ShowsEdits,
+    /// It lets those in the project through, except to the files whose relative path `still_shows` picks.
+    AcceptsEdits { still_shows: fn(&str) -> bool },
+    /// It lets nothing change before the user accepts a plan.
+    Plans,
+}
+
+impl Mode {
+    /// Whether an allow must stay unsaid, since saying it would skip a check that the user chose.
+    pub(super) fn keeps_its_check(self, decision: &Decision) -> bool {
+        if decision.action() != Action::Allow {
+            return false;
+        }
+        match self {
+            Self::ShowsEdits => false,
+            Self::AcceptsEdits { still_shows } => {
+                let is_shown = |file: &PathAccess| file.relative.as_deref().is_none_or(still_shows);
+                decision.defers() && written_files(decision).any(is_shown)
+            }
+            Self::Plans => {
+                let harmless = EffectSet::from(EffectKind::Inspect) | EffectKind::Query;
+                !decision.effects().without(harmless).is_empty()
+            }
+        }
+    }
+}
+
+fn written_files(decision: &Decision) -> impl Iterator<Item = &PathAccess> {
+    decision.accesses().iter().filter_map(|access| match &access.target {
+        Target::Path(file) if file.direction.writes() && file.resolved != "/dev/null" => Some(file),
+        _ => None,
+    })
+}
