@@ -8,11 +8,13 @@
 )]
 
 mod architecture;
+mod audit;
 mod cases;
 mod command_line;
 mod damaged_files;
 mod differential;
 mod doctor;
+mod embedding;
 mod forwarding;
 mod hooks;
 mod hosting;

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use sayso_authority::protection::{PROJECT_AGENTS, PROJECT_POLICIES};
 use sayso_authority::trust::{Trust, TrustedVersions};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::files::{VersionedFile, path_text};
 use crate::inputs::Inputs;
@@ -142,5 +141,5 @@ fn relative(root: &Path, file: &Path) -> String {
 }
 
 pub(crate) fn digest(content: &[u8]) -> String {
-    hex::encode(Sha256::digest(content))
+    hex::encode(hmac_sha256::Hash::hash(content))
 }

@@ -34,7 +34,7 @@ pub use builder::{BuildError, SessionBuilder};
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use sayso_adapters_fs as adapters_fs;
-pub use sayso_adapters_fs::policy::Preset;
+pub use sayso_adapters_fs::policy::{InvalidPolicy, Layer, LivePolicy, Preset};
 #[cfg(feature = "terminal")]
 pub use sayso_adapters_ui as adapters_ui;
 pub use sayso_authority as authority;
@@ -43,4 +43,6 @@ pub use sayso_authority::{
     Answer, Ask, Authorizer, Event, Lifetime, Outcome, Preferences, Remember, Resolution, Ruling, Session,
 };
 pub use sayso_domain as domain;
-pub use sayso_domain::{Action, Decision, Grant, Rule, Ruleset, ToolCall};
+#[cfg(feature = "proptest")]
+pub use sayso_domain::strategies;
+pub use sayso_domain::{Action, Decision, Diagnostic, Direction, Grant, Rule, Ruleset, ToolCall};

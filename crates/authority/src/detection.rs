@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use crate::PermissionService;
 use crate::ports::Variables;
+use crate::{Extensions, PermissionService};
 
 const PARENT_VARIABLES: [&str; 3] =
     ["SAYSO_PARENT_SESSION", "PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SUBAGENT_PARENT_SESSION"];
@@ -58,6 +58,7 @@ pub struct SessionRegistry {
     /// Each child's parent.
     children: Mutex<HashMap<String, Option<String>>>,
     published: Mutex<Option<(String, PermissionService)>>,
+    extensions: Mutex<HashMap<String, Weak<Extensions>>>,
 }
 
 impl SessionRegistry {
@@ -74,6 +75,16 @@ impl SessionRegistry {
     /// The service of the latest session to start that is no registered child.
     pub fn service(&self) -> Option<PermissionService> {
         self.published.lock().as_ref().map(|(_, service)| service.clone())
+    }
+
+    pub(crate) fn share_extensions(&self, session: &str, extensions: &Arc<Extensions>) {
+        let mut shared = self.extensions.lock();
+        shared.retain(|_, extensions| extensions.strong_count() > 0);
+        shared.insert(session.to_owned(), Arc::downgrade(extensions));
+    }
+
+    pub(crate) fn extensions_of(&self, session: &str) -> Option<Arc<Extensions>> {
+        self.extensions.lock().get(session)?.upgrade()
     }
 
     pub(crate) fn publish(&self, session: &str, service: PermissionService) {

@@ -2,10 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use parking_lot::Mutex;
 use sayso_domain::{Decision, ToolCall};
 
+use crate::masking::with_masked;
 use crate::ports::{Observer, PortError, ReviewLog};
 use crate::{Ask, Outcome, Preferences, Requester, Ruling, Settlement};
 
@@ -84,8 +85,8 @@ pub struct Reporter {
     session: String,
     log: Option<Arc<dyn ReviewLog>>,
     observers: Vec<Arc<dyn Observer>>,
-    logs: AtomicBool,
-    field_width: AtomicUsize,
+    /// Those of the policy that the session last loaded.
+    preferences: Mutex<Arc<Preferences>>,
 }
 
 impl Reporter {
@@ -95,14 +96,7 @@ impl Reporter {
         log: Option<Arc<dyn ReviewLog>>,
         observers: Vec<Arc<dyn Observer>>,
     ) -> Self {
-        let defaults = Preferences::default();
-        Self {
-            session: session.into(),
-            log,
-            observers,
-            logs: defaults.review_log.into(),
-            field_width: defaults.log_field_width.into(),
-        }
+        Self { session: session.into(), log, observers, preferences: Mutex::default() }
     }
 
     pub(crate) fn session(&self) -> &str {
@@ -110,8 +104,10 @@ impl Reporter {
     }
 
     pub(crate) fn follow(&self, preferences: &Preferences) {
-        self.logs.store(preferences.review_log, Ordering::Relaxed);
-        self.field_width.store(preferences.log_field_width, Ordering::Relaxed);
+        let mut followed = self.preferences.lock();
+        if **followed != *preferences {
+            *followed = Arc::new(preferences.clone());
+        }
     }
 
     pub(crate) fn report(&self, event: &Event<'_>) {
@@ -127,10 +123,13 @@ impl Reporter {
 
     fn record(&self, event: &Event<'_>) -> Result<(), PortError> {
         let Some(log) = &self.log else { return Ok(()) };
-        if !self.logs.load(Ordering::Relaxed) {
-            return Ok(());
-        }
-        let record = || log.record(&self.session, event, self.field_width.load(Ordering::Relaxed));
+        let preferences = Arc::clone(&self.preferences.lock());
+        let record = || {
+            if !preferences.review_log || !log.wants(event, &preferences) {
+                return Ok(());
+            }
+            with_masked(event, |masked| log.record_under(&self.session, masked, &preferences))
+        };
         catch_unwind(AssertUnwindSafe(record)).unwrap_or_else(|_| Err(PortError::new("it panicked")))
     }
 

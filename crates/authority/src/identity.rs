@@ -3,9 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use hmac_sha256::Hash as Sha256;
 use sayso_domain::{Access, ToolCall};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::Requester;
 
@@ -17,7 +17,7 @@ pub(crate) fn of_calls(calls: &[ToolCall], requester: &Requester, accesses: &[Ar
         (&call.tool, &call.cwd, &call.paths, &call.mcp_name, &call.host_name).hash(&mut digest);
         hash_json(&call.input, &mut digest);
     }
-    digest.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(digest.0.finalize())
 }
 
 /// A model may give a retry's arguments in another order, so keys are sorted.
@@ -52,6 +52,6 @@ impl Hasher for Sha256Hasher {
     }
 
     fn finish(&self) -> u64 {
-        self.0.clone().finalize().first_chunk().copied().map_or(0, u64::from_le_bytes)
+        self.0.finalize().first_chunk().copied().map_or(0, u64::from_le_bytes)
     }
 }

@@ -113,6 +113,7 @@ impl SessionJudge {
             policy: loaded.policy.with_yolo(yolo),
             preferences: loaded.preferences.clone(),
             diagnostics: loaded.diagnostics.clone(),
+            advice: loaded.advice.clone(),
         });
         switches.switched = Some((loaded, Arc::clone(&switched)));
         switched

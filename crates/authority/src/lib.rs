@@ -18,6 +18,7 @@ mod handlers;
 mod identity;
 mod judge;
 mod loaded;
+mod masking;
 pub mod memory;
 #[cfg(feature = "mocks")]
 mod mocks;

@@ -14,17 +14,19 @@ pub struct LoadedPolicy {
     pub preferences: Preferences,
     /// What a person should know when prompted: invalid files, and trust that has lapsed.
     pub diagnostics: Vec<Diagnostic>,
+    /// What the author of the embedding program should know. No prompt shows it.
+    pub advice: Vec<Diagnostic>,
 }
 
 impl LoadedPolicy {
     /// A policy with the default preferences and no diagnostics.
     pub fn new(policy: Policy) -> Self {
-        Self { policy, preferences: Preferences::default(), diagnostics: Vec::new() }
+        Self { policy, preferences: Preferences::default(), diagnostics: Vec::new(), advice: Vec::new() }
     }
 
     /// What the user should be told at the start: the diagnostics, and each deny that a catch-all cancels.
     pub fn notices(&self) -> Vec<Diagnostic> {
-        [self.diagnostics.clone(), self.policy.cancelled_denies()].concat()
+        [self.diagnostics.clone(), self.advice.clone(), self.policy.cancelled_denies()].concat()
     }
 }
 

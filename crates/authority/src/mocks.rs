@@ -8,7 +8,7 @@ use futures::stream::BoxStream;
 use mockall::mock;
 use sayso_domain::Grant;
 
-use crate::ports::{AskRegister, GrantStore, Observer, PolicySource, PortError, Prompter};
+use crate::ports::{AskRegister, GrantStore, Observer, PolicySource, PortError, Prompter, ReviewLog};
 use crate::{
     Answer, ApprovalRequester, Ask, Authorizer, Event, InboxProcessor, LoadedPolicy, Owner, Preferences,
     Ruling,
@@ -51,6 +51,15 @@ mock! {
     impl Observer for Observer {
         #[allow(clippy::needless_lifetimes, reason = "mockall needs the name")]
         fn observe<'a>(&self, event: &Event<'a>);
+    }
+}
+
+mock! {
+    /// A mock [`ReviewLog`].
+    pub ReviewLog {}
+    impl ReviewLog for ReviewLog {
+        #[allow(clippy::needless_lifetimes, reason = "mockall needs the name")]
+        fn record<'a>(&self, session: &str, event: &Event<'a>, field_width: usize) -> Result<(), PortError>;
     }
 }
 

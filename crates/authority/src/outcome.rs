@@ -1,8 +1,9 @@
 //! How a call ended.
 
-use sayso_domain::{Action, Basis, Decision, printable};
+use sayso_domain::{Action, Basis, Decision, Secrets, printable};
 
 use crate::book::Ending;
+use crate::masking::{mask_each, masked_ask, masked_settlement};
 use crate::{Ask, Decider, Lifetime, Ruling, Settlement};
 
 /// Whether a call may run, and why. Only a session can make one.
@@ -97,6 +98,12 @@ impl Resolution {
     }
 }
 
+impl std::fmt::Display for Resolution {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
 impl Outcome {
     /// The outcome of a decision that needed nobody.
     pub(crate) fn decided(decision: Decision, granted_for: Option<Lifetime>) -> Self {
@@ -136,6 +143,17 @@ impl Outcome {
         };
         let asked = Some(Box::new(Asked { ask, settlement, is_kept }));
         Self { decision, resolution, detail, lifetime, asked }
+    }
+
+    pub(crate) fn masked(&self, secrets: &Secrets) -> Self {
+        let mut masked = self.clone();
+        masked.decision = secrets.mask_decision(&self.decision);
+        mask_each(secrets, &mut masked.detail);
+        if let Some(asked) = &mut masked.asked {
+            asked.ask = masked_ask(&asked.ask, secrets);
+            asked.settlement = masked_settlement(&asked.settlement, secrets);
+        }
+        masked
     }
 
     /// Whether the call may run.

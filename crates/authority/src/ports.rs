@@ -11,7 +11,9 @@ use futures::stream::BoxStream;
 use sayso_domain::{Decision, Grant};
 
 #[cfg(feature = "mocks")]
-pub use crate::mocks::{MockAskRegister, MockGrantStore, MockObserver, MockPolicySource, MockPrompter};
+pub use crate::mocks::{
+    MockAskRegister, MockGrantStore, MockObserver, MockPolicySource, MockPrompter, MockReviewLog,
+};
 #[allow(deprecated, reason = "programs name them here")]
 pub use crate::released::{Inbox, Outbox};
 #[cfg(feature = "mocks")]
@@ -166,12 +168,25 @@ pub trait AskRegister: Send + Sync {
     }
 }
 
-/// The review log.
-#[cfg_attr(feature = "mocks", mockall::automock)]
+/// The review log. A session gives it events whose secrets are masked.
 pub trait ReviewLog: Send + Sync {
     /// Records `event` of `session`, with no field longer than `field_width` characters.
-    #[allow(clippy::needless_lifetimes, reason = "mockall needs the name")]
-    fn record<'a>(&self, session: &str, event: &Event<'a>, field_width: usize) -> Result<(), PortError>;
+    fn record(&self, session: &str, event: &Event<'_>, field_width: usize) -> Result<(), PortError>;
+
+    /// [`record`](Self::record) as a session calls it, for a log that follows the policy's other settings.
+    fn record_under(
+        &self,
+        session: &str,
+        event: &Event<'_>,
+        preferences: &Preferences,
+    ) -> Result<(), PortError> {
+        self.record(session, event, preferences.log_field_width)
+    }
+
+    /// Whether it would record `event`, which is not masked yet. If not, the session spares that work.
+    fn wants(&self, _event: &Event<'_>, _preferences: &Preferences) -> bool {
+        true
+    }
 }
 
 /// Hears what a session does.

@@ -1,15 +1,16 @@
 //! The one handle through which other code queries the policy and extends a session.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
+use futures::FutureExt;
 use parking_lot::Mutex;
-use sayso_domain::{Decision, ToolCall};
+use sayso_domain::{Access, Decision, Target, ToolCall};
 use serde_json::Value;
 
 use crate::ports::PortError;
-use crate::{Authorizer, LoadedPolicy, SessionJudge};
+use crate::{Authorizer, LoadedPolicy, SessionJudge, SessionRegistry};
 
 /// Finds the files in the input of a tool that does not call them `path`.
 #[cfg_attr(feature = "mocks", mockall::automock)]
@@ -42,19 +43,65 @@ pub struct Extensions {
     links: Named<dyn Authorizer>,
     extractors: Named<dyn PathExtractor>,
     formatters: Named<dyn InputFormatter>,
+    parent: Option<Parent>,
 }
 
+/// A parent in this process, whose tools a subagent shares. It may be built after its child.
+struct Parent {
+    id: String,
+    registry: Arc<SessionRegistry>,
+    found: OnceLock<Arc<Extensions>>,
+}
+
+/// An extractor's failure, which blocks the call.
+#[derive(Debug, thiserror::Error)]
+#[error("the paths of `{tool}` are not known: {cause}")]
+pub(crate) struct UnknownPaths {
+    tool: String,
+    cause: PortError,
+}
+
+/// Sessions may name each other as parents, so the way up must end somewhere.
+const MOST_GENERATIONS: usize = 64;
+
 impl Extensions {
+    pub(crate) fn under(parent: &str, registry: Arc<SessionRegistry>) -> Self {
+        let parent = Parent { id: parent.to_owned(), registry, found: OnceLock::new() };
+        Self { parent: Some(parent), ..Self::default() }
+    }
+
+    fn parent(&self) -> Option<&Self> {
+        let Parent { id, registry, found } = self.parent.as_ref()?;
+        if let Some(known) = found.get() {
+            return Some(known);
+        }
+        let extensions = registry.extensions_of(id)?;
+        Some(found.get_or_init(|| extensions))
+    }
+
+    /// These, and then each ancestor's.
+    fn upwards(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |extensions| extensions.parent()).take(MOST_GENERATIONS)
+    }
+
+    /// Adds to `call` the paths that its tool's extractor finds.
+    pub(crate) async fn extract_paths(&self, call: &mut ToolCall) -> Result<(), UnknownPaths> {
+        let Some(extractor) = self.extractor(&call.tool) else { return Ok(()) };
+        let paths = extractor.paths(&call.input).await;
+        call.paths.extend(paths.map_err(|cause| UnknownPaths { tool: call.tool.clone(), cause })?);
+        Ok(())
+    }
+
     pub(crate) fn link(&self, name: &str) -> Option<Arc<dyn Authorizer>> {
         self.links.lock().get(name).cloned()
     }
 
-    pub(crate) fn extractor(&self, tool: &str) -> Option<Arc<dyn PathExtractor>> {
-        self.extractors.lock().get(tool).cloned()
+    fn extractor(&self, tool: &str) -> Option<Arc<dyn PathExtractor>> {
+        self.upwards().find_map(|extensions| extensions.extractors.lock().get(tool).cloned())
     }
 
     pub(crate) fn formatter(&self, tool: &str) -> Option<Arc<dyn InputFormatter>> {
-        self.formatters.lock().get(tool).cloned()
+        self.upwards().find_map(|extensions| extensions.formatters.lock().get(tool).cloned())
     }
 }
 
@@ -102,12 +149,46 @@ impl PermissionService {
     }
 
     /// What the rules and grants say about `call`. Nobody is asked, and nothing is logged.
+    ///
+    /// If the tool's extractor has to wait, its paths count as unreadable: use [`check_async`](Self::check_async).
     pub fn check(&self, call: &ToolCall) -> Decision {
         self.check_as(self.judge.agent(), std::slice::from_ref(call))
     }
 
     /// As [`check`](Self::check), for any agent and for calls that run together.
     pub fn check_as(&self, agent: Option<String>, calls: &[ToolCall]) -> Decision {
+        if calls.iter().all(|call| self.extensions.extractor(&call.tool).is_none()) {
+            return self.check_as_given(agent, calls);
+        }
+        self.check_extracted(agent.clone(), calls.to_vec()).now_or_never().unwrap_or_else(|| {
+            let why = "its paths are not known without waiting, as `check_async` does".to_owned();
+            let unknown = Target::Unreadable { text: calls[0].tool.clone(), why };
+            let mut accesses = self.check_as_given(agent.clone(), calls).accesses().to_vec();
+            accesses.push(Arc::new(Access::new(unknown, None)));
+            self.judge.policy(agent).policy.judge(&accesses, self.judge.probe(), &[])
+        })
+    }
+
+    /// As [`check`](Self::check), and waits for the tool's extractor.
+    pub async fn check_async(&self, call: &ToolCall) -> Decision {
+        self.check_extracted(self.judge.agent(), vec![call.clone()]).await
+    }
+
+    async fn check_extracted(&self, agent: Option<String>, mut calls: Vec<ToolCall>) -> Decision {
+        for call in &mut calls {
+            if let Err(error) = self.extensions.extract_paths(call).await {
+                return Decision::refusal(error.to_string());
+            }
+        }
+        self.check_as_given(agent, &calls)
+    }
+
+    /// As [`check`](Self::check), for a call that names all of its paths, so that no extractor is asked.
+    pub fn check_without_extractor(&self, call: &ToolCall) -> Decision {
+        self.check_as_given(self.judge.agent(), std::slice::from_ref(call))
+    }
+
+    fn check_as_given(&self, agent: Option<String>, calls: &[ToolCall]) -> Decision {
         if calls.is_empty() {
             return Decision::refusal("there is no call");
         }
@@ -123,7 +204,7 @@ impl PermissionService {
         register(&self.extensions.links, name.into(), link)
     }
 
-    /// Says where `tool` keeps its paths.
+    /// Says where `tool` keeps its paths, here and in the subagents that run in this process.
     pub fn register_extractor(
         &self,
         tool: impl Into<String>,

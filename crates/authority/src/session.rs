@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sayso_domain::ToolCall;
+use sayso_domain::{Decision, Diagnostic, ToolCall};
 
 use crate::{
     AgentPrepHandler, Lineage, Outcome, PermissionGateHandler, PermissionService, SessionLifecycleHandler,
@@ -24,6 +24,15 @@ pub(crate) struct Parts {
     pub(crate) lifecycle: SessionLifecycleHandler,
 }
 
+impl std::fmt::Debug for Session {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Session")
+            .field("id", &self.id())
+            .field("lineage", self.lineage())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Session {
     /// The id that subagents name as their parent.
     pub fn id(&self) -> &str {
@@ -42,7 +51,17 @@ impl Session {
 
     /// As [`gate`](Self::gate), blocking this thread. Do not call it from async code.
     pub fn gate_blocking(&self, call: &ToolCall) -> Outcome {
-        futures::executor::block_on(self.gate(call))
+        futures_lite::future::block_on(self.gate(call))
+    }
+
+    /// What the rules and grants say about `call`, as [`PermissionService::check`] gives it. Nobody is asked.
+    pub fn check(&self, call: &ToolCall) -> Decision {
+        self.inner.service.check(call)
+    }
+
+    /// What is wrong with the policy as it stands now. Show these to the user, or assert that there are none.
+    pub fn notices(&self) -> Vec<Diagnostic> {
+        self.inner.service.policy().notices()
     }
 
     /// Starts the session. Only one that has subagents needs this, and it must drive [`Started::serving`].

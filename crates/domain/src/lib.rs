@@ -10,6 +10,8 @@ pub mod confine;
 mod decision;
 mod diagnostic;
 mod effect;
+#[cfg(feature = "serde")]
+mod forms;
 mod grant;
 mod judge;
 pub mod limits;
@@ -31,6 +33,7 @@ mod shell;
 pub mod strategies;
 mod suggestion;
 pub mod surface;
+mod word;
 mod workspace;
 
 pub use access::{Access, Direction, Span, Target};
@@ -50,4 +53,5 @@ pub use ruleset::Ruleset;
 pub use scope::Scope;
 pub use secrets::{Secrets, mask_secrets};
 pub use settings::{CommandEffects, Effect, Settings, ShellTool};
+pub use word::UnknownWord;
 pub use workspace::Workspace;

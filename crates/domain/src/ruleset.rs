@@ -84,13 +84,20 @@ impl Ruleset {
 
     /// The rules as they count: within each part, a directional surface follows its general one.
     pub(crate) fn in_counting_order(&self) -> Vec<Arc<Rule>> {
-        let mut rules = self.rules.clone();
-        let mut start = 0;
-        for end in self.joints.iter().copied().chain([self.rules.len()]) {
-            rules[start..end].sort_by_key(|rule| surface::family(&rule.surface).is_some());
-            start = end;
+        let mut rules = Vec::with_capacity(self.rules.len());
+        for part in self.parts() {
+            let start = rules.len();
+            rules.extend_from_slice(part);
+            rules[start..].sort_by_key(|rule| surface::family(&rule.surface).is_some());
         }
         rules
+    }
+
+    /// The rules of each part that [`then`](Self::then) joined.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &[Arc<Rule>]> {
+        let starts = [0].into_iter().chain(self.joints.iter().copied());
+        let ends = self.joints.iter().copied().chain([self.rules.len()]);
+        starts.zip(ends).map(|(start, end)| &self.rules[start..end])
     }
 }
 

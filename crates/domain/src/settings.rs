@@ -26,6 +26,8 @@ pub struct Settings {
     pub shell_tools: BTreeMap<String, ShellTool>,
     /// `commandEffects`: what programs do to their operands, by name.
     pub command_effects: BTreeMap<String, CommandEffects>,
+    /// For each tool of the embedding program, the arguments that hold paths, and what is done to those.
+    pub tool_paths: BTreeMap<String, BTreeMap<String, Direction>>,
     /// The configured MCP servers, by which a tool's name is split.
     pub mcp_servers: Vec<String>,
     /// `sandbox`: whether and how calls are confined.
@@ -42,6 +44,7 @@ impl Settings {
         self.infrastructure_paths = later.infrastructure_paths.clone().or(self.infrastructure_paths.take());
         self.shell_tools.extend(later.shell_tools.clone());
         self.command_effects.extend(later.command_effects.clone());
+        self.tool_paths.extend(later.tool_paths.clone());
         self.mcp_servers.extend(later.mcp_servers.iter().cloned());
         self.sandbox.overlay(&later.sandbox);
     }

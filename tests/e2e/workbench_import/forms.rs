@@ -41,7 +41,7 @@ fn each_sample_file_is_decided_as_its_author_meant() {
             "allow bash mkdir out\n allow bash git mv a b\n allow read a.txt\n ask bash mkdir out >a.txt",
             "",
         ),
-        ("claude", "claude-root-rm.json", "deny bash rm -rf /usr", ""),
+        ("claude", "claude-root-rm.json", "allow bash rm -rf out\n deny bash rm -rf /usr", ""),
         ("claude", "claude-prefix-stem.json", "ask bash just db-seed", "\"just db-*\""),
         ("opencode", "opencode-pipe-deny.json", "allow bash wget a", ""),
         ("opencode", "opencode-agent-rules.json", "ask bash git push", "--agent-file maker"),
@@ -98,7 +98,7 @@ fn an_import_over_a_preset_keeps_the_presets_allows_and_denies() {
         "allow bash ls\n allow bash git push\n deny bash git push --force\n deny bash cat a\n deny read .env",
     );
 
-    for preset in ["everyday"].iter().copied() {
+    for preset in ["everyday", "standard"].into_iter().filter(|name| sayso::Preset::named(name).is_some()) {
         claude(
             &scratch,
             json!({ "deny": ["Bash(run_in_background:true)", "Bash(* > *)"] }),

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek};
 use std::path::PathBuf;
 
+use super::review::BadLine;
 use super::{LONGEST_LINE, LogEntry};
 use crate::files::open_regular;
 
@@ -34,16 +35,18 @@ impl LogReader {
             };
             if self.partial.len() > LONGEST_LINE && !self.partial.ends_with(b"\n") {
                 self.file.as_mut().map(|file| file.skip_until(b'\n')).transpose()?;
-                (self.partial, self.skipped) = (Vec::new(), self.skipped + 1);
+                self.partial.clear();
+                self.skipped += 1;
             } else if self.partial.ends_with(b"\n") || (count == 0 && self.is_whole_line()) {
                 let line = String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into_owned();
                 match LogEntry::parse(line.trim_start_matches('\u{feff}')) {
                     Ok(Some(entry)) => return Ok(Some(entry)),
-                    Err(()) if !line.trim().is_empty() => self.skipped += 1,
+                    Err(BadLine) if !line.trim().is_empty() => self.skipped += 1,
                     _ => {}
                 }
             } else if count == 0 && replaced {
-                (self.skipped, self.partial) = (self.skipped(), Vec::new());
+                self.skipped = self.skipped();
+                self.partial.clear();
                 self.file = match open_regular(&self.path) {
                     Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
                     opened => Some(BufReader::with_capacity(64 << 10, opened?)),
@@ -57,6 +60,11 @@ impl LogReader {
     /// How many lines could not be read, counting one that is still unfinished.
     pub fn skipped(&self) -> u64 {
         self.skipped + u64::from(!self.partial.is_empty())
+    }
+
+    /// Whether it reads a rotated part, to which nothing is added.
+    pub fn is_rotated_part(&self) -> bool {
+        crate::log::is_rotated_part(&self.path)
     }
 
     fn is_whole_line(&self) -> bool {

@@ -17,6 +17,7 @@ pub use self::review::{LogEntry, parse_time};
 use self::transcript::Transcript;
 use crate::environment::Folders;
 use crate::lines::Lines;
+use crate::log::{is_rotated_part, rotated_parts};
 
 /// A longer line is skipped, since parsing it would take several times its size.
 const LONGEST_LINE: usize = 16 << 20;
@@ -78,8 +79,13 @@ pub struct HistoryReader<R> {
 impl<R: Read> HistoryReader<R> {
     /// Reads from `reader`.
     pub fn new(reader: R) -> Self {
-        let (transcript, requests) = Default::default();
-        Self { lines: Lines::new(reader), transcript, requests, bytes: 0, skipped: 0 }
+        Self {
+            lines: Lines::new(reader),
+            transcript: Transcript::default(),
+            requests: Recent::default(),
+            bytes: 0,
+            skipped: 0,
+        }
     }
 
     /// The calls on the next line, which may be none. `None` at the end.
@@ -144,9 +150,16 @@ impl Recent {
     }
 }
 
-/// The review logs, each after its rotated part, whether or not they exist.
+/// The review logs, each after its rotated parts. A log and its newest part are listed even if they are missing.
 pub fn review_logs(folders: &Folders) -> Vec<PathBuf> {
-    let with_rotated = |log: PathBuf| [log.with_added_extension("1"), log];
+    let with_rotated = |log: PathBuf| {
+        let mut files = rotated_parts(&log);
+        let older = files.split_off(1);
+        files.extend(older.into_iter().filter(|part| !matches!(part.try_exists(), Ok(false))));
+        files.reverse();
+        files.push(log);
+        files
+    };
     [folders.review_log(), folders.pi_review_log()].into_iter().flat_map(with_rotated).collect()
 }
 
@@ -158,15 +171,17 @@ pub fn transcript_folders(folders: &Folders) -> Vec<PathBuf> {
 
 /// The `.jsonl` files below `folder`, in order. Links to folders are not followed.
 pub fn files_below(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let (mut files, mut open) = (Vec::new(), vec![folder.to_owned()]);
+    let mut files = Vec::new();
+    let mut open = vec![folder.to_owned()];
     while let Some(folder) = open.pop() {
         for entry in fs_err::read_dir(folder)? {
             let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
+            let path = entry.path();
+            let is_history = path.extension().is_some_and(|it| it == "jsonl") || is_rotated_part(&path);
             if entry.file_type()?.is_dir() {
-                open.push(entry.path());
-            } else if (name.ends_with(".jsonl") || name.ends_with(".jsonl.1")) && entry.path().is_file() {
-                files.push(entry.path());
+                open.push(path);
+            } else if is_history && path.is_file() {
+                files.push(path);
             }
         }
     }

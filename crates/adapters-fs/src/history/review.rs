@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 
 use super::{PastCall, Recent, Vocabulary, text};
 
+const LEFT_TO_HOST: &str = "left_to_host";
+
 /// One decision in the review log. An ask and its answer are two entries.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,14 +38,35 @@ pub struct LogEntry {
     pub reason: Option<String>,
     /// The call, as far as it was recorded.
     pub call: Option<PastCall>,
+    /// The program that the agent ran in.
+    pub host: Option<String>,
+    /// The project root.
+    pub project: Option<String>,
+    /// What ties an ask to its answer.
+    pub request: Option<String>,
+    /// The effects of its commands.
+    pub effects: Vec<String>,
+    /// The files that it writes.
+    pub writes: Vec<String>,
+    /// The files that it opens in a way that may write.
+    pub may_write: Vec<String>,
+    /// The hosts that it names.
+    pub hosts: Vec<String>,
+    /// Whether it was allowed to run confined.
+    pub confined: bool,
 }
+
+/// A line that is torn, or that belongs to no review log.
+#[derive(Debug, thiserror::Error)]
+#[error("the line is not a review log's")]
+pub(super) struct BadLine;
 
 fn verdict(line: &Value) -> Option<(&str, Action)> {
     let event = line["event"].as_str()?.strip_prefix("permission_request.")?;
     match event {
-        "waiting" => Some((event, Action::Ask)),
+        "waiting" | LEFT_TO_HOST => Some((event, Action::Ask)),
         "blocked" | "denied" => Some((event, Action::Deny)),
-        "approved" | "session_approved" | "auto_approved" | "infrastructure_auto_allowed" => {
+        "allowed" | "approved" | "session_approved" | "auto_approved" | "infrastructure_auto_allowed" => {
             Some((event, Action::Allow))
         }
         _ => None,
@@ -51,15 +74,22 @@ fn verdict(line: &Value) -> Option<(&str, Action)> {
 }
 
 impl LogEntry {
+    /// Whether the call was left to a host's own permission flow, with no ask of ours.
+    pub fn is_left_to_host(&self) -> bool {
+        self.resolution == LEFT_TO_HOST
+    }
+
     /// `Ok(None)` for a line that is no decision.
-    pub(super) fn parse(line: &str) -> Result<Option<Self>, ()> {
-        let line =
-            serde_json::from_str::<Value>(line).ok().filter(|line| line["event"].is_string()).ok_or(())?;
+    pub(super) fn parse(line: &str) -> Result<Option<Self>, BadLine> {
+        let line: Value = serde_json::from_str(line).map_err(|_| BadLine)?;
+        if !line["event"].is_string() {
+            return Err(BadLine);
+        }
         let Some((event, verdict)) = verdict(&line) else { return Ok(None) };
-        let time: Timestamp = line["timestamp"].as_str().and_then(|text| text.parse().ok()).ok_or(())?;
+        let time: Timestamp = line["timestamp"].as_str().and_then(|text| text.parse().ok()).ok_or(BadLine)?;
         let subject = ["command", "path", "target", "skillName", "toolInputPreview"];
         Ok(Some(Self {
-            time: time.try_into().map_err(drop)?,
+            time: time.try_into().map_err(|_| BadLine)?,
             timestamp: format!("{time:.0}"),
             verdict,
             resolution: text(&line, "resolution").unwrap_or_else(|| event.to_owned()),
@@ -71,8 +101,21 @@ impl LogEntry {
             pattern: text(&line, "matchedPattern"),
             reason: text(&line, "denialReason"),
             call: recorded_call(&line),
+            host: text(&line, "host"),
+            project: text(&line, "projectRoot"),
+            request: text(&line, "requestId"),
+            effects: texts(&line, "effects"),
+            writes: texts(&line, "writes"),
+            may_write: texts(&line, "mayWrite"),
+            hosts: texts(&line, "hosts"),
+            confined: line["confined"] == true,
         }))
     }
+}
+
+fn texts(line: &Value, field: &str) -> Vec<String> {
+    let items = line[field].as_array().into_iter().flatten();
+    items.filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
 fn tool(line: &Value) -> Option<String> {

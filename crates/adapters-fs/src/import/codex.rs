@@ -68,28 +68,37 @@ fn alternatives(element: &Literal) -> Option<Vec<&str>> {
     }
 }
 
-fn decision(literal: Option<&Literal>) -> Result<Action, &'static str> {
+/// What makes a rule invalid, to Codex too.
+#[derive(Debug, thiserror::Error)]
+enum BadRule {
+    #[error(r#"`decision` is "allow", "prompt" or "forbidden""#)]
+    Decision,
+    #[error("`pattern` is a list of strings, or of lists of strings, and none is empty")]
+    Pattern,
+    #[error("`host` is missing")]
+    NoHost,
+}
+
+fn decision(literal: Option<&Literal>) -> Result<Action, BadRule> {
     match literal.map(text) {
         None | Some(Some("allow")) => Ok(Action::Allow),
         Some(Some("prompt")) => Ok(Action::Ask),
         Some(Some("forbidden" | "deny")) => Ok(Action::Deny),
-        Some(_) => Err("`decision` is \"allow\", \"prompt\" or \"forbidden\""),
+        Some(_) => Err(BadRule::Decision),
     }
 }
 
-fn prefix_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'static str> {
-    const BAD_PATTERN: &str = "`pattern` is a list of strings, or of lists of strings, and none is empty";
+fn prefix_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), BadRule> {
     let action = decision(argument(call, &PREFIX_RULE, "decision"))?;
     let Some(Literal::List(elements)) = argument(call, &PREFIX_RULE, "pattern") else {
-        return Err(BAD_PATTERN);
+        return Err(BadRule::Pattern);
     };
 
-    let words: Vec<Vec<&str>> = elements
-        .iter()
-        .map(alternatives)
-        .collect::<Option<_>>()
-        .filter(|_| !elements.is_empty())
-        .ok_or(BAD_PATTERN)?;
+    let words: Vec<Vec<&str>> =
+        elements.iter().map(alternatives).collect::<Option<_>>().ok_or(BadRule::Pattern)?;
+    if words.is_empty() {
+        return Err(BadRule::Pattern);
+    }
 
     let mut keywords = call.arguments.iter().filter_map(|(keyword, _)| keyword.as_deref());
     if let Some(unknown) = keywords.find(|keyword| !PREFIX_RULE.contains(keyword)) {
@@ -152,11 +161,11 @@ fn add_script(written: &str, script: &str, action: Action, draft: &mut Draft) {
     commands::add(written, script, action, draft);
 }
 
-fn network_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), &'static str> {
+fn network_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), BadRule> {
     let host = argument(call, &NETWORK_RULE, "host")
         .and_then(text)
         .filter(|host| !host.is_empty())
-        .ok_or("`host` is missing")?;
+        .ok_or(BadRule::NoHost)?;
     let action = decision(argument(call, &NETWORK_RULE, "decision"))?;
     let host = host.to_lowercase();
     if action == Action::Allow {

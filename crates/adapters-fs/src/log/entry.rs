@@ -2,10 +2,14 @@
 
 use sayso_authority::wire::WireSettlement;
 use sayso_authority::{Ask, Decider, Event, Lifetime, Outcome, Requester, Resolution, Ruling, Settlement};
-use sayso_domain::{Basis, Finding, Secrets, ToolCall, surface};
-use serde_json::{Value, json};
+use sayso_domain::{Basis, Decision, Finding, Secrets, ToolCall, surface};
+use serde_json::{Map, Value, json};
 
+use super::footprint;
 use crate::mailbox::state_name;
+
+pub(super) const APPROVED: &str = "permission_request.approved";
+pub(super) const DENIED: &str = "permission_request.denied";
 
 /// Arguments that hold a file's content, which the log never keeps.
 const CONTENT: [&str; 5] = ["content", "edits", "oldText", "newText", "patch"];
@@ -17,8 +21,9 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
             ("permission_request.waiting", merged(call_fields(call, &ask.requester, width), ask_fields(ask)))
         }
         Event::Decided { call, requester, outcome, .. } => {
-            let (name, resolution) = names(outcome)?;
-            let details = outcome.ask().map_or_else(|| finding_fields(outcome), ask_fields);
+            let (name, resolution) = names(outcome);
+            let details = outcome.ask().map_or_else(|| finding_fields(outcome.decision()), ask_fields);
+            let details = merged(details, footprint::fields(outcome.decision()));
             let ending = json!({
                 "resolution": resolution,
                 "denialReason": if outcome.is_allowed() { None } else { outcome.detail() },
@@ -27,9 +32,11 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
             });
             (name, merged(merged(call_fields(call, requester, width), details), ending))
         }
-        Event::Withdrawn(ask) => {
-            ("permission_request.denied", merged(ask_fields(ask), json!({ "resolution": "withdrawn" })))
+        Event::LeftToHost { call, requester, decision, .. } => {
+            let details = merged(finding_fields(decision), footprint::fields(decision));
+            ("permission_request.left_to_host", merged(call_fields(call, requester, width), details))
         }
+        Event::Withdrawn(ask) => (DENIED, merged(ask_fields(ask), json!({ "resolution": "withdrawn" }))),
         Event::Prompted(ask) if ask.is_forwarded() => {
             ("forwarded_permission.prompted", forwarded_fields(ask, None, None))
         }
@@ -58,37 +65,47 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
     })
 }
 
-fn names(outcome: &Outcome) -> Option<(&'static str, &'static str)> {
-    let (approved, denied) = ("permission_request.approved", "permission_request.denied");
+fn names(outcome: &Outcome) -> (&'static str, &'static str) {
     let resolution = outcome.resolution();
     let [remembered, granted] = match outcome.lifetime() {
         Some(Lifetime::Project) => ["approved_for_project", "project_approved"],
         Some(Lifetime::Always) => ["approved_always", "always_approved"],
         _ => ["approved_for_session", "session_approved"],
     };
-    Some(match resolution {
-        Resolution::LeftToHost => return None,
-        Resolution::Approved => (approved, "approved"),
-        Resolution::ApprovedWithGrant => (approved, remembered),
-        Resolution::Granted if outcome.ask().is_some() => (approved, granted),
+    match resolution {
+        Resolution::Approved => (APPROVED, "approved"),
+        Resolution::ApprovedWithGrant => (APPROVED, remembered),
+        Resolution::Granted if outcome.ask().is_some() => (APPROVED, granted),
         Resolution::Denied => {
-            (denied, if outcome.detail().is_some() { "denied_with_reason" } else { "denied" })
+            (DENIED, if outcome.detail().is_some() { "denied_with_reason" } else { "denied" })
         }
-        Resolution::TimedOut => (denied, "timed_out"),
+        Resolution::TimedOut => (DENIED, "timed_out"),
         _ if outcome.ask().is_some() => {
-            (if resolution.allows() { approved } else { denied }, resolution.as_str())
+            (if resolution.allows() { APPROVED } else { DENIED }, resolution.as_str())
         }
-        Resolution::PolicyAllowed => return None,
+        Resolution::PolicyAllowed => ("permission_request.allowed", resolution.as_str()),
         Resolution::Infrastructure => ("permission_request.infrastructure_auto_allowed", resolution.as_str()),
         Resolution::Granted => ("permission_request.session_approved", granted),
         Resolution::AutoApproved => ("permission_request.auto_approved", resolution.as_str()),
         Resolution::PolicyDenied => ("permission_request.blocked", "policy_denied"),
         _ => ("permission_request.blocked", resolution.as_str()),
-    })
+    }
+}
+
+/// The fields that are set, masked and capped.
+pub(super) fn fit_to_keep(fields: Value, width: usize) -> Map<String, Value> {
+    let Value::Object(mut fields) = fields else { return Map::new() };
+    fields.retain(|name, field| {
+        let has_changed = mask_and_cap(field, width);
+        // A call is kept only if it can be replayed as it was made.
+        let is_spoilt_call = name == "call" && (has_changed || field.to_string().contains(Secrets::MASK));
+        !field.is_null() && !is_spoilt_call
+    });
+    fields
 }
 
 /// Masks every string in `value`, and caps its length. Says whether anything changed.
-pub(super) fn mask_and_cap(value: &mut Value, width: usize) -> bool {
+fn mask_and_cap(value: &mut Value, width: usize) -> bool {
     let mut masked = Secrets::default().mask_call(&ToolCall::new("", value.clone())).input;
     cap(&mut masked, width);
     std::mem::replace(value, masked) != *value
@@ -107,17 +124,27 @@ fn cap(value: &mut Value, width: usize) {
     }
 }
 
-fn merged(mut first: Value, second: Value) -> Value {
+pub(super) fn merged(mut first: Value, second: Value) -> Value {
     if let (Some(fields), Value::Object(more)) = (first.as_object_mut(), second) {
         fields.extend(more);
     }
     first
 }
 
+/// What a call is about, which a host repeats when it says how the call ended.
+pub(super) fn subject_fields(call: &ToolCall) -> Value {
+    let named = ["command", "path", "url"].into_iter().find_map(|argument| call.text(argument));
+    json!([call.tool, named.map_or_else(|| without_content(call), Value::from)])
+}
+
+fn without_content(call: &ToolCall) -> Value {
+    let arguments = call.input.as_object().into_iter().flatten();
+    let kept = arguments.filter(|(name, _)| !CONTENT.contains(&name.as_str()));
+    kept.map(|(name, value)| (name.clone(), value.clone())).collect()
+}
+
 fn call_fields(call: &ToolCall, requester: &Requester, width: usize) -> Value {
-    let kept =
-        call.input.as_object().into_iter().flatten().filter(|(name, _)| !CONTENT.contains(&name.as_str()));
-    let input: Value = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+    let input = without_content(call);
     let preview = (call.text("command").is_none() && call.text("path").is_none()).then(|| {
         let mut masked = input.clone();
         mask_and_cap(&mut masked, width);
@@ -135,6 +162,7 @@ fn call_fields(call: &ToolCall, requester: &Requester, width: usize) -> Value {
         "toolInputPreview": preview,
         "cwd": requester.cwd,
         "projectRoot": requester.root,
+        "host": requester.host,
         "call": is_small.then(|| json!({ "tool": call.tool, "input": input })),
     })
 }
@@ -146,14 +174,15 @@ fn ask_fields(ask: &Ask) -> Value {
         "source": ask.source.as_str(),
         "agentName": ask.requester.agent,
         "toolName": ask.tool,
+        "projectRoot": ask.requester.root,
+        "host": ask.requester.host,
         "surface": part.map(|part| &part.surface),
         "matchedPattern": part.and_then(|part| part.pattern.as_ref()),
         "message": ask.summary(),
     })
 }
 
-fn finding_fields(outcome: &Outcome) -> Value {
-    let decision = outcome.decision();
+fn finding_fields(decision: &Decision) -> Value {
     let granted = decision.findings().iter().find_map(|finding| {
         if let Basis::Grant(grant) = &finding.basis { Some(&grant.pattern) } else { None }
     });

@@ -1,18 +1,23 @@
 //! The review log: one JSON line for each event, under the names that pi-permission-system uses.
 
 mod entry;
+mod footprint;
+mod left_to_host;
+mod rotation;
 
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
-use sayso_authority::Event;
-use sayso_authority::ports::{PortError, ReviewLog};
-use serde_json::{Value, json};
+use sayso_authority::ports::{IdSource, PortError, ReviewLog};
+use sayso_authority::{Event, Preferences, Resolution};
+use sayso_domain::ToolCall;
+use serde_json::{Map, Value, json};
 
+pub use self::left_to_host::HostAnswer;
+use self::left_to_host::{Note, NoteFile};
+pub(crate) use self::rotation::{is_rotated_part, rotated_parts};
+use crate::RandomIds;
 use crate::files::{open_private_for_append, open_regular};
-
-/// Past this size the log moves to the same name with `.1`, replacing what was there.
-const ROTATE_AT: u64 = 16 << 20;
 
 /// Appends to a file that several processes share.
 #[derive(Debug, Clone)]
@@ -26,16 +31,71 @@ impl FileLog {
         Self { path }
     }
 
-    fn append(&self, line: &str) -> io::Result<()> {
+    /// Records how `call` ended, if the log says that `session` left it to its host.
+    pub fn record_host_answer(&self, session: &str, call: &ToolCall, answer: HostAnswer) -> io::Result<()> {
+        let Some(mut note) = NoteFile::new(&self.path, session, call).take()? else { return Ok(()) };
+        let (name, ending) = match answer {
+            HostAnswer::Ran => (entry::APPROVED, json!({ "resolution": "host_allowed" })),
+            HostAnswer::Refused(reason) => {
+                (entry::DENIED, json!({ "resolution": "host_denied", "denialReason": reason }))
+            }
+        };
+        note.fields.extend(entry::fit_to_keep(ending, note.field_width));
+        self.append(name, session, note.fields, note.max_bytes)
+    }
+
+    fn write(&self, session: &str, event: &Event<'_>, preferences: &Preferences) -> io::Result<()> {
+        let width = preferences.log_field_width;
+        let max_bytes = preferences.log_max_bytes;
+        let Some((name, fields)) = entry::describe(event, width) else { return Ok(()) };
+        let mut fields = entry::fit_to_keep(fields, width);
+        let note_file = |call| NoteFile::new(&self.path, session, call);
+        match *event {
+            // Its ask has a line already, and the host's answer will end it.
+            Event::Decided { call, outcome, .. } if outcome.resolution() == Resolution::LeftToHost => {
+                fields.remove("settlement");
+                note_file(call).write(&Note::new(fields, width, max_bytes))
+            }
+            Event::Decided { call, requester, .. } if requester.host.is_some() => {
+                self.append(name, session, fields, max_bytes)?;
+                // The host's next word on such a call is about this one, not about an earlier ask.
+                note_file(call).take().map(drop)
+            }
+            Event::LeftToHost { call, .. } => {
+                fields.insert("requestId".to_owned(), RandomIds.next_id().into());
+                self.append(name, session, fields.clone(), max_bytes)?;
+                note_file(call).write(&Note::new(fields, width, max_bytes))
+            }
+            _ => self.append(name, session, fields, max_bytes),
+        }
+    }
+
+    fn append(
+        &self,
+        name: &str,
+        session: &str,
+        fields: Map<String, Value>,
+        max_bytes: u64,
+    ) -> io::Result<()> {
+        let header = json!({
+            "timestamp": format!("{:.3}", jiff::Timestamp::now()),
+            "extension": "pi-permission-system",
+            "stream": "review",
+            "version": 1,
+            "event": name,
+            "sessionId": session,
+        });
+        let line = escape_deceptive(entry::merged(header, fields.into()).to_string());
         let mut file = open_private_for_append(&self.path)?;
         let start = if self.ends_in_torn_line() { "\n" } else { "" };
         // One write, so that the lines of different processes do not mix.
         file.write_all(format!("{start}{line}\n").as_bytes())?;
+        let full_size = rotation::part_size(max_bytes);
         // Whoever holds the lock is rotating it.
-        if file.metadata()?.len() >= ROTATE_AT && file.file().try_lock().is_ok() {
+        if file.metadata()?.len() >= full_size && file.file().try_lock().is_ok() {
             // Another process may have rotated it since it was opened.
-            if std::fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() >= ROTATE_AT) {
-                fs_err::rename(&self.path, self.path.with_added_extension("1"))?;
+            if std::fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() >= full_size) {
+                rotation::rotate(&self.path, max_bytes)?;
             }
         }
         Ok(())
@@ -54,19 +114,32 @@ impl FileLog {
 
 impl ReviewLog for FileLog {
     fn record(&self, session: &str, event: &Event<'_>, field_width: usize) -> Result<(), PortError> {
-        let Some((name, Value::Object(mut fields))) = entry::describe(event, field_width) else {
+        let mut preferences = Preferences::default();
+        preferences.log_field_width = field_width;
+        self.record_under(session, event, &preferences)
+    }
+
+    fn record_under(
+        &self,
+        session: &str,
+        event: &Event<'_>,
+        preferences: &Preferences,
+    ) -> Result<(), PortError> {
+        if !self.wants(event, preferences) {
             return Ok(());
-        };
-        let timestamp = format!("{:.3}", jiff::Timestamp::now());
-        let mut line = json!({ "timestamp": timestamp, "extension": "pi-permission-system", "stream": "review", "version": 1, "event": name, "sessionId": session });
-        fields.retain(|_, field| !field.is_null());
-        for (key, mut field) in fields {
-            // A call is kept only if it can be replayed as it was made.
-            if !(entry::mask_and_cap(&mut field, field_width) && key == "call") {
-                line[key] = field;
-            }
         }
-        self.append(&escape_deceptive(line.to_string())).map_err(PortError::new)
+        self.write(session, event, preferences).map_err(PortError::new)
+    }
+
+    fn wants(&self, event: &Event<'_>, preferences: &Preferences) -> bool {
+        let is_routine = match event {
+            Event::Decided { outcome, .. } => {
+                outcome.resolution() == Resolution::PolicyAllowed && outcome.ask().is_none()
+            }
+            Event::LeftToHost { .. } => true,
+            _ => false,
+        };
+        preferences.log_allowed || !is_routine
     }
 }
 

@@ -9,6 +9,7 @@ use sayso_domain::{Origin, Scope};
 
 use super::extends::ScopeReader;
 use super::file::{Format, PolicyFile};
+use super::layer::{Layer, as_restriction};
 use super::options::{GlobalPolicy, PolicyOptions};
 use super::stack::{Level, Stack};
 use crate::files::{decode, path_text};
@@ -79,7 +80,7 @@ impl<'o> Discovery<'o> {
     /// Each scope that is present, weakest first.
     pub(super) fn files(&mut self, agent: Option<&str>) -> Vec<FileStatus> {
         let mut files = Vec::from_iter(self.administrator());
-        files.extend(self.global());
+        files.extend(self.given());
         files.extend(self.project(&PROJECT_POLICIES.map(PathBuf::from), Origin::Project));
         if let Some(agent) = agent.filter(|name| !name.is_empty() && !name.contains(['/', '\\', '\0'])) {
             let name = format!("{agent}.md");
@@ -126,9 +127,29 @@ impl<'o> Discovery<'o> {
         Some(whole)
     }
 
-    fn global(&mut self) -> Vec<FileStatus> {
+    /// The restrictions, the global scope and the layers. A restriction comes first, so its allows lift nothing.
+    pub(super) fn given(&mut self) -> Vec<FileStatus> {
         let options = self.options;
-        match (&options.global, &options.folders) {
+        let mut files: Vec<FileStatus> = options.restrictions.iter().flat_map(|it| self.layer(it)).collect();
+        for status in &mut files {
+            status.file = as_restriction(status.file.clone());
+        }
+        files.extend(self.global(&options.global));
+        files.extend(options.layers.iter().flat_map(|layer| self.layer(layer)));
+        files
+    }
+
+    fn layer(&mut self, layer: &Layer) -> Vec<FileStatus> {
+        let content = layer.current();
+        let GlobalPolicy::Rules(rules) = &*content else { return self.global(&content) };
+        let mut file = PolicyFile::empty();
+        file.scope.rules = rules.clone();
+        vec![FileStatus::new("rules set in code".to_owned(), Origin::Global, file, Vec::new())]
+    }
+
+    fn global(&mut self, global: &GlobalPolicy) -> Vec<FileStatus> {
+        let options = self.options;
+        match (global, &options.folders) {
             (GlobalPolicy::Discovered, Some(folders)) => {
                 let paths = [folders.pi_global_policy(), folders.global_policy()];
                 paths.iter().filter_map(|path| self.own_file(path, Origin::Global)).collect()

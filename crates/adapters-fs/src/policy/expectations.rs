@@ -44,7 +44,7 @@ pub fn read_expectations(path: &Path) -> io::Result<Vec<Expectation>> {
         .map_err(|error| invalid(error.range().start, format!("this is not valid JSON: {}", error.kind())))?;
     let tests = match &parsed.value {
         Some(Value::Object(root)) => {
-            check_keys(root, &["tests", "$schema"]).map_err(|why| invalid(root.start(), why))?;
+            check_keys(root, &["tests", "$schema"]).map_err(|why| invalid(root.start(), why.to_string()))?;
             root.get_array("tests")
         }
         other => other.as_ref().and_then(Value::as_array),
@@ -55,44 +55,62 @@ pub fn read_expectations(path: &Path) -> io::Result<Vec<Expectation>> {
             r#"there are no tests: write {"tests": [{"command": "ls", "expect": "allow"}]}"#.to_owned(),
         )
     })?;
-    let read =
-        |test: &Value<'_>| expectation(test, source(test.start())).map_err(|why| invalid(test.start(), why));
+    let read = |test: &Value<'_>| {
+        expectation(test, source(test.start())).map_err(|why| invalid(test.start(), why.to_string()))
+    };
     tests.elements.iter().map(read).collect()
 }
 
-fn check_keys(object: &Object<'_>, known: &[&str]) -> Result<(), String> {
+/// What is wrong with one test, or with the object around them.
+#[derive(Debug, thiserror::Error)]
+enum BadTest {
+    #[error("unknown key `{key}` ({hint})")]
+    UnknownKey { key: String, hint: String },
+    #[error("`{0}` is given twice")]
+    RepeatedKey(String),
+    #[error("a test is an object")]
+    NotAnObject,
+    #[error("`{0}` must be a string")]
+    NotText(&'static str),
+    #[error("a test has either a `command`, or a `tool` with its `input`")]
+    NoCall,
+    #[error(r#"a test needs an `expect` of "allow", "ask" or "deny""#)]
+    NoVerdict,
+}
+
+fn check_keys(object: &Object<'_>, known: &[&str]) -> Result<(), BadTest> {
     for (at, key) in object.properties.iter().map(|field| field.name.as_str()).enumerate() {
         if !known.contains(&key) {
             let hint = closest(key, known.iter().copied()).map_or_else(
                 || format!("the keys are {}", known.join(", ")),
                 |meant| format!("did you mean `{meant}`?"),
             );
-            return Err(format!("unknown key `{key}` ({hint})"));
+            return Err(BadTest::UnknownKey { key: key.to_owned(), hint });
         }
         if object.properties[..at].iter().any(|earlier| earlier.name.as_str() == key) {
-            return Err(format!("`{key}` is given twice"));
+            return Err(BadTest::RepeatedKey(key.to_owned()));
         }
     }
     Ok(())
 }
 
-fn expectation(test: &Value<'_>, source: Source) -> Result<Expectation, String> {
-    let test = test.as_object().ok_or("a test is an object")?;
+fn expectation(test: &Value<'_>, source: Source) -> Result<Expectation, BadTest> {
+    let test = test.as_object().ok_or(BadTest::NotAnObject)?;
     check_keys(test, &FIELDS)?;
-    let text = |key: &str| {
+    let text = |key: &'static str| {
         let text =
             |field: &jsonc_parser::ast::ObjectProp<'_>| Some(field.value.as_string_lit()?.value.to_string());
-        test.get(key).map(|field| text(field).ok_or(format!("`{key}` must be a string"))).transpose()
+        test.get(key).map(|field| text(field).ok_or(BadTest::NotText(key))).transpose()
     };
     let mut call = match (text("command")?, text("tool")?, test.get("input")) {
         (Some(command), None, None) => ToolCall::shell(command),
         (None, Some(tool), input) => {
             ToolCall::new(tool, input.map_or_else(|| serde_json::json!({}), |it| plain(&it.value)))
         }
-        _ => return Err("a test has either a `command`, or a `tool` with its `input`".to_owned()),
+        _ => return Err(BadTest::NoCall),
     };
     call.cwd = text("cwd")?;
     let expected = text("expect")?.as_deref().and_then(Action::from_word);
-    let expected = expected.ok_or(r#"a test needs an `expect` of "allow", "ask" or "deny""#)?;
+    let expected = expected.ok_or(BadTest::NoVerdict)?;
     Ok(Expectation { name: text("name")?, call, agent: text("agent")?, expected, source })
 }

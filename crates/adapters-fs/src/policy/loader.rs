@@ -12,6 +12,7 @@ use sayso_authority::{LoadedPolicy, Preferences};
 use sayso_domain::{Diagnostic, Origin, Policy, Ruleset, Scope, Severity, Source, Workspace};
 
 use super::discovery::{Discovery, FileStatus, Substitute};
+use super::layer::{InvalidPolicy, mistakes};
 use super::options::{GlobalPolicy, PolicyOptions};
 use crate::files::path_text;
 use crate::inputs::Inputs;
@@ -19,6 +20,7 @@ use crate::project::workspace;
 
 struct Cached {
     inputs: Inputs,
+    layers: Vec<Arc<GlobalPolicy>>,
     loaded: Arc<LoadedPolicy>,
 }
 
@@ -43,8 +45,10 @@ impl PolicyLoader {
     pub fn load(&self, agent: Option<&str>) -> Arc<LoadedPolicy> {
         let key = agent.map(str::to_owned);
         let mut by_agent = self.by_agent.lock();
+        let layers = self.options.layer_contents();
         let mut unchanged = None;
         if let Some(cached) = by_agent.get_mut(&key)
+            && cached.layers.iter().zip(&layers).all(|(known, current)| Arc::ptr_eq(known, current))
             && cached.inputs.are_unchanged()
         {
             if !cached.inputs.has_failed_read() {
@@ -56,7 +60,7 @@ impl PolicyLoader {
         let fresh = self.compose(&mut discovery, agent);
         let fails_alike = |known: &Arc<LoadedPolicy>| known.diagnostics == fresh.diagnostics;
         let loaded = unchanged.filter(fails_alike).unwrap_or_else(|| Arc::new(fresh));
-        by_agent.insert(key, Cached { inputs: discovery.inputs, loaded: Arc::clone(&loaded) });
+        by_agent.insert(key, Cached { inputs: discovery.inputs, layers, loaded: Arc::clone(&loaded) });
         loaded
     }
 
@@ -76,6 +80,17 @@ impl PolicyLoader {
         self.load(agent);
         let by_agent = self.by_agent.lock();
         by_agent.get(&agent.map(str::to_owned)).map(|cached| cached.inputs.paths()).unwrap_or_default()
+    }
+
+    /// Checks the scopes that the options give by text or by name, as opposed to those that are discovered.
+    pub fn check_given(&self) -> Result<(), InvalidPolicy> {
+        let mut options = self.options.clone();
+        options.home = options.home().map(Path::to_owned);
+        options.folders = None;
+        options.reads_project = false;
+        let invalid = Discovery::new(&options).given().into_iter().filter(|status| !status.file.scope.valid);
+        let diagnostics: Vec<Diagnostic> = invalid.flat_map(|status| status.file.diagnostics).collect();
+        if diagnostics.is_empty() { Ok(()) } else { Err(InvalidPolicy { diagnostics }) }
     }
 
     /// Each file that is present, weakest first.
@@ -105,8 +120,9 @@ impl PolicyLoader {
             GlobalPolicy::Rules(rules) => rules.clone(),
             _ => Ruleset::default(),
         });
-        in_code.settings.mcp_servers = discovery.mcp_servers();
-        let after_administrator = files.iter().take_while(|file| file.origin == Origin::Admin).count();
+        in_code.settings = self.options.settings.clone();
+        in_code.settings.mcp_servers.extend(discovery.mcp_servers());
+        let administering = files.iter().take_while(|file| file.origin == Origin::Admin).count();
 
         let mut scopes = Vec::with_capacity(files.len() + 1);
         let mut diagnostics = Vec::new();
@@ -119,11 +135,23 @@ impl PolicyLoader {
             diagnostics.extend(file.diagnostics);
             scopes.push(file.scope);
         }
-        scopes.insert(after_administrator, discovery.anchored_throughout(in_code));
+        scopes
+            .insert(administering + self.options.restrictions.len(), discovery.anchored_throughout(in_code));
         let mut loaded = LoadedPolicy::new(Policy::compose(scopes, workspace));
         loaded.preferences = preferences;
         loaded.diagnostics = diagnostics;
+        loaded.advice = self.advice();
         loaded
+    }
+
+    fn advice(&self) -> Vec<Diagnostic> {
+        let mut advice = self.options.advice.clone();
+        for given in self.options.layer_contents().iter().map(Arc::as_ref).chain([&self.options.global]) {
+            if let GlobalPolicy::Rules(rules) = given {
+                advice.extend(mistakes(rules));
+            }
+        }
+        advice
     }
 
     fn workspace(&self, discovery: &Discovery<'_>, files: &[FileStatus]) -> Workspace {

@@ -1,9 +1,11 @@
 //! What a loader is told.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use sayso_domain::Ruleset;
+use sayso_domain::{Diagnostic, Ruleset, Settings};
 
+use super::layer::Layer;
 use super::presets::Preset;
 use crate::environment::Folders;
 
@@ -49,6 +51,14 @@ pub struct PolicyOptions {
     pub home: Option<PathBuf>,
     /// The global scope.
     pub global: GlobalPolicy,
+    /// Scopes that follow the global one, in order.
+    pub layers: Vec<Layer>,
+    /// Scopes that can only tighten, and that no other scope weakens.
+    pub restrictions: Vec<Layer>,
+    /// Settings that are made in code.
+    pub settings: Settings,
+    /// What to add to the policy's notices.
+    pub advice: Vec<Diagnostic>,
     /// Whether the project's own policy files are read.
     pub reads_project: bool,
     /// Whether the project is trusted whatever the trust store says.
@@ -71,12 +81,21 @@ impl PolicyOptions {
             folders,
             home: None,
             global: GlobalPolicy::Discovered,
+            layers: Vec::new(),
+            restrictions: Vec::new(),
+            settings: Settings::default(),
+            advice: Vec::new(),
             reads_project: true,
             trusts_project: false,
             pi_trusts_project: false,
             infrastructure: Vec::new(),
             guarded: Vec::new(),
         }
+    }
+
+    /// What each layer and restriction says now.
+    pub(super) fn layer_contents(&self) -> Vec<Arc<GlobalPolicy>> {
+        self.layers.iter().chain(&self.restrictions).map(Layer::current).collect()
     }
 
     pub(super) fn home(&self) -> Option<&Path> {

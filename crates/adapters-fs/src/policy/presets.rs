@@ -1,5 +1,7 @@
 //! The policies that ship with sayso.
 
+use sayso_domain::UnknownWord;
+
 /// An embedded policy. None applies unless it is chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -33,5 +35,19 @@ impl Preset {
             Self::Everyday => include_str!("../../presets/everyday.jsonc"),
             Self::ReadOnly => include_str!("../../presets/read-only.jsonc"),
         }
+    }
+}
+
+impl std::str::FromStr for Preset {
+    type Err = UnknownWord;
+
+    fn from_str(name: &str) -> Result<Self, UnknownWord> {
+        Self::named(name).ok_or_else(|| UnknownWord::new(name, Self::ALL.iter().map(|preset| preset.name())))
+    }
+}
+
+impl std::fmt::Display for Preset {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.name())
     }
 }

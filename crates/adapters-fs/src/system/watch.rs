@@ -6,11 +6,10 @@ use std::time::Duration;
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use futures_timer::Delay;
-use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::system::now;
 
-/// Stands in for file events where the system has no watcher to spare.
+/// Stands in for file events without the feature `watch`, and where the system has no watcher to spare.
 const POLL: Duration = Duration::from_millis(250);
 /// An answer from rules comes sooner than a watcher could be set up and torn down, so a sender polls at first.
 const EAGER_POLL: Duration = Duration::from_micros(200);
@@ -31,11 +30,23 @@ pub(crate) fn when(mut has_changed: impl FnMut() -> bool + Send + 'static) -> Bo
     seconds().filter(move |()| std::future::ready(has_changed())).boxed()
 }
 
+/// Yields whenever something may have changed.
+#[cfg(not(feature = "watch"))]
+pub(crate) fn changes(
+    _folder: &Path,
+    _wanted: impl Fn(&Path) -> bool + Send + 'static,
+) -> BoxStream<'static, ()> {
+    stream::once(async {}).chain(ticks(POLL)).boxed()
+}
+
 /// Yields when something changes below `folder` at a path that is `wanted`.
+#[cfg(feature = "watch")]
 pub(crate) fn changes(
     folder: &Path,
     wanted: impl Fn(&Path) -> bool + Send + 'static,
 ) -> BoxStream<'static, ()> {
+    use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
+
     let (mut sender, receiver) = futures::channel::mpsc::channel(0);
     let on_event = move |event: notify::Result<notify::Event>| {
         let matters = |event: &notify::Event| {

@@ -1,15 +1,15 @@
 //! Writing to the standard streams without panicking when they are closed.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind, Write};
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use sayso_adapters_ui::{Palette, render_diagnostics};
 use sayso_domain::Diagnostic;
 
-/// Colour only on a terminal, and never under `NO_COLOR`.
-pub(super) fn palette(stream: &impl IsTerminal) -> Palette {
-    let unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-        || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
-    if stream.is_terminal() && !unwanted { Palette::Colour } else { Palette::Plain }
+/// Colour on a terminal, as `NO_COLOR`, `CLICOLOR` and `TERM` allow.
+pub(super) fn palette(stream: &impl RawStream) -> Palette {
+    if AutoStream::choice(stream) == ColorChoice::Never { Palette::Plain } else { Palette::Colour }
 }
 
 /// Writes to standard output. A reader that has gone is no error, so the exit status still tells the verdict.

@@ -14,8 +14,8 @@ pub(super) fn answer(service: &PermissionService, name: &str, value: Option<&str
     let policy = &service.policy().policy;
     let on_paths = is_path_surface(name);
     let decision = match value.filter(|value| !value.is_empty()) {
-        Some(value) => service.check(&call_on(name, value)),
-        None if name.starts_with("mcp__") => service.check(&ToolCall::new(name, json!({}))),
+        Some(value) => service.check_without_extractor(&call_on(name, value)),
+        None if name.starts_with("mcp__") => service.check_without_extractor(&ToolCall::new(name, json!({}))),
         None => {
             let anything = Target::Named(NamedAccess::new(name, vec!["*".to_owned()]));
             policy.judge(&[Arc::new(Access::new(anything, None))], &FsProbe, &[])

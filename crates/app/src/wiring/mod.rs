@@ -1,15 +1,16 @@
 //! The composition root: the one place that picks an adapter for each port.
 
 pub(crate) mod stores;
+#[cfg(feature = "tracing")]
+mod traced;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use sayso_adapters_fs::policy::{Format, GlobalPolicy, PolicyFile, PolicyLoader};
+use sayso_adapters_fs::policy::PolicyLoader;
 use sayso_adapters_fs::{Environment, FileLog, Folders, FsProbe, RandomIds, SystemClock};
 use sayso_authority::ports::{IdSource, PolicySource};
 use sayso_authority::{Description, Lineage, Ports, Role, Session, SubagentDetection, SubagentDetector};
-use sayso_domain::Origin;
 
 use self::stores::Home;
 use crate::builder::{BuildError, Carrier, SessionBuilder};
@@ -21,12 +22,15 @@ impl SessionBuilder {
     /// Wires the session. No thread is started, and no file is written.
     pub fn build(mut self) -> Result<Session, BuildError> {
         let policy = self.wire_policy()?;
-        Ok(Session::assemble(self.describe(), self.wire_ports(policy)))
+        let description = self.describe();
+        #[cfg(feature = "tracing")]
+        self.observers.push(Arc::new(traced::Traced::announcing(&description, &*policy)));
+        Ok(Session::assemble(description, self.wire_ports(policy)))
     }
 
     fn describe(&self) -> Description {
         let environment = self.environment.clone().unwrap_or_default();
-        let mut description = Description::new(self.id.clone().unwrap_or_else(|| RandomIds.next_id()));
+        let mut description = Description::new(self.own_id().unwrap_or_else(|| RandomIds.next_id()));
         description.role = self.host.role;
         description.agent.clone_from(&self.agent);
         description.host.clone_from(&self.host.name);
@@ -60,19 +64,21 @@ impl SessionBuilder {
             return Err(BuildError::NoHome);
         }
         if let Some(source) = &self.ports.policy {
-            return Ok(Arc::clone(source));
-        }
-        if is_strict && let GlobalPolicy::Text { label, content } = &options.global {
-            let file = PolicyFile::parse(label, content, Format::Json, Origin::Global);
-            if !file.scope.valid {
-                return Err(BuildError::InvalidPolicy(file.diagnostics));
+            let has_layers = !options.layers.is_empty() || !options.restrictions.is_empty();
+            if has_layers || !options.settings.tool_paths.is_empty() {
+                return Err(BuildError::LayersUnused);
             }
+            return Ok(Arc::clone(source));
         }
         for folder in [&mut options.root, &mut options.cwd] {
             *folder = std::path::absolute(&*folder).map_err(BuildError::Root)?;
         }
         crate::hosts::guard_files(options, &self.environment.clone().unwrap_or_default());
-        Ok(Arc::new(PolicyLoader::new(options.clone())))
+        let loader = PolicyLoader::new(options.clone());
+        if is_strict {
+            loader.check_given().map_err(|invalid| BuildError::InvalidPolicy(invalid.diagnostics))?;
+        }
+        Ok(Arc::new(loader))
     }
 
     /// Memory, then the user's folders if there are any, then whatever the caller has swapped.

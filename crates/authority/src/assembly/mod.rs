@@ -56,7 +56,12 @@ impl Session {
         let judge =
             SessionJudge::new(ports.policy.clone(), ports.probe.clone(), Arc::new(grants), reporter.clone());
         let judge = Arc::new(judge.described(&description));
-        Assembly { description, ports, judge, reporter, extensions: Arc::default() }.finish()
+        let extensions = Arc::new(match &description.lineage {
+            Lineage::Child(parent) => Extensions::under(parent, Arc::clone(&ports.registry)),
+            Lineage::Root | Lineage::Orphan(_) => Extensions::default(),
+        });
+        ports.registry.share_extensions(&description.id, &extensions);
+        Assembly { description, ports, judge, reporter, extensions }.finish()
     }
 }
 

@@ -4,7 +4,7 @@ mod local;
 mod parent;
 
 use async_trait::async_trait;
-use sayso_domain::Grant;
+use sayso_domain::{Grant, UnknownWord};
 
 pub use local::LocalUserAuthorizer;
 pub use parent::ParentAuthorizer;
@@ -169,6 +169,8 @@ pub enum Lifetime {
 }
 
 impl Lifetime {
+    const ALL: [Self; 4] = [Self::Session, Self::WholeSession, Self::Project, Self::Always];
+
     /// The word used in answers, messages and logs.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -181,8 +183,21 @@ impl Lifetime {
 
     /// The lifetime that `word` names.
     pub fn from_word(word: &str) -> Option<Self> {
-        let all = [Self::Session, Self::WholeSession, Self::Project, Self::Always];
-        all.into_iter().find(|lifetime| lifetime.as_str() == word)
+        Self::ALL.into_iter().find(|lifetime| lifetime.as_str() == word)
+    }
+}
+
+impl std::str::FromStr for Lifetime {
+    type Err = UnknownWord;
+
+    fn from_str(word: &str) -> Result<Self, UnknownWord> {
+        Self::from_word(word).ok_or_else(|| UnknownWord::new(word, Self::ALL.map(Self::as_str)))
+    }
+}
+
+impl std::fmt::Display for Lifetime {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.as_str())
     }
 }
 

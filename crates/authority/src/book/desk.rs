@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use super::{Book, Change, Input, Step, Terms, Ticket};
 
 /// Yields what may have changed. Whichever waiting ask holds the lock reads it for all of them.
-pub(super) type Watch = async_lock::Mutex<BoxStream<'static, Change>>;
+pub(super) type Watch = futures::lock::Mutex<BoxStream<'static, Change>>;
 
 /// Holds the book, and wakes the asks that it names.
 #[derive(Default)]

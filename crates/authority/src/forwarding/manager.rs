@@ -46,7 +46,7 @@ struct Runs {
     clock: Arc<dyn Clock>,
     current: Mutex<Current>,
     /// An earlier run holds this until it has let go of its asks.
-    turn: async_lock::Mutex<()>,
+    turn: futures::lock::Mutex<()>,
 }
 
 /// Owns the serving of one inbox.
@@ -57,7 +57,7 @@ pub struct ForwardingManager {
 impl ForwardingManager {
     /// A manager that has not started.
     pub fn new(processor: Arc<dyn InboxProcessor>, clock: Arc<dyn Clock>) -> Self {
-        let runs = Runs { processor, clock, current: Mutex::default(), turn: async_lock::Mutex::new(()) };
+        let runs = Runs { processor, clock, current: Mutex::default(), turn: futures::lock::Mutex::new(()) };
         Self { runs: Arc::new(runs) }
     }
 

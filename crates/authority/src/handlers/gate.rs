@@ -99,12 +99,8 @@ impl PermissionGateHandler {
             if source == AskSource::ToolCall && !self.prep.is_registered(&call.tool) {
                 return Some(refusal(format!("the tool `{}` is not registered", call.tool)));
             }
-            let Some(extractor) = self.composer.extensions.extractor(&call.tool) else { continue };
-            match extractor.paths(&call.input).await {
-                Ok(paths) => call.paths.extend(paths),
-                Err(error) => {
-                    return Some(refusal(format!("the paths of `{}` are not known: {error}", call.tool)));
-                }
+            if let Err(error) = self.composer.extensions.extract_paths(call).await {
+                return Some(refusal(error.to_string()));
             }
         }
         let mut case = Case::open(&self.judge, loaded, &calls, requester.clone());

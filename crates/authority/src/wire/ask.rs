@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sayso_domain::{Grant, Span};
+use sayso_domain::{Access, Grant, Span};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::access::WireAccess;
 use super::{Version, WireGrant, words};
 use crate::{Ask, AskSource, AskingPart, Preview, Requester};
 
@@ -41,6 +41,23 @@ pub struct WireAsk {
     grants: Vec<WireGrant>,
     preview: Option<WirePreview>,
     notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+enum WireAccess {
+    Known(Box<Access>),
+    /// It uses a word of a later release.
+    Unknown(#[serde(skip_serializing)] IgnoredAny),
+}
+
+impl WireAccess {
+    fn known(self) -> Option<Arc<Access>> {
+        match self {
+            Self::Known(access) => Some(Arc::from(access)),
+            Self::Unknown(_) => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -82,7 +99,11 @@ impl From<&Ask> for WireAsk {
             person_only: ask.person_only,
             unattended: ask.unattended,
             parts: ask.parts.iter().cloned().map(WirePart::from).collect(),
-            accesses: ask.accesses.iter().map(|access| WireAccess::from(&**access)).collect(),
+            accesses: ask
+                .accesses
+                .iter()
+                .map(|access| WireAccess::Known(Box::new(Access::clone(access))))
+                .collect(),
             grants: ask.grants.iter().map(WireGrant::from).collect(),
             preview: ask.preview.clone().map(|preview| match preview {
                 Preview::Change { before, after } => WirePreview::Change { before, after },
@@ -97,8 +118,7 @@ impl From<WireAsk> for Ask {
     fn from(wire: WireAsk) -> Self {
         let WireAsk { session, agent, root, cwd, host, branch, .. } = wire;
         // Without all of its accesses an ask cannot be judged, and goes to a person.
-        let accesses: Option<Vec<_>> =
-            wire.accesses.into_iter().map(|access| access.known().map(Arc::new)).collect();
+        let accesses: Option<Vec<_>> = wire.accesses.into_iter().map(|access| access.known()).collect();
         Self {
             id: wire.id,
             identity: String::new(),

@@ -12,8 +12,9 @@
 //! # Ok::<(), wire::WireError>(())
 //! ```
 
-mod access;
 mod ask;
+#[cfg(feature = "serde")]
+mod direct;
 mod grant;
 mod settlement;
 

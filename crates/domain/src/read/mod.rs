@@ -1,5 +1,6 @@
 //! Reads a tool call as the accesses that it would make.
 
+mod declared;
 mod files;
 mod mcp;
 mod search;
@@ -76,7 +77,7 @@ impl Reader<'_> {
                 self.named(surface::MCP, mcp::tool_names(tool, call.mcp_name.as_ref(), self.settings));
                 self.optional_tool(tool);
                 self.files(call, call.text("path"), UNKNOWN_USE, None);
-                Ok(())
+                self.declared_files(call, None).map_err(|error| error.to_string())
             }
             surface::SKILL => {
                 self.named(tool, vec![optional_text(call, "name")?.unwrap_or("*").to_owned()]);
@@ -94,6 +95,9 @@ impl Reader<'_> {
             "edit" => self.file_tool(call, Some(required_text(call, "path")?), Direction::Both, Reach::Entry),
             "ls" => self.search_tool(call, Reach::Entry),
             "grep" | "find" => self.search_tool(call, Reach::Tree),
+            _ if self.settings.tool_paths.contains_key(tool) => {
+                self.declared_tool(call).map_err(|error| error.to_string())
+            }
             _ => self.file_tool(call, call.text("path"), Direction::Both, Reach::Tree),
         }
     }

@@ -58,6 +58,9 @@ pub struct Secrets {
 }
 
 impl Secrets {
+    /// What stands in a secret's place.
+    pub const MASK: &str = MASK;
+
     /// The secrets in the arguments of `call`.
     pub fn in_call(call: &ToolCall) -> Self {
         let mut secrets = Self::default();

@@ -42,8 +42,11 @@ impl History {
         let Some(folders) = folders.filter(|_| named.is_empty()) else {
             return Ok(Self { files: expand(named)?, logs: Vec::new() });
         };
-        let present =
-            |paths: Vec<PathBuf>| paths.into_iter().filter(|path| path.exists()).collect::<Vec<_>>();
+        // What cannot be looked at stays, so that reading it says why.
+        let present = |mut paths: Vec<PathBuf>| {
+            paths.retain(|path| !matches!(path.try_exists(), Ok(false)));
+            paths
+        };
         Ok(Self {
             files: expand(&present(transcript_folders(folders)))?,
             logs: present(review_logs(folders)),

@@ -75,7 +75,7 @@ fn hash(entry: &Entry) -> String {
     }
     identity.sort_all_objects();
     let digest = Sha256::digest(identity.to_string());
-    format!("sha256:{}", digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
+    format!("sha256:{}", hex::encode(digest))
 }
 
 fn snake_case(event: &str) -> String {

@@ -67,7 +67,7 @@ pub(super) fn is_earlier_release(folder: &Path) -> bool {
     for name in FIRST_RELEASE_FILES {
         digest.update(read_text(&folder.join(format!("{name}.ts"))).unwrap_or_default());
     }
-    digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>() == FIRST_RELEASE_DIGEST
+    hex::encode(digest.finalize()) == FIRST_RELEASE_DIGEST
 }
 
 /// The program that an installed extension runs.

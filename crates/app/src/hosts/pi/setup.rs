@@ -51,8 +51,11 @@ impl Setup for Extension {
 
     /// An inbox makes Pi's `sessions` folder even for someone who has no Pi.
     fn is_in_use(&self, user: &Site) -> bool {
-        let mut entries = std::fs::read_dir(&user.folder).into_iter().flatten().flatten();
-        entries.any(|entry| entry.file_name() != "sessions")
+        match std::fs::read_dir(&user.folder) {
+            Ok(entries) => entries.flatten().any(|entry| entry.file_name() != "sessions"),
+            // One that cannot be listed is checked, so that the check says why.
+            Err(_) => user.folder.is_dir(),
+        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The choices that make a session.
 
+mod policy;
+
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use sayso_adapters_fs::policy::{GlobalPolicy, PolicyOptions, Preset};
+use sayso_adapters_fs::policy::PolicyOptions;
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::memory::{MemoryGrants, MemoryMailbox};
 use sayso_authority::ports::{
@@ -14,7 +16,7 @@ use sayso_authority::ports::{
 use sayso_authority::ports::{Inbox, Outbox};
 use sayso_authority::transport::Transport;
 use sayso_authority::{Authorizer, Event, HostFlow, Interface, Role, SessionRegistry};
-use sayso_domain::{Diagnostic, PathProbe, Ruleset};
+use sayso_domain::{Diagnostic, PathProbe};
 
 use crate::wiring::stores::Home;
 
@@ -22,7 +24,7 @@ use crate::wiring::stores::Home;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BuildError {
-    /// The policy text that was given is invalid.
+    /// A text or a file that was given as a policy is invalid, or cannot be read.
     #[error("the policy is invalid: {}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))]
     InvalidPolicy(Vec<Diagnostic>),
     /// The project root could not be made absolute.
@@ -31,6 +33,9 @@ pub enum BuildError {
     /// Discovery was asked for, but the environment names no home folder.
     #[error("HOME is not set to an absolute path, so there is nothing to discover")]
     NoHome,
+    /// Layers, restrictions or tools' paths were given beside a policy source, which would ignore them.
+    #[error("`layer`, `restrict` and `tool_path` have no effect beside a `policy_source`")]
+    LayersUnused,
 }
 
 /// Builds a [`Session`](crate::Session). It reads no home folder and no environment unless told to [`discover`](Self::discover) them.
@@ -65,6 +70,8 @@ pub struct SessionBuilder {
     pub(crate) options: PolicyOptions,
     pub(crate) environment: Option<Environment>,
     pub(crate) id: Option<String>,
+    /// The parent of the first session that took the id from [`id`](Self::id), shared among clones.
+    id_taken_under: Option<Arc<OnceLock<Option<String>>>>,
     pub(crate) agent: Option<String>,
     pub(crate) parent: Option<String>,
     pub(crate) interface: Option<Interface>,
@@ -121,6 +128,17 @@ pub(crate) struct HostChoices {
     pub flow: Option<HostFlow>,
 }
 
+impl std::fmt::Debug for SessionBuilder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SessionBuilder")
+            .field("root", &self.options.root)
+            .field("id", &self.id)
+            .field("agent", &self.agent)
+            .field("parent", &self.parent)
+            .finish_non_exhaustive()
+    }
+}
+
 impl SessionBuilder {
     /// A session for the project at `root`, with no rules: until it is given some, everything asks.
     pub fn new(root: impl Into<PathBuf>) -> Self {
@@ -143,6 +161,7 @@ impl SessionBuilder {
             options,
             environment,
             id: None,
+            id_taken_under: None,
             agent: None,
             parent: None,
             interface: None,
@@ -155,25 +174,6 @@ impl SessionBuilder {
         }
     }
 
-    /// Uses this text, JSON with comments, as the global policy.
-    pub fn policy(mut self, text: impl Into<String>) -> Self {
-        self.options.global =
-            GlobalPolicy::Text { label: "policy".to_owned(), content: text.into().into_bytes() };
-        self
-    }
-
-    /// Uses these rules as the global policy.
-    pub fn rules(mut self, rules: Ruleset) -> Self {
-        self.options.global = GlobalPolicy::Rules(rules);
-        self
-    }
-
-    /// Uses a preset as the global policy.
-    pub fn preset(mut self, preset: Preset) -> Self {
-        self.options.global = preset.into();
-        self
-    }
-
     /// Uses the user's policy files, trust, grants, mailbox and log, as this process's environment places them.
     pub fn discover(self) -> Self {
         self.discover_in(Environment::of_process())
@@ -181,7 +181,8 @@ impl SessionBuilder {
 
     /// As [`discover`](Self::discover), with the given variables.
     pub fn discover_in(mut self, environment: Environment) -> Self {
-        (self.options.folders, self.options.reads_project) = (Folders::discover(&environment), true);
+        self.options.folders = Folders::discover(&environment);
+        self.options.reads_project = true;
         self.environment = Some(environment);
         self
     }
@@ -200,13 +201,24 @@ impl SessionBuilder {
 
     /// Reads the project's own policy files, and lets them loosen.
     pub fn trust_project(mut self) -> Self {
-        (self.options.reads_project, self.options.trusts_project) = (true, true);
+        self.options.reads_project = true;
+        self.options.trusts_project = true;
         self
     }
 
-    /// Sets the session's id. It is random by default.
+    /// Sets the session's id. It is random by default, and in a subagent that is built from a clone.
     pub fn id(self, id: impl Into<String>) -> Self {
-        Self { id: Some(id.into()), ..self }
+        Self { id: Some(id.into()), id_taken_under: Some(Arc::default()), ..self }
+    }
+
+    /// The id that was chosen, unless it was chosen for another session of the tree.
+    pub(crate) fn own_id(&self) -> Option<String> {
+        let Some(taken_under) = &self.id_taken_under else { return self.id.clone() };
+        if self.parent == self.id {
+            return None;
+        }
+        let first_parent = taken_under.get_or_init(|| self.parent.clone());
+        if self.parent.is_none() || self.parent == *first_parent { self.id.clone() } else { None }
     }
 
     /// Sets the agent, whose files apply and whom prompts name.

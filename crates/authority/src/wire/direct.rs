@@ -1,0 +1,48 @@
+//! Lets serde take asks, answers and settlements as they are, in their wire forms.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{WireAsk, WireSettlement};
+use crate::{Answer, Ask, Ruling, Settlement};
+
+/// The form has no `identity`, and keeps the time to the millisecond.
+impl Serialize for Ask {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        WireAsk::from(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Ask {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        WireAsk::deserialize(deserializer).map(Self::from)
+    }
+}
+
+impl Serialize for Settlement {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        WireSettlement::from(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Settlement {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        WireSettlement::deserialize(deserializer).map(Self::from)
+    }
+}
+
+/// An answer has the form of the settlement that it makes.
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Settlement::from(Ruling::from(self.clone())).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Answer {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Settlement::deserialize(deserializer)?.ruling {
+            Ruling::Allow { remember, .. } => Ok(remember.map_or(Self::Once, Self::Remember)),
+            Ruling::Deny { reason, .. } => Ok(Self::Deny(reason)),
+            _ => Err(serde::de::Error::custom("an answer's ruling is `allow` or `deny`")),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! A decision with its findings.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{deserialize_versioned, forms, serialize_versioned};
+use crate::{Access, Action, Basis, Decision, EffectKind, Finding, Grant, Rule};
+
+forms!(Finding as FindingForm, Basis as BasisForm);
+
+#[derive(Serialize, Deserialize)]
+struct DecisionForm {
+    action: Action,
+    accesses: Vec<Access>,
+    findings: Vec<Finding>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Finding")]
+struct FindingForm {
+    #[serde(with = "super::shared")]
+    access: Arc<Access>,
+    surface: String,
+    action: Action,
+    basis: Basis,
+    effect: Option<EffectKind>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Basis", tag = "kind", rename_all = "lowercase")]
+enum BasisForm {
+    Rule(#[serde(with = "super::shared")] Arc<Rule>),
+    Grant(Grant),
+    Exempt,
+    Infrastructure,
+    Guard,
+    Refusal,
+}
+
+impl Serialize for Decision {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let accesses = self.accesses().iter().map(|access| Access::clone(access)).collect();
+        let findings = self.findings().to_vec();
+        serialize_versioned(DecisionForm { action: self.action(), accesses, findings }, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Decision {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let DecisionForm { action, accesses, mut findings } = deserialize_versioned(deserializer)?;
+        let accesses: Vec<Arc<Access>> = accesses.into_iter().map(Arc::new).collect();
+        // A finding shares its access with the decision.
+        let shared: HashSet<&Arc<Access>> = accesses.iter().collect();
+        for finding in &mut findings {
+            if let Some(access) = shared.get(&finding.access) {
+                finding.access = Arc::clone(access);
+            }
+        }
+        let decision = Self::new(accesses, findings);
+        if decision.action() != action {
+            return Err(serde::de::Error::custom("the action is not the strictest of the findings"));
+        }
+        Ok(decision)
+    }
+}
