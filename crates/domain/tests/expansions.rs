@@ -99,6 +99,8 @@ fn a_secret_that_is_printed_or_sent_is_revealed() {
             "show() { echo $1; }; show \"$GITHUB_TOKEN\"",
             "for name in HOME GITHUB_TOKEN; do echo ${!name}; done",
             "sh -c 'echo $GITHUB_TOKEN'",
+            "echo ${HOME/h/$GITHUB_TOKEN}",
+            ": ${unset:?$GITHUB_TOKEN}",
             "echo $npm_config_password",
         ],
     );

@@ -26,7 +26,7 @@ impl Reader<'_> {
         let absolute = |start: &String| text::join(self.resolver.platform(), &self.cwd, start);
         let starts = starts.iter().map(absolute).collect();
         let tool = Some(call.tool.clone());
-        self.searches.push(Search { starts, cwd: self.cwd.clone(), filter, span: None, tool });
+        self.searches.push(Search { starts, cwd: self.cwd.clone(), filter, then: None, span: None, tool });
     }
 }
 

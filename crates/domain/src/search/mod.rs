@@ -28,6 +28,8 @@ pub(crate) struct Search {
     pub starts: Vec<String>,
     pub cwd: String,
     pub filter: Filter,
+    /// How another command searches the folders that this one yields.
+    pub then: Option<Filter>,
     pub span: Option<Span>,
     /// The tool whose own patterns match the files too.
     pub tool: Option<String>,
@@ -38,6 +40,8 @@ pub(crate) struct Search {
 pub(crate) struct Filter {
     /// How many levels below a start it goes.
     pub depth: usize,
+    /// Whether the start itself is among the names that it may yield.
+    pub yields_start: bool,
     pub links: Links,
     pub hidden: Hidden,
     /// The strongest first.
@@ -53,6 +57,7 @@ impl Filter {
     pub(crate) fn everything(omission: Omission) -> Self {
         Self {
             depth: usize::MAX,
+            yields_start: false,
             links: Links::Skipped,
             hidden: Hidden::Visited,
             ignore_files: &[],

@@ -1,5 +1,7 @@
 //! Adds to a call the refused files that its searches would open.
 
+use std::collections::VecDeque;
+
 use super::Search;
 use super::omission::Omitted;
 use super::suspects::Suspects;
@@ -66,31 +68,36 @@ impl Inspection<'_> {
             return;
         }
         let mut steps_left = MAX_SEARCHED;
-        for search in searches {
+        let mut pending = VecDeque::from(searches.to_vec());
+        while let Some(search) = pending.pop_front() {
             let mut found = Vec::new();
+            let mut yielded_folders = Vec::new();
             for start in &search.starts {
-                let Some(mut walk) = Walk::new(search, start, &suspects, self.resolver) else { continue };
+                let Some(mut walk) = Walk::new(&search, start, &suspects, self.resolver) else { continue };
                 walk.run(&mut steps_left);
-                let met = self.meet(search, start, &walk.found);
-                let doubt = match walk.unfinished {
-                    Some(Unfinished::TooLarge) => Some(OVER_MAX_SEARCHED),
-                    Some(Unfinished::UnknownEntry) => Some("a search through a name that cannot be resolved"),
-                    None => met.has_more.then_some(OVER_MOST_ASKED),
-                };
-                if let Some(why) = doubt {
-                    let folder = text::join(self.resolver.platform(), &search.cwd, start);
-                    let text = text::fold_dots(self.resolver.platform(), &folder);
-                    add_new(accesses, Access::new(Target::Unreadable { text, why: why.into() }, search.span));
+                let met = self.meet(&search, start, &walk.found);
+                if let Some(why) = doubt(&walk, &met) {
+                    add_new(accesses, self.unreadable(&search, start, why));
                 }
                 if met.includes_start {
-                    add_new(accesses, self.judged(search, start, "", true).access);
+                    add_new(accesses, self.judged(&search, start, "", true).access);
                 }
                 let from_cwd = |one: Refused| Refused { below: walk.relative_path(&one.below), ..one };
                 found.extend(met.refused.into_iter().map(from_cwd));
+                yielded_folders.append(&mut walk.yielded_folders);
             }
-            advise(search, &mut found);
+            advise(&search, &mut found);
             found.into_iter().for_each(|refused| add_new(accesses, refused.access));
+            if let Some(filter) = search.then {
+                pending.push_back(Search { starts: yielded_folders, filter, then: None, ..search });
+            }
         }
+    }
+
+    fn unreadable(&self, search: &Search, start: &str, why: &str) -> Access {
+        let platform = self.resolver.platform();
+        let text = text::fold_dots(platform, &text::join(platform, &search.cwd, start));
+        Access::new(Target::Unreadable { text, why: why.to_owned() }, search.span)
     }
 
     fn meet(&self, search: &Search, start: &str, suspects: &[Suspect]) -> Met {
@@ -140,6 +147,15 @@ impl Inspection<'_> {
         let decision = (self.judge)(access.clone());
         let findings = decision.findings().iter().filter(|it| it.action != Action::Allow).cloned().collect();
         Refused { access, findings, below: below.to_owned(), is_folder }
+    }
+}
+
+/// Why there may be refused files besides those that were met.
+fn doubt(walk: &Walk<'_>, met: &Met) -> Option<&'static str> {
+    match walk.unfinished {
+        Some(Unfinished::TooLarge) => Some(OVER_MAX_SEARCHED),
+        Some(Unfinished::UnknownEntry) => Some("a search through a name that cannot be resolved"),
+        None => met.has_more.then_some(OVER_MOST_ASKED),
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::glob::Truth;
-use super::ignore::{Ignores, Ruling};
-use super::selection::Candidate;
+use super::ignore::{IgnoreFile, Ignores, Ruling};
+use super::selection::{Candidate, Fate};
 use super::suspects::Suspects;
 use super::{Filter, Hidden, Links, Search};
 use crate::path::{BUILD_OUTPUT, DEPENDENCIES, Entry, Resolver, text};
@@ -39,6 +39,8 @@ struct Folder {
     is_suspect: bool,
     /// Whether the folders in it are passed over.
     is_shallow: bool,
+    /// Whether the folders in it are noted when the search yields them.
+    notes_folders: bool,
 }
 
 /// The walk from one start of a search.
@@ -52,6 +54,8 @@ pub(super) struct Walk<'a> {
     pending: VecDeque<Folder>,
     linked_folders: FxHashSet<String>,
     pub found: Vec<Suspect>,
+    /// The outermost folders that it yields, if another command searches those.
+    pub yielded_folders: Vec<String>,
     pub unfinished: Option<Unfinished>,
 }
 
@@ -79,7 +83,13 @@ impl<'a> Walk<'a> {
             ignores = ignores.without_anchored_exclusions();
         }
         let is_suspect = suspects.holds_all_below(&absolute) || suspects.holds_all_below(&real.path);
+        let name = text::file_name(start);
+        let itself = Candidate { name, printed_path: start, relative_path: relative, entry: &Entry::Folder };
+        let is_yielded = search.then.is_some()
+            && search.filter.yields_start
+            && search.filter.selection.fate(&itself).may_be_taken;
         let first = Folder {
+            notes_folders: search.then.is_some() && !is_yielded,
             below: String::new(),
             real: real.path.clone(),
             depth: 0,
@@ -96,6 +106,7 @@ impl<'a> Walk<'a> {
             pending: VecDeque::from([first]),
             linked_folders: FxHashSet::default(),
             found: Vec::new(),
+            yielded_folders: Vec::from_iter(is_yielded.then(|| start.to_owned())),
             unfinished: None,
         })
     }
@@ -166,9 +177,16 @@ impl<'a> Walk<'a> {
 
     /// Says whether the folder will be walked.
     fn visit_folder(&mut self, parent: &Folder, name: &str, real: String) -> bool {
-        let is_named = || self.suspects.names_folder(name);
-        let is_passed_over = (parent.is_shallow || DEPENDENCIES.contains(&name)) && !is_named();
-        if is_passed_over || !self.reaches(parent, name, &Entry::Folder) {
+        if (parent.is_shallow || DEPENDENCIES.contains(&name)) && !self.suspects.names_folder(name) {
+            return false;
+        }
+        let is_yielded = parent.notes_folders
+            && self.fate(parent, name, &Entry::Folder).may_be_taken
+            && !self.is_left_out(parent, name, true);
+        if is_yielded {
+            self.yielded_folders.push([&self.printed_start, &parent.below, name].concat());
+        }
+        if !self.reaches(parent, name, &Entry::Folder) {
             return false;
         }
         let is_linked = text::parent(&real) != parent.real || text::file_name(&real) != name;
@@ -181,7 +199,8 @@ impl<'a> Walk<'a> {
             depth: parent.depth + 1,
             ignores: if is_linked { Ignores::default() } else { parent.ignores.clone() },
             is_suspect,
-            is_shallow: (name == ".git" || BUILD_OUTPUT.contains(&name)) && !is_named(),
+            is_shallow: (name == ".git" || BUILD_OUTPUT.contains(&name)) && !self.suspects.names_folder(name),
+            notes_folders: parent.notes_folders && !is_yielded,
         });
         true
     }
@@ -189,13 +208,20 @@ impl<'a> Walk<'a> {
     /// Whether the program may open this file, or enter this folder.
     fn reaches(&self, folder: &Folder, name: &str, entry: &Entry) -> bool {
         let is_folder = *entry == Entry::Folder;
+        let fate = self.fate(folder, name, entry);
+        let is_selected = if is_folder { !fate.is_pruned } else { fate.may_be_taken };
+        is_selected && !self.is_left_out(folder, name, is_folder)
+    }
+
+    fn fate(&self, folder: &Folder, name: &str, entry: &Entry) -> Fate {
         let printed_path = &[&self.printed_start, &folder.below, name].concat();
         let relative_path = &[&self.relative_start, &folder.below, name].concat();
-        let fate = self.filter.selection.fate(&Candidate { name, printed_path, relative_path, entry });
-        let is_selected = if is_folder { !fate.is_pruned } else { fate.may_be_taken };
-        if !is_selected {
-            return false;
-        }
+        self.filter.selection.fate(&Candidate { name, printed_path, relative_path, entry })
+    }
+
+    /// Whether a glob, an ignore file or a leading dot keeps the program away.
+    fn is_left_out(&self, folder: &Folder, name: &str, is_folder: bool) -> bool {
+        let relative_path = &[&self.relative_start, &folder.below, name].concat();
         let ruling = self.filter.overriding(relative_path, is_folder).or_else(|| {
             folder.ignores.ruling(&text::child(&folder.real, name), is_folder, self.filter.ignore_files)
         });
@@ -205,15 +231,15 @@ impl<'a> Walk<'a> {
             Hidden::Skipped => true,
         };
         match ruling {
-            Some(ruling) => ruling == Ruling::Kept,
-            None => !(skips_hidden && name.starts_with('.')),
+            Some(ruling) => ruling == Ruling::LeftOut,
+            None => skips_hidden && name.starts_with('.'),
         }
     }
 }
 
 impl Filter {
     fn is_gits(&self) -> bool {
-        self.ignore_files == [super::IgnoreFile::Git]
+        self.ignore_files == [IgnoreFile::Git]
     }
 
     /// The last glob that matches decides. Once one chooses files, a file that none matches is left out.

@@ -41,6 +41,8 @@ pub(super) struct Context {
     pub input: Input,
     /// Whether that is sure to be a pipe or some text, which a search reads in place of a folder.
     pub is_fed: bool,
+    /// Whether their output goes to another command, and not straight to the agent.
+    pub is_captured: bool,
     pub file_use: FileUse,
     /// The access of the wrapper that runs the commands.
     pub wrapper: Option<usize>,

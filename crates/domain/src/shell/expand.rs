@@ -5,7 +5,7 @@ use ecow::EcoString;
 use super::braces::{self, Token};
 use super::choices::Choices;
 use super::field::{Field, FieldBuilder, joined};
-use super::reveals::{mark_secret, secrets_of};
+use super::reveals::{mark_secret, secrets_in, secrets_of};
 use super::state::{MAX_ALTERNATIVES, POSITIONAL, State};
 use super::syntax::{Parameter, ParameterForm, Part, Word, is_name};
 use super::value::{Value, array, bytes_in, elements, is_unknown, unknown_value};
@@ -302,7 +302,10 @@ impl<'a> Expander<'a> {
                 let named: Vec<Field> = values.map(|named| secrets_of(&named.value, &self.state)).collect();
                 vec![Field::derived_from(&named, Shape::Word)]
             }
-            ParameterForm::Prompt | ParameterForm::Transformed => vec![secrets_of(name, &self.state)],
+            ParameterForm::Prompt | ParameterForm::Transformed => {
+                let sources = [secrets_of(name, &self.state), secrets_in(&parameter.operand, &self.state)];
+                vec![Field::derived_from(&sources, Shape::Word)]
+            }
             _ => {
                 let whole = self.variable(name);
                 self.select(whole, &parameter.selectors)

@@ -50,6 +50,11 @@ impl Field {
         self.shape > Shape::Number && !self.value.is_empty() && self.value.chars().all(|char| char == UNKNOWN)
     }
 
+    /// Whether it may be a name that another command has yielded.
+    pub(super) fn is_supplied(&self) -> bool {
+        self.is_wholly_computed() || self.value.ends_with("/\0")
+    }
+
     /// The same word with another value, such as its part after `=`.
     pub(super) fn with_value(&self, value: &str) -> Self {
         let glob = self.glob.as_ref().filter(|_| value == self.value).cloned();

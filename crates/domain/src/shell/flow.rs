@@ -52,9 +52,11 @@ impl Walker<'_> {
 
     fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Flow {
         let context = self.context.clone();
+        let earlier_listings = self.searches.listing_count();
         self.time_keyword(pipeline);
         let mut flow = Flow::from(state.clone());
         for (at, stage) in pipeline.stages.iter().enumerate() {
+            self.context.is_captured = context.is_captured || at + 1 < pipeline.stages.len();
             if let Some(previous) = at.checked_sub(1) {
                 self.context.is_fed = true;
                 self.context.input =
@@ -63,6 +65,9 @@ impl Walker<'_> {
             flow = self.command(stage, state.clone());
         }
         self.context = context;
+        if !self.context.is_captured && !self.context.writes_file {
+            self.searches.forget_listings_after(earlier_listings);
+        }
         if pipeline.stages.len() > 1 {
             // The last stage runs in this shell under zsh, and under `lastpipe`.
             flow = state.merged(&flow.either()).into();
@@ -100,6 +105,9 @@ impl Walker<'_> {
         };
         if !keeps_redirects(command) {
             self.open_files.close(opened);
+        }
+        if self.context.writes_file {
+            self.searches.keep_listings();
         }
         self.deferred.reach(&flow.succeeded);
         // A redirect that fails skips the command.

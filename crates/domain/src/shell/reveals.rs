@@ -4,6 +4,7 @@ use ecow::EcoString;
 
 use super::field::Field;
 use super::state::State;
+use super::syntax::{ParameterForm, Part};
 use super::walker::Walker;
 use crate::access::{NamedAccess, Shape, Target};
 use crate::effect::EffectKind;
@@ -17,7 +18,7 @@ const DECLARATIONS: [&str; 4] = ["declare", "typeset", "readonly", "set"];
 
 /// Marks the unknown parts of a variable's `value` as a secret, if its name says that they are one.
 ///
-/// A script's own `key` or `token` is more often a loop's variable, so those count only if they are inherited.
+/// A script's own `key` or `token` is more often a loop's variable, so those count only if inherited.
 pub(super) fn mark_secret(name: &str, value: &mut [Field], state: &State) {
     if !value.iter().any(|field| field.shape > Shape::Number) || !is_secret_name(name) {
         return;
@@ -38,6 +39,19 @@ pub(super) fn secrets_of(name: &str, state: &State) -> Field {
     parts.extend(may_be_inherited.then(|| Field::unknown(Shape::Word)));
     mark_secret(name, &mut parts, state);
     Field::derived_from(&parts, Shape::Word)
+}
+
+/// An unknown word that holds the secrets of the variables that `parts` expand.
+pub(super) fn secrets_in(parts: &[Part], state: &State) -> Field {
+    let mut sources = Vec::new();
+    for part in parts {
+        let Part::Parameter(parameter) = part else { continue };
+        if !matches!(parameter.form, ParameterForm::Length | ParameterForm::Alternative) {
+            sources.push(secrets_of(&parameter.name, state));
+        }
+        sources.push(secrets_in(&parameter.operand, state));
+    }
+    Field::derived_from(&sources, Shape::Word)
 }
 
 impl Walker<'_> {

@@ -1,6 +1,7 @@
 //! What expanding a word does besides yielding text: substitutions run, and arithmetic evaluates.
 
 use super::field::Field;
+use super::reveals::secrets_in;
 use super::state::State;
 use super::syntax::{Parameter, ParameterForm, Part, Placement, Word, is_name, parse_text};
 use super::value::unknown_value;
@@ -26,8 +27,10 @@ impl Walker<'_> {
                 Part::Substitution { script, .. } | Part::Process(script) => {
                     self.nested(state.clone(), |walker, state| {
                         walker.context.writes_file = false;
+                        walker.context.is_captured = true;
                         walker.script(script, state)
                     });
+                    self.searches.keep_listings();
                 }
                 Part::Arithmetic(parts) => self.arithmetic(parts, span, state),
                 Part::Array(elements) => {
@@ -85,6 +88,10 @@ impl Walker<'_> {
                 values.iter().for_each(|value| self.read_value(&parameter.name, value, span, state));
                 values.push(unknown_value());
                 state.assign(&parameter.name, values, "");
+            }
+            // The operand of `${name:?message}` is printed.
+            ParameterForm::Plain if !parameter.operand.is_empty() => {
+                self.reveal(&Field { span, ..secrets_in(&parameter.operand, state) });
             }
             ParameterForm::Indirect => self.deferred.note_evaluation(),
             ParameterForm::Prompt => {

@@ -94,7 +94,7 @@ impl<'a> Walker<'a> {
         self.open_files = OpenFiles::default();
         self.removed = RemovedPaths::default();
         self.listed.clear();
-        self.searches.listing.clear();
+        self.searches.forget_listings();
         let end = self.source(text, placement, state).either();
         self.read_deferred(&end);
     }

@@ -23,6 +23,7 @@ enum Token {
 
 pub(super) fn find<'a>(given: &Given<'a>) -> Descent<'a> {
     let mut filter = Filter::everything(Omission::Find);
+    filter.yields_start = true;
     filter.depth = given.depth(&["maxdepth"]);
     filter.links = if given.may_have(&["L", "follow"]) { Links::Followed } else { Links::Opened };
     if let Some(tokens) = tokens(given) {

@@ -2,7 +2,7 @@
 
 use crate::access::Shape;
 use crate::path::text;
-use crate::programs::{Invocation, Role, Used};
+use crate::programs::{Invocation, Role, Used, WordRef};
 use crate::search::{Case, Glob, Selection};
 use crate::settings::Settings;
 use crate::shell::field::Field;
@@ -30,7 +30,7 @@ impl<'a> Given<'a> {
         self.invocation.subcommands().next().map_or("", |at| &self.fields[at].value)
     }
 
-    /// The operands that are searched, and their indices.
+    /// The indices of the operands that are searched.
     pub(super) fn searched_at(&self) -> Vec<usize> {
         let roles = operand_roles(self.fields, self.invocation, self.settings);
         let is_searched =
@@ -72,11 +72,10 @@ impl<'a> Given<'a> {
         self.uses(names).last().and_then(|used| self.value(used).parse().ok()).unwrap_or(usize::MAX)
     }
 
-    /// A test of the glob that an option gives. One that the shell expands first stands for only some matches.
+    /// A test of an option's glob. One that the shell expands first stands for only some of its matches.
     pub(super) fn test(&self, used: &Used<'_>, kind: fn(Glob) -> Selection, case: Case) -> Selection {
         let test = kind(Glob::new(self.value(used), case));
-        let is_expanded =
-            |word: crate::programs::WordRef| word.offset == 0 && self.fields[word.at].shape == Shape::Glob;
+        let is_expanded = |word: WordRef| word.offset == 0 && self.fields[word.at].shape == Shape::Glob;
         if used.value.is_some_and(is_expanded) { Selection::All(vec![test, Selection::Unsure]) } else { test }
     }
 

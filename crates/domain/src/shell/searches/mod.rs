@@ -15,13 +15,36 @@ use crate::programs::{Invocation, Role, is_system_program};
 use crate::search::{Filter, Search};
 
 const MOST_SEARCHES: usize = 256;
+const WORK_PER_SEARCH: usize = 4096;
 
 /// The searches that a command has been found to make.
 #[derive(Default)]
 pub(super) struct Searches {
     pub opening: Vec<Search>,
     /// Those that only yield names, until a later command opens what it is supplied with.
-    pub listing: Vec<Search>,
+    listing: Vec<Search>,
+    /// How many of the listings may have been saved in a variable or a file.
+    kept: usize,
+}
+
+impl Searches {
+    pub(super) fn listing_count(&self) -> usize {
+        self.listing.len()
+    }
+
+    pub(super) fn keep_listings(&mut self) {
+        self.kept = self.listing.len();
+    }
+
+    /// Names that were only printed can reach no later command.
+    pub(super) fn forget_listings_after(&mut self, count: usize) {
+        self.listing.truncate(count.max(self.kept));
+    }
+
+    pub(super) fn forget_listings(&mut self) {
+        self.listing.clear();
+        self.kept = 0;
+    }
 }
 
 /// What one program does below the folders that it is given.
@@ -56,6 +79,7 @@ impl<'a> Descent<'a> {
             "fd" | "fdfind" => Some(searchers::fd(given)),
             "git" => searchers::git(given),
             "find" | "gfind" | "bfs" => Some(find::find(given)),
+            "ls" => Some(searchers::ls(given)),
             "cp" | "scp" => copiers::cp(given),
             "rsync" => copiers::rsync(given),
             "tar" | "gtar" | "bsdtar" => copiers::tar(given),
@@ -73,10 +97,22 @@ impl Walker<'_> {
 
     /// Notes the search that a program makes, if it makes one.
     pub(super) fn note_search(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
-        if !self.judges_deeply() || self.context.tentative {
+        if !self.judges_deeply() {
             return;
         }
-        let Some(descent) = Descent::of(&Given::new(fields, invocation, self.settings)) else { return };
+        let given = Given::new(fields, invocation, self.settings);
+        let span = span_of(fields);
+        if given.program() == "tee" {
+            self.searches.keep_listings();
+        }
+        let Some(descent) = Descent::of(&given) else { return };
+        if given.program().ends_with("tar") && given.uses(&["C"]).count() > 1 {
+            self.unreadable(span, "an archive that is made from several working folders");
+        }
+        let takes_list = given.uses(&["files-from", "@"]).next().is_some();
+        if !descent.only_lists && (takes_list || descent.starts.iter().any(|start| start.is_supplied())) {
+            self.open_listings(span, (descent.filter.depth > 1).then_some(&descent.filter));
+        }
         let cwd = &state.cwd[0];
         let mut starts = Vec::new();
         for start in &descent.starts {
@@ -95,9 +131,14 @@ impl Walker<'_> {
         if starts.is_empty() {
             return;
         }
-        let span = span_of(fields);
-        let search =
-            Search { starts, cwd: cwd.clone(), filter: descent.filter, span: Some(span), tool: None };
+        let search = Search {
+            starts,
+            cwd: cwd.clone(),
+            filter: descent.filter,
+            span: Some(span),
+            tool: None,
+            then: None,
+        };
         let known = if descent.only_lists { &mut self.searches.listing } else { &mut self.searches.opening };
         if !add_search(known, search) {
             self.too_many_searches(span);
@@ -106,21 +147,28 @@ impl Walker<'_> {
 
     /// A word that is supplied at run time may be any file that an earlier command listed.
     pub(super) fn open_listed(&mut self, word: &Field, role: Role) {
-        let opens = matches!(role, Role::Read | Role::Search) && self.context.file_use == FileUse::Opened;
-        if !opens || self.context.tentative {
-            return;
+        if matches!(role, Role::Read | Role::Search) && self.context.file_use == FileUse::Opened {
+            self.open_listings(word.span, None);
         }
-        for search in self.searches.listing.clone() {
-            self.budget.spend(search.starts.iter().map(String::len).sum::<usize>() + 1024);
-            if !add_search(&mut self.searches.opening, search) {
-                self.too_many_searches(word.span);
+    }
+
+    /// `then` is how the folders among the listed names are searched, if they are.
+    fn open_listings(&mut self, span: Span, then: Option<&Filter>) {
+        for listing in self.searches.listing.clone() {
+            let size: usize = listing.starts.iter().map(String::len).sum();
+            if !self.budget.spend(size + WORK_PER_SEARCH) {
+                return;
+            }
+            if !add_search(&mut self.searches.opening, Search { then: then.cloned(), ..listing }) {
+                self.too_many_searches(span);
             }
         }
     }
 
     /// The program may print the file's name, for a later command to open.
     pub(super) fn note_named_file(&mut self, word: &Field, path: &str) {
-        if self.context.file_use == FileUse::Listed {
+        let is_handed_on = self.context.is_captured || self.context.writes_file;
+        if self.context.file_use == FileUse::Listed && is_handed_on {
             self.listed.push(Field { glob: None, ..word.with_value(path) });
         }
     }

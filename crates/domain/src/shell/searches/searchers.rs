@@ -143,6 +143,15 @@ pub(super) fn fd<'a>(given: &Given<'a>) -> Descent<'a> {
     Descent { starts, otherwise: WithoutStarts::Checkout, filter, only_lists: true }
 }
 
+pub(super) fn ls<'a>(given: &Given<'a>) -> Descent<'a> {
+    let mut filter = Filter::everything(Omission::Impossible);
+    filter.links = Links::Opened;
+    filter.depth = if given.may_have(&["R"]) { usize::MAX } else { 1 };
+    filter.hidden = if given.may_have(&["a", "A", "f"]) { Hidden::Visited } else { Hidden::Skipped };
+    let starts = given.invocation.operands().map(|at| &given.fields[at]).collect();
+    Descent { starts, otherwise: WithoutStarts::WorkingFolder, filter, only_lists: true }
+}
+
 /// The index is not read: a file counts as tracked unless it is ignored.
 pub(super) fn git<'a>(given: &Given<'a>) -> Option<Descent<'a>> {
     let only_lists = match given.subcommand() {
