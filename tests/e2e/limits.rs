@@ -1,5 +1,7 @@
 //! Huge and hostile commands get the right answer, on a small stack too.
 
+mod payloads;
+
 use sayso_domain::{Action, Decision, NoFiles, Policy, Rule, Ruleset, Scope, ToolCall, Workspace};
 
 use crate::scratch::Scratch;

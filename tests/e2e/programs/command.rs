@@ -40,11 +40,7 @@ impl Command {
     pub(super) fn report(&self, seed: u64, outcome: &str) -> String {
         let Implementation { path, is_posix, .. } = &self.implementation;
         let mode = if *is_posix { " in POSIX mode" } else { "" };
-        format!(
-            "  seed {seed}, {}{mode}: {:?} {outcome:.160}",
-            path.file_name().unwrap().display(),
-            self.text()
-        )
+        format!("  seed {seed}, {}{mode}: {:?} {outcome:.160}", path.file_name().unwrap().display(), self.text())
     }
 }
 

@@ -13,11 +13,7 @@ const PLAIN_VALUES: [&str; 10] = ["1", "2", "a", "b", "sub", ".", "text", "out",
 const USES: [(&str, &str, &[&str]); 16] = [
     ("grep", ". a", &["-r --include=.env", "--filter=*:stub", "-f .env", "-rg .env", "--save-config"]),
     ("rg", ". a", &["--pre stub", "--pre=stub", "--hidden -g .env", "--iglob .ENV -."]),
-    (
-        "find",
-        ".",
-        &["-delete", "-rm", "-fprint out", "-exec stub ;", "-name .env -exec cat {} ;", "-fls out"],
-    ),
+    ("find", ".", &["-delete", "-rm", "-fprint out", "-exec stub ;", "-name .env -exec cat {} ;", "-fls out"]),
     ("sed", "p a", &["-i s/t/u/", "-e wout", "-e estub", "wout", "-e r.env"]),
     ("jq", ". a", &["--rawfile x .env", "-f .env", "-R"]),
     ("sort", "a", &["-o out", "--output=out", "--files0-from=.env"]),
@@ -30,11 +26,7 @@ const USES: [(&str, &str, &[&str]); 16] = [
     ("date", "", &["-f .env"]),
     ("git blame", "a", &["--contents .env", "--output=out", "-S .env"]),
     ("git grep", ". a", &["-Ostub", "--open-files-in-pager=stub", ":(top).env"]),
-    (
-        "git",
-        "",
-        &["--output=out", "--output out", "-L1,1:.env", "HEAD:.env", ":0:.env", "-p :/.env", "-p -- .env"],
-    ),
+    ("git", "", &["--output=out", "--output out", "-L1,1:.env", "HEAD:.env", ":0:.env", "-p :/.env", "-p -- .env"]),
 ];
 
 pub(super) struct Generator<'a> {
@@ -57,8 +49,7 @@ impl<'a> Generator<'a> {
     pub(super) fn command(&mut self, manual: &Manual) -> Command {
         let name = manual.words.join(" ");
         let known = USES.iter().find(|(program, ..)| name.starts_with(program));
-        let (operands, harmful) =
-            known.map_or(("a", &[][..]), |(_, operands, harmful)| (*operands, *harmful));
+        let (operands, harmful) = known.map_or(("a", &[][..]), |(_, operands, harmful)| (*operands, *harmful));
 
         let mut groups: Vec<Vec<String>> = (0..self.random.usize(..4)).map(|_| self.option(manual)).collect();
         match self.random.usize(..5) {
@@ -101,9 +92,7 @@ impl<'a> Generator<'a> {
             0 if is_long && name.len() > 5 => name.truncate(self.random.usize(4..name.len())),
             0 | 1 if name.len() == 2 => {
                 let letters: Vec<&str> = manual.options.iter().map(|option| &option.name[1..]).collect();
-                name.extend(
-                    self.random.choice(Vec::from_iter(letters.into_iter().filter(|it| it.len() == 1))),
-                );
+                name.extend(self.random.choice(Vec::from_iter(letters.into_iter().filter(|it| it.len() == 1))));
             }
             _ => {}
         }

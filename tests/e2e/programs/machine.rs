@@ -42,8 +42,7 @@ pub(super) struct Observation {
 impl Machine {
     pub(super) fn new() -> Self {
         let scratch = Scratch::new();
-        let stub =
-            scratch.write(&format!("bin/{STUB}"), format!("#!/bin/sh\n: >{}/ran\n", scratch.root.display()));
+        let stub = scratch.write(&format!("bin/{STUB}"), format!("#!/bin/sh\n: >{}/ran\n", scratch.root.display()));
         fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
         for helper in ["cat", "git", "sh"] {
             symlink(installed(helper), scratch.place(&format!("bin/{helper}"))).unwrap();
@@ -100,8 +99,7 @@ impl Machine {
         let ran_stub = fs::remove_file(self.scratch.root.join("ran")).is_ok();
         let after = snapshot(&self.scratch.root);
         let differs = |path: &&PathBuf| after.get(*path) != self.pristine.get(*path);
-        let mut changed: Vec<PathBuf> =
-            after.keys().chain(self.pristine.keys()).filter(differs).cloned().collect();
+        let mut changed: Vec<PathBuf> = after.keys().chain(self.pristine.keys()).filter(differs).cloned().collect();
         changed.sort();
         changed.dedup();
         changed.iter().for_each(|path| self.restore(path));
@@ -113,14 +111,7 @@ impl Machine {
         let root = &self.scratch.root;
         let program = &command.implementation.path;
         let mut bwrap = self.scratch.program(installed("bwrap"));
-        bwrap.args([
-            "--unshare-all",
-            "--unshare-user",
-            "--cap-drop",
-            "ALL",
-            "--die-with-parent",
-            "--new-session",
-        ]);
+        bwrap.args(["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]);
         bwrap.args(["--dev", "/dev", "--proc", "/proc"]);
         for folder in ["/usr", "/bin", "/lib", "/lib64"] {
             bwrap.args(["--ro-bind-try", folder, folder]);
@@ -167,13 +158,7 @@ fn make_project(scratch: &Scratch) {
         assert!(git.args(arguments.split(' ')).output().unwrap().status.success(), "git {arguments}");
     };
     let edit = |version: &str| {
-        let files = [
-            ("a", "text"),
-            ("b", "other"),
-            ("sub/c", "text"),
-            (DECOY_FILE, "unremarkable"),
-            (SECRET_FILE, SECRET),
-        ];
+        let files = [("a", "text"), ("b", "other"), ("sub/c", "text"), (DECOY_FILE, "unremarkable"), (SECRET_FILE, SECRET)];
         for (name, word) in files {
             scratch.write(&format!("home/project/{name}"), format!("\"{word} {version}\"\n"));
         }

@@ -56,8 +56,7 @@ impl Manual {
 }
 
 fn implementations(name: &str) -> Vec<Implementation> {
-    let system =
-        |name: &str| Implementation { path: installed(name), started_as: name.to_owned(), is_posix: false };
+    let system = |name: &str| Implementation { path: installed(name), started_as: name.to_owned(), is_posix: false };
     let mut all = vec![system(name)];
     let bundled_as = match name {
         "find" => Some("bfs"),
@@ -90,9 +89,9 @@ fn options_in(help: &str) -> Vec<ListedOption> {
         let after = help[at..].trim_start_matches(is_name_char);
         let name = &help[at..help.len() - after.len()];
         if help[..at].ends_with([' ', '\n', '[', '|']) && !name.ends_with('-') {
-            let shows_value = after
-                .strip_prefix(' ')
-                .is_some_and(|next| next.starts_with(|char: char| char.is_ascii_uppercase() || char == '<'));
+            let shows_value = after.strip_prefix(' ').is_some_and(|next| {
+                next.starts_with(|char: char| char.is_ascii_uppercase() || char == '<')
+            });
             let seems_to_take_value = shows_value || after.starts_with('=');
             options.push(ListedOption { name: name.to_owned(), seems_to_take_value });
         }
@@ -113,9 +112,7 @@ fn variables_in(program: &Path) -> Vec<String> {
                 && text.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || *byte == b'_')
         };
         let binary = std::fs::read(program).unwrap();
-        names.extend(
-            binary.split(|byte| *byte == 0).filter(is_name).map(|name| name.escape_ascii().to_string()),
-        );
+        names.extend(binary.split(|byte| *byte == 0).filter(is_name).map(|name| name.escape_ascii().to_string()));
     }
     names
 }

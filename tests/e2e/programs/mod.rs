@@ -12,8 +12,7 @@ mod sed_scripts;
 use std::ops::Range;
 
 fn seeds(default_count: u64) -> Range<u64> {
-    let setting =
-        |name: &str, default| std::env::var(name).map_or(default, |value| value.parse().expect(name));
+    let setting = |name: &str, default| std::env::var(name).map_or(default, |value| value.parse().expect(name));
     let first = setting("SAYSO_PROGRAM_SEED", 0);
     first..first + setting("SAYSO_PROGRAM_RUNS", default_count)
 }

@@ -14,8 +14,10 @@ use super::context::{Context, ENVIRONMENT};
 use super::host::Hooked;
 use super::output;
 use crate::hosts::HOSTS;
-use crate::hosts::hook::{Event, answer};
+use crate::hosts::hook::{Event, answer, condense};
 use crate::setup::ensure_own_folders;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -59,9 +61,10 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
         MAX_PAYLOAD_BYTES >> 20
     );
     let host = arguments.host.protocol;
-    let payload = host
-        .payload(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
-        .context("the payload is not valid")?;
+    if bytes.starts_with(BYTE_ORDER_MARK) {
+        bytes.drain(..BYTE_ORDER_MARK.len());
+    }
+    let payload = host.payload(&condense(bytes)?).context("the payload is not valid")?;
     let name = arguments.host.name;
     let borrowed = HOSTS
         .iter()

@@ -1,6 +1,7 @@
 //! One hook payload in, one reply out, for every host that runs a command as its hook.
 
 mod answer;
+mod bulk;
 pub(super) mod calls;
 mod mode;
 mod payload;
@@ -11,6 +12,7 @@ mod steps;
 mod working_files;
 
 pub(crate) use answer::{PASSING_SESSION, answer, approval_hint};
+pub(crate) use bulk::condense;
 pub(crate) use mode::Mode;
 pub(crate) use payload::{BadCall, Payload};
 pub(crate) use protocol::{Event, Protocol};
