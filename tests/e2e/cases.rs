@@ -119,6 +119,16 @@ fn decides_what_the_reference_gets_wrong() {
 }
 
 #[test]
+fn lets_through_nothing_that_a_real_shell_program_or_host_would_abuse() {
+    assert_all_pass("faults.jsonl");
+}
+
+#[test]
+fn the_standard_preset_is_quiet_and_tight() {
+    assert_all_pass("standard.jsonl");
+}
+
+#[test]
 fn keeps_the_answers_that_were_once_wrong() {
     assert_all_pass("regressions.jsonl");
 }

@@ -4,7 +4,11 @@
 
 use std::borrow::{Borrow, Cow};
 
+use crate::effect::EffectKind;
 use crate::limits::MAX_NESTING;
+use crate::path::glob_shape;
+use crate::pattern::Piece;
+use crate::surface;
 
 /// Stands, in a word or a path, for text that is not known before the command runs.
 pub const UNKNOWN: char = '\0';
@@ -19,6 +23,10 @@ pub struct Span {
 }
 
 impl Span {
+    pub(crate) fn covers(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
     pub(crate) fn to(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
@@ -92,6 +100,8 @@ pub struct CommandAccess {
     pub standing: Standing,
     /// The index, among the call's accesses, of the wrapper that runs it.
     pub wrapper: Option<usize>,
+    /// If a pipe feeds it: the part of the pipeline before it.
+    pub piped_from: Option<Span>,
 }
 
 impl CommandAccess {
@@ -141,6 +151,17 @@ pub struct Argument {
     pub absolute: Option<String>,
     /// If it is a path inside the project: the one relative to the root.
     pub relative: Option<String>,
+}
+
+impl Argument {
+    /// The texts that it could turn out to be.
+    pub(crate) fn pieces(&self) -> Vec<Piece> {
+        if self.shape == Shape::Glob {
+            return glob_shape(&self.value).collect();
+        }
+        let unknown = if self.shape == Shape::Number { Piece::Digits } else { Piece::Any };
+        self.value.chars().map(|char| if char == UNKNOWN { unknown } else { Piece::Char(char) }).collect()
+    }
 }
 
 /// How much of a word is known. The order runs from most to least.
@@ -263,6 +284,17 @@ impl NamedAccess {
     /// A tool used without anything that a pattern could match.
     pub(crate) fn bare(tool: &str) -> Self {
         Self::new(tool, vec!["*".to_owned()])
+    }
+
+    /// An effect on `subject` that the shell itself has, whatever the program does.
+    pub(crate) fn effect(effect: EffectKind, subject: &str) -> Self {
+        let names = vec![format!("{effect} {subject}"), effect.to_string()];
+        Self { optional: true, ..Self::new(surface::EFFECT, names) }
+    }
+
+    /// The effect that it stands for, if it is on the surface `effect`.
+    pub(crate) fn effect_kind(&self) -> Option<EffectKind> {
+        EffectKind::from_word(self.names.last()?).filter(|_| self.surface == surface::EFFECT)
     }
 
     pub(crate) fn is_bare(&self) -> bool {

@@ -2,13 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::access::Access;
+use crate::access::{Access, CommandAccess, Target};
 use crate::call::ToolCall;
 use crate::decision::Decision;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::effect::EffectSet;
 use crate::grant::Grant;
+use crate::judge::Spellings;
 use crate::judge::{self, Floor, IndexedRules};
 use crate::path::{Guards, PathProbe, Resolver};
+use crate::programs::{Assessment, Assessor};
 use crate::rule::{Action, Origin, Rule};
 use crate::ruleset::Ruleset;
 use crate::scope::Scope;
@@ -120,8 +123,11 @@ impl Policy {
 
     fn judge_with(&self, accesses: Vec<Arc<Access>>, resolver: &Resolver<'_>, grants: &[Grant]) -> Decision {
         let grants = if self.is_valid() { grants } else { &[] };
-        let findings =
-            judge::judge(&judge::Call { accesses: &accesses, resolver, grants }, &self.views, &self.floors);
+        let findings = judge::judge(
+            &judge::Call { accesses: &accesses, resolver, grants, settings: &self.settings },
+            &self.views,
+            &self.floors,
+        );
         Decision::new(accesses, findings)
     }
 
@@ -144,6 +150,26 @@ impl Policy {
             }
         };
         self.views.iter().any(denies) || self.floors.iter().any(|floor| floor.ensures(denies))
+    }
+
+    /// What the commands behind `decision` do, as far as the program table and the settings say.
+    ///
+    /// Unlike [`Decision::effects`], this does not depend on any rule.
+    pub fn effects_of(&self, decision: &Decision) -> EffectSet {
+        let of_access = |access: &Arc<Access>| match &access.target {
+            Target::Command(command) => self.assess(command).effects,
+            Target::Named(named) => named.effect_kind().into_iter().collect(),
+            _ => EffectSet::EMPTY,
+        };
+        decision.accesses().iter().map(of_access).fold(EffectSet::EMPTY, |all, effects| all | effects)
+    }
+
+    pub(crate) fn assess(&self, command: &CommandAccess) -> Assessment {
+        self.assessor().assess(command, Spellings::new(command, self.workspace.platform).invocation())
+    }
+
+    pub(crate) fn assessor(&self) -> Assessor<'_> {
+        Assessor { workspace: &self.judged_in, root: &self.workspace.root, settings: &self.settings }
     }
 
     /// The shell command in `call`, which the spans of its decision point into.

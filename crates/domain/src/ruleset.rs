@@ -78,6 +78,11 @@ impl Ruleset {
         &self.rules
     }
 
+    /// The number of the part that holds the rule at `position`. Later parts have higher ones.
+    pub(crate) fn part_of(&self, position: usize) -> usize {
+        self.joints.partition_point(|&joint| joint <= position)
+    }
+
     pub(crate) fn from_shared(rules: Vec<Arc<Rule>>) -> Self {
         Self { rules, joints: Vec::new() }
     }

@@ -1,14 +1,17 @@
 //! The narrow grants to offer for an ask.
 
-use crate::access::{CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing, Target, UNKNOWN};
+use crate::access::{
+    Argument, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing, Target, UNKNOWN,
+};
 use crate::decision::{Decision, Finding};
+use crate::effect::{EffectKind, EffectSet};
 use crate::grant::Grant;
 use crate::judge::Spellings;
 use crate::path::text;
 use crate::pattern::{has_wildcard, pattern_covers, patterns_overlap};
 use crate::policy::Policy;
-use crate::programs::Risk;
-use crate::rule::{Action, Rule};
+use crate::programs::{Assessment, Risk};
+use crate::rule::Action;
 use crate::surface;
 
 pub(crate) fn suggest(policy: &Policy, decision: &Decision) -> Vec<Grant> {
@@ -26,7 +29,7 @@ pub(crate) fn suggest(policy: &Policy, decision: &Decision) -> Vec<Grant> {
 pub(crate) fn grant_for(policy: &Policy, finding: &Finding) -> Option<Grant> {
     let named_ask = finding.rule().is_some_and(|rule| !rule.is_catch_all());
     match &finding.access.target {
-        Target::Command(command) => Some(command_grant(policy, command, finding.rule())),
+        Target::Command(command) => Some(command_grant(policy, command, finding)),
         Target::Path(path) => Some(path_grant(policy, &finding.surface, path, named_ask)),
         Target::Named(named) => named_grant(named),
         Target::Unreadable { text, .. } => Some(Grant::exact(surface::UNREADABLE, text)),
@@ -34,17 +37,46 @@ pub(crate) fn grant_for(policy: &Policy, finding: &Finding) -> Option<Grant> {
     }
 }
 
-fn command_grant(policy: &Policy, command: &CommandAccess, asking: Option<&Rule>) -> Grant {
+fn command_grant(policy: &Policy, command: &CommandAccess, finding: &Finding) -> Grant {
+    let asking = finding.rule().filter(|_| finding.effect.is_none());
+    let assessment = policy.assess(command);
+    // What a launcher runs meets the rules on effects as if it stood alone.
+    let is_launched = command.standing == Standing::Incidental && finding.effect.is_some();
+    let alone = is_launched.then(|| CommandAccess { standing: Standing::Ordinary, ..command.clone() });
+    let command = alone.as_ref().unwrap_or(command);
     // An ask on `sed -i *` is not answered with all of `sed *`.
     let is_within_ask = |pattern: &String| asking.is_none_or(|rule| pattern_covers(&rule.pattern, pattern));
-    let pattern = command_pattern(&Spellings::new(command, policy.workspace().platform));
-    match pattern
+    // What the table only half knows is approved as it stands, and no more.
+    let has_likes = assessment.is_complete() || assessment.at_most().is_empty();
+    let pattern = launcher_pattern(command, &assessment)
+        .or_else(|| command_pattern(&Spellings::new(command, policy.workspace().platform)))
+        .filter(|_| has_likes);
+    let grant = match pattern
         .filter(is_within_ask)
         .filter(|pattern| !covers_refusal(policy, surface::BASH, pattern, Action::Deny))
     {
         Some(pattern) => Grant::new(surface::BASH, pattern),
         None => Grant::exact(surface::BASH, command.text()),
-    }
+    };
+    grant.with_effects(assessment.at_most())
+}
+
+/// A launcher and the tool that it runs, with any arguments, if that tool only builds.
+pub(crate) fn launcher_pattern(command: &CommandAccess, assessment: &Assessment) -> Option<String> {
+    let start = command.words.get(..=assessment.launched?)?;
+    let only_builds = assessment.is_complete() && assessment.effects == EffectSet::of(EffectKind::Build);
+    let words: Vec<&str> = start.iter().map(|word| word.value.as_str()).collect();
+    let is_plain = command.hazards.is_empty() && start.iter().all(is_plain_word);
+    (only_builds && is_plain).then(|| format!("{} *", words.join(" ")))
+}
+
+/// Whether a pattern that holds the word means just that word.
+fn is_plain_word(word: &Argument) -> bool {
+    word.shape == Shape::Literal
+        && !word.value.is_empty()
+        && !has_wildcard(&word.value)
+        && !word.value.contains([' ', '=', '\n'])
+        && text::climbs(&word.value) == 0
 }
 
 /// The program and its subcommand with any arguments, unless that would be too much to allow.
@@ -72,13 +104,7 @@ pub(crate) fn command_pattern(spellings: &Spellings<'_>) -> Option<String> {
         .iter()
         .map(|&at| command.words.get(at).map(|word| word.value.as_str()))
         .collect::<Option<_>>()?;
-    let plain = kept.iter().zip(&words).all(|(&at, word)| {
-        command.words[at].shape == Shape::Literal
-            && !word.is_empty()
-            && !has_wildcard(word)
-            && !word.contains([' ', '=', '\n'])
-            && text::climbs(word) == 0
-    });
+    let plain = kept.iter().all(|&at| is_plain_word(&command.words[at]));
     (contiguous && plain && !invocation.lacks_subcommand()).then(|| format!("{} *", words.join(" ")))
 }
 

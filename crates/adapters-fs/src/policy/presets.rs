@@ -10,15 +10,18 @@ pub enum Preset {
     Everyday,
     /// Reading runs, and nothing else does.
     ReadOnly,
+    /// Looking, building and committing run; what publishes, discards or reveals asks; secrets are refused.
+    Standard,
 }
 
 impl Preset {
     /// Every preset.
-    pub const ALL: &[Self] = &[Self::Everyday, Self::ReadOnly];
+    pub const ALL: &[Self] = &[Self::Standard, Self::Everyday, Self::ReadOnly];
 
     /// The name by which it is chosen.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Standard => "standard",
             Self::Everyday => "everyday",
             Self::ReadOnly => "read-only",
         }
@@ -32,6 +35,7 @@ impl Preset {
     /// The policy, with its comments.
     pub fn text(self) -> &'static str {
         match self {
+            Self::Standard => include_str!("../../presets/standard.jsonc"),
             Self::Everyday => include_str!("../../presets/everyday.jsonc"),
             Self::ReadOnly => include_str!("../../presets/read-only.jsonc"),
         }

@@ -46,6 +46,8 @@ struct CommandForm {
     assignments: Vec<String>,
     standing: Standing,
     wrapper: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    piped_from: Option<Span>,
 }
 
 #[derive(Serialize, Deserialize)]

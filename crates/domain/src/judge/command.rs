@@ -1,9 +1,12 @@
 //! Judges a command: narrow to allow, wide to refuse.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
+use super::effects::{BashVerdict, EffectRules, stays_within};
 use super::forms::program_names;
+use super::hosts::Hosts;
 use super::loose::Loose;
 use super::section::{Entry, Section};
 use super::spelling::{Spelling, Spellings};
@@ -11,19 +14,28 @@ use super::{Judge, Part};
 use crate::access::{CommandAccess, Shape, Standing, UNKNOWN};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
-use crate::path::Platform;
 use crate::pattern::literal_prefix;
+use crate::programs::{Assessment, Assessor};
 use crate::rule::{Action, Rule};
 use crate::surface;
 
 /// What is worked out about a command once, whichever rules it meets.
 pub(super) struct CommandFacts<'a> {
     pub spellings: Spellings<'a>,
+    assessor: Assessor<'a>,
+    assessment: OnceCell<Assessment>,
 }
 
 impl<'a> CommandFacts<'a> {
-    pub(super) fn new(command: &'a CommandAccess, platform: Platform) -> Self {
-        Self { spellings: Spellings::new(command, platform) }
+    pub(super) fn new(command: &'a CommandAccess, assessor: Assessor<'a>) -> Self {
+        let spellings = Spellings::new(command, assessor.workspace.platform);
+        Self { spellings, assessor, assessment: OnceCell::new() }
+    }
+
+    /// Made on demand: a policy with no rule on effects or hosts seldom needs it.
+    pub(super) fn assessment(&self) -> &Assessment {
+        self.assessment
+            .get_or_init(|| self.assessor.assess(self.spellings.command, self.spellings.invocation()))
     }
 }
 
@@ -37,34 +49,65 @@ struct Matched<'s> {
 
 impl Judge<'_> {
     pub(super) fn command(&self, part: &Part<'_>, facts: &CommandFacts<'_>, findings: &mut Vec<Finding>) {
-        let access = part.access;
-        let spellings = &facts.spellings;
-        let command = spellings.command;
+        let command = facts.spellings.command;
+        let has_rules_on_doing = self.rules.effects().is_some() || self.rules.network().is_some();
+        let hosts = if has_rules_on_doing { self.hosts(part, facts, findings) } else { Hosts::Unlisted };
+        let effects =
+            self.rules.effects().map(|it| EffectRules::new(it, facts.assessment(), hosts != Hosts::Unlisted));
+        let ordinary_effects = effects.as_ref().filter(|_| command.standing == Standing::Ordinary);
         let catch_all = self.rules.bash_catch_all();
-        let needs_rule = command.standing != Standing::Incidental;
-        let unnamed = if needs_rule { catch_all.action } else { Action::Allow };
-        let Matched { named, mut doubt } = self.match_command(self.rules.bash(), spellings, unnamed);
+        let effects_stand_in = hosts == Hosts::Allowed
+            && ordinary_effects
+                .is_some_and(|it| it.stand_in_for(catch_all.action, self.rules.bash_catch_all_scope()));
 
-        let mut rule = named.map(|entry| &entry.rule);
-        if rule.is_none() && needs_rule {
-            rule = Some(catch_all);
+        let needs_rule = command.standing != Standing::Incidental && !effects_stand_in;
+        let (rule, Matched { named, doubt }) = self.bash_rule(part, &facts.spellings, needs_rule);
+        // Where the effects' rules say all, the fallback that nobody has set adds nothing.
+        let is_silent = match rule {
+            Some(rule) => rule.is_unset_fallback() && ordinary_effects.is_some_and(|it| it.speak_of_all),
+            None => effects_stand_in,
+        };
+        if !is_silent {
+            let mut finding = self.bash_finding(part, command, rule);
+            self.lift(&mut finding, surface::BASH, |grant| self.grants_command(grant, facts));
+            findings.push(finding);
         }
-        // A catch-all refusal takes the place of the refusals before it, and must not let through what they stop.
-        if let (None, Some(section)) = (rule, self.rules.bash_by_name()) {
-            let hidden = self.match_command(section, spellings, Action::Allow);
-            doubt = doubt.or(hidden.doubt);
-            if hidden.named.is_some_and(Entry::refuses) {
-                rule = Some(catch_all);
-            }
-        }
-
-        let mut finding = self.bash_finding(part, command, rule);
-        self.lift(&mut finding, surface::BASH, |grant| self.grants_command(grant, spellings));
-        findings.push(finding);
         if let Some(refusal) = doubt {
             let why = format!("a computed word could make it match \"{}\"", refusal.rule.pattern);
-            findings.push(self.doubt(access, command.text(), why, &refusal.rule));
+            findings.push(self.doubt(part.access, command.text(), why, &refusal.rule));
         }
+        if let Some(effects) = &effects {
+            // What a launcher runs needs no rule, but an allow that spells it out speaks for it too.
+            let through_launcher = || match command.standing {
+                Standing::Incidental => self.spelled_out_by_wrapper(self.rules.bash(), &facts.spellings),
+                _ => None,
+            };
+            let allow = named.or_else(through_launcher).filter(|entry| !entry.refuses());
+            self.effects(part, facts, effects, BashVerdict { allow, is_silent }, findings);
+        }
+    }
+
+    /// The `bash` rule that decides the command, if one does, and what was matched to find it.
+    fn bash_rule(
+        &self,
+        part: &Part<'_>,
+        spellings: &Spellings<'_>,
+        needs_rule: bool,
+    ) -> (Option<&Arc<Rule>>, Matched<'_>) {
+        let catch_all = self.rules.bash_catch_all();
+        let unnamed = if needs_rule { catch_all.action } else { Action::Allow };
+        let mut matched = self.match_command(self.rules.bash(), part, spellings, unnamed);
+        if let Some(entry) = matched.named {
+            return (Some(&entry.rule), matched);
+        }
+        if needs_rule {
+            return (Some(catch_all), matched);
+        }
+        // A catch-all refusal takes the place of the refusals before it, and must not let through what they stop.
+        let Some(section) = self.rules.bash_by_name() else { return (None, matched) };
+        let hidden = self.match_command(section, part, spellings, Action::Allow);
+        matched.doubt = matched.doubt.or(hidden.doubt);
+        (hidden.named.is_some_and(Entry::refuses).then_some(catch_all), matched)
     }
 
     fn bash_finding(&self, part: &Part<'_>, command: &CommandAccess, rule: Option<&Arc<Rule>>) -> Finding {
@@ -85,6 +128,7 @@ impl Judge<'_> {
     fn match_command<'s>(
         &self,
         section: &'s Section,
+        part: &Part<'_>,
         spellings: &Spellings<'_>,
         unnamed: Action,
     ) -> Matched<'s> {
@@ -122,7 +166,8 @@ impl Judge<'_> {
             doubt = refusals.into_iter().filter(matters).find(|refusal| loose.could_match(&refusal.loose));
         }
 
-        let in_company = [self.refused_with_wrapper(section, spellings)];
+        let in_company =
+            [self.refused_with_wrapper(section, spellings), self.refused_pipe(section, part, spellings)];
         for refusal in in_company.into_iter().flatten() {
             if is_stricter(refusal, named) {
                 named = Some(refusal);
@@ -131,11 +176,12 @@ impl Judge<'_> {
         Matched { named, doubt }
     }
 
-    fn grants_command(&self, grant: &Grant, spellings: &Spellings<'_>) -> bool {
+    pub(super) fn grants_command(&self, grant: &Grant, facts: &CommandFacts<'_>) -> bool {
         let pattern = self.rules.prepare(surface::BASH, &grant.pattern);
-        spellings.exact.iter().any(|spelling| {
+        let is_named = facts.spellings.exact.iter().any(|spelling| {
             if grant.exact { grant.matches(&spelling.text) } else { spelling.is_allowed_by(&pattern) }
-        })
+        });
+        is_named && grant.effects.is_none_or(|approved| stays_within(facts.assessment(), approved, grant))
     }
 }
 

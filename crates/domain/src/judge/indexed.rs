@@ -6,6 +6,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
 use super::forms::{loose_pattern, names_all_above};
+use super::piped::PipeRule;
 use super::section::{Entry, Section};
 use crate::path::Platform;
 use crate::pattern::expand_home;
@@ -25,6 +26,8 @@ pub(crate) struct IndexedRules {
     platform: Platform,
     bash: OnceLock<Section>,
     bash_by_name: OnceLock<Option<Section>>,
+    effects: OnceLock<Section>,
+    network: OnceLock<Section>,
     directional: [OnceLock<Arc<Section>>; 4],
     others: Mutex<FxHashMap<String, Arc<Section>>>,
 }
@@ -42,6 +45,8 @@ impl IndexedRules {
             platform: workspace.platform,
             bash: OnceLock::new(),
             bash_by_name: OnceLock::new(),
+            effects: OnceLock::new(),
+            network: OnceLock::new(),
             directional: Default::default(),
             others: Mutex::default(),
         }
@@ -72,6 +77,26 @@ impl IndexedRules {
         self.bash().last_catch_all().map_or(&self.fallback, |entry| &entry.rule)
     }
 
+    /// The fallback is the weakest of rules, whichever scope has set it.
+    pub(super) fn bash_catch_all_scope(&self) -> usize {
+        self.bash().last_catch_all().map_or(0, |entry| entry.scope)
+    }
+
+    /// The rules on effects, if there are any.
+    pub(super) fn effects(&self) -> Option<&Section> {
+        self.written_on(surface::EFFECT, &self.effects)
+    }
+
+    /// The rules on hosts, if there are any.
+    pub(super) fn network(&self) -> Option<&Section> {
+        self.written_on(surface::NETWORK, &self.network)
+    }
+
+    fn written_on<'s>(&self, surface: &str, section: &'s OnceLock<Section>) -> Option<&'s Section> {
+        let section = section.get_or_init(|| self.compile(surface, |rule| !rule.is_fallback()));
+        (!section.entries.is_empty()).then_some(section)
+    }
+
     pub(super) fn section(&self, surface: &str) -> Arc<Section> {
         let compile = || Arc::new(self.compile(surface, |_| true));
         if let Some(at) = surface::DIRECTIONAL.iter().position(|known| *known == surface) {
@@ -93,10 +118,14 @@ impl IndexedRules {
             .filter(|(_, rule)| rule.is_fallback() && !rule.is_catch_all() && rule.action == Action::Deny);
         let is_bash = surface == surface::BASH;
         let mut entries: Vec<Entry> = Vec::new();
-        for (_at, rule) in own.chain(everywhere).filter(|(_, rule)| wanted(rule)) {
+        let mut pipes = Vec::new();
+        for (at, rule) in own.chain(everywhere).filter(|(_, rule)| wanted(rule)) {
             for pattern in self.patterns(surface, rule) {
                 let position = entries.len();
                 let is_loose = is_bash && rule.action != Action::Allow;
+                if is_bash {
+                    pipes.extend(PipeRule::parse(&pattern, position, &self.home, &self.root));
+                }
                 let loose =
                     if is_loose { loose_pattern(&pattern, &self.home, &self.root) } else { EcoString::new() };
                 entries.push(Entry {
@@ -104,11 +133,12 @@ impl IndexedRules {
                     spares_project: is_loose && names_all_above(&pattern, &self.root),
                     pattern,
                     loose,
+                    scope: self.rules.part_of(at),
                     position,
                 });
             }
         }
-        Section::new(entries)
+        Section::new(entries, pipes)
     }
 
     /// A URL's pattern also stays as written: a star in its host may be meant for the path, whose case counts.
@@ -135,7 +165,14 @@ impl IndexedRules {
             entry.rule.action == Action::Deny
         });
         let mut later = section.entries.iter().skip(catch_all.map_or(0, |entry| entry.position));
+        if surface == surface::BASH && self.allows_some_effect() {
+            return false;
+        }
         denied && later.all(|entry| entry.rule.action == Action::Deny)
+    }
+
+    fn allows_some_effect(&self) -> bool {
+        self.effects().is_some_and(|section| !section.entries.iter().all(Entry::refuses))
     }
 
     pub(crate) fn denies_names(&self, surface: &str, names: &[String]) -> bool {

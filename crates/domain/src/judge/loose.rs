@@ -2,8 +2,8 @@
 
 use super::forms::{Form, program_names};
 use super::spelling::Spellings;
-use crate::access::{Argument, Shape, UNKNOWN};
-use crate::path::{glob_shape, is_stream};
+use crate::access::{Shape, UNKNOWN};
+use crate::path::is_stream;
 use crate::pattern::{Piece, could_match, has_wildcard, literal_prefix, pattern_matches};
 use crate::programs::{Invocation, Item, Mark, Program, Risk, Role, Runs, ScriptAction, Syntax, Used};
 
@@ -142,7 +142,7 @@ impl<'s, 'a> Loose<'s, 'a> {
             let mut shape: Vec<Piece> = self.spellings.name.chars().map(Piece::Char).collect();
             for at in selection {
                 shape.push(Piece::Char(' '));
-                shape.extend(word_shape(&words[at]));
+                shape.extend(words[at].pieces());
             }
             could_match(pattern, &shape)
         };
@@ -314,7 +314,7 @@ impl<'s, 'a> Loose<'s, 'a> {
         spellings.push(token.to_owned());
         let could_be = |at: usize| {
             let word = &words[at];
-            let mut shape = word_shape(word);
+            let mut shape = word.pieces();
             // The name of `"--$name=value"` ends at its `=`.
             if word.shape > Shape::Glob {
                 shape.truncate(
@@ -378,14 +378,4 @@ fn is_letter(used: &Used<'_>, letter: char) -> bool {
 
 fn dashed(name: &str) -> String {
     [if name.len() == 1 { "-" } else { "--" }, name].concat()
-}
-
-fn word_shape(word: &Argument) -> Vec<Piece> {
-    let unknown = if word.shape == Shape::Number { Piece::Digits } else { Piece::Any };
-    match word.shape {
-        Shape::Glob => glob_shape(&word.value).collect(),
-        _ => {
-            word.value.chars().map(|char| if char == UNKNOWN { unknown } else { Piece::Char(char) }).collect()
-        }
-    }
 }

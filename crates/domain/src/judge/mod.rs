@@ -1,14 +1,17 @@
 //! Judges accesses against rules and grants.
 
 mod command;
+mod effects;
 mod floor;
 mod forms;
 mod guard;
+mod hosts;
 mod index;
 mod indexed;
 mod loose;
 mod named;
 mod path;
+mod piped;
 mod section;
 mod spelling;
 mod wrapped;
@@ -24,7 +27,9 @@ use crate::access::{Access, Target};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
 use crate::path::Resolver;
+use crate::programs::Assessor;
 use crate::rule::{Action, Rule};
+use crate::settings::Settings;
 use crate::surface;
 
 /// The call that is being judged.
@@ -32,10 +37,19 @@ pub(crate) struct Call<'a> {
     pub accesses: &'a [Arc<Access>],
     pub resolver: &'a Resolver<'a>,
     pub grants: &'a [Grant],
+    pub settings: &'a Settings,
+}
+
+impl<'a> Call<'a> {
+    fn assessor(&self) -> Assessor<'a> {
+        Assessor { workspace: self.resolver.workspace, root: self.resolver.root(), settings: self.settings }
+    }
 }
 
 /// One access of the call, with what has been worked out about it for every set of rules.
 struct Part<'a> {
+    /// Its index among the call's accesses.
+    index: usize,
     access: &'a Arc<Access>,
     command: Option<CommandFacts<'a>>,
 }
@@ -51,12 +65,12 @@ pub(crate) fn judge(call: &Call<'_>, views: &[IndexedRules], floors: &[Floor]) -
     let strictest = |findings: &[Finding]| findings.iter().map(strictness).max();
     let platform = call.resolver.platform();
     let mut findings = Vec::with_capacity(call.accesses.len());
-    for access in call.accesses {
+    for (index, access) in call.accesses.iter().enumerate() {
         let command = match &access.target {
-            Target::Command(command) => Some(CommandFacts::new(command, platform)),
+            Target::Command(command) => Some(CommandFacts::new(command, call.assessor())),
             _ => None,
         };
-        let part = Part { access, command };
+        let part = Part { index, access, command };
         let start = findings.len();
         for rules in views {
             let middle = findings.len();

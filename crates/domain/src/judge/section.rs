@@ -6,6 +6,7 @@ use ecow::EcoString;
 
 use super::index::PrefixIndex;
 use super::loose;
+use super::piped::PipeRule;
 use crate::pattern::{is_catch_all, literal_prefix, pattern_matches};
 use crate::rule::{Action, Rule};
 
@@ -19,6 +20,8 @@ pub(super) struct Entry {
     pub loose: EcoString,
     /// Whether it names all of a folder above the project. `rm -rf /*` is not about `rm -rf out`.
     pub spares_project: bool,
+    /// The number of the scope that it comes from. Later scopes have higher ones.
+    pub scope: usize,
     /// Its place in the section.
     pub position: usize,
 }
@@ -47,16 +50,19 @@ pub(super) struct Section {
     pub exact: PrefixIndex,
     /// The asks and denies on commands, by the words before their first option.
     pub loose: PrefixIndex,
+    /// The rules on commands that are written across a pipe.
+    pub pipes: Vec<PipeRule>,
 }
 
 impl Section {
-    pub(super) fn new(entries: Vec<Entry>) -> Self {
+    pub(super) fn new(entries: Vec<Entry>, pipes: Vec<PipeRule>) -> Self {
         let exact = entries.iter().map(|entry| (literal_prefix(&entry.pattern), entry.position));
         let refusals = entries.iter().filter(|entry| !entry.loose.is_empty() && entry.names_something());
         Self {
             exact: PrefixIndex::new(exact),
             loose: PrefixIndex::new(refusals.map(|entry| (loose::index_key(&entry.loose), entry.position))),
             entries,
+            pipes,
         }
     }
 

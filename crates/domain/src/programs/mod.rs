@@ -1,6 +1,7 @@
 //! What sayso knows about programs: one table of data, and the option parser that it drives.
 
 mod awk;
+mod effects;
 pub(crate) mod filters;
 mod inline;
 mod invocation;
@@ -14,6 +15,7 @@ mod sed;
 mod table;
 mod variables;
 
+pub(crate) use effects::{Assessment, Assessor, Host};
 pub(crate) use inline::ScriptAction;
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};

@@ -181,6 +181,8 @@ pub(crate) struct Program {
     pub names: &'static str,
     /// In the notation of [`OptionSpec`](super::OptionSpec).
     pub options: &'static str,
+    /// In the notation of [`effects::notation`](super::effects::notation).
+    pub effects: &'static str,
     pub leading: &'static [Role],
     pub rest: Role,
     /// The role of the last operand, if there are several.
@@ -213,6 +215,7 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
     Program {
         names,
         options: "",
+        effects: "",
         leading: &[],
         rest,
         last: None,
@@ -236,6 +239,10 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
 impl Program {
     pub(super) const fn options(self, options: &'static str) -> Self {
         Self { options, ..self }
+    }
+
+    pub(super) const fn effects(self, effects: &'static str) -> Self {
+        Self { effects, ..self }
     }
 
     pub(super) const fn leading(self, leading: &'static [Role]) -> Self {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::effects::notation::{self, Case};
 use super::{OptionSpec, Program, Risk, names};
 
 /// The rows that have been looked up.
@@ -14,11 +15,16 @@ pub(crate) struct Row {
     options: OnceLock<Options>,
     /// In the order of [`Program::dialects`].
     dialect_options: OnceLock<Vec<Options>>,
+    cases: OnceLock<Vec<Case>>,
 }
 
 impl Row {
     fn new(program: &'static Program) -> Self {
-        Self { program, options: OnceLock::new(), dialect_options: OnceLock::new() }
+        Self { program, options: OnceLock::new(), dialect_options: OnceLock::new(), cases: OnceLock::new() }
+    }
+
+    pub(super) fn cases(&self) -> &[Case] {
+        self.cases.get_or_init(|| notation::parse(self.program.effects))
     }
 
     pub(crate) fn options(&self) -> &[OptionSpec] {
@@ -83,6 +89,9 @@ mod tests {
             for name in program.names.split_ascii_whitespace() {
                 let row = lookup(name).unwrap_or_else(|| panic!("`{name}` is not found"));
                 assert_eq!(row.program.names, program.names, "{name} has two rows");
+            }
+            for case in notation::parse(program.effects) {
+                assert!(case.well_formed, "{}: {case:?}", program.names);
             }
             let of_dialects = program.dialects.iter().map(|dialect| dialect.options);
             for notation in of_dialects.chain([program.options]) {

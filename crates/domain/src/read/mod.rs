@@ -83,6 +83,12 @@ impl Reader<'_> {
                 self.named(tool, vec![optional_text(call, "name")?.unwrap_or("*").to_owned()]);
                 Ok(())
             }
+            surface::TASK => {
+                let kind = SUBAGENT_TYPE_ARGUMENTS.iter().find_map(|argument| call.text(argument));
+                self.named(tool, vec![kind.unwrap_or("*").to_owned()]);
+                self.files(call, call.text("path"), UNKNOWN_USE, None);
+                Ok(())
+            }
             surface::WEBFETCH => self.fetch(call),
             surface::NETWORK if let Some(destination) = Destination::of_call(call) => {
                 self.push(destination.target());
@@ -156,6 +162,9 @@ impl Reader<'_> {
         self.accesses.push(Access::new(target, None));
     }
 }
+
+/// Where hosts say which kind of subagent to start.
+const SUBAGENT_TYPE_ARGUMENTS: [&str; 4] = ["subagent_type", "agent_type", "agent_name", "agent"];
 
 const UNKNOWN_USE: Usage = Usage::new(Direction::Both, Reach::Tree);
 

@@ -42,7 +42,7 @@ impl<'a> Run<'a> {
             hazards,
             assignments,
             standing,
-            wrapper: None,
+            ..CommandAccess::default()
         }
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::field::Field;
+use crate::access::Span;
 
 /// Where a command's standard input comes from.
 #[derive(Clone, Default)]
@@ -46,6 +47,8 @@ pub(super) struct Context {
     pub file_use: FileUse,
     /// The access of the wrapper that runs the commands.
     pub wrapper: Option<usize>,
+    /// The stages of the pipeline that feed them.
+    pub piped_from: Option<Span>,
     /// Whether they only might be commands, so that only the rules that name them count.
     pub tentative: bool,
     /// Whether their output goes to a file.

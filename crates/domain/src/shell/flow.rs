@@ -58,6 +58,9 @@ impl Walker<'_> {
         for (at, stage) in pipeline.stages.iter().enumerate() {
             self.context.is_captured = context.is_captured || at + 1 < pipeline.stages.len();
             if let Some(previous) = at.checked_sub(1) {
+                let feeder = pipeline.stages[previous].span;
+                self.context.piped_from =
+                    Some(self.context.piped_from.map_or(feeder, |span| span.to(feeder)));
                 self.context.is_fed = true;
                 self.context.input =
                     Input::Pipe(self.printed_by(&pipeline.stages[previous], stage, &state).map(Rc::new));

@@ -9,7 +9,8 @@ use super::field::Field;
 use super::state::State;
 use super::syntax::{Redirect, RedirectKind, Word};
 use super::walker::Walker;
-use crate::access::{Direction, Reach, Shape, UNKNOWN};
+use crate::access::{Direction, NamedAccess, Reach, Shape, Target, UNKNOWN};
+use crate::effect::EffectKind;
 use crate::path::{Usage, is_stream};
 
 impl Walker<'_> {
@@ -92,7 +93,13 @@ impl Walker<'_> {
                 }
                 walker.path(&target, usage, &expander.cwd, expander.state.glob);
                 if !is_stream(&target.value) {
-                    walker.context.writes_file |= direction.writes();
+                    if direction.writes() {
+                        walker.context.writes_file = true;
+                        walker.push(
+                            Target::Named(NamedAccess::effect(EffectKind::Edit, &target.value)),
+                            target.span,
+                        );
+                    }
                     walker.open_files.open(OpenFile {
                         descriptor,
                         file: Rc::new(target),

@@ -9,7 +9,6 @@ use super::walker::Walker;
 use crate::access::{NamedAccess, Shape, Target};
 use crate::effect::EffectKind;
 use crate::secret_names::is_secret_name;
-use crate::surface;
 
 /// A name that ends so says where a secret is kept.
 const PLACES: [&str; 5] = ["_DIR", "_FILE", "_HOME", "_PATH", "_SOCK"];
@@ -64,10 +63,8 @@ impl Walker<'_> {
 
     /// Records that `text` leaves the shell. That counts only where a rule is written for the effect.
     pub(super) fn reveal(&mut self, text: &Field) {
-        let effect = EffectKind::Reveal.as_str();
         for variable in &text.secrets {
-            let names = vec![format!("{effect} ${variable}"), effect.to_owned()];
-            let access = NamedAccess { optional: true, ..NamedAccess::new(surface::EFFECT, names) };
+            let access = NamedAccess::effect(EffectKind::Reveal, &format!("${variable}"));
             self.push(Target::Named(access), text.span);
         }
     }

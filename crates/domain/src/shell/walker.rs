@@ -189,6 +189,7 @@ impl<'a> Walker<'a> {
 
     pub(super) fn push_command(&mut self, mut command: CommandAccess, span: Span) -> usize {
         command.wrapper = self.context.wrapper;
+        command.piped_from = self.context.piped_from;
         self.budget.spend(self.found.wrapping_cost(&command));
         self.push(Target::Command(command), span)
     }

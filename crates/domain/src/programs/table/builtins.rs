@@ -6,15 +6,23 @@ use crate::programs::Syntax;
 use crate::programs::program::{Program, program};
 
 pub(super) const ROWS: &[Program] = &[
-    program("echo printf", Text).syntax(Syntax::Ordered),
-    program("true false : pwd type jobs wait dirs popd exit return break continue shift", Text),
-    program("umask ulimit shopt set unset read getopts let alias unalias hash trap eval", Text),
-    program("export declare typeset local readonly", Text),
-    program("printenv", Text),
-    program("history", Text).options("a|w=write r|n=read d= c p s"),
-    program("cd pushd", Read),
-    program("source .", Unknown).leading(&[Read]).syntax(Syntax::Ordered).interpreter(),
-    program("test [", Maybe(Direction::Read)),
-    program("mapfile readarray", Text).options("C=script c= d= n= O= s= u="),
+    program("echo printf", Text).syntax(Syntax::Ordered).effects("inspect"),
+    program("true false : pwd type wait dirs popd exit return break continue shift", Text).effects("inspect"),
+    program("jobs", Text).effects("!-x -> inspect"),
+    program("umask ulimit shopt unset read getopts let", Text).effects("inspect"),
+    program("set", Text).effects("only: !any:-- $ -> reveal; inspect"),
+    program("alias unalias hash trap eval", Text),
+    program("export declare typeset local readonly", Text)
+        .effects("-f|-F $ -> inspect; $ -> reveal; -p ... @secret -> reveal; -m -> reveal; inspect"),
+    program("printenv", Text).effects("$ -> reveal; ... @secret -> reveal; inspect"),
+    program("history", Text).options("a|w=write r|n=read d= c p s").effects("reveal unsure"),
+    program("cd pushd", Read).effects("inspect"),
+    program("source .", Unknown).leading(&[Read]).syntax(Syntax::Ordered).interpreter().effects(
+        "/*|*..* -> execute;
+        .venv/bin/activate|venv/bin/activate|*/.venv/bin/activate|*/venv/bin/activate $ -> build;
+        execute",
+    ),
+    program("test [", Maybe(Direction::Read)).effects("inspect"),
+    program("mapfile readarray", Text).options("C=script c= d= n= O= s= u=").effects("inspect"),
     program("compgen complete", Text).options("C=script W= A= G= F= X= P= S= o="),
 ];

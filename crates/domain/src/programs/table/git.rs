@@ -1,4 +1,4 @@
-//! Git and the GitHub command line.
+//! Git.
 
 use crate::access::Direction;
 use crate::programs::Role::*;
@@ -26,6 +26,13 @@ const REVISIONS_AND_DIFFS: &str = "output=write O=read L=line-range n|max-count=
      invert-grep pickaxe-regex i|regexp-ignore-case E|extended-regexp F|fixed-strings P|perl-regexp \
      show-signature no-commit-id root #";
 
+const fn group(names: &'static str) -> Program {
+    program(names, REVISION_OR_CHANGE)
+        .options("b= B= f|force detach q|quiet init recursive")
+        .depth(2)
+        .mutates()
+}
+
 pub(super) const ROWS: &[Program] = &[
     program("git", REVISION_OR_CHANGE)
         .options(
@@ -34,14 +41,30 @@ pub(super) const ROWS: &[Program] = &[
              literal-pathspecs!harmless no-replace-objects!harmless no-advice!harmless bare",
         )
         .depth(1)
-        .mutates(),
+        .mutates()
+        .effects(
+            "also --git-dir|--work-tree|--exec-path|--ext-diff|--template -> unsure;
+            cherry|show-branch|verify-commit|verify-tag|check-attr|check-ref-format|patch-id|var -> inspect;
+            !--lost-found fsck -> inspect;
+            only:--short|-q|--quiet symbolic-ref _ $ -> inspect;
+            sparse-checkout list -> inspect;
+            only:-q|--quiet|-b|--initial-branch init -> record;
+            write-tree|commit-tree|mktree|merge-tree -> record;
+            checkout-index|read-tree|update-ref|prune|replace -> discard;
+            --prune gc -> discard;
+            filter-branch|filter-repo -> destroy;
+            credential* -> reveal;
+            send-email|send-pack -> publish;
+            subtree|svn|lfs push|dcommit -> publish",
+        ),
     program(
         "git/log git/show git/diff git/whatchanged git/shortlog git/rev-list git/diff-tree \
-             git/range-diff",
+             git/range-diff git/diff-files git/diff-index",
         REVISION_OR_READ,
     )
     .options(REVISIONS_AND_DIFFS)
-    .reads_in_passes(),
+    .reads_in_passes()
+    .effects("inspect"),
     program(
         "git/status git/ls-files git/ls-tree git/cat-file git/check-ignore git/hash-object",
         REVISION_OR_READ,
@@ -49,17 +72,21 @@ pub(super) const ROWS: &[Program] = &[
     .options(
         "x|exclude= X|exclude-from=read exclude-per-directory=read format= exclude-standard porcelain \
              short name-only cached others modified ignored b c d i m o p r s t u v z",
-    ),
-    program("git/blame git/annotate", REVISION_OR_READ).options(
-        "L= S=read output=write O=read ignore-rev= date= p|porcelain line-porcelain e f l n s t w C=? \
+    )
+    .effects("-w -> record; inspect"),
+    program("git/blame git/annotate", REVISION_OR_READ)
+        .options(
+            "L= S=read output=write O=read ignore-rev= date= p|porcelain line-porcelain e f l n s t w C=? \
              M=? contents=read ignore-revs-file=read",
-    ),
+        )
+        .effects("inspect"),
     program(
         "git/rev-parse git/merge-base git/describe git/name-rev git/show-ref git/for-each-ref \
              git/count-objects git/version",
         Text,
-    ),
-    program("git/ls-remote", Url).options("u|upload-pack|exec=script"),
+    )
+    .effects("inspect"),
+    program("git/ls-remote", Url).options("u|upload-pack|exec=script").effects("... *:* -> unsure; query"),
     program("git/grep", REVISION_OR_READ)
         .options(
             "e=!gives-pattern f=read!gives-pattern A|after-context= B|before-context= C|context= \
@@ -70,10 +97,12 @@ pub(super) const ROWS: &[Program] = &[
              q|quiet color no-color heading break column full-name and or not all-match # \
              O|open-files-in-pager=?script",
         )
-        .leading(&[Pattern]),
+        .leading(&[Pattern])
+        .effects("inspect"),
     program("git/add git/stage", Search)
         .options("f|force A|all u|update pathspec-from-file=read p|patch n|dry-run v|verbose N|intent-to-add")
-        .mutates(),
+        .mutates()
+        .effects("!-e|--edit -> record"),
     program("git/commit", Search)
         .options(
             "m|message= F|file=read t|template=read C|reuse-message= c|reedit-message= author= date= fixup= \
@@ -81,13 +110,24 @@ pub(super) const ROWS: &[Program] = &[
              e|edit no-edit p|patch o|only i|include allow-empty allow-empty-message no-gpg-sign \
              reset-author dry-run",
         )
-        .mutates(),
-    program("git/tag git/notes", Text)
+        .mutates()
+        .effects("record"),
+    program("git/notes", Text).options("m|message= F|file=read f|force ref=").mutates().effects(
+        "-f -> discard; remove|prune -> discard;
+            $ -> inspect; list|show -> inspect; add|append -> record",
+    ),
+    program("git/tag", Text)
         .options(
             "m|message= F|file=read u= d|delete f|force a|annotate l|list s|sign n=? sort= format= \
              points-at= contains=",
         )
-        .mutates(),
+        .mutates()
+        .effects(
+            "-d|-f -> discard;
+            only:-l|-n|--sort|--format|--points-at|--contains|--merged|--no-merged $ -> inspect;
+            -l|-n|--points-at|--contains only:-l|-n|--sort|--format|--points-at|--contains -> inspect;
+            record",
+        ),
     program("git/branch", Text)
         .options(
             "d|delete D m|move M c|copy C f|force a|all r|remotes l|list!only-reads show-current!only-reads \
@@ -95,23 +135,45 @@ pub(super) const ROWS: &[Program] = &[
              no-contains merged no-merged",
         )
         .compounds(&[("D", "df"), ("M", "mf"), ("C", "cf")])
-        .destructive(),
+        .destructive()
+        .effects(
+            "-f -> discard;
+            -d -r -> discard;
+            -d|-m|-c|-u|-t|--unset-upstream -> record;
+            --edit-description|--no-list|--no-points-at -> unsure;
+            $ -> inspect;
+            -l|--contains|--no-contains|--merged|--no-merged|--points-at -> inspect;
+            record",
+        ),
     program("git/merge git/cherry-pick git/revert", Text)
         .options(
             "m|message= F|file=read s|strategy= X= no-ff ff-only squash no-edit n|no-commit abort continue \
              x q|quiet",
         )
         .working_folder(WorkingFolder::Changed)
-        .mutates(),
+        .mutates()
+        .effects("--abort|--skip -> discard; record"),
     program("git/rebase", Text)
         .options(
             "x|exec=script onto= s|strategy= X= i|interactive abort continue skip autosquash autostash root \
              q|quiet",
         )
         .working_folder(WorkingFolder::Changed)
-        .destructive(),
-    program("git/fetch", Text).options(FETCHING).mutates(),
-    program("git/pull", Text).options(FETCHING).working_folder(WorkingFolder::Changed).mutates(),
+        .destructive()
+        .effects("--abort|--skip -> discard; record"),
+    program("git/fetch", Text).options(FETCHING).mutates().effects(
+        "also *:*|/*|.* -> unsure;
+            -f|-P|--prune-tags|-u|--update-head-ok|--refmap -> query discard;
+            _ +*:refs/remotes/* $ -> query;
+            ... +*:* -> query discard;
+            -p _ ... *:* -> query discard;
+            query",
+    ),
+    program("git/pull", Text)
+        .options(FETCHING)
+        .working_folder(WorkingFolder::Changed)
+        .mutates()
+        .effects("also *:*|/*|.* -> unsure; -f -> query discard; ... +* -> query discard; query record"),
     program("git/push", Text)
         .options(
             "f|force force-with-lease=? force-if-includes d|delete u|set-upstream n|dry-run all mirror tags \
@@ -119,7 +181,8 @@ pub(super) const ROWS: &[Program] = &[
              progress q|quiet v|verbose",
         )
         .destructive()
-        .option_prefixes(&[('+', "force"), (':', "delete")]),
+        .option_prefixes(&[('+', "force"), (':', "delete")])
+        .effects("-f|--force-with-lease|--mirror|--prune|-d -> publish destroy; publish"),
     program("git/clone", Fill)
         .options(
             "b|branch= depth= o|origin= c|config=config u|upload-pack=script filter= reference=search \
@@ -127,36 +190,73 @@ pub(super) const ROWS: &[Program] = &[
              recursive|recurse-submodules",
         )
         .leading(&[Url])
-        .working_folder(WorkingFolder::Filled),
+        .working_folder(WorkingFolder::Filled)
+        .effects("install"),
     program("git/checkout", REVISION_OR_CHANGE)
         .options("b=!leaves-folder B= orphan= f|force q|quiet t|track d|detach p|patch ours theirs")
         .working_folder(WorkingFolder::Changed)
-        .mutates(),
+        .mutates()
+        .effects(
+            "-f|-B|-p|-m|--merge|--ours|--theirs|--conflict|--pathspec-from-file -> discard;
+            -- -> discard;
+            -b|--orphan -> record;
+            _ _ -> discard;
+            @file -> discard;
+            record",
+        ),
     program("git/switch", Text)
         .options("c|create=!leaves-folder C|force-create= f|force|discard-changes q|quiet t|track d|detach")
         .working_folder(WorkingFolder::Changed)
-        .mutates(),
+        .mutates()
+        .effects("-f|-C -> discard; record"),
     program("git/restore", ChangeAll)
         .options("s|source= S|staged W|worktree p|patch q|quiet ours theirs")
-        .destructive(),
+        .destructive()
+        .effects("-S only:-S|-q -> record; discard"),
     program("git/reset", REVISION_OR_READ)
         .options("hard!changes-folder soft mixed merge!changes-folder keep!changes-folder q|quiet")
-        .destructive(),
+        .destructive()
+        .effects("--hard|--merge|--keep -> discard; record"),
     program("git/clean", ChangeAll)
         .options("f|force n|dry-run!leaves-folder e|exclude= d x X q|quiet i|interactive")
         .working_folder(WorkingFolder::Changed)
-        .destructive(),
-    program("git/rm", Remove).options("f|force r cached q|quiet n|dry-run ignore-unmatch").destructive(),
-    program("git/mv", Move).options("f|force k n|dry-run v|verbose").last(Destination),
+        .destructive()
+        .effects("-n only:-n|-f|-d|-x|-X|-q|-e -> inspect; discard"),
+    program("git/rm", Remove)
+        .options("f|force r cached q|quiet n|dry-run ignore-unmatch")
+        .destructive()
+        .effects("-f -> discard; --cached only:--cached|-r|-q|--ignore-unmatch -> record; edit"),
+    program("git/mv", Move)
+        .options("f|force k n|dry-run v|verbose")
+        .last(Destination)
+        .effects("-f -> discard; edit"),
     program("git/apply git/am", Read)
         .options("directory=fill p= C= check stat cached index 3|3way R|reverse v|verbose")
-        .mutates(),
-    program("git/archive git/format-patch", REVISION_OR_READ)
+        .mutates()
+        .effects(
+            "--check|--stat only:--check|--stat|-v|-R|-p|--cached -> inspect;
+            --abort|--skip|-R -> discard;
+            edit unsure",
+        ),
+    program("git/archive", REVISION_OR_READ)
         .options("o|output=write format= prefix= exec=script")
-        .mutates(),
+        .mutates()
+        .effects("only:-o|--format|--prefix -> inspect"),
+    program("git/format-patch", REVISION_OR_READ)
+        .options("o|output=write format= stdout #")
+        .mutates()
+        .effects("--stdout only:--stdout|-# -> inspect; only:-o|-# -> edit"),
     program("git/config", Text)
         .options("f|file=change global local system get get-all get-regexp unset l|list")
-        .interpreter(),
+        .interpreter()
+        .effects(
+            "also ... ~*token*|*password*|*extraheader*|credential* -> reveal;
+            --get*|-l only:--get*|-l|--global|--local|--system|--show-*|--name-only|--bool -> inspect;
+            only:--global|--local|--system|--show-*|--all get|list -> inspect;
+            only:--global|--local|--system|--show-*|--bool *.* $ -> inspect;
+            only:--local user.name|user.email|commit.gpgsign _ $ -> record;
+            --global|--system -> system",
+        ),
     program("git/difftool git/mergetool", REVISION_OR_READ).options("x|extcmd=script t|tool=").interpreter(),
     program("git/filter-branch", Text)
         .options(
@@ -164,44 +264,36 @@ pub(super) const ROWS: &[Program] = &[
              commit-filter=script",
         )
         .destructive(),
-    program(
-        "git/update-ref git/gc git/prune git/stash/drop git/stash/clear git/reflog/expire \
-             git/reflog/delete",
-        Text,
-    )
-    .destructive(),
-    program("git/worktree/remove", REVISION_OR_CHANGE).options("f|force").destructive(),
+    program("git/stash/drop git/stash/clear git/reflog/expire git/reflog/delete git/reflog/drop", Text)
+        .destructive()
+        .effects("discard"),
+    program("git/update-ref git/gc git/prune", Text).destructive(),
+    program("git/worktree/remove", REVISION_OR_CHANGE).options("f|force").destructive().effects("discard"),
     program("git/stash", REVISION_OR_CHANGE)
         .options("m|message= u|include-untracked a|all k|keep-index p|patch q|quiet")
         .depth(2)
         .working_folder(WorkingFolder::Changed)
-        .mutates(),
+        .mutates()
+        .effects("record"),
     program("git/stash/list git/stash/show git/reflog/show", REVISION_OR_READ)
         .options(REVISIONS_AND_DIFFS)
-        .reads_in_passes(),
-    program("git/worktree/list", Text),
-    program("git/worktree git/submodule git/bisect git/lfs", REVISION_OR_CHANGE)
-        .options("b= B= f|force detach q|quiet init recursive")
+        .reads_in_passes()
+        .effects("inspect"),
+    program("git/worktree/list", Text).effects("inspect"),
+    group("git/worktree").effects("-f|-B -> discard; add -> record edit; prune|lock|unlock -> record"),
+    group("git/submodule").effects(
+        "$ -> inspect; status|summary -> inspect; deinit -> discard;
+        -f -> install discard; add|init|update|sync -> install",
+    ),
+    group("git/bisect").effects("log -> inspect; start|good|bad|old|new|skip|reset -> record"),
+    group("git/lfs").effects("ls-files|status|version -> inspect; fetch -> query; prune|migrate -> discard"),
+    program("git/remote", Text).depth(2).mutates().effects(
+        "$ -> inspect; get-url -> inspect; remove|rm -> discard;
+        show ... *:* -> unsure; show|update -> query",
+    ),
+    program("git/reflog", Text)
+        .options("n= date= format=? all oneline #")
         .depth(2)
-        .mutates(),
-    program("git/remote git/reflog", Text).depth(2).mutates(),
-    program("gh", REVISION_OR_READ)
-        .options(
-            "R|repo= t|title|template= b|body= F|body-file=read q|jq= json= m|message|milestone= l|label= \
-             B|base= H|head= S|search= notes= notes-file=read D|dir=fill O|output=write d|draft fill w|web \
-             watch log log-failed comments paginate a|assignee= s|state= L|limit= A|author=",
-        )
-        .depth(2)
-        .shares_options()
-        .whole_names(),
-    program("gh/api", Text)
-        .options(
-            "X|method= f|raw-field= F|field=data H|header= input=read q|jq= t|template= paginate slurp \
-             silent i|include",
-        )
-        .depth(1)
-        .destructive(),
-    program("gh/pr/merge gh/pr/close gh/repo/delete gh/release/delete gh/issue/delete gh/auth/token", Text)
-        .destructive(),
-    program("gh/alias gh/extension", Text).depth(2).interpreter(),
+        .mutates()
+        .effects("write -> unsure; only:-n|--date|--format|--all|--oneline|-# -> inspect"),
 ];

@@ -13,10 +13,20 @@ pub(super) const ROWS: &[Program] = &[
              b|cookie=maybe d|data=data data-binary=data data-ascii=data data-urlencode=data json=data \
              F|form=data H|header=data w|write-out=data data-raw= url=url X|request= u|user= A|user-agent= \
              e|referer= x|proxy= m|max-time= connect-timeout= retry= r|range= C= resolve= \
+             max-redirs= proto= retry-delay= \
              unix-socket=change k|insecure L|location s|silent I|head S|show-error f|fail fail-with-body \
              i|include v|verbose G|get g|globoff N|no-buffer compressed #|progress-bar 4 6",
         )
-        .destructive(),
+        .destructive()
+        .effects(
+            "also !only:-O|-o|-D|-T|-d|--data*|--json|-F|-H|-w|--url|-X|-u|-A|-e|-m|--connect-timeout|\
+             --retry*|-r|-C|-k|-L|-s|-I|-S|-f|--fail*|-i|-v|-G|-g|-N|--compressed|-#|-4|-6|--http*|\
+             --max-redirs|--proto|--tlsv* -> unsure;
+            also -w=*output*|-H=host* -> unsure;
+            -X!=get,head|-F|--form*|-T -> publish hosts;
+            -d|--data*|--json !-G -> publish hosts;
+            query hosts",
+        ),
     program("wget", Url)
         .options(
             "O|output-document=write!names-result o|output-file=write a|append-output=write \
@@ -26,18 +36,26 @@ pub(super) const ROWS: &[Program] = &[
              no-check-certificate",
         )
         .working_folder(WorkingFolder::Filled)
-        .destructive(),
+        .destructive()
+        .effects(
+            "also !only:-O|-o|-P|--header|-U|-T|-t|--spider|-q|-c|-N|-S|--no-check-certificate -> unsure;
+            --post-*|--body-*|--method -> publish hosts;
+            --spider|-O -> query hosts;
+            query edit hosts",
+        ),
     program("ssh", Text)
         .options(
             "i=read F=read E=write o=config b= c= D= e= J= L= l= m= O= p= Q= R= S= W= w= 4 6 A C f n N q t \
              T v X",
         )
         .syntax(Syntax::Ordered)
-        .interpreter(),
+        .interpreter()
+        .effects("execute"),
     program("scp", Search)
         .options("i=read F=read o=config S=script P= c= l= J= r p q v C 3")
         .last(Destination)
-        .destructive(),
+        .destructive()
+        .effects("... *:* $ -> publish unsure"),
     program("rsync", Search)
         .options(
             "e|rsh=script exclude= include= f|filter= exclude-from=read include-from=read files-from=read \
@@ -47,60 +65,12 @@ pub(super) const ROWS: &[Program] = &[
         )
         .slash_means_contents()
         .last(Destination)
-        .destructive(),
+        .destructive()
+        .effects(
+            "also --del*|--remove-source-files -> discard;
+            ... *:* $ -> publish unsure;
+            ... *:* -> unsure;
+            only:-a|-r|-n|-v|-h|-P|--progress|-u|-c|-l|-p|-t|-q|--exclude|--include -> edit",
+        ),
     program("nc ncat netcat", Text).options("e|exec=script c|sh-exec=script").interpreter(),
-    program("docker podman", Unknown)
-        .options("H|host= c|context= config=read l|log-level=")
-        .depth(1)
-        .mutates()
-        .whole_names(),
-    program("docker/compose podman/compose", Unknown)
-        .options("f|file=read p|project-name= env-file=read profile= project-directory=folder")
-        .depth(2),
-    program("docker-compose", Unknown).options("f|file=read p|project-name= env-file=read profile=").depth(1),
-    program("docker/container docker/image docker/volume docker/network docker/system", Text)
-        .options("f|force a|all")
-        .depth(2),
-    program("docker/run podman/run docker/exec podman/exec", Text)
-        .options(
-            "v|volume=maybe env-file=read e|env= w|workdir= u|user= p|publish= name= network= entrypoint= \
-             mount= i|interactive t|tty d|detach rm init privileged platform=",
-        )
-        .syntax(Syntax::Ordered)
-        .interpreter(),
-    program("docker/rm docker/rmi docker/kill docker/push docker/system/prune docker/volume/rm", Text)
-        .options("f|force a|all")
-        .destructive(),
-    program("kubectl oc", Text)
-        .options(
-            "n|namespace= context= cluster= user= s|server= token= as= kubeconfig=read f|filename=maybe \
-             k|kustomize=maybe from-file=maybe from-env-file=read o|output= l|selector= c|container= \
-             A|all-namespaces w|watch",
-        )
-        .depth(1)
-        .shares_options()
-        .whole_names(),
-    program("kubectl/exec kubectl/run", Text).interpreter(),
-    program("kubectl/cp", Unknown),
-    program("helm", Unknown)
-        .options("n|namespace= kube-context= kubeconfig=read f|values=read set=")
-        .depth(1)
-        .shares_options(),
-    program("terraform tofu", Unknown)
-        .options("chdir=folder var= var-file=read")
-        .syntax(Syntax::SingleDash)
-        .depth(1)
-        .shares_options(),
-    program("aws gcloud az", Unknown)
-        .options("profile= region= output= endpoint-url= query= project=")
-        .depth(2)
-        .shares_options()
-        .destructive(),
-    program("kubectl/delete kubectl/apply kubectl/drain helm/uninstall", Unknown).destructive(),
-    program("terraform/apply terraform/destroy tofu/apply tofu/destroy", Unknown)
-        .syntax(Syntax::SingleDash)
-        .destructive(),
-    program("psql mysql redis-cli mongosh", Unknown)
-        .options("c|command= e|execute= eval= f|file=read")
-        .interpreter(),
 ];

@@ -6,6 +6,10 @@ use crate::programs::program::{Program, program};
 pub(super) const ROWS: &[Program] = &[
     program("rm unlink trash", Remove)
         .options("r|R|recursive f|force d|dir v|verbose i I interactive=? no-preserve-root")
-        .destructive(),
-    program("rmdir", Remove).options("p|parents v|verbose ignore-fail-on-non-empty").destructive(),
+        .destructive()
+        .effects("removal"),
+    program("rmdir", Remove)
+        .options("p|parents v|verbose ignore-fail-on-non-empty")
+        .destructive()
+        .effects("edit"),
 ];

@@ -42,7 +42,7 @@ pub(super) const ROWS: &[Program] = &[
     .leading(&[Change]),
     wrapper("busybox toybox", "list!runs-nothing list-full!runs-nothing help!runs-nothing"),
     wrapper("exec", "c l a="),
-    wrapper("command", "p v!runs-nothing V!runs-nothing").runs(Runs::InShell),
+    wrapper("command", "p v!runs-nothing V!runs-nothing").runs(Runs::InShell).effects("-v|-V -> inspect"),
     wrapper("builtin noglob", "").runs(Runs::InShell),
     wrapper(
         "env genv",
@@ -50,7 +50,8 @@ pub(super) const ROWS: &[Program] = &[
          block-signal=? default-signal=? ignore-signal=? list-signal-handling help!runs-nothing \
          version!runs-nothing",
     )
-    .runs(Runs::WithEnvironment),
+    .runs(Runs::WithEnvironment)
+    .effects("!-i -> reveal"),
     wrapper(
         "watch",
         "b|beep c|color C|no-color d|differences=? e|errexit g|chgexit q|equexit= n|interval= p|precise \
@@ -83,7 +84,8 @@ pub(super) const ROWS: &[Program] = &[
         )
         .leading(&[Read])
         .wraps(Runs::Shell, Transparent)
-        .interpreter(),
+        .interpreter()
+        .effects("first:-n only:-n _ $ -> build; execute"),
     program("sudo", Text)
         .options(
             "u|user= g|group= h|host= C|close-from= D|chdir=folder p|prompt= r|role= t|type= \
@@ -92,20 +94,24 @@ pub(super) const ROWS: &[Program] = &[
              i|login!starts-shell K|remove-timestamp!runs-nothing l|list!runs-nothing \
              v|validate!runs-nothing V|version!runs-nothing help!runs-nothing e|edit!edits",
         )
-        .wraps(Runs::WithEnvironment, Privileged),
+        .wraps(Runs::WithEnvironment, Privileged)
+        .effects("system"),
     program("doas", Text)
         .options("u= a= n s!starts-shell L!runs-nothing C=read!runs-nothing")
-        .wraps(Runs::Operands, Privileged),
+        .wraps(Runs::Operands, Privileged)
+        .effects("system"),
     program("pkexec", Text)
         .options("u|user= keep-cwd disable-internal-agent help!runs-nothing version!runs-nothing")
-        .wraps(Runs::Operands, Privileged),
+        .wraps(Runs::Operands, Privileged)
+        .effects("system"),
     program("su runuser", Text)
         .options(
             "c|command|session-command=script s|shell= l|-|login m|p|preserve-environment f|fast P|pty \
              g|group= G|supp-group= w|whitelist-environment= h|help!runs-nothing V|version!runs-nothing",
         )
         .wraps(Runs::Login, Privileged)
-        .syntax(Syntax::Gnu),
+        .syntax(Syntax::Gnu)
+        .effects("system"),
     program("git/bisect/run", Text).wraps(Runs::Operands, Both).interpreter(),
     program("git/submodule/foreach", Text)
         .options("recursive q|quiet")
@@ -127,18 +133,24 @@ pub(super) const ROWS: &[Program] = &[
              fnm/exec",
         "env-file=read",
     ),
-    launcher("gosu su-exec faketime direnv/exec aws-vault/exec rustup/run", "").leading(&[Unknown]),
+    launcher("gosu su-exec faketime direnv/exec aws-vault/exec", "").leading(&[Unknown]),
+    launcher("rustup/run", "").leading(&[Unknown]).effects("*/* -> execute; _ -> launch"),
     launcher("strace ltrace", "o|output=write e= p= s= u= E="),
     launcher("xvfb-run", "s|server-args= n|server-num="),
     launcher("taskset chrt chroot setarch", "").leading(&[Unknown]),
     launcher(
-        "npx bunx pnpx uvx npm/exec npm/x pnpm/exec pnpm/dlx yarn/exec yarn/dlx",
-        "p|package= c|call=script from= with=",
-    ),
+        "npx bunx pnpx npm/exec npm/x pnpm/dlx yarn/dlx bun/x",
+        "p|package= c|call=script y|yes no-install",
+    )
+    .effects("also -p -> install; npm-tool"),
+    launcher("uvx pipx/run uv/tool/run", "p|python= from|spec= with=")
+        .effects("also --from|--with -> install; pypi-tool"),
+    launcher("pnpm/exec yarn/exec", "c|call=script").effects("launch"),
     launcher(
         "uv/run poetry/run pipenv/run pdm/run bundle/exec conda/run",
-        "with= p|python= project= n|name= extra= group=",
-    ),
+        "with= p|python= project= n|name= extra= group= package= frozen locked no-sync all-extras dev",
+    )
+    .effects("also --with -> install; launch"),
     // These shorten a command's output for an agent.
     launcher("rtk", "v|verbose u|ultra-compact skip-env").depth(1),
     launcher("rtk/proxy rtk/err rtk/test rtk/summary rtk/run tokf/run", "c|command=script")
@@ -150,12 +162,12 @@ pub(super) const ROWS: &[Program] = &[
     ),
     launcher(
         "devbox/run hatch/run lerna/exec mamba/run micromamba/run pixi/run railway/run rye/run \
-             teller/run pipx/run uv/tool/run bun/x composer/exec nix/develop nix/shell nvm/exec perf/stat \
+             teller/run composer/exec nix/develop nix/shell nvm/exec perf/stat \
              perf/record",
         "n|name= e|environment=",
     ),
     launcher("envchain chamber/exec", "").leading(&[Unknown]),
-    launcher("mise/exec mise/x", "c|command=script"),
+    launcher("mise/exec mise/x", "c|command=script").effects("launch"),
     program("script", Change).options("c|command=script").interpreter(),
     program("nix-shell", Unknown).options("run|command=script").interpreter(),
     program("nodemon", Unknown).options("x|exec=script").interpreter(),

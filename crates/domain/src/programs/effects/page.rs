@@ -1,0 +1,60 @@
+//! Keeps `docs/known-programs.md` true to the table.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::notation::{self, Step};
+use crate::effect::{EffectKind, EffectSet};
+use crate::programs::table;
+
+const PAGE: &str = include_str!("../../../../../docs/known-programs.md");
+
+const HEAD: &str = "# Known programs
+
+The programs that have [effects](effects.md), by the effects that some use of them can have. `sayso explain` shows
+those of one command. A test keeps this page true to the table, and prints it anew when it is not.
+
+| Effects | Programs |
+|---|---|
+";
+
+fn effects_of(step: Step) -> &'static [EffectKind] {
+    use EffectKind::{Build, Destroy, Discard, Edit, Execute, Publish, Query, Reveal};
+    match step {
+        Step::Unsure | Step::Hosts => &[],
+        Step::Task | Step::Tasks | Step::NamedTasks | Step::ToolOrTask => &[Build, Execute, Publish],
+        Step::Launch | Step::NpmTool | Step::PypiTool | Step::Module => &[Build, Execute],
+        Step::Removal => &[Edit, Discard, Destroy],
+        Step::Vital => &[Destroy],
+        Step::Script => &[Edit],
+        Step::Filter => &[Reveal],
+        Step::Sql | Step::SqlWords => &[Query, Publish, Destroy],
+    }
+}
+
+fn page() -> String {
+    let mut by_program: BTreeMap<&str, EffectSet> = BTreeMap::new();
+    for row in table::ALL.iter().copied().flatten() {
+        let mut effects = EffectSet::EMPTY;
+        for case in notation::parse(row.effects) {
+            effects |= case.effects;
+            effects |= case.steps.iter().flat_map(|step| effects_of(*step)).copied().collect::<EffectSet>();
+        }
+        for name in row.names.split_ascii_whitespace().filter_map(|name| name.split('/').next()) {
+            *by_program.entry(name).or_default() |= effects;
+        }
+    }
+    let mut by_effects: BTreeMap<Vec<EffectKind>, BTreeSet<String>> = BTreeMap::new();
+    for (name, effects) in by_program.into_iter().filter(|(_, effects)| !effects.is_empty()) {
+        by_effects.entry(effects.iter().collect()).or_default().insert(format!("`{name}`"));
+    }
+    let line = |(effects, names): (Vec<EffectKind>, BTreeSet<String>)| {
+        format!("| {} | {} |\n", EffectSet::from_iter(effects), Vec::from_iter(names).join(" "))
+    };
+    std::iter::once(HEAD.to_owned()).chain(by_effects.into_iter().map(line)).collect()
+}
+
+#[test]
+fn the_page_of_known_programs_is_the_tables() {
+    let page = page();
+    assert!(PAGE == page, "docs/known-programs.md should be:\n{page}");
+}

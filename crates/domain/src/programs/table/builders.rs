@@ -1,0 +1,135 @@
+//! Task runners, build systems, compilers and linters that have no file of their own here.
+
+use crate::access::Direction;
+use crate::programs::Role::{Maybe, Search, Unknown};
+use crate::programs::Syntax;
+use crate::programs::program::{Program, program};
+
+const fn runner(names: &'static str) -> Program {
+    program(names, Maybe(Direction::Both))
+        .options(
+            "C|directory=folder!harmless f|file|makefile=read I|include-dir=search j|jobs=? \
+             s|silent!harmless k|keep-going n|dry-run B|always-make no-print-directory",
+        )
+        .depth(1)
+        .shares_options()
+}
+
+pub(super) const ROWS: &[Program] = &[
+    runner("make gmake")
+        .effects("also -f=-,/*,*..* -> unsure; only:-C|-f|-j|-s|-k|-n|-B|--no-print-directory -> tasks"),
+    runner("just task").effects(
+        "also -f -> unsure;
+        -- -> execute;
+        -l|--list*|--summary only:-l|--list*|--summary $ -> inspect;
+        only:-s|-n -> named-tasks;
+        execute",
+    ),
+    program("mise", Unknown).options("C|cd=folder q|quiet").depth(1).shares_options().effects(
+        "tasks|task $ -> inspect;
+        tasks|task ls|info|deps -> inspect;
+        ls|list|current|which|where|version|doctor -> inspect;
+        ls-remote|latest|outdated|search|registry -> query;
+        env|e -> reveal;
+        set $ -> reveal;
+        install|i|use|u|upgrade|up|uninstall|prune|plugins|self-update -> install;
+        implode -> system;
+        ... ::: -> unsure;
+        !--shell|-s|--tool|-t -> task",
+    ),
+    program("mise/run mise/r", Unknown)
+        .depth(2)
+        .effects("... ::: -> unsure; --shell|-s|--tool|-t -> execute; task"),
+    program("cmake", Unknown)
+        .options("S=search B=fill G= D= t|target= config= preset= j|parallel=?")
+        .effects(
+            "--install -> system;
+        -E|-P|-C|--toolchain|--workflow|any:-- -> execute;
+        -D=*launcher*,*compiler=*,*compiler:*,*include*,*command*,*toolchain*,*program* -> execute;
+        any:*install*|any:*deploy*|any:*publish*|any:*upload* -> execute;
+        build",
+        ),
+    program("ctest", Unknown).options("R= E= L= j= C= test-dir=folder preset= timeout=").effects(
+        "only:-R|-E|-L|-j|-C|-V|-N|--test-dir|--preset|--timeout|--output-on-failure|--rerun-failed -> build",
+    ),
+    program("ninja", Unknown).options("C=folder j= k= v n").effects("only:-C|-j|-k|-v|-n -> tasks"),
+    program("meson", Unknown)
+        .depth(1)
+        .effects("install -> system; only:-C|-j|-v|--buildtype setup|compile|test -> build"),
+    program("bazel bazelisk", Unknown).depth(1).effects(
+        "also --run_under|--*_env|--*command*|--*helper*|--remote*|--bes* -> unsure;
+        build|test|coverage|query|cquery|info|clean -> build;
+        run -> execute",
+    ),
+    program("mvn mvnw", Unknown)
+        .options(
+            "f|file=read pl|projects= P= T|threads= am amd B|batch-mode q|quiet o|offline U e X ntp fae v \
+             DskipTests=? Dtest=?",
+        )
+        .syntax(Syntax::SingleDash)
+        .depth(1)
+        .shares_options()
+        .effects(
+            "also -D*exec*|-D*rgLine*|-Djvm*|-Dmaven.ext*|-D|--define|-s|--settings -> unsure;
+            -v $ -> inspect;
+            dependency:tree|dependency:list|help:effective-pom $ -> build;
+            ... *:*:* -> execute;
+            named-tasks",
+        ),
+    program("gradle gradlew", Unknown)
+        .options(
+            "p|project-dir=folder x|exclude-task= tests= console= q|quiet i|info s|stacktrace offline \
+             no-daemon continue parallel rerun-tasks",
+        )
+        .depth(1)
+        .shares_options()
+        .effects(
+            "also any:-I*|any:-D*|any:-b*|any:-c*|--init-script|--system-prop|--include-build -> unsure;
+            also --scan -> publish;
+            tasks|projects|dependencies|*:dependencies $ -> build;
+            named-tasks",
+        ),
+    program("dotnet", Unknown).depth(1).shares_options().effects(
+        "also any:-p*|any:/p*:*|--property|any:-t*|any:/t*:*|any:@*|any:-e|--environment -> unsure;
+        --info|--list-sdks|--list-runtimes $ -> inspect;
+        build|test|format|pack|clean -> build;
+        list -> inspect;
+        nuget push|delete -> publish;
+        ef database drop -> publish destroy;
+        ef database update -> publish;
+        restore|add|remove|tool|workload -> install;
+        execute",
+    ),
+    program("gem bundle composer", Unknown).options("U|upgrade").depth(1).shares_options().effects(
+        "push|yank -> publish;
+        install|add|require|update|remove|uninstall|create-project -> install;
+        only:-l|--local|--installed|--tree list|show|info|validate|contents -> inspect;
+        only: outdated|search|audit -> query;
+        test -> build",
+    ),
+    program("rake mix sbt", Unknown).depth(1).effects(
+        "... db:drop*|db:reset|ecto.drop|ecto.reset -> execute destroy;
+        deps.get -> install;
+        only: -> named-tasks;
+        execute",
+    ),
+    program("gcc g++ cc c++ clang clang++ rustc", Search)
+        .options(
+            "o=write I=search L=search D= l= x= W=? f=? O=? g=? m=? c S E std=? pedantic shared static \
+             pthread",
+        )
+        .mutates()
+        .effects(
+            "any:-*wrapper*|any:-*plugin*|any:-B*|any:-*specs*|any:@*|any:-X*|any:-*ld-path* -> execute;
+            any:-fuse-ld=*/*|any:*linker*|any:*link-arg*|any:-Z*|any:+*/*|--config|--extern -> execute;
+            build",
+        ),
+    program("javac kotlinc", Unknown)
+        .effects("any:-J*|any:@*|any:-*processor*|any:-Xplugin* -> execute; build"),
+    program(
+        "shellcheck shfmt hadolint yamllint actionlint clang-format clang-tidy rspec rubocop phpunit \
+         phpstan swiftlint ktlint stylua taplo typos codespell tflint",
+        Unknown,
+    )
+    .effects("any:-*load*|any:-*shellcheck*|any:-*pyflakes*|any:-*extra-arg* -> execute; build"),
+];

@@ -1,0 +1,124 @@
+//! Containers and clusters.
+
+use crate::programs::Role::{Text, Unknown};
+use crate::programs::Syntax;
+use crate::programs::program::{Program, program};
+
+/// `config` prints the project's variables, with their values.
+const COMPOSE: &str = "ps|ls|logs|top|images|port|version|events -> query;
+    -q|--quiet|--services|--profiles only:-q|--quiet|--services|--profiles|-f config -> inspect;
+    config|convert -> reveal;
+    -v|--volumes|--rmi down|rm -> execute discard;
+    -V|--renew-anon-volumes up -> execute discard;
+    --push build -> execute publish;
+    push|publish -> publish;
+    pull -> install;
+    up|down|start|stop|restart|build|run|exec|kill|rm|create -> execute";
+
+pub(super) const ROWS: &[Program] = &[
+    // `inspect` and `history` print a container's variables.
+    program("docker podman", Unknown)
+        .options("H|host= c|context= config=read l|log-level=")
+        .depth(1)
+        .mutates()
+        .whole_names()
+        .effects(
+            "also --host|--config -> unsure;
+            -v $ -> inspect;
+            ps|images|logs|top|stats|port|version|info|diff|events|search -> query;
+            container|image|volume|network|context|buildx|system ls|list|ps|logs|top|stats|df|info -> query;
+            volume|network|context inspect -> query;
+            --format={{.state.*}}|-f={{.state.*}} !any:*}}*{{* inspect -> query;
+            inspect|history -> reveal;
+            container|image|service|secret inspect|history -> reveal;
+            volume rm|remove|prune -> discard destroy;
+            --volumes|-a|--all system prune -> discard destroy;
+            system reset -> discard destroy;
+            container|image|network|system|builder|buildx|pod|stack|service rm|remove|prune -> discard;
+            rm|rmi -> discard;
+            push -> publish;
+            image|manifest push -> publish;
+            --push|-o|--output build|buildx -> execute publish;
+            pull -> install;
+            image pull -> install;
+            stop|kill|restart|pause -> system;
+            container stop|kill|restart|pause -> system;
+            --privileged|--pid|--cap-add|--device|-v=/:*,*docker.sock* run|create|exec -> execute system;
+            run|exec|build|buildx|start|create -> execute",
+        ),
+    program("docker/compose podman/compose", Unknown)
+        .options("f|file=read p|project-name= env-file=read profile= project-directory=folder")
+        .depth(2)
+        .effects(COMPOSE),
+    program("docker-compose podman-compose", Unknown)
+        .options("f|file=read p|project-name= env-file=read profile=")
+        .depth(1)
+        .effects(COMPOSE),
+    program("docker/container docker/image docker/volume docker/network docker/system", Text)
+        .options("f|force a|all")
+        .depth(2),
+    program("docker/run podman/run docker/exec podman/exec", Text)
+        .options(
+            "v|volume=maybe env-file=read e|env= w|workdir= u|user= p|publish= name= network= entrypoint= \
+             mount= i|interactive t|tty d|detach rm init privileged platform=",
+        )
+        .syntax(Syntax::Ordered)
+        .interpreter(),
+    program("docker/rm docker/rmi docker/kill docker/push docker/system/prune docker/volume/rm", Text)
+        .options("f|force a|all")
+        .destructive(),
+    program("kubectl oc", Text)
+        .options(
+            "n|namespace= context= cluster= user= s|server= token= as= kubeconfig=read f|filename=maybe \
+             k|kustomize=maybe from-file=maybe from-env-file=read o|output= l|selector= c|container= \
+             A|all-namespaces w|watch",
+        )
+        .depth(1)
+        .shares_options()
+        .whole_names()
+        .effects(
+            "also -s|--kubeconfig|--profile*|--cache-dir|--log-*|--enable-*|--output-directory -> unsure;
+            get|describe|extract|edit ... ~secret*|*,secret* -> query reveal;
+            --raw|--flatten config view -> reveal;
+            create token -> reveal;
+            -t|--show-token whoami -> reveal;
+            --raw|-f|-k|-o=*-file* get -> unsure;
+            get|describe|logs|top|events|explain|version|api-*|cluster-info|wait -> query;
+            auth can-i|whoami -> query;
+            rollout status|history -> query;
+            config view|current-context|get-* -> inspect;
+            kustomize ... *:*|*.com/* -> unsure;
+            only: kustomize -> build;
+            --all|-A|--raw delete -> publish destroy;
+            delete ... ~ns|ns/*|namespace*|project*|pv|pv/*|pvc*|persistentvolume* -> publish destroy;
+            delete ... ~no|node*|crd*|customresource*|*,* -> publish destroy;
+            --prune|--force apply|replace -> publish discard;
+            delete|drain -> publish discard;
+            apply|create|replace|patch|edit|set|scale|autoscale|rollout|label|annotate|expose -> publish;
+            cordon|uncordon|taint|certificate|auth|run|cp -> publish;
+            exec|attach|debug|port-forward|proxy -> execute",
+        ),
+    program("kubectl/exec kubectl/run", Text).interpreter(),
+    program("kubectl/cp", Unknown),
+    program("kubectl/delete kubectl/apply kubectl/drain helm/uninstall", Unknown).destructive(),
+    program("helm", Unknown)
+        .options("n|namespace= kube-context= kubeconfig=read f|values=read set=")
+        .depth(1)
+        .shares_options()
+        .effects(
+            "also --post-renderer*|--output-dir|--kubeconfig|--kube-apiserver|--repo|--set-file -> unsure;
+            also ... *://* -> unsure;
+            template|lint|package -> build;
+            get -> query reveal;
+            --debug|-o|--output status -> query reveal;
+            list|ls|status|history|search|show|inspect -> query;
+            version|env -> inspect;
+            repo|dependency|dep|plugin list -> inspect;
+            repo|dependency|dep|plugin|pull|fetch -> install;
+            uninstall|un|delete|del -> publish destroy;
+            install|upgrade|rollback|push|test -> publish",
+        ),
+    program("kind minikube k3d", Unknown)
+        .depth(1)
+        .effects("... delete -> discard; get kubeconfig -> reveal; get|status|version -> query"),
+];

@@ -1,0 +1,89 @@
+//! Python's interpreters, package managers and tools.
+
+use crate::programs::Role::Unknown;
+use crate::programs::program::{Program, program};
+
+const fn manager(names: &'static str) -> Program {
+    program(names, Unknown)
+        .options("requirement=read directory=folder U|upgrade q|quiet")
+        .depth(1)
+        .shares_options()
+}
+
+pub(super) const ROWS: &[Program] = &[
+    program("python pypy", Unknown)
+        .options("c= m= W= X= u B E I O s S q v")
+        .interpreter()
+        .effects("-V only:-V $ -> inspect; module"),
+    manager("pip pip3 pipx").effects(
+        "also --python|--log*|--proxy|--*index-url|-i|--find-links -> unsure;
+        --break-system-packages|--user install|uninstall -> install system;
+        install|uninstall|download|wheel|upgrade*|inject|reinstall*|lock -> install;
+        index -> query;
+        list|show|freeze|check|inspect -> inspect;
+        config list|get|debug -> reveal",
+    ),
+    manager("uv poetry pipenv pdm").effects(
+        "also --*index*|--python=*/*|-p=*/*|--config-file -> unsure;
+        --system|--break-system-packages pip install|uninstall|sync -> install system;
+        pip list|show|freeze|tree|check -> inspect;
+        python|tool|env list|find|dir|info -> inspect;
+        pip|python|tool install|uninstall|sync|compile|upgrade -> install;
+        add|remove|sync|lock|install|uninstall|update|venv -> install;
+        self -> install system;
+        auth token -> reveal;
+        config ... *token*|*basic* -> reveal unsure;
+        --list config -> reveal;
+        only:--short version $ -> inspect;
+        tree|show|graph|list -> inspect;
+        build|check|format -> build;
+        --build publish -> build publish;
+        publish -> publish",
+    ),
+    program("uv/pip uv/tool", Unknown).depth(2),
+    manager("conda mamba micromamba").effects(
+        "env remove -> discard;
+        --all remove|uninstall -> discard;
+        env list -> inspect;
+        only:-n|--name|--json|-e|--envs|--base list|info -> inspect;
+        only:--json search -> query;
+        env create|update -> install;
+        install|create|update|upgrade|remove|uninstall -> install",
+    ),
+    program("hatch pixi rye", Unknown).depth(1).effects(
+        "publish|upload -> publish; add|remove|install|sync|update -> install; build|test|fmt|lint -> build",
+    ),
+    program("twine", Unknown).depth(1).effects("upload -> publish; check -> build"),
+    // Pytest empties the folder that `--basetemp` names.
+    program("pytest py.test", Unknown).options("k= m= n= p= W= tb= x v q s l lf ff").effects(
+        "also --basetemp|-o=*basetemp*|--override-ini=*basetemp* -> discard;
+        also --pastebin -> publish;
+        also --pdb|--pdbcls|--trace|--tx -> unsure;
+        build",
+    ),
+    program("ruff", Unknown)
+        .depth(1)
+        .effects("check|format|clean -> build; rule|linter|version|config -> inspect"),
+    program(
+        "mypy pyright basedpyright ty black isort flake8 pylint pyflakes pycodestyle bandit yapf \
+         unittest py_compile compileall doctest",
+        Unknown,
+    )
+    .effects(
+        "also --install-types -> install;
+        also --init-hook|--evaluation|--python-executable|--pythonpath -> unsure;
+        build",
+    ),
+    program("json.tool", Unknown).effects("_ _ -> edit; inspect"),
+    program("coverage", Unknown)
+        .depth(1)
+        .effects("report|html|xml|json|combine|erase -> build; run -> execute"),
+    program("tox nox", Unknown).options("e|s|session= p|parallel q v r").effects(
+        "-e=*deploy*,*publish*,*release*,*upload* -> execute publish;
+        only:-e|-p|-q|-v|-r $ -> build;
+        execute",
+    ),
+    program("pre-commit", Unknown)
+        .depth(1)
+        .effects("!-c|--config run -> build; install*|autoupdate -> install"),
+];
