@@ -133,7 +133,7 @@ impl Server {
             "input" => return Ok(input(self.served(params)?, parameters(params)?)),
             "check" => {
                 let call: Call = parameters(params)?;
-                json::decision(&self.served(params)?.session.service().check(&call.into()))
+                json::decision(&self.served(params)?.session.service().check_without_extractor(&call.into()))
             }
             "query" => {
                 let Query { surface, value } = parameters(params)?;
