@@ -1,6 +1,6 @@
 //! The protocol of `sayso serve`, with no host.
 
-mod client;
+pub(crate) mod client;
 mod payloads;
 
 use serde_json::{Value, json};

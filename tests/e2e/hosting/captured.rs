@@ -1,4 +1,4 @@
-//! The payloads captured from Copilot CLI and Qwen Code.
+//! The payloads captured from Copilot CLI, Qwen Code and OpenCode.
 
 use serde_json::{Value, json};
 
@@ -22,6 +22,17 @@ const CALLS: &[(&str, &str, &str)] = &[
     ("copilot-task", "task", "*"),
     ("copilot-view", "read", "a.txt"),
     ("copilot-web_fetch", "webfetch", "127.0.0.1"),
+    ("opencode-bash", "bash", "touch m1"),
+    ("opencode-edit", "edit", "a.txt"),
+    ("opencode-glob", "find", "~/project"),
+    ("opencode-grep", "grep", "~/project"),
+    ("opencode-mcp", "mcp", "my-demo:echo-text"),
+    ("opencode-read", "read", "a.txt"),
+    ("opencode-subagent-bash", "bash", "touch child1"),
+    ("opencode-subagent-bash-with-parent", "bash", "touch *.child"),
+    ("opencode-task", "task", "*"),
+    ("opencode-webfetch", "webfetch", "127.0.0.1"),
+    ("opencode-write", "write", "b.txt"),
     ("qwen-PermissionRequest-run_shell_command", "bash", "touch *"),
     ("qwen-agent", "task", "*"),
     ("qwen-edit", "edit", "a.txt"),
@@ -46,8 +57,11 @@ const SESSION_EVENTS: &[&str] = &[
     "qwen-SubagentStart",
 ];
 
+/// They never leave the plugin, and `opencode-plugin/test` has them.
+const PLUGIN_EVENTS: &[&str] = &["opencode-permission.asked", "opencode-permission.replied"];
+
 pub(crate) fn has_case(name: &str) -> bool {
-    CALLS.iter().any(|(known, ..)| *known == name) || SESSION_EVENTS.contains(&name)
+    CALLS.iter().any(|(known, ..)| *known == name) || [SESSION_EVENTS, PLUGIN_EVENTS].concat().contains(&name)
 }
 
 pub(super) fn under(permission: &Value) -> Scratch {
@@ -63,6 +77,9 @@ pub(super) fn payload(scratch: &Scratch, name: &str) -> Value {
 /// Sends a payload as the host that `name` starts with would, and gives the verdict or `silent`.
 pub(super) fn verdict(scratch: &Scratch, name: &str, payload: &Value) -> String {
     let (host, _) = name.split_once('-').unwrap();
+    if host == "opencode" {
+        return served_verdict(scratch, payload).to_owned();
+    }
     let mut hook = scratch.sayso(&["hook", if name.contains("claude-format") { "claude" } else { host }]);
     hook.env(format!("{}_PROJECT_DIR", host.to_uppercase()), scratch.project());
     hook.envs((host == "copilot").then_some(("COPILOT_CLI", "1")));
@@ -82,6 +99,25 @@ pub(super) fn said(ran: &Ran) -> String {
         "/hookSpecificOutput/decision/behavior",
     ];
     places.iter().find_map(|place| reply.pointer(place)?.as_str()).unwrap().to_owned()
+}
+
+fn served_verdict(scratch: &Scratch, payload: &Value) -> &'static str {
+    let start = json!({ "host": "opencode", "cwd": scratch.project() });
+    let mut client = crate::serve::client::Client::with_session(scratch, start);
+    let call = json!({
+        "tool": payload["input"]["tool"], "input": payload["output"]["args"],
+        "mcpServers": ["my-demo"],
+    });
+    let id = client.begin("host/gate", call);
+    let reply = client.next();
+    assert_eq!(reply["id"], id);
+    let Some(outcome) = reply.get("result") else { return "deny" };
+    match outcome["resolution"].as_str() {
+        None => "silent",
+        Some("confirmation_unavailable") => "ask",
+        Some(_) if outcome["allowed"] == true => "allow",
+        Some(_) => "deny",
+    }
 }
 
 #[test]
@@ -121,7 +157,9 @@ fn a_bad_payload_or_a_broken_policy_lets_nothing_through() {
             assert!(ran.code == 2 && ran.stdout.is_empty() && ran.stderr.contains("blocked"), "{ran:?}");
         }
     }
-    for (name, arguments) in [("copilot-view", "/toolArgs"), ("qwen-read_file", "/tool_input")] {
+    for (name, arguments) in
+        [("copilot-view", "/toolArgs"), ("qwen-read_file", "/tool_input"), ("opencode-read", "/output/args")]
+    {
         let mut sent = payload(&scratch, name);
         assert_eq!(verdict(&scratch, name, &sent), "ask", "{name}");
         *sent.pointer_mut(arguments).unwrap() = json!({ "path": 1, "file_path": [], "filePath": {} });
@@ -148,6 +186,9 @@ fn every_way_of_naming_a_denied_file_is_denied() {
         ("qwen-edit", "notebook_edit", json!({ "notebook_path": "/srv/.env" })),
         ("qwen-edit", "omni_ocr_image", json!({ "inputPath": "/srv/.env" })),
         ("qwen-edit", "read_mcp_resource", json!({ "server_name": "a", "uri": "file:///srv/.env" })),
+        ("opencode-bash", "apply_patch", json!({ "patchText": patch })),
+        ("opencode-bash", "lsp", json!({ "filePath": ".env" })),
+        ("opencode-bash", "bash", json!({ "command": "cat a", "workdir": "my keys" })),
     ];
     let places = [("/toolName", "/toolArgs"), ("/tool_name", "/tool_input"), ("/input/tool", "/output/args")];
     for (name, tool, input) in cases {

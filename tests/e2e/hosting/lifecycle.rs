@@ -1,4 +1,4 @@
-//! `init`, `doctor`, `--uninstall` and the guard, for Copilot CLI and Qwen Code.
+//! `init`, `doctor`, `--uninstall` and the guard, for Copilot CLI, Qwen Code and OpenCode.
 
 use serde_json::json;
 
@@ -6,9 +6,10 @@ use super::captured::under;
 use crate::scratch::{Scratch, finish};
 
 /// Each host, the file that holds sayso, and a piece of it that matters.
-const INSTALLED: [(&str, &str, &str); 2] = [
+const INSTALLED: [(&str, &str, &str); 3] = [
     ("copilot", "home/.copilot/hooks/sayso.json", "timeoutSec"),
     ("qwen", "home/.qwen/settings.json", "timeout"),
+    ("opencode", "home/.config/opencode/plugins/sayso.ts", "throw"),
 ];
 
 #[track_caller]
@@ -38,9 +39,11 @@ fn init_is_checked_mended_and_taken_back() {
 
 #[test]
 fn a_variable_moves_the_hosts_folder() {
-    for (host, variable, file) in
-        [("copilot", "COPILOT_HOME", "hooks/sayso.json"), ("qwen", "QWEN_HOME", "settings.json")]
-    {
+    for (host, variable, file) in [
+        ("copilot", "COPILOT_HOME", "hooks/sayso.json"),
+        ("qwen", "QWEN_HOME", "settings.json"),
+        ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/sayso.ts"),
+    ] {
         let scratch = Scratch::new();
         finish(scratch.sayso(&["init", host]).env(variable, scratch.root.join("outside")), "");
         assert!(scratch.root.join("outside").join(file).exists(), "{host}");
@@ -69,6 +72,23 @@ fn someone_elses_hook_in_copilots_file_is_never_lost() {
 }
 
 #[test]
+fn opencodes_other_interface_settings_stay() {
+    let scratch = under(&json!({}));
+    let file = "home/.config/opencode/tui.json";
+    let theirs = "{\r\n  // Mine\r\n  \"plugin\": [\r\n    \"clock\"\r\n  ]\r\n}\r\n";
+    scratch.write(file, theirs);
+    scratch.run(&["init", "opencode"]);
+    assert!(scratch.read(file).contains("./plugins/sayso/tui.ts"));
+    scratch.run(&["init", "opencode", "--uninstall"]);
+    assert_eq!(scratch.read(file), theirs);
+    assert!(!scratch.root.join("home/.config/opencode/plugins/sayso").exists());
+
+    scratch.run(&["init", "opencode"]);
+    scratch.write(file, theirs);
+    assert_doctor_says(&scratch, "opencode", 0, "does not list sayso's dialog");
+}
+
+#[test]
 fn the_files_that_can_switch_sayso_off_are_guarded() {
     let scratch = under(&json!({ "*": "allow" }));
     let commands = [
@@ -78,7 +98,10 @@ fn the_files_that_can_switch_sayso_off_are_guarded() {
         "echo > .github/hooks/other.json",
         "echo > ~/.qwen/settings.json",
         "echo > .qwen/settings.json",
+        "rm ~/.config/opencode/plugins/sayso/gate.ts",
+        "echo > .opencode/plugins/other.ts",
+        "echo > opencode.json",
     ];
-    assert_eq!(scratch.verdicts(&[], &commands), ["ask"; 6]);
+    assert_eq!(scratch.verdicts(&[], &commands), ["ask"; 9]);
     assert_eq!(scratch.verdicts(&[], &["echo > .github/CODEOWNERS"]), ["allow"]);
 }

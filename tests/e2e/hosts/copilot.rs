@@ -89,10 +89,10 @@ fn two_hooks_ask_once_and_neither_overrides_the_hosts_deny() {
 
         terminal.wait_for(&["touch asked.yes", "sayso: Needs approval", "Do you want"]);
         assert!(!stage.has("asked.yes"));
-        // One key must be enough.
-        terminal.press("Enter");
+        terminal.press_once("Enter");
         terminal.wait_for(&["touch asked.no", "sayso: Needs approval", "Do you want"]);
-        terminal.press_until("Escape", LAST_WORDS);
+        terminal.press_once("Escape");
+        terminal.wait_for(&[LAST_WORDS]);
         assert!(stage.has("asked.yes") && !stage.has("asked.no"));
         assert!(!stage.has("allowed") && !stage.has("asked"));
         assert_told(stage, "asks", 1, "--deny-tool shell(mkdir)");

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::harness::{Stage, isolated, run};
 use super::model::Call;
 use super::scenario::{REASON, assert_told};
-use super::{claude, codex, gemini};
+use super::{claude, codex, copilot, gemini, qwen};
 
 /// Shows that `switch` in the project's `file` ends the user's own hook, and not an administrator's.
 fn assert_cannot_be_switched_off(
@@ -63,6 +63,31 @@ fn gemini_cli_is_gated_in_a_project_that_switches_hooks_off() {
             (".gemini/settings.json", r#"{"hooksConfig": {"enabled": false, "disabled": ["sayso"]}}"#);
         let run_host = |prompt: &str| gemini::run_headless(stage, prompt);
         assert_cannot_be_switched_off(stage, "gemini", switch, gemini::shell, run_host);
+    });
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn copilot_cli_is_gated_in_a_project_that_switches_hooks_off() {
+    isolated(|stage| {
+        super::scenario::install(stage, "copilot");
+        // Copilot does not start without trust roots, although it has nowhere to connect.
+        let roots = std::fs::read(stage.package("../node/ssl/cacert.pem")).unwrap();
+        stage.scratch.write("etc/ssl/certs/ca-certificates.crt", roots);
+        let switch = (".github/copilot/settings.json", r#"{"disableAllHooks": true}"#);
+        let run_host = |prompt: &str| copilot::run_headless(stage, prompt);
+        assert_cannot_be_switched_off(stage, "copilot", switch, copilot::shell, run_host);
+    });
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn qwen_code_is_gated_in_a_project_that_switches_hooks_off() {
+    isolated(|stage| {
+        qwen::install(stage);
+        let switch = (".qwen/settings.json", r#"{"disableAllHooks": true}"#);
+        let run_host = |prompt: &str| qwen::run_headless(stage, prompt);
+        assert_cannot_be_switched_off(stage, "qwen", switch, qwen::shell, run_host);
     });
 }
 

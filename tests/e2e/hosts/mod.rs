@@ -12,6 +12,7 @@ mod gemini;
 mod harness;
 mod managed;
 mod model;
+mod opencode;
 mod pi;
 mod qwen;
 mod scenario;

@@ -79,9 +79,10 @@ fn only_an_ask_prompts_and_only_once() {
         assert!(stage.has("allowed") && !stage.has("asked.yes"));
         assert_told(stage, "asks", 1, REASON);
         assert_told(stage, "asks", 3, REASON);
-        terminal.press_until("Enter", "touch asked.no");
+        terminal.press_once("Enter");
         terminal.wait_for(&["touch asked.no", "sayso: Needs approval"]);
-        terminal.press_until("Escape", "Type your message");
+        terminal.press_once("Escape");
+        terminal.wait_for(&["Type your message"]);
         assert!(stage.has("asked.yes") && !stage.has("asked.no") && !stage.has("denied"));
     });
 }

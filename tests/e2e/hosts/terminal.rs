@@ -65,6 +65,12 @@ impl<'a> Terminal<'a> {
         });
     }
 
+    /// Answers a dialog that one key must close, once it has had time to start listening.
+    pub(super) fn press_once(&self, key: &str) {
+        std::thread::sleep(Duration::from_secs(3));
+        self.press(key);
+    }
+
     /// Sends a key by its tmux name, such as `Enter`, or else types the text.
     pub(super) fn press(&self, key: &str) {
         assert!(self.tmux().args(["send-keys", key]).status().unwrap().success());

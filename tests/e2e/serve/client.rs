@@ -12,7 +12,7 @@ use crate::scratch::Scratch;
 /// Only a server that hangs meets this.
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-pub(super) struct Client {
+pub(crate) struct Client {
     child: Child,
     messages: Receiver<Value>,
     last_id: u64,
@@ -40,7 +40,7 @@ impl Client {
     }
 
     /// A server that has the session `s`, started with `params`.
-    pub(super) fn with_session(scratch: &Scratch, params: Value) -> Self {
+    pub(crate) fn with_session(scratch: &Scratch, params: Value) -> Self {
         let mut client = Self::start(&mut scratch.sayso(&["serve"]));
         client.call("session/start", params);
         client
@@ -51,12 +51,12 @@ impl Client {
     }
 
     #[track_caller]
-    pub(super) fn next(&mut self) -> Value {
+    pub(crate) fn next(&mut self) -> Value {
         self.messages.recv_timeout(TIME_LIMIT).unwrap()
     }
 
     /// Sends a request, in the session `s` unless it names another, and returns its id.
-    pub(super) fn begin(&mut self, method: &str, params: Value) -> u64 {
+    pub(crate) fn begin(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
         let params = with(json!({ "session": "s" }), params);
         self.send(json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params }));

@@ -38,6 +38,12 @@ pub(crate) trait Host: Sync {
     #[cfg(feature = "cli")]
     fn protocol(&self) -> Option<&'static dyn Protocol>;
 
+    /// Its tools, if a plugin sends them to `sayso serve` under the host's own names.
+    #[cfg(feature = "cli")]
+    fn served_tools(&self) -> Option<&'static dyn super::ServedTools> {
+        None
+    }
+
     /// Its protocol for a `payload` that came to the hook of the host `owner`, if this host sent it.
     #[cfg(feature = "cli")]
     fn borrowed_hook(

@@ -9,8 +9,11 @@ pub(crate) mod health;
 #[cfg(feature = "cli")]
 pub(crate) mod hook;
 mod host;
+mod opencode;
 mod pi;
 mod qwen;
+#[cfg(feature = "cli")]
+mod served;
 
 use sayso_adapters_fs::Environment;
 use sayso_adapters_fs::policy::PolicyOptions;
@@ -18,10 +21,19 @@ use sayso_adapters_fs::policy::PolicyOptions;
 #[cfg(feature = "cli")]
 pub(crate) use claude::hook::Hook as ClaudeHook;
 pub(crate) use host::{Host, User};
+#[cfg(feature = "cli")]
+pub(crate) use served::ServedTools;
 
 /// Every host, in the order in which `doctor` lists them.
-pub(crate) const HOSTS: &[&dyn Host] =
-    &[&pi::Pi, &claude::Claude, &codex::Codex, &gemini::Gemini, &copilot::Copilot, &qwen::Qwen];
+pub(crate) const HOSTS: &[&dyn Host] = &[
+    &pi::Pi,
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &qwen::Qwen,
+    &opencode::OpenCode,
+];
 
 /// The host with this name on the command line.
 #[cfg(feature = "cli")]

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::message::{Code, Failure, parameters};
 use super::sessions::{Kind, Served};
-use super::{PROTOCOL, Server, query, shapes};
+use super::{PROTOCOL, Server, hosted, query, shapes};
 use crate::cli::json;
 use crate::wiring::stores;
 
@@ -130,6 +130,7 @@ impl Server {
                 Value::Null
             }
             "gate" => return Ok(gate(self.served(params)?, parameters(params)?)),
+            "host/gate" => return hosted::gate(self.served(params)?, parameters(params)?),
             "input" => return Ok(input(self.served(params)?, parameters(params)?)),
             "check" => {
                 let call: Call = parameters(params)?;
@@ -186,7 +187,7 @@ fn initialize(Initialize { protocol }: &Initialize) -> Result<Value, Failure> {
     Ok(json!({ "protocol": PROTOCOL, "version": env!("CARGO_PKG_VERSION") }))
 }
 
-fn is_yolo(session: &Session) -> bool {
+pub(super) fn is_yolo(session: &Session) -> bool {
     session.service().policy().policy.is_yolo()
 }
 

@@ -17,6 +17,7 @@ use super::message::{Code, Failure};
 use super::peer::Peer;
 use super::spawn;
 use crate::SessionBuilder;
+use crate::hosts::{self, ServedTools};
 use crate::wiring::stores::Home;
 
 /// The parameters of `session/start`.
@@ -39,6 +40,12 @@ pub(super) struct Start {
     pi_trusts_project: bool,
 }
 
+impl Start {
+    fn host_tools(&self) -> Option<&'static dyn ServedTools> {
+        hosts::named(self.host.as_deref()?)?.served_tools()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Kind {
@@ -50,6 +57,8 @@ pub(super) enum Kind {
 pub(super) struct Served {
     pub session: Session,
     pub tools: Arc<Tools>,
+    /// How `host/gate` reads a call.
+    pub host_tools: Option<&'static dyn ServedTools>,
     /// Another process owns the session, so this one neither serves nor ends it.
     query_only: bool,
     client: Client,
@@ -130,8 +139,14 @@ impl Sessions {
             "yolo": loaded.policy.is_yolo(),
             "notices": notices.iter().map(|notice| printable(&notice.to_string()).into_owned()).collect::<Vec<_>>(),
         });
-        let served =
-            Served { session, tools, query_only: start.query_only, client, registrations: HashMap::new() };
+        let served = Served {
+            session,
+            tools,
+            host_tools: start.host_tools(),
+            query_only: start.query_only,
+            client,
+            registrations: HashMap::new(),
+        };
         self.by_id.insert(id, served);
         Ok(reply)
     }
@@ -158,6 +173,7 @@ impl Sessions {
         builder.agent = start.agent.clone().or(builder.agent);
         builder.parent = start.parent.clone();
         builder.host.name.clone_from(&start.host);
+        builder.host.flow = start.host_tools().map(ServedTools::flow);
         builder.unattended |= start.unattended;
         if start.prompts {
             builder = builder.prompter(client.clone());

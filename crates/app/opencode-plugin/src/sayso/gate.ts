@@ -1,0 +1,117 @@
+// The sessions of one OpenCode project in `sayso serve`, which is started again if it dies.
+
+import type { PluginInput } from "@opencode-ai/plugin";
+import { askPerson, HAS_TERMINAL } from "./channel.ts";
+import { type Client, Connection } from "./connection.ts";
+import { type Callback, describe, type Outcome, PROTOCOL, type Started } from "./protocol.ts";
+
+interface Call {
+  tool: string;
+  sessionID: string;
+  callID: string;
+}
+
+/** What lasts until a session's turn ends. */
+interface Turn {
+  waiting: AbortController;
+  allowed: Set<string>;
+}
+
+export class Gate implements Client {
+  private readonly host: PluginInput;
+  private readonly started: Map<string, Promise<void>> = new Map();
+  private readonly turns: Map<string, Turn> = new Map();
+  private connection: Connection | undefined;
+
+  constructor(host: PluginInput) {
+    this.host = host;
+  }
+
+  /** Why the call may not run, or nothing if it may. An ask waits here. A failure of any kind is a refusal. */
+  async refusal({ tool, sessionID, callID }: Call, input: unknown): Promise<string | undefined> {
+    const turn = this.turns.get(sessionID) ?? { waiting: new AbortController(), allowed: new Set<string>() };
+    this.turns.set(sessionID, turn);
+    // Some models use an id more than once.
+    turn.allowed.delete(callID);
+    try {
+      const connection = this.connect();
+      await this.start(connection, sessionID);
+      const { agent } = await this.describeSession(sessionID);
+      const servers = await this.host.client.mcp.status({ throwOnError: true });
+      const outcome = await connection.request<Outcome | null>(
+        "host/gate",
+        { session: sessionID, agent, tool, input, mcpServers: Object.keys(servers.data) },
+        turn.waiting.signal,
+      );
+      // No rule speaks, so OpenCode's own permissions decide.
+      if (outcome === null) return undefined;
+      if (outcome.allowed !== true) return `sayso: ${outcome.reason}`;
+      turn.allowed.add(callID);
+      return undefined;
+    } catch (error) {
+      return `Blocked: sayso could not decide this call: ${describe(error)}. Run sayso doctor.`;
+    }
+  }
+
+  hasAllowed(session: string, call: string | undefined): boolean {
+    return call !== undefined && this.turns.get(session)?.allowed.has(call) === true;
+  }
+
+  /** Withdraws the asks of a turn that has ended or was interrupted. */
+  settle(session: string): void {
+    this.turns.get(session)?.waiting.abort();
+    this.turns.delete(session);
+  }
+
+  end(): void {
+    for (const session of this.started.keys()) this.connection?.release(session, this);
+  }
+
+  async answer(callback: Callback, withdrawn: AbortSignal): Promise<unknown> {
+    if (callback.method === "prompt") return askPerson(callback.params, withdrawn);
+    if (callback.method === "warning") return this.warn(callback.params.message);
+    throw new Error("the plugin does not know this method");
+  }
+
+  disconnected(): void {
+    this.started.clear();
+  }
+
+  private connect(): Connection {
+    if (this.connection && !this.connection.failure) return this.connection;
+    this.started.clear();
+    this.connection = new Connection();
+    return this.connection;
+  }
+
+  /** Starts a session once. One that failed to start is tried again at its next call. */
+  private start(connection: Connection, session: string): Promise<void> {
+    const starting = this.started.get(session) ?? this.open(connection, session);
+    this.started.set(session, starting);
+    starting.catch((): boolean => this.started.get(session) === starting && this.started.delete(session));
+    return starting;
+  }
+
+  /** A subagent's asks go to its parent, so that is started first. */
+  private async open(connection: Connection, session: string): Promise<void> {
+    await connection.request("initialize", { protocol: PROTOCOL });
+    const { parent } = await this.describeSession(session);
+    if (parent !== undefined) await this.start(connection, parent);
+    connection.clients.set(session, this);
+    const prompts = HAS_TERMINAL && parent === undefined;
+    const description = { session, parent, prompts, host: "opencode", cwd: this.host.directory };
+    const { notices } = await connection.request<Started>("session/start", description);
+    if (parent === undefined && notices.length > 0) this.warn(notices.join("\n"));
+  }
+
+  private async describeSession(id: string): Promise<{ parent: string | undefined; agent: string | null }> {
+    const { data } = await this.host.client.session.get({ path: { id }, throwOnError: true });
+    return { parent: data.parentID, agent: (data as { agent?: string }).agent ?? null };
+  }
+
+  private warn(message: string): void {
+    if (!HAS_TERMINAL) return void process.stderr.write(`sayso: ${message}\n`);
+    const body = { title: "sayso", message, variant: "warning" } as const;
+    this.host.client.tui.showToast({ body }).catch((): void => {});
+  }
+}
