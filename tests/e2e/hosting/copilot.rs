@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::captured::{payload, under, verdict};
+use super::captured::{payload, said, under, verdict};
+use crate::scratch::finish;
 
 const BORROWED: &str = "copilot-claude-format-Bash";
 
@@ -26,6 +27,16 @@ fn a_claude_code_hook_asks_only_while_copilots_own_is_not_intact() {
 }
 
 #[test]
+fn a_claude_code_hook_with_a_policy_of_its_own_still_asks() {
+    let scratch = under(&json!({ "bash": "allow" }));
+    scratch.run(&["init", "copilot"]);
+    let own = scratch.write("outside/team.json", r#"{"permission": {"bash": "ask"}}"#);
+    let mut hook = scratch.sayso(&["hook", "claude", "--config", own.to_str().unwrap()]);
+    let ran = finish(hook.env("COPILOT_CLI", "1"), payload(&scratch, BORROWED).to_string());
+    assert_eq!(said(&ran), "ask");
+}
+
+#[test]
 fn claude_code_is_itself_when_it_runs_inside_copilot() {
     let scratch = under(&json!({ "read": "ask" }));
     scratch.run(&["init", "copilot"]);
@@ -35,8 +46,6 @@ fn claude_code_is_itself_when_it_runs_inside_copilot() {
 #[test]
 #[cfg(target_os = "linux")]
 fn an_ask_that_would_override_a_deny_flag_is_refused() {
-    use crate::scratch::{SAYSO, finish};
-
     let scratch = under(&json!({ "*": "ask" }));
     let cases: [(&str, &[&str], &str); 10] = [
         ("copilot-bash", &["--deny-tool", "shell(touch)"], "deny"),
@@ -52,9 +61,9 @@ fn an_ask_that_would_override_a_deny_flag_is_refused() {
     ];
     for (name, flags, expected) in cases {
         let mut host = scratch.program("sh");
-        host.args(["-c", r#""$0" hook copilot; true"#, SAYSO]).args(flags);
+        host.args(["-c", r#""$0" hook copilot; true"#, crate::scratch::SAYSO]).args(flags);
         let ran = finish(&mut host, payload(&scratch, name).to_string());
-        assert_eq!(super::captured::said(&ran), expected, "{flags:?}");
+        assert_eq!(said(&ran), expected, "{flags:?}");
     }
 }
 

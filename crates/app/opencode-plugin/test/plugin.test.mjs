@@ -30,7 +30,9 @@ async function load(context) {
   const client = {
     session: { get: async () => ({ data: {} }) },
     mcp: { status: async () => ({ data: {} }) },
-    postSessionIdPermissionsPermissionId: async ({ path, body }) => answers.push([path.permissionID, body.response]),
+    postSessionIdPermissionsPermissionId: async ({ path, body }) => {
+      answers.push([path.permissionID, body.response]);
+    },
   };
   const hooks = await sayso({ client, directory: home });
   context.after(hooks.dispose);
@@ -48,7 +50,7 @@ test("the host's prompt is answered once for a call that sayso allowed", async (
   assert.deepEqual(answers, [[asked.properties.id, "once"]]);
 });
 
-test("the host's prompt stays for a call that no rule speaks of, even if its id is reused", async (context) => {
+test("the host's prompt stays for a call with no rule, even if its id is reused", async (context) => {
   const { answers, run, emit } = await load(context);
   await run("touch pre_allow");
   await run("touch unruled");

@@ -27,7 +27,7 @@ export class Gate implements Client {
     this.host = host;
   }
 
-  /** Why the call may not run, or nothing if it may. An ask waits here. A failure of any kind is a refusal. */
+  /** Why the call may not run, or nothing if it may. An ask waits here. Any failure is a refusal. */
   async refusal({ tool, sessionID, callID }: Call, input: unknown): Promise<string | undefined> {
     const turn = this.turns.get(sessionID) ?? { waiting: new AbortController(), allowed: new Set<string>() };
     this.turns.set(sessionID, turn);

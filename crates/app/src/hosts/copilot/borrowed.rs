@@ -1,4 +1,4 @@
-//! A project's Claude Code hook, which Copilot CLI runs too: Claude's events and tool names, its own arguments.
+//! A project's Claude Code hook, which Copilot CLI runs too, with Claude's tool names and its own arguments.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,10 @@ pub(super) fn protocol(payload: &Payload, environment: &Environment) -> Option<&
         return None;
     }
     let root = Hook.root(payload, environment).or_else(|| payload.cwd.clone());
-    Some(if setup::is_working(root.as_deref(), environment) { &Borrowed::Second } else { &Borrowed::Only })
+    // A flag after `sayso hook claude` may choose a policy whose asks the other hook would not make.
+    let has_flags = std::env::args_os().count() > 3;
+    let is_second = !has_flags && setup::has_plain_hook(root.as_deref(), environment);
+    Some(if is_second { &Borrowed::Second } else { &Borrowed::Only })
 }
 
 enum Borrowed {

@@ -43,7 +43,7 @@ fn rules(command_line: &str) -> Vec<(&str, &str)> {
     rules
 }
 
-/// A rule is `KIND` or `KIND(ARGUMENT)`. It may cover a call of its kind that holds each word of the argument.
+/// A rule is `KIND` or `KIND(ARGUMENT)`. It may cover a call of its kind that holds the argument's words.
 fn may_cover(flag: &str, rule: &str, payload: &Payload) -> bool {
     let (kind, argument) =
         if flag == "--deny-url" { ("url", rule) } else { rule.split_once('(').unwrap_or((rule, "")) };

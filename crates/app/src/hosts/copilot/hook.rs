@@ -93,7 +93,7 @@ impl Protocol for Hook {
     }
 }
 
-/// What may be said of a call. A hook's allow overrides Copilot's own deny rules, and so does an approved ask.
+/// What may be said of a call. An allow overrides Copilot's own deny rules, and so does an approved ask.
 pub(super) fn verdict(payload: &Payload, action: Action, reason: &str) -> Option<(Action, String)> {
     let overridden = match action {
         Action::Allow => return None,

@@ -82,7 +82,7 @@ fn intact_command(file: &Path) -> Option<HookCommand> {
     command(&installed).filter(|command| content(command) == installed)
 }
 
-/// The file's content, or null if it is missing or damaged. It fails if a change would lose someone's hook.
+/// The file's content, or null if it is not plain JSON. It fails if a change would lose someone's hook.
 fn read_for_change(file: &Path) -> Result<Value> {
     let left = || format!("left {} as it is", file.display());
     let text = read_text(file).with_context(left)?;
@@ -128,14 +128,14 @@ fn user_folder(environment: &Environment) -> Option<PathBuf> {
     Folders::discover(environment).map(|folders| Copilot.user_folder(User { folders: &folders, environment }))
 }
 
-/// Whether Copilot has an intact sayso hook of its own for the project at `root`.
-pub(super) fn is_working(root: Option<&Path>, environment: &Environment) -> bool {
+/// Whether Copilot has an intact sayso hook of its own, with no added flags, for the project at `root`.
+pub(super) fn has_plain_hook(root: Option<&Path>, environment: &Environment) -> bool {
     let files = [
         user_folder(environment).map(|folder| folder.join(FILE)),
         root.map(|root| root.join(Copilot.project_folder()).join(FILE)),
         Copilot.managed_folder().map(|folder| folder.join(MANAGED_FILE)),
     ];
-    files.iter().flatten().any(|file| intact_command(file).is_some())
+    files.iter().flatten().any(|file| intact_command(file).is_some_and(|command| command.flags.is_empty()))
 }
 
 /// The MCP servers in the user's settings, and in those of `cwd` and the folders above it.

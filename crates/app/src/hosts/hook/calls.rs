@@ -87,7 +87,7 @@ pub(crate) fn with_its_files(payload: &Payload, arguments: &[(&str, &str)]) -> V
 
 /// An MCP tool whose name is its server's, then `joint`, then its own. Either part may hold `joint` too.
 ///
-/// It is a call to each of the `servers` that it may belong to. If none fits, every split of the name is judged.
+/// It is a call to each of the `servers` that it may belong to. If none fits, every split is judged.
 pub(crate) fn joined_mcp_calls(payload: &Payload, joint: char, servers: &[String]) -> Vec<ToolCall> {
     let name = payload.tool();
     let mut splits: Vec<(&str, &str)> =

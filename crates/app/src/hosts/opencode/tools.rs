@@ -25,7 +25,10 @@ impl ServedTools for Tools {
             "read" => on_file("read", json!({}))?,
             "write" => on_file("write", json!({ "content": payload.argument("content") }))?,
             "edit" => {
-                let input = json!({ "oldText": payload.argument("oldString"), "newText": payload.argument("newString") });
+                let input = json!({
+                    "oldText": payload.argument("oldString"),
+                    "newText": payload.argument("newString"),
+                });
                 payload.keeping(on_file("edit", input)?, &["replaceAll"])
             }
             "apply_patch" => return payload.at_least_one(patch_calls(payload.required_text("patchText")?)),

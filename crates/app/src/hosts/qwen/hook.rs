@@ -54,7 +54,10 @@ impl Protocol for Hook {
             // In this mode the host's question is whether a command changes anything, which no allow answers.
             Action::Allow if payload.field("permission_mode") == "plan" => None,
             Action::Allow | Action::Ask => Some(json!({
-                "hookSpecificOutput": { "hookEventName": "PermissionRequest", "decision": { "behavior": "allow" } },
+                "hookSpecificOutput": {
+                    "hookEventName": "PermissionRequest",
+                    "decision": { "behavior": "allow" },
+                },
             })),
         }
     }

@@ -82,7 +82,7 @@ pub(super) fn calls(payload: &Payload) -> Result<Vec<ToolCall>, BadCall> {
     Ok(vec![call])
 }
 
-/// One event carries the path as the model wrote it, and the other as it is opened. Both must be judged alike.
+/// One event carries the path as the model wrote it, and the other as it is opened. Both are judged.
 fn on_path(tool: &str, path: &str, input: Value) -> ToolCall {
     let opened = unescaped(path);
     let call = file_call(tool, &opened, input);
