@@ -21,6 +21,7 @@ mod hosting;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod inbox;
+mod layers;
 mod library;
 mod limits;
 mod links;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use sayso_domain::{Diagnostic, Policy};
+use sayso_domain::analysis::lost_refusals;
+use sayso_domain::{Diagnostic, NoFiles, Policy};
 
 /// A policy with everything else that its files say.
 #[derive(Debug)]
@@ -24,9 +25,9 @@ impl LoadedPolicy {
         Self { policy, preferences: Preferences::default(), diagnostics: Vec::new(), advice: Vec::new() }
     }
 
-    /// What the user should be told at the start: the diagnostics, and each deny that a catch-all cancels.
+    /// What the user should be told at the start: the diagnostics, and each refusal that does not hold.
     pub fn notices(&self) -> Vec<Diagnostic> {
-        [self.diagnostics.clone(), self.advice.clone(), self.policy.cancelled_denies()].concat()
+        [self.diagnostics.clone(), self.advice.clone(), lost_refusals(&self.policy, &NoFiles)].concat()
     }
 }
 

@@ -5,11 +5,9 @@ use std::sync::{Arc, OnceLock};
 use crate::access::{Access, CommandAccess, Target};
 use crate::call::ToolCall;
 use crate::decision::Decision;
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::effect::EffectSet;
 use crate::grant::Grant;
-use crate::judge::Spellings;
-use crate::judge::{self, Floor, IndexedRules};
+use crate::judge::{self, Floor, IndexedRules, Spellings, rereading};
 use crate::path::{Guards, PathProbe, Resolver};
 use crate::programs::{Assessment, Assessor};
 use crate::rule::{Action, Origin, Rule};
@@ -18,7 +16,7 @@ use crate::scope::Scope;
 use crate::search::Inspection;
 use crate::settings::Settings;
 use crate::workspace::{UNKNOWN_HOME, Workspace};
-use crate::{read, suggestion, surface};
+use crate::{read, surface};
 
 const USUAL_ACCESSES: usize = 6;
 
@@ -89,9 +87,13 @@ impl Policy {
         if !scopes.iter().all(Scope::may_loosen) {
             views.push(view(|_| true));
         }
-        let locking = scopes.iter().filter(|scope| scope.rules.iter().any(Rule::is_floor));
-        let floors =
-            locking.map(|scope| Floor::of(&scope.ordered_rules(), &built_in_asks(), &judged_in)).collect();
+        let mut floors = Vec::new();
+        for scope in scopes.iter().filter(|scope| scope.administers || scope.rules.iter().any(Rule::is_floor))
+        {
+            let mut floor = Floor::of(&scope.ordered_rules(), &built_in_asks(), &judged_in);
+            floor.own_settings = rereading::own_settings(scope, &settings);
+            floors.push(floor);
+        }
         Self { scopes, workspace, judged_in, settings, views, floors, guards: OnceLock::new(), yolo }
     }
 
@@ -103,17 +105,29 @@ impl Policy {
     /// Decides calls that run together or not at all, such as the files of one patch.
     pub fn decide_all(&self, calls: &[ToolCall], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
         let resolver = Resolver::new(probe, &self.judged_in, &self.guards);
+        let mut decision = self.judge_with(self.read(calls, &self.settings, &resolver), &resolver, grants);
+        for floor in &self.floors {
+            if let Some(settings) = &floor.own_settings {
+                let accesses = self.read(calls, settings, &resolver);
+                let call = judge::Call { accesses: &accesses, resolver: &resolver, grants: &[], settings };
+                decision = rereading::raised(decision, floor, &call);
+            }
+        }
+        decision
+    }
+
+    fn read(&self, calls: &[ToolCall], settings: &Settings, resolver: &Resolver<'_>) -> Vec<Arc<Access>> {
         let mut accesses = Vec::with_capacity(USUAL_ACCESSES);
         let mut searches = Vec::new();
         for call in calls {
-            searches.extend(read::read_call(call, &self.settings, &resolver, &mut accesses));
+            searches.extend(read::read_call(call, settings, resolver, &mut accesses));
         }
         if !searches.is_empty() {
-            let judge = |access| self.judge_with(vec![Arc::new(access)], &resolver, &[]);
-            let inspection = Inspection { resolver: &resolver, settings: &self.settings, judge: &judge };
+            let judge = |access| self.judge_with(vec![Arc::new(access)], resolver, &[]);
+            let inspection = Inspection { resolver, settings, judge: &judge };
             inspection.add_refused_files(&searches, &self.rules(), &mut accesses);
         }
-        self.judge_with(accesses.into_iter().map(Arc::new).collect(), &resolver, grants)
+        accesses.into_iter().map(Arc::new).collect()
     }
 
     /// Judges accesses that were read elsewhere. `probe` only resolves the folders that rules name.
@@ -129,11 +143,6 @@ impl Policy {
             &self.floors,
         );
         Decision::new(accesses, findings)
-    }
-
-    /// The narrow grants that would settle `decision`'s asks. There are none if no grant could.
-    pub fn suggest_grants(&self, decision: &Decision) -> Vec<Grant> {
-        if self.is_valid() { suggestion::suggest(self, decision) } else { Vec::new() }
     }
 
     /// Whether no input to `tool` could be allowed or asked about, so that it can be hidden from the model.
@@ -178,47 +187,6 @@ impl Policy {
             _ if call.tool == surface::BASH => call.text("command"),
             declared => call.text(&declared?.command_argument),
         }
-    }
-
-    /// A warning for each catch-all that cancels a deny of an earlier scope.
-    pub fn cancelled_denies(&self) -> Vec<Diagnostic> {
-        let scopes: Vec<&Scope> = self.scopes.iter().filter(|scope| scope.may_loosen()).collect();
-        let mut warnings = Vec::new();
-        for (at, scope) in scopes.iter().enumerate() {
-            for open in scope
-                .rules
-                .iter()
-                .filter(|rule| rule.is_catch_all() && !rule.is_fallback() && rule.action != Action::Deny)
-            {
-                let repeated = |deny: &Rule| {
-                    scope.rules.iter().any(|rule| {
-                        (&rule.surface, &rule.pattern, rule.action)
-                            == (&deny.surface, &deny.pattern, Action::Deny)
-                    })
-                };
-                let earlier = scopes[..at].iter().flat_map(|scope| scope.rules.iter());
-                let mut cancelled = earlier.filter(|rule| {
-                    rule.action == Action::Deny
-                        && !rule.is_fallback()
-                        && surface::applies(&open.surface, &rule.surface)
-                        && !repeated(rule)
-                });
-                if let Some(deny) = cancelled.next() {
-                    let place = deny.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
-                    let others = Some(cancelled.count())
-                        .filter(|&count| count > 0)
-                        .map(|count| format!(" and {count} more"))
-                        .unwrap_or_default();
-                    let warning = Diagnostic::new(
-                        Severity::Warning,
-                        format!("{open} cancels {deny}{place}{others}"),
-                        open.source.clone(),
-                    );
-                    warnings.push(warning.with_fix("remove this catch-all, or repeat the denies after it"));
-                }
-            }
-        }
-        warnings
     }
 
     /// The scopes that it was composed from.

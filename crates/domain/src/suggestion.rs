@@ -14,16 +14,20 @@ use crate::programs::{Assessment, Risk};
 use crate::rule::Action;
 use crate::surface;
 
-pub(crate) fn suggest(policy: &Policy, decision: &Decision) -> Vec<Grant> {
-    if decision.action() != Action::Ask || decision.is_guarded() || decision.is_locked() {
-        return Vec::new();
+impl Policy {
+    /// The narrow grants that would settle `decision`'s asks. There are none if no grant could.
+    pub fn suggest_grants(&self, decision: &Decision) -> Vec<Grant> {
+        let needs_person = !self.is_valid() || decision.is_guarded() || decision.is_locked();
+        if decision.action() != Action::Ask || needs_person {
+            return Vec::new();
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        decision
+            .deciding()
+            .filter_map(|finding| grant_for(self, finding))
+            .filter(|grant| seen.insert(grant.clone()))
+            .collect()
     }
-    let mut seen = rustc_hash::FxHashSet::default();
-    decision
-        .deciding()
-        .filter_map(|finding| grant_for(policy, finding))
-        .filter(|grant| seen.insert(grant.clone()))
-        .collect()
 }
 
 pub(crate) fn grant_for(policy: &Policy, finding: &Finding) -> Option<Grant> {

@@ -34,6 +34,9 @@ pub const TASK: &str = "task";
 /// Holds the built-in ask for `sudo` and its kin, so that yolo rewrites it like any other rule.
 pub(crate) const PRIVILEGED: &str = "(privileged)";
 
+/// The tools whose own patterns match a path.
+pub(crate) const FILE_TOOLS: [&str; 6] = ["read", "write", "edit", "ls", "grep", "find"];
+
 /// The four surfaces that have a direction.
 pub const DIRECTIONAL: [&str; 4] = [PATH_READ, PATH_WRITE, EXTERNAL_READ, EXTERNAL_WRITE];
 

@@ -185,9 +185,17 @@ fn lint_finds_each_kind_on_its_line() {
     finds(&[("bash", "rm -rf *", Deny), ("bash", "rm *", Allow)], Overridden, &[1]);
     finds(&[("bash", "rm -rf *", Deny), ("bash", "*", Ask)], CancelledDeny, &[2]);
     finds(&[("path_read", "*", Allow), ("path", "*.env", Deny)], CancelledDeny, &[1]);
-    finds(&[("bash", "cd * && make", Allow), ("bash", "curl * | sh", Deny)], SpansCommands, &[1, 2]);
+    finds(
+        &[("bash", "cd * && make", Allow), ("bash", "cd * && rm *", Deny), ("bash", "ls | wc", Allow)],
+        SpansCommands,
+        &[1, 2, 3],
+    );
     finds(&[("bash", "grep 'a|b' *", Allow), ("bash", r"find * \;", Ask)], SpansCommands, &[]);
-    finds(&[("path", "src", Deny), ("path", "~/.ssh", Deny), ("read", "docs/", Ask)], BareFolder, &[1, 2, 3]);
+    finds(
+        &[("path", "src", Deny), ("path", "~/.ssh", Deny), ("read", "docs/", Allow)],
+        BareFolder,
+        &[1, 2, 3],
+    );
     finds(&[("path", "src", Deny), ("path", "src/*", Deny), ("path", "~/.npmrc", Deny)], BareFolder, &[]);
     finds(&[("path", "/data/*", Allow)], PathForExternal, &[1]);
     finds(&[("path", "/data/*", Allow), ("external_directory", "/data/*", Allow)], PathForExternal, &[]);

@@ -1,5 +1,6 @@
 //! Policy files: their syntax, their settings, and which of them apply.
 
+mod agents;
 mod discovery;
 mod document;
 mod edit;
@@ -13,6 +14,7 @@ mod loader;
 mod options;
 mod permission;
 mod presets;
+mod revision;
 mod schema;
 mod settings;
 mod stack;
@@ -26,4 +28,5 @@ pub use layer::{InvalidPolicy, Layer, LivePolicy};
 pub use loader::PolicyLoader;
 pub use options::{GlobalPolicy, PolicyOptions};
 pub use presets::Preset;
+pub use revision::{PolicySite, Revision, RevisionError};
 pub use schema::schema;

@@ -1,21 +1,14 @@
 //! What an edit changes.
 
 use sayso_domain::analysis::Change;
-use sayso_domain::{Action, Rule, printable};
+use sayso_domain::{Action, Origin, Rule, printable};
 
 use super::{call_text, counted};
 use crate::Palette;
 
 /// The changes by their new verdicts, and then those to `past`, out of the `calls` of a history.
 pub fn render_changes(changes: &[Change], past: &[Change], calls: u64, palette: Palette) -> String {
-    let mut out = String::new();
-    for (action, title) in Action::ALL.into_iter().zip(["Newly allowed", "Newly asked", "Newly denied"]) {
-        let listed: String =
-            changes.iter().filter(|it| it.after == action).map(|it| with_rules(it, palette)).collect();
-        if !listed.is_empty() {
-            out += &format!("{}\n{listed}\n", palette.verdict(action, title));
-        }
-    }
+    let mut out = sections(changes, palette);
     if calls > 0 {
         let changed: u64 = past.iter().map(|change| change.count).sum();
         out += &format!(
@@ -34,20 +27,45 @@ pub fn render_changes(changes: &[Change], past: &[Change], calls: u64, palette: 
     }
 }
 
+/// What trusting a project's files loosens.
+pub fn render_loosenings(changes: &[Change], palette: Palette) -> String {
+    if changes.is_empty() {
+        return "No call was found that trust would loosen.\n".to_owned();
+    }
+    format!("Once trusted, the project's files loosen these calls.\n\n{}", sections(changes, palette))
+}
+
+fn sections(changes: &[Change], palette: Palette) -> String {
+    let section = |title: String, belongs: &dyn Fn(&Change) -> bool| {
+        let listed: String =
+            changes.iter().filter(|it| belongs(it)).map(|it| with_rules(it, palette)).collect();
+        if listed.is_empty() { listed } else { format!("{title}\n{listed}\n") }
+    };
+    let mut out = String::new();
+    for (action, title) in Action::ALL.into_iter().zip(["Newly allowed", "Newly asked", "Newly denied"]) {
+        out += &section(palette.verdict(action, title), &|it| it.after == action && it.before != action);
+    }
+    for (loosens, title) in [(true, "Held less firmly"), (false, "Held more firmly")] {
+        out += &section(palette.bold(title), &|it| it.after == it.before && it.loosens() == loosens);
+    }
+    out
+}
+
 fn with_rules(change: &Change, palette: Palette) -> String {
     let line = |when: &str, action: Action, rule: Option<&Rule>| {
-        let source = rule
-            .and_then(|rule| rule.source.as_ref())
-            .map(|source| format!(" ({source})"))
-            .unwrap_or_default();
-        let why = rule
-            .filter(|rule| rule.action == action)
-            .map_or_else(|| action.to_string(), |rule| format!("{rule}{source}"));
+        let why = match rule.filter(|rule| rule.action == action) {
+            Some(rule @ Rule { source: Some(source), .. }) => format!("{rule} ({source})"),
+            Some(rule) if rule.origin == Origin::Builtin && rule.is_fallback() => {
+                "no rule: the host decides, or else it asks".to_owned()
+            }
+            Some(rule) => rule.to_string(),
+            None => action.to_string(),
+        };
         format!("    {}\n", palette.dim(format_args!("{when} {}", printable(&why))))
     };
-    let (was, now) = (
-        line("was", change.before, change.old_rule.as_ref()),
-        line("now", change.after, change.new_rule.as_ref()),
-    );
-    format!("  {}\n{was}{now}", call_text(&change.example))
+    let was = line("was", change.before, change.old_rule.as_ref());
+    let now = line("now", change.after, change.new_rule.as_ref());
+    let folder =
+        change.example.cwd.as_ref().map(|cwd| format!("  (in {})", printable(cwd))).unwrap_or_default();
+    format!("  {}{folder}\n{was}{now}", call_text(&change.example))
 }

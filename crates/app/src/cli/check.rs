@@ -4,7 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
+use sayso_adapters_fs::FsProbe;
 use sayso_adapters_ui::render_explanation;
+use sayso_domain::analysis::ignored_for_lack_of_trust;
 use sayso_domain::{Action, Decision, ToolCall, printable};
 
 use super::context::Context;
@@ -82,10 +84,12 @@ fn decide(
     let (call, context) = (arguments.call.call()?, &arguments.context);
     let session = context.builder()?.build()?;
     let (loaded, decision) = (session.service().policy(), session.service().check(&call));
-    output::report(&loaded.diagnostics);
+    let ignored = ignored_for_lack_of_trust(&loaded.policy, &call, &decision, &FsProbe);
+    let diagnostics = [loaded.diagnostics.clone(), ignored].concat();
+    output::report(&diagnostics);
     if arguments.json {
         let mut value = json::decision(&decision);
-        value["diagnostics"] = json::diagnostics(&loaded.diagnostics);
+        value["diagnostics"] = json::diagnostics(&diagnostics);
         output::print(&format!("{value}\n"))?;
     } else {
         output::print(&render(loaded.policy.command_of(&call), &decision))?;

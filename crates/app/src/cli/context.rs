@@ -57,7 +57,10 @@ impl Context {
     }
 
     pub(super) fn policy_options(&self) -> Result<PolicyOptions> {
-        self.policy_options_in(self.cwd()?, None)
+        let mut options = self.policy_options_in(self.cwd()?, None)?;
+        // Project policies then stack down to `cwd`, wherever a session of `serve` moves that.
+        options.working_folder = None;
+        Ok(options)
     }
 
     /// `root` is the project root if a host names one.

@@ -1,24 +1,27 @@
 //! Working on a policy: what is wrong with it, what an edit changes, and which rules would save prompts.
 
 mod causes;
+mod cover;
 mod diff;
+mod examples;
 mod lint;
 mod replay;
 mod suggest;
+mod trust;
+mod unify;
+mod variants;
 
 pub use causes::PromptCauses;
 pub use diff::{Change, Comparison, HistoryComparison, compare};
-pub use lint::{Lint, LintKind, lint};
+pub use lint::{Lint, LintKind, lint, lost_refusals};
 pub use suggest::{Advice, Advisor, Suggestion};
+pub use trust::{ignored_for_lack_of_trust, once_trusted};
 
 use crate::rule::Rule;
-use crate::surface;
+use crate::surface::{self, FILE_TOOLS};
 
 /// Stands for whatever a wildcard could match. Real rules are unlikely to name it.
 const FILLER: &str = "xyz";
-
-/// The tools whose own patterns match a path.
-pub(crate) const FILE_TOOLS: [&str; 6] = ["read", "write", "edit", "ls", "grep", "find"];
 
 /// Whether `rule` is consulted on `surface`, as the fallback never is.
 fn counts_on(rule: &Rule, surface: &str) -> bool {

@@ -5,6 +5,7 @@ use super::{Call, Judge, Part};
 use crate::decision::Finding;
 use crate::rule::{Action, Rule};
 use crate::ruleset::Ruleset;
+use crate::settings::Settings;
 use crate::workspace::Workspace;
 
 /// The locked rules of one scope.
@@ -13,6 +14,8 @@ pub(crate) struct Floor {
     locked: IndexedRules,
     /// The scope by itself, which may make exceptions to its own locked rules.
     scope: IndexedRules,
+    /// The scope's settings, if calls must be read under them too.
+    pub own_settings: Option<Settings>,
 }
 
 impl Floor {
@@ -20,7 +23,7 @@ impl Floor {
     pub(crate) fn of(rules: &Ruleset, defaults: &Ruleset, workspace: &Workspace) -> Self {
         let locked = rules.shared().iter().filter(|rule| rule.is_floor()).cloned().collect();
         let index = |rules: Ruleset| IndexedRules::new(defaults.clone().then(rules), workspace);
-        Self { locked: index(Ruleset::from_shared(locked)), scope: index(rules.clone()) }
+        Self { locked: index(Ruleset::from_shared(locked)), scope: index(rules.clone()), own_settings: None }
     }
 
     /// Whether `test` holds of the locked rules, and the scope makes no exception.

@@ -12,6 +12,7 @@ mod loose;
 mod named;
 mod path;
 mod piped;
+pub(crate) mod rereading;
 mod section;
 mod spelling;
 mod wrapped;
@@ -28,7 +29,7 @@ use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
 use crate::path::Resolver;
 use crate::programs::Assessor;
-use crate::rule::{Action, Rule};
+use crate::rule::{Action, Origin, Rule};
 use crate::settings::Settings;
 use crate::surface;
 
@@ -89,9 +90,11 @@ pub(crate) fn judge(call: &Call<'_>, views: &[IndexedRules], floors: &[Floor]) -
 }
 
 /// An allow that leaves the host its say is stricter than a plain one. An ask that does so is looser.
-fn strictness(finding: &Finding) -> (Action, bool) {
+/// Of two allows, yolo's is kept, so that the log shows it.
+fn strictness(finding: &Finding) -> (Action, bool, bool) {
     let yields = finding.rule().is_some_and(|rule| rule.leaves_to_host() || rule.is_unset_fallback());
-    (finding.action, if finding.action == Action::Allow { yields } else { !yields })
+    let is_by_yolo = finding.rule().is_some_and(|rule| rule.origin == Origin::Yolo);
+    (finding.action, if finding.action == Action::Allow { yields } else { !yields }, is_by_yolo)
 }
 
 impl Judge<'_> {

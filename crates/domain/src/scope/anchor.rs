@@ -1,9 +1,8 @@
 //! Relative patterns of a policy whose folder is not the project root.
 
-use crate::analysis::FILE_TOOLS;
 use crate::path::text;
 use crate::rule::Rule;
-use crate::surface;
+use crate::surface::{self, FILE_TOOLS};
 
 /// Where a scope's relative patterns start.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

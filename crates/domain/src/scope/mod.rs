@@ -76,22 +76,28 @@ impl Scope {
     ///
     /// A rule stands once for each pattern that it means, as `*.{env,pem}` means two, and with its anchors.
     pub fn ordered_rules(&self) -> Ruleset {
-        self.spelled_out(self.rules.in_counting_order())
+        self.spelled_out(self.written_rules())
     }
 
     /// The last of [`ordered_rules`](Self::ordered_rules): those of its own file, not of what that extends.
     pub(crate) fn own_rules(&self) -> Ruleset {
-        self.spelled_out(self.rules.in_counting_order().into_iter().skip(self.extended_rules).collect())
+        self.spelled_out(self.written_rules().into_iter().skip(self.extended_rules).collect())
+    }
+
+    /// Each rule once, in the order in which they count.
+    pub(crate) fn written_rules(&self) -> Vec<Arc<Rule>> {
+        let mut rules = self.rules.in_counting_order();
+        // `"mcp__docs__lookup": "allow"` at the top level is a rule about an MCP call.
+        for rule in rules.iter_mut().filter(|rule| rule.surface.starts_with("mcp__") && rule.is_catch_all()) {
+            let rule = Arc::make_mut(rule);
+            rule.pattern = std::mem::replace(&mut rule.surface, surface::MCP.to_owned());
+        }
+        rules
     }
 
     fn spelled_out(&self, written: Vec<Arc<Rule>>) -> Ruleset {
         let mut rules = Vec::with_capacity(written.len());
         for mut rule in written {
-            // `"mcp__docs__lookup": "allow"` at the top level is a rule about an MCP call.
-            if rule.surface.starts_with("mcp__") && rule.is_catch_all() {
-                let rule = Arc::make_mut(&mut rule);
-                rule.pattern = std::mem::replace(&mut rule.surface, surface::MCP.to_owned());
-            }
             if self.administers && rule.action != Action::Allow {
                 Arc::make_mut(&mut rule).locked = true;
             }
@@ -105,6 +111,11 @@ impl Scope {
             }
         }
         Ruleset::from_shared(rules)
+    }
+
+    /// The folder that its relative patterns start at, if that is not the project root.
+    pub(crate) fn folder(&self) -> Option<&str> {
+        self.anchors.folders.first().filter(|_| self.anchors.exclude_root).map(String::as_str)
     }
 
     /// The same scope on the day that it is trusted.

@@ -1,5 +1,6 @@
 //! `lint`.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,6 +10,7 @@ use sayso_adapters_fs::FsProbe;
 use sayso_adapters_fs::policy::PolicyLoader;
 use sayso_adapters_ui::render_diagnostics;
 use sayso_adapters_ui::reports::counted;
+use sayso_authority::LoadedPolicy;
 use sayso_domain::analysis::lint;
 use sayso_domain::{Diagnostic, Severity};
 use serde_json::json;
@@ -18,7 +20,7 @@ use crate::cli::{json, output};
 
 #[derive(Args)]
 pub(in crate::cli) struct Arguments {
-    /// Lint this file alone [default: every file that applies here]
+    /// Lint this policy or agent file alone [default: every file that applies here]
     #[arg(conflicts_with_all = ["config", "preset"])]
     file: Option<PathBuf>,
     /// Print the findings as JSON
@@ -31,15 +33,21 @@ pub(in crate::cli) struct Arguments {
 pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut options = arguments.context.policy_options()?;
     if let Some(file) = &arguments.file {
-        (options.global, options.reads_project) = (policy_file(file)?, false);
+        options.global = policy_file(file)?;
+        options.reads_project = false;
     }
-    let loaded = PolicyLoader::new(options).load(arguments.context.agent.as_deref());
-    let kind =
-        |problem: &Diagnostic| if problem.severity == Severity::Error { "invalid-file" } else { "file" };
-    let of_files = loaded.diagnostics.iter().map(|problem| (kind(problem), problem.clone()));
-    let of_rules =
-        lint(&loaded.policy, &FsProbe).into_iter().map(|lint| (lint.kind.as_str(), lint.diagnostic));
-    let (kinds, problems): (Vec<&str>, Vec<Diagnostic>) = of_files.chain(of_rules).unzip();
+    let loader = PolicyLoader::new(options);
+    let agent = arguments.context.agent.as_deref();
+    let loaded = loader.load(agent);
+    let mut found = findings(&loaded);
+    if agent.is_none() && arguments.file.is_none() {
+        for agent in loader.agents() {
+            let known: HashSet<String> = found.iter().map(|(_, problem)| problem.to_string()).collect();
+            let of_agent = findings(&loader.load(Some(&agent))).into_iter();
+            found.extend(of_agent.filter(|(_, problem)| !known.contains(&problem.to_string())));
+        }
+    }
+    let (kinds, problems): (Vec<&str>, Vec<Diagnostic>) = found.into_iter().unzip();
 
     if arguments.json {
         let mut findings = json::diagnostics(&problems);
@@ -51,4 +59,14 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
         output::print(&format!("{listed}{} in {rules}.\n", counted(problems.len() as u64, "problem")))?;
     }
     Ok(ExitCode::from(u8::from(!problems.is_empty())))
+}
+
+/// Each problem, with the name of its kind.
+fn findings(loaded: &LoadedPolicy) -> Vec<(&'static str, Diagnostic)> {
+    let kind =
+        |problem: &Diagnostic| if problem.severity == Severity::Error { "invalid-file" } else { "file" };
+    let of_files = loaded.diagnostics.iter().map(|problem| (kind(problem), problem.clone()));
+    let of_rules =
+        lint(&loaded.policy, &FsProbe).into_iter().map(|lint| (lint.kind.as_str(), lint.diagnostic));
+    of_files.chain(of_rules).collect()
 }

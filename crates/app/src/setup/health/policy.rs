@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use sayso_adapters_fs::policy::{FileStatus, PolicyLoader};
-use sayso_adapters_fs::{FileGrants, FileMailbox, Folders, Trust, TrustStore};
+use sayso_adapters_fs::{FileGrants, FileMailbox, Folders, FsProbe, Trust, TrustStore};
 use sayso_adapters_ui::{Check, Health};
 use sayso_authority::{GENERAL_INBOX, PRIORITY_INBOX};
+use sayso_domain::analysis::lost_refusals;
 use sayso_domain::{Diagnostic, Origin, Severity};
 
 use super::{Place, Report};
@@ -22,7 +23,7 @@ pub(crate) fn policy(loader: &PolicyLoader, agent: Option<&str>, place: &Place) 
     }
     files.iter().for_each(|file| check_file(file, &mut report));
     let loaded = loader.load(agent);
-    loaded.policy.cancelled_denies().iter().for_each(|cancelled| relay(cancelled, &mut report));
+    lost_refusals(&loaded.policy, &FsProbe).iter().for_each(|lost| relay(lost, &mut report));
     check_legacy_files(place, &mut report);
 
     let mut yolo = Report::on("yolo");

@@ -15,18 +15,28 @@ pub(super) struct Edit<'p> {
     touched: FxHashSet<(String, String)>,
 }
 
-/// A rule's meaning, and whether its scope may loosen.
-type Key = (String, String, Action, bool);
+/// A rule's meaning.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    surface: String,
+    pattern: String,
+    action: Action,
+    locked: bool,
+    defers: bool,
+    may_loosen: bool,
+}
 
 impl<'p> Edit<'p> {
     pub(super) fn new(old: &'p Policy, new: &'p Policy) -> Self {
-        let (before, after) = (keys(old), keys(new));
+        let before = keys(old);
+        let after = keys(new);
         let kept = in_common_order(&before, &after);
         let edited = before.iter().chain(&after).filter(|key| !kept.contains(key));
-        let touched: FxHashSet<_> = edited.map(|key| (key.0.clone(), key.1.clone())).collect();
+        let touched: FxHashSet<_> = edited.map(|key| (key.surface.clone(), key.pattern.clone())).collect();
         let mut seen = FxHashSet::default();
-        let rules = after.iter().chain(&before).filter(|key| seen.insert((&key.0, &key.1, key.2)));
-        let rules = rules.map(|key| Rule::new(&key.0, &key.1, key.2)).collect();
+        let rules =
+            after.iter().chain(&before).filter(|key| seen.insert((&key.surface, &key.pattern, key.action)));
+        let rules = rules.map(|key| Rule::new(&key.surface, &key.pattern, key.action)).collect();
         let is_general = old.settings() != new.settings()
             || (old.is_yolo(), old.is_valid()) != (new.is_yolo(), new.is_valid())
             || touched.iter().any(|(surface, _)| surface == "*");
@@ -42,7 +52,14 @@ impl<'p> Edit<'p> {
 fn keys(policy: &Policy) -> Vec<Key> {
     let mut keys = Vec::new();
     for scope in policy.scopes() {
-        let key = |rule: &Rule| (rule.surface.clone(), rule.pattern.clone(), rule.action, scope.may_loosen());
+        let key = |rule: &Rule| Key {
+            surface: rule.surface.clone(),
+            pattern: rule.pattern.clone(),
+            action: rule.action,
+            locked: rule.is_floor(),
+            defers: rule.leaves_to_host(),
+            may_loosen: scope.may_loosen(),
+        };
         keys.extend(scope.ordered_rules().iter().map(key));
     }
     let mut seen = FxHashSet::default();
@@ -57,7 +74,8 @@ fn in_common_order<'k>(before: &[Key], after: &'k [Key]) -> FxHashSet<&'k Key> {
     let places: FxHashMap<&Key, usize> = before.iter().zip(0..).collect();
     let shared: Vec<(&Key, usize)> = after.iter().filter_map(|key| Some((key, *places.get(key)?))).collect();
     // `ends[n]` is the entry that ends the best run of length `n + 1`.
-    let (mut ends, mut previous) = (Vec::<usize>::new(), Vec::new());
+    let mut ends: Vec<usize> = Vec::new();
+    let mut previous = Vec::new();
     for (at, (_, place)) in shared.iter().enumerate() {
         let length = ends.partition_point(|&end| shared[end].1 < *place);
         previous.push(length.checked_sub(1).map(|shorter| ends[shorter]));

@@ -1,14 +1,16 @@
 //! What an edit changes in effect. Every example is a call that both policies have decided.
 
 mod edit;
+mod firmness;
 mod probes;
-mod unify;
-mod variants;
+
+use std::cmp::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::edit::Edit;
 use super::replay::{Memo, Projects, is_small};
+use crate::access::Target;
 use crate::call::ToolCall;
 use crate::decision::{Decision, Finding};
 use crate::path::PathProbe;
@@ -36,12 +38,17 @@ pub struct Change {
     pub example: ToolCall,
     /// How many past calls change in this way. It is zero for an example that was made up.
     pub count: u64,
+    loosens: bool,
 }
 
 impl Change {
-    /// Whether the new verdict is less strict.
+    /// Whether the new verdict is less strict. The same verdict is, if it has lost its lock or is left to a host.
     pub fn loosens(&self) -> bool {
-        self.after < self.before
+        self.loosens
+    }
+
+    fn keeps_verdict(&self) -> bool {
+        self.before == self.after
     }
 }
 
@@ -49,7 +56,7 @@ impl Change {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Comparison {
-    /// One for each edited rule and each verdict that it leads to.
+    /// One for each edited rule and each pair of verdicts that it leads to.
     pub changes: Vec<Change>,
     /// Whether the search ended, rather than gave up on a very large edit.
     pub finished: bool,
@@ -71,16 +78,19 @@ pub struct Comparison {
 /// ```
 pub fn compare(old: &Policy, new: &Policy, probe: &dyn PathProbe) -> Comparison {
     let edit = Edit::new(old, new);
-    let (mut tried, mut causes, mut changes) = (FxHashSet::default(), FxHashSet::default(), Vec::new());
+    let mut tried = FxHashSet::default();
+    let mut causes = FxHashSet::default();
+    let mut changes = Vec::new();
     let finished = probes::each(&edit, probe, &mut |call| {
         if tried.insert(format!("{}{}", call.tool, call.input))
             && let Some((cause, change)) = change(&edit, (old, new), &call, probe)
         {
             // A side effect of an edited rule, such as on `git $verb`, is told only if nothing plainer is.
-            let (_, after, rule) = cause;
-            let is_told = |other: &Change| other.loosens() == change.loosens();
-            let is_aside = rule.is_none() && !edit.is_general && changes.iter().any(is_told);
-            if !is_aside && causes.insert((change.loosens(), after, rule)) {
+            let is_told = |other: &Change| {
+                other.loosens == change.loosens && (change.keeps_verdict() || !other.keeps_verdict())
+            };
+            let is_aside = cause.rule.is_none() && !edit.is_general && changes.iter().any(is_told);
+            if !is_aside && causes.insert(cause) {
                 changes.push(change);
             }
         }
@@ -90,8 +100,15 @@ pub fn compare(old: &Policy, new: &Policy, probe: &dyn PathProbe) -> Comparison 
     Comparison { changes, finished: finished.is_some() }
 }
 
-/// The verdicts, and the surface and pattern of the edited rule that made them differ.
-type Cause = (Action, Action, Option<(String, String)>);
+/// What a group of changes has in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Cause {
+    before: Action,
+    after: Action,
+    loosens: bool,
+    /// The surface and pattern of the edited rule that made the verdicts differ.
+    rule: Option<(String, String)>,
+}
 
 fn change(
     edit: &Edit<'_>,
@@ -99,19 +116,25 @@ fn change(
     call: &ToolCall,
     probe: &dyn PathProbe,
 ) -> Option<(Cause, Change)> {
-    let (was, is) = (old.decide(call, probe, &[]), new.decide(call, probe, &[]));
-    let (before, after) = (was.action(), is.action());
-    if before == after {
-        return None;
-    }
-    let (old_rule, new_rule) = if before > after { rules(&was, &is) } else { swap(rules(&is, &was)) };
+    let was = old.decide(call, probe, &[]);
+    let is = new.decide(call, probe, &[]);
+    let loosens = match firmness::strictness(&was, &is) {
+        Ordering::Equal => return None,
+        order => order == Ordering::Less,
+    };
+    let (old_rule, new_rule) = if loosens { rules(&was, &is) } else { swap(rules(&is, &was)) };
     let edited = [new_rule, old_rule].into_iter().flatten().find(|rule| edit.touches(rule));
-    let cause = edited.map(|rule| (rule.surface.clone(), rule.pattern.clone()));
-    let (old_rule, new_rule) = (old_rule.cloned(), new_rule.cloned());
-    Some((
-        (before, after, cause),
-        Change { before, after, old_rule, new_rule, example: call.clone(), count: 0 },
-    ))
+    let change = Change {
+        before: was.action(),
+        after: is.action(),
+        old_rule: old_rule.cloned(),
+        new_rule: new_rule.cloned(),
+        example: call.clone(),
+        count: 0,
+        loosens,
+    };
+    let rule = edited.map(|rule| (rule.surface.clone(), rule.pattern.clone()));
+    Some((Cause { before: change.before, after: change.after, loosens, rule }, change))
 }
 
 fn swap<T>((left, right): (T, T)) -> (T, T) {
@@ -120,9 +143,20 @@ fn swap<T>((left, right): (T, T)) -> (T, T) {
 
 /// The rule that decides the stricter verdict, and the one that the same part meets in the looser.
 fn rules<'d>(strict: &'d Decision, loose: &'d Decision) -> (Option<&'d Rule>, Option<&'d Rule>) {
-    let Some(part) = strict.deciding().next() else { return (None, None) };
-    let same = |other: &&Finding| other.access == part.access && other.surface == part.surface;
-    (part.rule(), loose.findings().iter().find(same).and_then(Finding::rule))
+    let locks = |finding: &&Finding| finding.rule().is_some_and(Rule::is_floor);
+    // Deferring makes an allow stricter, and an ask looser.
+    let insists = |finding: &&Finding| {
+        let yields = finding.rule().is_some_and(|rule| rule.leaves_to_host() || rule.is_unset_fallback());
+        yields == (strict.action() == Action::Allow)
+    };
+    let part = strict.deciding().find(locks).or_else(|| strict.deciding().find(insists));
+    let Some(part) = part.or_else(|| strict.deciding().next()) else { return (None, None) };
+    let about_part = || loose.findings().iter().filter(|other| other.access == part.access);
+    let same = about_part().find(|other| other.surface == part.surface && other.effect == part.effect);
+    // A command's verdict can move between `bash` and `effect`.
+    let is_command = matches!(part.access.target, Target::Command(_));
+    let other = if is_command { same.or_else(|| about_part().max_by_key(|it| it.action)) } else { same };
+    (part.rule(), other.and_then(Finding::rule))
 }
 
 /// Counts the past calls that would go differently, in bounded memory.
@@ -155,7 +189,7 @@ impl<'p> HistoryComparison<'p> {
             let found = change(&self.edit, (self.old.at(root), self.new.at(root)), call, probe);
             let place = found.map(|(mut cause, mut change)| {
                 if !self.places.contains_key(&cause) && (self.places.len() >= MOST_CAUSES) {
-                    cause.2 = None;
+                    cause.rule = None;
                 }
                 let place = *self.places.entry(cause).or_insert(self.changes.len());
                 if place == self.changes.len() {

@@ -7,8 +7,9 @@
 use serde_json::json;
 
 use super::edit::Edit;
-use super::unify::unify;
-use super::variants::{blends, distinct, instances, mcp_forms, with_other_options};
+use crate::analysis::examples::{self, quoted};
+use crate::analysis::unify::unify;
+use crate::analysis::variants::{blends, distinct, instances, mcp_forms, with_other_options};
 use crate::analysis::{FILE_TOOLS, FILLER, counts_on, instance, is_option};
 use crate::call::ToolCall;
 use crate::path::{PathProbe, text};
@@ -55,13 +56,6 @@ impl Patterns {
     }
 }
 
-fn quoted(path: &str) -> String {
-    match path.chars().all(|char| char.is_alphanumeric() || "/._-".contains(char)) {
-        true => path.to_owned(),
-        false => format!("'{}'", path.replace('\'', r"'\''")),
-    }
-}
-
 struct Search<'a> {
     edit: &'a Edit<'a>,
     commands: Patterns,
@@ -95,6 +89,7 @@ pub(super) fn each(edit: &Edit<'_>, probe: &dyn PathProbe, sink: Sink<'_>) -> Op
         Search { edit, commands, paths, carriers: distinct(carriers.into_iter()), tools: distinct(tools) };
 
     search.plain_commands(sink)?;
+    search.effects(sink)?;
     search.names(sink)?;
     search.files(sink)?;
     search.settings(sink)?;
@@ -113,6 +108,23 @@ impl Search<'_> {
             }
         }
         sink(ToolCall::shell("$x"))
+    }
+
+    /// Commands by their effects and hosts, and subagents by their types.
+    fn effects(&self, sink: Sink<'_>) -> Option<()> {
+        for surface in [surface::EFFECT, surface::NETWORK, surface::TASK] {
+            let patterns = Patterns::new(self.edit, |rule| counts_on(rule, surface));
+            for region in patterns.regions() {
+                examples::calls(surface, &region).into_iter().try_for_each(&mut *sink)?;
+            }
+        }
+        if !self.edit.rules.iter().any(|rule| rule.surface == surface::EFFECT) {
+            return Some(());
+        }
+        // An edit under `bash` or `network` can lift an effect's rule, or leave a command to it.
+        examples::calls(surface::EFFECT, "*").into_iter().try_for_each(&mut *sink)?;
+        let named = self.commands.all.iter().take(500).flat_map(|pattern| instances(pattern));
+        named.map(ToolCall::shell).try_for_each(sink)
     }
 
     /// The spellings by which an ask or a deny matches where an allow does not.
@@ -294,6 +306,7 @@ impl Search<'_> {
                 settings.command_effects.iter().map(|(name, it)| (name.clone(), it)).collect();
             while let Some((words, effects)) = declared.pop() {
                 for option in effects.unless_option.iter().map(String::as_str).chain([""]) {
+                    sink(ToolCall::shell(format!("{words} {option}").trim_end()))?;
                     files
                         .iter()
                         .try_for_each(|file| sink(ToolCall::shell(format!("{words} {option} {file}"))))?;

@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Lint, LintKind};
+use super::{Audience, Lint, LintKind, misses, most_tried};
+use crate::analysis::cover::{self, CoverIndex};
 use crate::analysis::{FILE_TOOLS, counts_on, instance, is_option};
 use crate::call::ToolCall;
+use crate::effect::EffectKind;
 use crate::path::{Entry, PathProbe, text};
-use crate::pattern::{expand_home, has_wildcard, pattern_covers};
+use crate::pattern::{expand_home, has_wildcard, pattern_matches};
 use crate::policy::Policy;
 use crate::programs::{Invocation, Risk, Runs, Wrapping};
 use crate::rule::{Action, Rule};
@@ -14,7 +16,11 @@ use crate::scope::Scope;
 use crate::surface;
 
 /// Other agents' names for a surface, and ours.
-const OTHER_NAMES: [(&str, &str); 9] = [
+const OTHER_NAMES: [(&str, &str); 13] = [
+    ("file", surface::PATH),
+    ("files", surface::PATH),
+    ("terminal", surface::BASH),
+    ("hosts", surface::NETWORK),
     ("shell", surface::BASH),
     ("sh", surface::BASH),
     ("command", surface::BASH),
@@ -32,34 +38,79 @@ const OTHER_TOOLS: [&str; 4] = ["lsp", "web_fetch", "patch", "batch"];
 const USUAL_FOLDERS: [&str; 10] =
     [".ssh", ".aws", ".gnupg", ".kube", ".config", ".git", "node_modules", "secrets", "tmp", "etc"];
 
-pub(super) fn check(scope: &Scope, policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
+pub(super) fn check(scope: &Scope, policy: &Policy, probe: &dyn PathProbe, audience: Audience) -> Vec<Lint> {
     let mut lints = Vec::new();
+    let mut bare_denies = Vec::new();
     let mut surfaces = FxHashSet::default();
     let written: FxHashSet<(&str, &str)> =
         scope.rules.iter().map(|rule| (&*rule.surface, &*rule.pattern)).collect();
-    for rule in scope.rules.iter() {
-        if surfaces.insert(&rule.surface) && !policy.settings().shell_tools.contains_key(&rule.surface) {
+    let is_told = |rule: &&Rule| audience == Audience::Author || rule.action != Action::Allow;
+    for rule in scope.rules.iter().filter(is_told) {
+        // A plain refusal under a host's own name for a tool counts.
+        let may_count = audience == Audience::User && rule.is_catch_all() && is_hosts_name(&rule.surface);
+        let is_shell = policy.settings().shell_tools.contains_key(&rule.surface);
+        if !may_count && !is_shell && surfaces.insert(&rule.surface) {
             lints.extend(misspelt_surface(rule));
         }
+        let dead = misses::dead_pattern(rule, policy, probe);
         if rule.surface == surface::BASH {
-            lints.extend(spans_commands(rule).or_else(|| interpreter_allowed(rule)));
-        } else if surface::is_path_family(&rule.surface) || FILE_TOOLS.contains(&&*rule.surface) {
+            let spans = spans_commands(rule).filter(|_| dead.is_some() || rule.action == Action::Allow);
+            lints.extend(spans.or(dead).or_else(|| interpreter_allowed(rule)));
+            if misses::is_bare_deny(rule)
+                && !written.contains(&(surface::BASH, &format!("{} *", rule.pattern)))
+            {
+                bare_denies.push(rule);
+            }
+        } else if misses::is_about_files(&rule.surface) {
             let contents = format!("{}/*", rule.pattern.trim_end_matches('/'));
-            if !written.contains(&(&*rule.surface, &*contents)) && names_folder(rule, policy, probe) {
+            let is_meant = rule.action != Action::Allow && rule.pattern.ends_with('/');
+            let holds_contents = is_meant || written.contains(&(&*rule.surface, &*contents));
+            if !holds_contents && names_folder(rule, scope, policy, probe) {
                 let message = format!("{rule} names a folder, but not what it holds");
                 lints.push(Lint::new(LintKind::BareFolder, rule, message, format!("write \"{contents}\"")));
+            } else {
+                lints.extend(dead);
             }
-            lints.extend(path_for_external(rule, policy, probe));
+        } else {
+            lints.extend(dead.or_else(|| effect_mistake(rule)));
         }
     }
+    bare_denies.truncate(most_tried(policy));
+    lints.extend(bare_denies.into_iter().filter_map(|deny| misses::bare_command(deny, policy)));
+    if audience == Audience::Author {
+        lints.extend(paths_for_external(scope, policy, probe));
+    }
     lints
+}
+
+fn is_hosts_name(name: &str) -> bool {
+    let is_one_word = name.chars().all(|char| char.is_ascii_alphabetic() || char == '_');
+    is_one_word
+        && (name.starts_with(char::is_uppercase) || name.ends_with("_file") || name.ends_with("_command"))
+}
+
+fn effect_mistake(rule: &Rule) -> Option<Lint> {
+    if rule.surface != surface::EFFECT {
+        return None;
+    }
+    let matches = |effect: &EffectKind| pattern_matches(&rule.pattern, effect.as_str());
+    if !EffectKind::ALL.iter().any(matches) {
+        let names: Vec<&str> = EffectKind::ALL.iter().map(|effect| effect.as_str()).collect();
+        let fix = format!("the effects are {}", names.join(", "));
+        return Some(Lint::new(LintKind::DeadPattern, rule, format!("{rule} names no effect"), fix));
+    }
+    let grave = [EffectKind::Destroy, EffectKind::Execute, EffectKind::Reveal, EffectKind::System];
+    let effect = grave.into_iter().find(matches).filter(|_| rule.action == Action::Allow && !rule.defers)?;
+    let message = format!("{rule} allows any command that {}", effect.description());
+    Some(Lint::new(LintKind::EffectAllowed, rule, message, "allow the commands that you need under `bash`"))
 }
 
 pub(super) fn open_shell(policy: &Policy) -> Option<Lint> {
     let rules = policy.rules();
     let fallback =
         rules.iter().rfind(|rule| rule.is_fallback()).filter(|rule| rule.action == Action::Allow)?;
-    (!rules.iter().any(|rule| counts_on(rule, surface::BASH))).then(|| {
+    let is_about_commands = |rule: &Rule| counts_on(rule, surface::BASH) || rule.surface == surface::EFFECT;
+    (!rules.iter().any(is_about_commands)).then(|| {
         let message = format!("{fallback} lets every command run, since there is no `bash` rule");
         Lint::new(
             LintKind::OpenShell,
@@ -71,12 +122,22 @@ pub(super) fn open_shell(policy: &Policy) -> Option<Lint> {
 }
 
 fn misspelt_surface(rule: &Rule) -> Option<Lint> {
-    use surface::{BASH, EXTERNAL, MCP, PATH, SKILL, UNREADABLE, WEBFETCH};
-    let known = [BASH, MCP, SKILL, WEBFETCH, PATH, EXTERNAL, UNREADABLE];
+    use surface::{BASH, EFFECT, EXTERNAL, MCP, NETWORK, PATH, SKILL, UNREADABLE, WEBFETCH};
+    let known = [BASH, MCP, SKILL, WEBFETCH, PATH, EXTERNAL, UNREADABLE, EFFECT, NETWORK];
     let known = || known.into_iter().chain(surface::DIRECTIONAL).chain(FILE_TOOLS);
     let name = rule.surface.as_str();
     // `Bash(git *)` is how Claude Code writes a rule.
     let stem = name.split('(').next().unwrap_or(name).trim().to_lowercase();
+    let advise = |fix: String| {
+        let message = format!("`{name}` is not a surface, so its rules only apply to a tool of that name");
+        Some(Lint::new(LintKind::MisspeltSurface, rule, message, fix))
+    };
+    if EffectKind::from_word(name).is_some() && !matches!(name, "edit" | "query" | "execute") {
+        return advise("move it under `effect`".to_owned());
+    }
+    if stem.contains([' ', '/']) || stem.starts_with("*.") || stem.starts_with('.') {
+        return advise("move the pattern under a surface such as `bash` or `path`".to_owned());
+    }
     if known().chain(OTHER_TOOLS).any(|known| known == name) || has_wildcard(&stem) || stem.len() > 64 {
         return None;
     }
@@ -84,12 +145,12 @@ fn misspelt_surface(rule: &Rule) -> Option<Lint> {
     let near = near.filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3)).min();
     let other = OTHER_NAMES.into_iter().find(|(other, _)| *other == stem);
     let meant = other.map(|(_, ours)| ours).or(near.map(|(_, known)| known))?;
-    let message = format!("`{name}` is not a surface, so its rules only apply to a tool of that name");
-    Some(Lint::new(LintKind::MisspeltSurface, rule, message, format!("did you mean `{meant}`?")))
+    advise(format!("did you mean `{meant}`?"))
 }
 
 fn spans_commands(rule: &Rule) -> Option<Lint> {
-    let (mut quote, mut previous) = (None, ' ');
+    let mut quote = None;
+    let mut previous = ' ';
     let (at, _) = rule.pattern.char_indices().find(|&(at, char)| {
         let escaped = std::mem::replace(&mut previous, char) == '\\';
         match (quote, char) {
@@ -132,54 +193,60 @@ fn interpreter_allowed(rule: &Rule) -> Option<Lint> {
     })
 }
 
-fn absolute(pattern: &str, policy: &Policy) -> String {
+fn absolute(pattern: &str, scope: &Scope, policy: &Policy) -> String {
     let workspace = policy.workspace();
     let expanded = expand_home(pattern, &workspace.home).unwrap_or_else(|| pattern.to_owned());
-    text::join(workspace.platform, &workspace.root, &expanded)
+    text::join(workspace.platform, scope.folder().unwrap_or(&workspace.root), &expanded)
 }
 
-fn names_folder(rule: &Rule, policy: &Policy, probe: &dyn PathProbe) -> bool {
+fn names_folder(rule: &Rule, scope: &Scope, policy: &Policy, probe: &dyn PathProbe) -> bool {
     let name = text::file_name(&rule.pattern);
     if rule.pattern.ends_with('/') || has_wildcard(name) {
         return rule.pattern.ends_with('/');
     }
-    match probe.entry(&absolute(&rule.pattern, policy)) {
+    match probe.entry(&absolute(&rule.pattern, scope, policy)) {
         Entry::Folder => true,
         Entry::File => false,
+        // People open whole folders outside the project, and refuse single files.
         _ => {
-            USUAL_FOLDERS.contains(&name)
-                || (rule.surface.starts_with(surface::EXTERNAL) && !name.contains('.'))
+            let opens_outside = rule.action == Action::Allow && rule.surface.starts_with(surface::EXTERNAL);
+            USUAL_FOLDERS.contains(&name) || (opens_outside && !name.contains('.'))
         }
     }
 }
 
-fn path_for_external(rule: &Rule, policy: &Policy, probe: &dyn PathProbe) -> Option<Lint> {
-    let direction = rule.surface.strip_prefix(surface::PATH).filter(|_| rule.action == Action::Allow)?;
-    if rule.pattern.starts_with(['*', '?']) {
-        return None;
-    }
-    let file = instance(&absolute(&rule.pattern, policy));
-    let call = if direction == "_write" { ToolCall::write(file, "") } else { ToolCall::read(file) };
-    let decision = policy.decide(&call, probe, &[]);
-    let stopped = decision
-        .findings()
-        .iter()
-        .any(|finding| finding.surface.starts_with(surface::EXTERNAL) && finding.action != Action::Allow);
-    let is_exception = || {
-        policy.scopes().iter().flat_map(|scope| scope.rules.iter()).any(|other| {
-            other.surface.starts_with(surface::PATH)
-                && other.action != Action::Allow
-                && !other.is_catch_all()
-                && pattern_covers(&other.pattern, &rule.pattern)
-        })
+fn paths_for_external(scope: &Scope, policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
+    let workspace = policy.workspace();
+    let rules = policy.rules();
+    let refusals = rules.iter().filter(|rule| rule.action != Action::Allow && !rule.is_catch_all());
+    let refusals = refusals.filter(|rule| cover::group(&rule.surface) == surface::PATH);
+    let refusals: Vec<_> = refusals.map(|rule| cover::Entry::new(rule, &workspace.home)).collect();
+    let refusals = CoverIndex::new(&refusals);
+
+    let opens_outside = |rule: &&Rule| {
+        let is_path_allow = rule.action == Action::Allow && cover::group(&rule.surface) == surface::PATH;
+        if !is_path_allow || rule.pattern.starts_with(['*', '?']) {
+            return false;
+        }
+        let file = absolute(&rule.pattern, scope, policy);
+        let is_exception = !refusals.covering(surface::PATH, &file, 0).is_empty();
+        let is_inside = text::below(workspace.platform, &file, &workspace.root).is_some();
+        let is_own = scope.folder().is_some_and(|it| text::below(workspace.platform, &file, it).is_some());
+        !is_exception && (text::climbs(&file) > 0 || !(is_inside || is_own))
     };
-    (stopped && !is_exception()).then(|| {
+    let is_stopped = |rule: &&Rule| {
+        let file = instance(&absolute(&rule.pattern, scope, policy));
+        let writes = rule.surface == surface::PATH_WRITE;
+        let call = if writes { ToolCall::write(file, "") } else { ToolCall::read(file) };
+        let decision = policy.decide(&call, probe, &[]);
+        let mut findings = decision.findings().iter();
+        findings
+            .any(|finding| finding.surface.starts_with(surface::EXTERNAL) && finding.action != Action::Allow)
+    };
+    let advise = |rule: &Rule| {
         let message = format!("{rule} lies outside the project, which an allow on `path` does not open");
-        Lint::new(
-            LintKind::PathForExternal,
-            rule,
-            message,
-            format!("move it to `{}{direction}`", surface::EXTERNAL),
-        )
-    })
+        let fix = format!("move it to `{}`", rule.surface.replacen(surface::PATH, surface::EXTERNAL, 1));
+        Lint::new(LintKind::PathForExternal, rule, message, fix)
+    };
+    scope.rules.iter().filter(opens_outside).take(most_tried(policy)).filter(is_stopped).map(advise).collect()
 }

@@ -1,12 +1,21 @@
 //! Rules that do not do what they seem to.
 
+mod cancelled;
+mod misses;
 mod mistakes;
 mod order;
+mod unlifted;
+mod weakened;
 
+use rustc_hash::FxHashMap;
+
+use super::once_trusted;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::path::PathProbe;
 use crate::policy::Policy;
-use crate::rule::Rule;
+use crate::rule::{Action, Rule};
+use crate::ruleset::Ruleset;
+use crate::workspace::Workspace;
 
 /// The kinds of problem that [`lint`] finds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +39,18 @@ pub enum LintKind {
     OpenShell,
     /// A surface is likely misspelt.
     MisspeltSurface,
+    /// A later, broader rule lets through a call that a deny names.
+    WeakenedDeny,
+    /// A pattern is written in a syntax that is not ours, and matches nothing of what it seems to.
+    DeadPattern,
+    /// A deny names a command without ` *`, so any argument passes it.
+    BareCommand,
+    /// A deny on a file tool is passed by an allowed command, as by a redirect.
+    ToolOnly,
+    /// An allow on `effect` lets any code run, or lets grave damage be done unasked.
+    EffectAllowed,
+    /// An allow does not lift the lock, or the rule on an effect, that it seems to.
+    Unlifted,
 }
 
 impl LintKind {
@@ -45,6 +66,12 @@ impl LintKind {
             Self::InterpreterAllowed => "interpreter-allowed",
             Self::OpenShell => "open-shell",
             Self::MisspeltSurface => "misspelt-surface",
+            Self::WeakenedDeny => "weakened-deny",
+            Self::DeadPattern => "dead-pattern",
+            Self::BareCommand => "bare-command",
+            Self::ToolOnly => "tool-only",
+            Self::EffectAllowed => "effect-allowed",
+            Self::Unlifted => "unlifted",
         }
     }
 }
@@ -57,6 +84,8 @@ pub struct Lint {
     pub kind: LintKind,
     /// What is wrong, where, and the fix.
     pub diagnostic: Diagnostic,
+    /// The rule that loses to a later one of its file, if that is the problem.
+    loser: Option<Rule>,
 }
 
 impl Lint {
@@ -64,7 +93,12 @@ impl Lint {
         Self {
             kind,
             diagnostic: Diagnostic::new(Severity::Warning, message, rule.source.clone()).with_fix(fix),
+            loser: None,
         }
+    }
+
+    fn lost_by(self, rule: &Rule) -> Self {
+        Self { loser: Some(rule.clone()), ..self }
     }
 }
 
@@ -82,6 +116,12 @@ impl Lint {
 /// assert_eq!(lint(&policy, &NoFiles)[0].kind, LintKind::Dead);
 /// ```
 pub fn lint(policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
+    // An untrusted file is linted for the day on which it is trusted.
+    let mut trusted = once_trusted(policy);
+    if trusted.is_yolo() {
+        trusted = trusted.with_yolo(false);
+    }
+
     let mut lints = Vec::new();
     for scope in policy.scopes() {
         let start = lints.len();
@@ -89,13 +129,89 @@ pub fn lint(policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
         if policy.is_valid() {
             lints.extend(order::check(scope, policy.workspace()));
         }
-        lints.extend(mistakes::check(scope, policy, probe));
+        lints.extend(mistakes::check(scope, &trusted, probe, Audience::Author));
         lints[start..].sort_by_key(|lint| lint.diagnostic.source.as_ref().map(|source| source.line));
     }
-    // An untrusted file is linted for the day on which it is trusted.
-    let trusted = policy.scopes().iter().map(crate::Scope::as_trusted);
-    let cancelled = Policy::compose(trusted.collect(), policy.workspace().clone()).cancelled_denies();
-    lints.extend(cancelled.into_iter().map(|diagnostic| Lint { kind: LintKind::CancelledDeny, diagnostic }));
+    add_weakenings(&mut lints, weakened::check(&trusted, probe));
+    lints.extend(unshown_cancellations(&trusted, &lints));
+    lints.extend(misses::passed_by_commands(&trusted, probe));
+    lints.extend(unlifted::check(&trusted, probe));
     lints.extend(mistakes::open_shell(policy));
     lints
+}
+
+/// Within one file the same fault has been found from the order alone, and only lacks its example.
+fn add_weakenings(lints: &mut Vec<Lint>, weakenings: Vec<weakened::Weakening>) {
+    let name = |rule: &Rule| format!("{rule}{}", place(rule));
+    let by_loser = lints.iter().enumerate().filter_map(|(at, lint)| Some((name(lint.loser.as_ref()?), at)));
+    let by_loser: FxHashMap<String, usize> = by_loser.collect();
+    for weakening in weakenings {
+        match weakening.own_deny.and_then(|deny| by_loser.get(&name(&deny))) {
+            Some(&at) => lints[at].diagnostic.message += &format!(": {}", weakening.evidence),
+            None => lints.push(weakening.lint),
+        }
+    }
+}
+
+/// The asks and denies of `policy` that do not hold as they seem to, which its user must be told of.
+///
+/// They are a part of what [`lint`] finds. An untrusted scope weakens nothing, so it is not said to.
+pub fn lost_refusals(policy: &Policy, probe: &dyn PathProbe) -> Vec<Diagnostic> {
+    const MOST_TOLD: usize = 20;
+    let without_yolo = policy.is_yolo().then(|| policy.with_yolo(false));
+    let rules = without_yolo.as_ref().unwrap_or(policy);
+    let mut lints: Vec<Lint> = weakened::check(rules, probe).into_iter().map(|found| found.lint).collect();
+    lints.extend(unshown_cancellations(rules, &lints));
+    for scope in policy.scopes() {
+        lints.extend(mistakes::check(scope, rules, probe, Audience::User));
+    }
+    lints.extend(misses::passed_by_commands(policy, probe));
+
+    let untold = lints.len().saturating_sub(MOST_TOLD);
+    let mut told: Vec<Diagnostic> = lints.into_iter().take(MOST_TOLD).map(|lint| lint.diagnostic).collect();
+    if untold > 0 {
+        let more = Diagnostic::new(Severity::Warning, format!("{untold} more rules may not hold"), None);
+        told.push(more.with_fix("run `sayso lint`"));
+    }
+    told
+}
+
+/// Who is told.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Audience {
+    /// Whoever asks for a lint hears of every mistake.
+    Author,
+    /// Whoever starts a session hears only of refusals that are lost.
+    User,
+}
+
+/// The catch-alls that cancel a deny although no call was found to show it.
+fn unshown_cancellations(policy: &Policy, known: &[Lint]) -> Vec<Lint> {
+    let is_known = |cancelled: &Diagnostic| {
+        let rule = cancelled.message.split(" cancels ").next().unwrap_or_default();
+        let is_same = |it: &Diagnostic| it.source == cancelled.source && it.message.starts_with(rule);
+        known.iter().any(|lint| lint.kind == LintKind::CancelledDeny && is_same(&lint.diagnostic))
+    };
+    let unknown = policy.cancelled_denies().into_iter().filter(|cancelled| !is_known(cancelled));
+    unknown.map(|diagnostic| Lint { kind: LintKind::CancelledDeny, diagnostic, loser: None }).collect()
+}
+
+/// How many rules one check may try with calls. A try takes longer the more rules there are.
+fn most_tried(policy: &Policy) -> usize {
+    const MOST_WORK: usize = 1_000_000;
+    let rules: usize = policy.scopes().iter().map(|scope| scope.rules.len()).sum();
+    (MOST_WORK / rules.max(1)).clamp(20, 1000)
+}
+
+/// A policy that allows all but what `rule` refuses, in the same place as `policy`.
+fn alone(rule: &Rule, policy: &Policy) -> Policy {
+    let at = policy.workspace();
+    let mut workspace = Workspace::new(&at.root).with_home(&at.home);
+    workspace.cwd.clone_from(&at.cwd);
+    workspace.platform = at.platform;
+    Policy::compose(vec![Ruleset::from_iter([Rule::fallback(Action::Allow), rule.clone()]).into()], workspace)
+}
+
+fn place(rule: &Rule) -> String {
+    rule.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default()
 }

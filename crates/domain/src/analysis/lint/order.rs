@@ -1,46 +1,37 @@
 //! Rules that lose to a later rule of their own file. Overriding another file is what scopes are for.
 
-use rustc_hash::FxHashMap;
-
 use super::{Lint, LintKind};
+use crate::analysis::cover::{CoverIndex, Entry};
 use crate::analysis::{counts_on, is_option};
 use crate::path::text::climbs;
-use crate::pattern::{expand_home, has_wildcard, literal_prefix, pattern_covers};
+use crate::pattern::{has_wildcard, literal_prefix, pattern_covers};
 use crate::rule::{Action, Rule};
 use crate::scope::Scope;
+use crate::scope::readings::further_patterns;
 use crate::surface;
 use crate::workspace::Workspace;
 
-struct Entry<'r> {
-    rule: &'r Rule,
-    /// With the home folder expanded.
-    pattern: String,
+pub(super) fn check(scope: &Scope, workspace: &Workspace) -> Vec<Lint> {
+    let rules = scope.written_rules();
+    let entries: Vec<Entry<'_>> = rules.iter().map(|rule| Entry::new(rule, &workspace.home)).collect();
+    let file = |entry: &Entry<'_>| entry.rule.source.as_ref().map(|source| source.file.clone());
+    entries.chunk_by(|left, right| file(left) == file(right)).flat_map(check_file).collect()
 }
 
-pub(super) fn check(scope: &Scope, workspace: &Workspace) -> Vec<Lint> {
-    let rules = scope.ordered_rules();
-    let expanded =
-        |rule: &Rule| expand_home(&rule.pattern, &workspace.home).unwrap_or_else(|| rule.pattern.clone());
-    let entries: Vec<Entry<'_>> = rules.iter().map(|rule| Entry { rule, pattern: expanded(rule) }).collect();
-    let mut by_prefix: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    for (at, entry) in entries.iter().enumerate() {
-        by_prefix.entry(literal_prefix(&entry.pattern)).or_default().push(at);
-    }
+fn check_file(entries: &[Entry<'_>]) -> Vec<Lint> {
+    let index = CoverIndex::new(entries);
     let last_mcp_allow = entries.iter().rposition(|entry| is_mcp_allow(entry.rule));
-
     let mut lints = Vec::new();
     for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| !entry.rule.is_fallback()) {
-        let prefix = literal_prefix(&entry.pattern);
-        let starts = (0..=prefix.len()).filter_map(|end| by_prefix.get(prefix.get(..end)?));
-        let mut later: Vec<usize> = starts.flatten().copied().filter(|&other| other > at).collect();
-        later.sort_unstable();
+        let means_more = !further_patterns(entry.rule).is_empty();
+        let later = index.covering(&entry.rule.surface, &entry.pattern, at + 1).into_iter();
         let covering: Vec<&Entry<'_>> = later
-            .into_iter()
             .map(|other| &entries[other])
-            .filter(|other| other.rule.is_catch_all() || pattern_covers(&other.pattern, &entry.pattern))
+            .filter(|other| !means_more || other.rule.is_catch_all())
             .collect();
         // The last MCP allow opens discovery even if it wins nothing itself.
-        lints.extend(judge(entry, &covering, last_mcp_allow == Some(at)));
+        lints
+            .extend(judge(entry, &covering, last_mcp_allow == Some(at)).map(|lint| lint.lost_by(entry.rule)));
     }
     lints
 }

@@ -34,11 +34,11 @@ impl Choice<'_> {
     /// At most `limit` rules.
     pub(super) fn make(&self, limit: usize) -> Vec<usize> {
         const ROUNDS: usize = 8;
-        let (mut chosen, mut barred) = (Vec::new(), vec![false; self.costs.len()]);
+        let mut chosen = Vec::new();
+        let mut barred: Vec<bool> = (0..self.costs.len()).map(self.is_ruled_out).collect();
         for _ in 0..ROUNDS {
             while let Some(best) = self.best(&chosen, &barred, limit) {
-                barred[best] = (self.is_ruled_out)(best);
-                chosen.extend((!barred[best]).then_some(best));
+                chosen.push(best);
             }
             // One chosen for its share of a prompt may never have got its partners, or a wider one has come since.
             let before = chosen.len();
@@ -63,7 +63,8 @@ impl Choice<'_> {
     fn best(&self, chosen: &[usize], barred: &[bool], limit: usize) -> Option<usize> {
         let room = limit - chosen.iter().map(|&candidate| self.costs[candidate]).sum::<usize>();
         let is_open = |candidate: &usize| !barred[*candidate] && self.costs[*candidate] <= room;
-        let (mut gains, mut prompts) = (vec![0.0_f64; barred.len()], vec![0; barred.len()]);
+        let mut gains = vec![0.0_f64; barred.len()];
+        let mut prompts = vec![0; barred.len()];
         for group in self.groups {
             let unmet: Vec<&Vec<usize>> =
                 group.needs.iter().filter(|need| !need.iter().any(|it| chosen.contains(it))).collect();

@@ -1,6 +1,7 @@
 //! What the user has refused, which no suggestion may cover.
 
-use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
 use super::candidate::Candidate;
 use crate::access::{Target, UNKNOWN};
@@ -12,9 +13,19 @@ use crate::workspace::Workspace;
 
 const MOST_IN_FULL: usize = 30_000;
 
-/// Surfaces and patterns. As they grow many they are cut shorter, and so rule out more.
+/// As they grow many they are cut shorter, and so rule out more.
 #[derive(Default)]
-pub(super) struct Refusals(FxHashSet<(String, String)>);
+pub(super) struct Refusals {
+    /// By the text that every match starts with.
+    by_start: BTreeMap<String, BTreeSet<Refusal>>,
+    count: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Refusal {
+    surface: String,
+    pattern: String,
+}
 
 impl Refusals {
     pub(super) fn add(&mut self, finding: &Finding, workspace: &Workspace) {
@@ -33,11 +44,12 @@ impl Refusals {
             Target::Named(named) => named.names.clone(),
             _ => Vec::new(),
         };
-        let longest = [200, 24, 8, 2].get(self.0.len() / MOST_IN_FULL).copied().unwrap_or(0);
+        let longest = [200, 24, 8, 2].get(self.count / MOST_IN_FULL).copied().unwrap_or(0);
         for text in texts {
             let ending = if text.chars().nth(longest).is_some() { "*" } else { "" };
             let pattern = format!("{text:.longest$}{ending}").replace(UNKNOWN, "*");
-            self.0.insert((finding.surface.clone(), pattern));
+            let alike = self.by_start.entry(literal_prefix(&pattern).to_owned()).or_default();
+            self.count += usize::from(alike.insert(Refusal { surface: finding.surface.clone(), pattern }));
         }
     }
 
@@ -45,11 +57,12 @@ impl Refusals {
         let pattern =
             expand_home(&candidate.pattern, &workspace.home).unwrap_or_else(|| candidate.pattern.clone());
         let start = literal_prefix(&pattern);
-        self.0.iter().any(|(on, refused)| {
-            let other = literal_prefix(refused);
-            surface::applies(&candidate.surface, on)
-                && (start.starts_with(other) || other.starts_with(start))
-                && patterns_overlap(&pattern, refused)
+        let shorter = start.char_indices().filter_map(|(end, _)| self.by_start.get(&start[..end]));
+        let onward = self.by_start.range::<str, _>((Bound::Included(start), Bound::Unbounded));
+        let longer = onward.take_while(|(other, _)| other.starts_with(start)).map(|(_, alike)| alike);
+        shorter.chain(longer).flatten().any(|refused| {
+            surface::applies(&candidate.surface, &refused.surface)
+                && patterns_overlap(&pattern, &refused.pattern)
         })
     }
 }
