@@ -25,6 +25,7 @@ mod layers;
 mod library;
 mod limits;
 mod links;
+mod manual;
 mod presets;
 #[cfg(target_os = "linux")]
 mod programs;

@@ -7,6 +7,7 @@ mod context;
 mod doctor;
 mod gate;
 mod grants;
+mod help;
 mod hook;
 mod host;
 mod inbox;
@@ -24,7 +25,7 @@ mod workbench;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use sayso_domain::printable;
 
 /// The exit status for bad usage, and for any failure that is not a verdict.
@@ -82,6 +83,14 @@ enum Command {
     Schema,
     /// Print a shell's completion script
     Completions(reference::CompletionArguments),
+    /// Write the man pages into a folder
+    Man(reference::ManArguments),
+}
+
+/// Parses this process's arguments, and exits if they are wrong or ask for help.
+fn parse() -> Command {
+    let mut matches = help::grouped(Cli::command()).get_matches();
+    Cli::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit()).command
 }
 
 /// Runs the command line of this process.
@@ -89,7 +98,7 @@ pub fn main() -> ExitCode {
     if let Some(failure) = sayso_adapters_fs::sandbox::inner_stage() {
         return failure;
     }
-    let result = match hook::Arguments::plain().map_or_else(|| Cli::parse().command, Command::Hook) {
+    let result = match hook::Arguments::plain().map_or_else(parse, Command::Hook) {
         Command::Check(arguments) => check::check(&arguments),
         Command::Explain(arguments) => check::explain(&arguments),
         Command::Gate(arguments) => gate::run(&arguments),
@@ -111,6 +120,7 @@ pub fn main() -> ExitCode {
         Command::Import(arguments) => workbench::import::run(&arguments),
         Command::Schema => reference::schema(),
         Command::Completions(arguments) => reference::completions(&arguments),
+        Command::Man(arguments) => reference::man(&arguments),
     };
     result.unwrap_or_else(|error| {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {

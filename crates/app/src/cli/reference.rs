@@ -1,8 +1,9 @@
-//! `schema` and `completions`.
+//! `schema`, `completions` and `man`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, CommandFactory};
 
 use super::{Cli, output};
@@ -11,6 +12,19 @@ use super::{Cli, output};
 pub(super) struct CompletionArguments {
     /// The shell to complete for
     shell: clap_complete::Shell,
+}
+
+#[derive(Args)]
+pub(super) struct ManArguments {
+    /// The folder to write them into, such as ~/.local/share/man/man1
+    folder: PathBuf,
+}
+
+pub(super) fn man(arguments: &ManArguments) -> Result<ExitCode> {
+    fs_err::create_dir_all(&arguments.folder)?;
+    clap_mangen::generate_to(Cli::command(), &arguments.folder)
+        .with_context(|| format!("cannot write the man pages into {}", arguments.folder.display()))?;
+    Ok(ExitCode::SUCCESS)
 }
 
 pub(super) fn schema() -> Result<ExitCode> {

@@ -48,11 +48,21 @@ pub(crate) trait Setup: Sync {
     }
 }
 
+/// Where `npx`, pnpm and `uvx` keep a package for one run or one version.
+const PASSING_FOLDERS: [&str; 3] = ["_npx", ".pnpm", "archive-v0"];
+
 /// This program's absolute path. A link to it on `PATH` is preferred, since that survives an upgrade.
 pub(crate) fn this_program() -> Result<String> {
     let real = std::env::current_exe().context("cannot tell where this program is")?;
     let is_this = |path: &PathBuf| path.is_absolute() && same_file(path, &real);
     let path = on_path("sayso").find(is_this).unwrap_or_else(|| real.clone());
+    if path.iter().any(|folder| PASSING_FOLDERS.iter().any(|name| folder == *name)) {
+        anyhow::bail!(
+            "a hook cannot rely on {}, which its package manager will remove or move; install sayso with \
+             `npm install --global`, `pipx install` or `uv tool install`",
+            path.display()
+        );
+    }
     path.to_str().map(str::to_owned).with_context(|| {
         format!("a settings file cannot name {}, which is not Unicode; move this program", path.display())
     })
