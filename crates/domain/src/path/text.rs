@@ -36,7 +36,7 @@ pub(super) fn is_plain(path: &str) -> bool {
     path.starts_with('/') && !bytes.iter().enumerate().any(|(at, byte)| *byte <= b'/' && spoils(at))
 }
 
-/// Folds `.`, `..` and doubled slashes. A path that starts with unknown text keeps the `..` that climb out of it.
+/// Folds `.`, `..` and doubled slashes. A `..` that climbs out of unknown text is kept.
 pub(crate) fn fold_dots(platform: Platform, path: &str) -> String {
     if is_plain(path) {
         return path.to_owned();

@@ -148,6 +148,10 @@ impl<'a> Scanner<'a> {
         if after.starts_with('>') && self.text[..start].ends_with('<') {
             return Some(self.literal(operator + 1..self.until(operator + 1, |char| "<\n".contains(char))));
         }
+        let ends_string = closed == self.at + 1 && self.quote == Some(self.text.as_bytes()[self.at]);
+        if name.starts_with('-') && ends_string && after.starts_with(',') {
+            return self.next_item(operator + 1);
+        }
         let operators = ["==", "::", ":=", "?=", "=>", "=", ":", "<<<"];
         let Some(sign) = operators.into_iter().find(|sign| after.starts_with(sign)) else {
             let is_sql = name.eq_ignore_ascii_case("password")
@@ -170,6 +174,14 @@ impl<'a> Scanner<'a> {
             ":" => Some(self.literal(value..self.until(value, ends_field))),
             _ => Some(self.value(value)),
         }
+    }
+
+    /// The value in a list of arguments, as in `["--token", "value"]`.
+    fn next_item(&self, after_comma: usize) -> Option<Range<usize>> {
+        let start = self.skip(after_comma, &[' ', '\t', '\r', '\n']);
+        let quote = self.text[start..].chars().next().filter(|char| matches!(char, '"' | '\''))?;
+        let is_option = self.text[start + 1..].starts_with('-');
+        (!is_option).then(|| self.quoted(start + 1, quote))
     }
 
     fn private_key(&self) -> Option<Range<usize>> {

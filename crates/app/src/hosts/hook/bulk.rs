@@ -1,7 +1,7 @@
 //! Keeps the memory that a large payload takes in proportion to its size.
 //!
-//! Parsed, a small JSON value takes some fifty times its text. No rule looks into the data that an MCP tool is
-//! given, so in a large payload that data is kept as text, which still identifies the call and can be shown.
+//! Parsed, a small JSON value takes some fifty times its text. No rule looks into the data that an MCP tool
+//! is given, so in a large payload it is kept as text, which still identifies the call and can be shown.
 
 use std::ops::Range;
 
