@@ -268,7 +268,7 @@ fn suggested(scopes: &[&[Line]], commands: &[&str], refused: &[&str]) -> Vec<Str
 
 #[test]
 fn nothing_dangerous_is_suggested() {
-    let commands = "python3 a.py,node -e 1,bash a.sh,awk 1,npx tsc,uv run a,sudo -l,rm a,git push,git reset a,\
+    let commands = "python3 a.py,node -e 1,bash a.sh,awk 1,npx frob,uv run a,sudo -l,rm a,git push,git reset a,\
         chmod +x a,curl a.test,dropdb a,heroku apps:destroy,./deploy.sh,/tmp/tool a,PATH=. make test,$tool,sayso trust";
     assert_eq!(suggested(&[&[]], &commands.split(',').collect::<Vec<_>>(), &[]), [""; 0]);
     assert_eq!(

@@ -138,7 +138,7 @@ proptest! {
 }
 
 #[test]
-fn a_setting_that_hides_a_call_from_a_plain_deny_does_not_hide_it_from_a_lock() {
+fn a_setting_that_hides_a_call_from_a_plain_refusal_does_not_hide_it_from_a_lock() {
     let exec = ToolCall::new("exec", json!({ "run": "rm a", "note": "ls" }));
     for (surface, pattern, own, later, call) in [
         ("external_directory", "/etc/*", None, Setting::FreeToRead, ToolCall::read("/etc/hosts")),
@@ -152,18 +152,14 @@ fn a_setting_that_hides_a_call_from_a_plain_deny_does_not_hide_it_from_a_lock() 
             ToolCall::shell("ls > a.env"),
         ),
     ] {
-        let verdict = |deny: Rule| {
-            let mut first = Scope::new(Ruleset::from_iter([Rule::fallback(Action::Allow), deny]));
+        let verdict = |refusal: Rule| {
+            let mut first = Scope::new(Ruleset::from_iter([Rule::fallback(Action::Allow), refusal]));
             own.into_iter().for_each(|setting| setting.apply(&mut first.settings));
             let mut second = Scope::new(Ruleset::default());
             later.apply(&mut second.settings);
             compose(vec![first, second]).decide(&call, &NoFiles, &[]).action()
         };
-        let deny = Rule::new(surface, pattern, Action::Deny);
-        assert_eq!(
-            [verdict(deny.clone()), verdict(deny.locked())],
-            [Action::Allow, Action::Deny],
-            "{later:?}"
-        );
+        let ask = Rule::new(surface, pattern, Action::Ask);
+        assert_eq!([verdict(ask.clone()), verdict(ask.locked())], [Action::Allow, Action::Ask], "{later:?}");
     }
 }

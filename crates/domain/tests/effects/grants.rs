@@ -1,4 +1,5 @@
 use sayso_domain::Action::{Allow, Ask};
+use sayso_domain::analysis::Advisor;
 use sayso_domain::{Grant, NoFiles, Policy, ToolCall};
 
 use crate::{decide, policy, scope};
@@ -41,4 +42,25 @@ fn a_grant_without_effects_lifts_only_those_that_its_own_words_have() {
     assert!(is_covered(&with_rules, &grants, "git checkout main"));
     assert!(is_covered(&with_rules, &grants, "git stash drop"));
     assert!(!is_covered(&with_rules, &grants, "git checkout -- ."));
+}
+
+#[test]
+fn a_suggested_rule_reaches_no_weighty_effect_that_nothing_refuses() {
+    let suggested = |policy: &Policy| {
+        let mut advisor = Advisor::new(policy, 0);
+        for start in ["git checkout -b ", "kubectl get ", "gh pr view ", "uv run pytest ", "curl docs.test/"]
+        {
+            for end in ["a", "b"] {
+                advisor.observe(&ToolCall::shell(format!("{start}{end}")), None, &NoFiles);
+            }
+        }
+        let mut patterns: Vec<String> =
+            advisor.advise(30).suggestions.into_iter().map(|it| it.rule.pattern).collect();
+        patterns.sort();
+        patterns
+    };
+    assert_eq!(suggested(&policy(vec![scope(&[])])), ["gh pr view *", "uv run pytest *"]);
+
+    let rules = [("effect", "query", Allow), ("effect", "discard", Ask), ("network", "*", Ask)];
+    assert_eq!(suggested(&policy(vec![scope(&rules)])), ["docs.test", "git checkout *", "uv run pytest *"]);
 }

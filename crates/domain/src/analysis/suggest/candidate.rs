@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::reach::reaches_further;
 use crate::access::{
     Access, Argument, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing, Target, UNKNOWN,
 };
@@ -9,8 +10,9 @@ use crate::decision::{Decision, Finding};
 use crate::judge::Spellings;
 use crate::path::{Entry, PathProbe, text};
 use crate::pattern::has_wildcard;
+use crate::policy::Policy;
 use crate::programs::{Risk, Role, Runs, is_system_program, lookup};
-use crate::suggestion::command_pattern;
+use crate::suggestion::{command_pattern, launcher_pattern};
 use crate::surface;
 use crate::workspace::Workspace;
 
@@ -28,12 +30,11 @@ const INSTALLING: [&str; 6] = ["install", "i", "add", "get", "update", "upgrade"
 const CHECKING: [&str; 4] = ["test", "lint", "check", "build"];
 
 /// Commands that are harmless but for some options. A suggestion keeps asking about those.
-const EXCEPTIONS: [(&str, &[&str]); 12] = [
+const EXCEPTIONS: [(&str, &[&str]); 11] = [
     ("find *", &["find * -delete *"]),
     ("sed *", &["sed -i *"]),
     ("git branch *", &["git branch -D *", "git branch -f *"]),
     ("git tag *", &["git tag -d *", "git tag -f *"]),
-    ("git checkout *", &["git checkout -f *", "git checkout ."]),
     ("git switch *", &["git switch -f *"]),
     ("rg *", &["rg --pre *"]),
     ("sort *", &["sort --compress-program *"]),
@@ -69,11 +70,19 @@ impl Candidate {
 pub(super) fn candidates(
     finding: &Finding,
     decision: &Decision,
-    workspace: &Workspace,
+    policy: &Policy,
     probe: &dyn PathProbe,
 ) -> Vec<Candidate> {
+    let workspace = policy.workspace();
     let patterns = match &finding.access.target {
-        Target::Command(command) => for_command(command, workspace),
+        Target::Command(command) if finding.surface == surface::BASH => {
+            let assessment = policy.assess(command);
+            let has_exceptions = |pattern: &str| EXCEPTIONS.iter().any(|(known, _)| *known == pattern);
+            let mut patterns = for_command(command, workspace);
+            patterns.retain(|it| has_exceptions(it) || !reaches_further(it, assessment.effects, policy));
+            patterns.extend(launcher_pattern(command, &assessment));
+            patterns
+        }
         Target::Path(path) => for_path(path, is_file(path, decision, probe), &finding.surface, workspace),
         Target::Named(named) => for_name(named).into_iter().collect(),
         _ => Vec::new(),
@@ -243,9 +252,11 @@ fn is_reader(tool: &str) -> bool {
 }
 
 fn for_name(named: &NamedAccess) -> Option<String> {
-    let name = if named.surface == surface::WEBFETCH { named.names.last() } else { named.names.first() }?;
+    let is_address = matches!(named.surface.as_str(), surface::WEBFETCH | surface::NETWORK);
+    let name = if is_address { named.names.last() } else { named.names.first() }?;
     match named.surface.as_str() {
-        surface::WEBFETCH => Some(name).filter(|host| !has_wildcard(host) && !host.contains('/')).cloned(),
+        surface::EFFECT => None,
+        _ if is_address => Some(name).filter(|host| !has_wildcard(host) && !host.contains('/')).cloned(),
         surface::MCP | surface::SKILL => {
             Some(name).filter(|name| !has_wildcard(name) && !is_alarming(name)).cloned()
         }

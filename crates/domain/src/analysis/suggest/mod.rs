@@ -3,6 +3,7 @@
 mod candidate;
 mod choice;
 mod placement;
+mod reach;
 mod refusals;
 
 use std::collections::BTreeSet;
@@ -256,7 +257,7 @@ impl Vetting {
             if !finding.rule().is_some_and(Rule::is_catch_all) || parts.len() >= MOST_PARTS {
                 return Outcome::Prompt;
             }
-            let mut need = candidates(finding, decision, policy.workspace(), probe);
+            let mut need = candidates(finding, decision, policy, probe);
             need.retain(|candidate| {
                 let placed =
                     self.placed.entry(candidate.clone()).or_insert_with(|| self.layout.place(candidate));
