@@ -91,6 +91,7 @@ const ROLES: &[(&str, Role)] = &[
     ("named-text", Role::NamedText),
     ("named-file", Role::NamedFile),
     ("read-list", Role::ReadList),
+    ("name-list", Role::NameList),
     ("glob", Role::Glob),
     ("any-case-glob", Role::AnyCaseGlob),
     ("regex", Role::Regex),

@@ -60,6 +60,8 @@ pub(crate) enum Role {
     NamedFile,
     /// Files that are read, separated by colons.
     ReadList,
+    /// A file that lists the files to read, or `-` if the input does.
+    NameList,
     /// A glob that chooses the files of a search.
     Glob,
     /// As `Glob`, in any letter case.

@@ -3,6 +3,7 @@
 //! Such a name may match nothing, so only an ask or a deny that names the file counts.
 
 use super::braces::expand_braces;
+use super::context::Input;
 use super::field::Field;
 use super::roles;
 use super::state::State;
@@ -53,6 +54,16 @@ impl Walker<'_> {
             self.named_files(&listed, role, state);
             self.listed = listed;
         }
+    }
+
+    /// Counts the words of the input, if they are known, as listed files while `read` runs.
+    pub(super) fn with_input_listed(&mut self, read: impl FnOnce(&mut Self)) {
+        let earlier = self.listed.len();
+        if let Input::Text(words) | Input::Pipe(Some(words)) = &self.context.input {
+            self.listed.extend(words.value.split_whitespace().map(|word| words.with_value(word)));
+        }
+        read(self);
+        self.listed.truncate(earlier);
     }
 
     /// The absolute paths that a search's filters spell out below `starts`.

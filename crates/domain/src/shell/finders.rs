@@ -130,12 +130,7 @@ impl Walker<'_> {
             *word = word.filled(&placeholders, &Field::unknown(Shape::Word));
         }
         command.extend(appends.then(|| Field::unknown(Shape::Words).placed(end)));
-        let earlier = self.listed.len();
-        if let Input::Text(words) | Input::Pipe(Some(words)) = &self.context.input {
-            self.listed.extend(words.value.split_whitespace().map(|word| words.with_value(word)));
-        }
-        self.supplied_command(&command, state.clone());
-        self.listed.truncate(earlier);
+        self.with_input_listed(|walker| drop(walker.supplied_command(&command, state.clone())));
     }
 
     fn supplied_command(&mut self, command: &[Field], state: State) -> Flow {

@@ -157,6 +157,10 @@ impl Walker<'_> {
 
     /// Judges the files that `field` may name in `role`.
     pub(super) fn operand(&mut self, field: &Field, role: Role, state: &State) -> Option<Location> {
+        if role == Role::NameList && matches!(field.value.as_str(), "-" | "/dev/stdin") {
+            let name = Field::unknown(Shape::Word).placed(field.span);
+            self.with_input_listed(|walker| walker.listed_files(&name, Role::Search, state));
+        }
         self.listed_files(field, role, state);
         self.literal_operand(field, role, state)
     }
@@ -166,7 +170,7 @@ impl Walker<'_> {
         let value = field.value.as_str();
         let (direction, reach) = match role {
             _ if value.is_empty() || value == "-" => return None,
-            Role::Read | Role::Archive | Role::NamedFile => (Direction::Read, Reach::Entry),
+            Role::Read | Role::Archive | Role::NamedFile | Role::NameList => (Direction::Read, Reach::Entry),
             Role::Search => (Direction::Read, Reach::Tree),
             Role::Write | Role::WriteFormatted => (Direction::Write, Reach::Entry),
             Role::Create => (Direction::Write, Reach::Creation),

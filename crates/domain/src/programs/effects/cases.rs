@@ -91,6 +91,7 @@ impl Assessor<'_> {
                 Step::ToolOrTask => self.tool_or_task(reading, rest.first().copied(), depth),
                 Step::Module => self.module(reading, depth),
                 Step::Removal => self.removal(reading, rest),
+                Step::FoundRemoval => self.found_removal(reading),
                 Step::Vital => self.vital(reading, rest),
                 Step::Hosts => hosts::reached(reading, rest),
                 Step::Script => scripts::script(reading),

@@ -4,6 +4,7 @@ mod assessment;
 mod cases;
 mod conditions;
 mod declared;
+mod found;
 mod hosts;
 mod launch;
 pub(super) mod notation;

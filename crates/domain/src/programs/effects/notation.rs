@@ -85,6 +85,8 @@ pub(super) enum Step {
     Module,
     /// `removal`: the rest are files that it removes.
     Removal,
+    /// `found-removal`: it removes what its tests choose, as `find -delete` does.
+    FoundRemoval,
     /// `vital`: it destroys if one of the rest is a folder that the machine or its user cannot do without.
     Vital,
     /// `hosts`: the rest are URLs. A `query` holds only of hosts that the surface `network` knows.
@@ -99,7 +101,7 @@ pub(super) enum Step {
     SqlWords,
 }
 
-const STEPS: [(&str, Step); 16] = [
+const STEPS: [(&str, Step); 17] = [
     ("unsure", Step::Unsure),
     ("task", Step::Task),
     ("tasks", Step::Tasks),
@@ -110,6 +112,7 @@ const STEPS: [(&str, Step); 16] = [
     ("tool-or-task", Step::ToolOrTask),
     ("module", Step::Module),
     ("removal", Step::Removal),
+    ("found-removal", Step::FoundRemoval),
     ("vital", Step::Vital),
     ("hosts", Step::Hosts),
     ("script", Step::Script),

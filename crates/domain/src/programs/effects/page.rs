@@ -23,7 +23,7 @@ fn effects_of(step: Step) -> &'static [EffectKind] {
         Step::Unsure | Step::Hosts => &[],
         Step::Task | Step::Tasks | Step::NamedTasks | Step::ToolOrTask => &[Build, Execute, Publish],
         Step::Launch | Step::NpmTool | Step::PypiTool | Step::Module => &[Build, Execute],
-        Step::Removal => &[Edit, Discard, Destroy],
+        Step::Removal | Step::FoundRemoval => &[Edit, Discard, Destroy],
         Step::Vital => &[Destroy],
         Step::Script => &[Edit],
         Step::Filter => &[Reveal],

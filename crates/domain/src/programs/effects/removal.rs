@@ -30,6 +30,11 @@ fn is_listed(patterns: &str, name: &str) -> bool {
     patterns.split_ascii_whitespace().any(|pattern| pattern_matches(pattern, name))
 }
 
+/// Whether a file of this name is made again by a tool, wherever it is.
+pub(super) fn is_spare_name(name: &str) -> bool {
+    is_listed(CACHES, name) || is_listed(GENERATED_FILES, name)
+}
+
 impl Assessor<'_> {
     pub(super) fn removal(&self, reading: &Reading<'_>, targets: &[usize]) -> Assessment {
         let recurses =
@@ -69,7 +74,7 @@ impl Assessor<'_> {
     }
 
     /// Whether it is build output or a temporary file.
-    fn is_spare(&self, path: &str, target: &Argument) -> bool {
+    pub(super) fn is_spare(&self, path: &str, target: &Argument) -> bool {
         if let Some(relative) = &target.relative {
             let mut names = relative.split('/');
             let before_sources = names.clone().take_while(|name| !is_listed(SOURCES, name));
@@ -86,7 +91,7 @@ impl Assessor<'_> {
     }
 
     /// Whether the machine or its user cannot do without it.
-    fn is_vital(&self, path: &str) -> bool {
+    pub(super) fn is_vital(&self, path: &str) -> bool {
         // Removing all that a folder holds is as bad as removing the folder.
         let name = text::file_name(path);
         let path = if matches!(name, "*" | ".*") { text::parent(path) } else { path };
@@ -107,7 +112,7 @@ impl Assessor<'_> {
     }
 
     /// Whether it is the project itself, or a repository's own folder.
-    fn holds_history(&self, path: &str) -> bool {
+    pub(super) fn holds_history(&self, path: &str) -> bool {
         let name = text::file_name(path);
         let is_hidden_glob = name.starts_with('.') && has_wildcard(name) && pattern_matches(name, ".git");
         self.below(path, self.root) == Some("") || name == ".git" || is_hidden_glob

@@ -3,17 +3,21 @@
 //! A row lists the options that take a value, and the flags in common use. Any other option is read both with
 //! and without a value, which is safe but can cost a prompt. A wrapper's row lists all of its options.
 
+mod archives;
+mod binary;
 mod builders;
 mod builtins;
 mod cloud;
 mod containers;
 mod databases;
+mod editors;
 mod files;
 mod git;
 mod github;
 mod go;
 mod interpreters;
 mod javascript;
+mod machine;
 mod network;
 mod python;
 mod removal;
@@ -26,17 +30,21 @@ mod wrappers;
 use super::Program;
 
 pub(super) const ALL: &[&[Program]] = &[
+    archives::ROWS,
+    binary::ROWS,
     builders::ROWS,
     builtins::ROWS,
     cloud::ROWS,
     containers::ROWS,
     databases::ROWS,
+    editors::ROWS,
     files::ROWS,
     git::ROWS,
     github::ROWS,
     go::ROWS,
     interpreters::ROWS,
     javascript::ROWS,
+    machine::ROWS,
     network::ROWS,
     python::ROWS,
     removal::ROWS,
