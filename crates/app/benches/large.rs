@@ -2,7 +2,6 @@
 #![allow(clippy::print_stdout, reason = "a benchmark shows its results")]
 
 use std::fs;
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -59,7 +58,7 @@ fn searches() -> Result<()> {
         let text = Preset::Everyday.text().as_bytes();
         let mut scope = PolicyFile::parse("everyday", text, Format::Json, Origin::Global).scope;
         scope.settings.deep_paths = Some(deep_paths);
-        Policy::compose(vec![scope], workspace(root, root, Some(Path::new("/home/user"))))
+        Policy::compose(vec![scope], workspace(root, root, None))
     };
     for command in SEARCHES {
         let time = |policy: Policy| {
