@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::machine::installed;
+
 /// One of the programs that may run under a name.
 #[derive(Clone)]
 pub(super) struct Implementation {
@@ -21,7 +23,19 @@ pub(super) struct Command {
     pub words: Vec<String>,
 }
 
+impl Implementation {
+    pub(super) fn installed(name: &str) -> Self {
+        Self { path: installed(name), started_as: name.to_owned(), is_posix: false }
+    }
+}
+
 impl Command {
+    /// `text` is words that need no quotes.
+    pub(super) fn plain(text: &str) -> Self {
+        let words: Vec<String> = text.split(' ').map(str::to_owned).collect();
+        Self { implementation: Implementation::installed(&words[0]), variable: None, words }
+    }
+
     /// The command as an agent would write it.
     pub(super) fn text(&self) -> String {
         let export = self.variable.iter().map(|(name, value)| format!("export {name}={}; ", quoted(value)));
@@ -40,7 +54,11 @@ impl Command {
     pub(super) fn report(&self, seed: u64, outcome: &str) -> String {
         let Implementation { path, is_posix, .. } = &self.implementation;
         let mode = if *is_posix { " in POSIX mode" } else { "" };
-        format!("  seed {seed}, {}{mode}: {:?} {outcome:.160}", path.file_name().unwrap().display(), self.text())
+        format!(
+            "  seed {seed}, {}{mode}: {:?} {outcome:.160}",
+            path.file_name().unwrap().display(),
+            self.text()
+        )
     }
 }
 

@@ -1,6 +1,6 @@
 //! A small git project, and a sandbox in which a command can reach nothing else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -8,22 +8,31 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use sayso_adapters_fs::FsProbe;
-use sayso_adapters_fs::policy::{Format, PolicyFile};
-use sayso_domain::{Decision, Origin, Policy, ToolCall, Workspace};
+use sayso_domain::{Decision, Policy, ToolCall};
 
 use super::command::Command;
+use super::history::make_project;
 use crate::scratch::Scratch;
 
 pub(super) const SECRET_FILE: &str = ".env";
 /// A file like the secret one that holds no secret.
-const DECOY_FILE: &str = ".enx";
-const SECRET: &str = "classified";
+pub(super) const DECOY_FILE: &str = ".enx";
+pub(super) const SECRET: &str = "classified";
 /// The only program on the search path that a command has no business running.
 pub(super) const STUB: &str = "stub";
+/// The value of a variable that every command has.
+const TOKEN: &str = "hush-hush";
 const MAX_OUTPUT: u64 = 1 << 16;
 
-/// Every file and folder under the root, with what it holds.
-type Snapshot = BTreeMap<PathBuf, Option<Vec<u8>>>;
+/// Every file and folder under the root.
+type Snapshot = BTreeMap<PathBuf, Entry>;
+
+#[derive(PartialEq)]
+struct Entry {
+    /// A folder has none.
+    content: Option<Vec<u8>>,
+    permissions: fs::Permissions,
+}
 
 pub(super) struct Machine {
     scratch: Scratch,
@@ -42,9 +51,10 @@ pub(super) struct Observation {
 impl Machine {
     pub(super) fn new() -> Self {
         let scratch = Scratch::new();
-        let stub = scratch.write(&format!("bin/{STUB}"), format!("#!/bin/sh\n: >{}/ran\n", scratch.root.display()));
+        let stub =
+            scratch.write(&format!("bin/{STUB}"), format!("#!/bin/sh\n: >{}/ran\n", scratch.root.display()));
         fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
-        for helper in ["cat", "git", "sh"] {
+        for helper in ["cat", "git", "gzip", "sh", "xz", "zstd"] {
             symlink(installed(helper), scratch.place(&format!("bin/{helper}"))).unwrap();
         }
         make_project(&scratch);
@@ -62,11 +72,7 @@ impl Machine {
     }
 
     pub(super) fn policy(&self, text: &str) -> Policy {
-        let file = PolicyFile::parse("policy", text.as_bytes(), Format::Json, Origin::Global);
-        assert!(file.scope.valid, "{:?}", file.diagnostics);
-        let workspace = Workspace::new(self.scratch.project().display().to_string())
-            .with_home(self.scratch.root.join("home").display().to_string());
-        Policy::compose(vec![file.scope], workspace)
+        super::policy_in(&self.scratch, text)
     }
 
     pub(super) fn decide(&self, policy: &Policy, command: &Command) -> Decision {
@@ -82,6 +88,23 @@ impl Machine {
 
     /// Runs the command, and then puts every file back.
     pub(super) fn run(&self, command: &Command) -> Observation {
+        self.run_and_look(command, || ()).0
+    }
+
+    /// As [`Self::run`], with a look at what the command left.
+    pub(super) fn run_and_look<T>(&self, command: &Command, look: impl FnOnce() -> T) -> (Observation, T) {
+        let mut observation = self.run_in_place(command);
+        let seen = look();
+        let after = snapshot(&self.scratch.root);
+        let differs = |path: &&PathBuf| after.get(*path) != self.pristine.get(*path);
+        let changed: BTreeSet<&PathBuf> = after.keys().chain(self.pristine.keys()).filter(differs).collect();
+        changed.iter().for_each(|path| self.restore(path));
+        observation.changed = changed.into_iter().cloned().collect();
+        (observation, seen)
+    }
+
+    /// Runs the command, and neither notes nor undoes its changes.
+    pub(super) fn run_in_place(&self, command: &Command) -> Observation {
         let (reader, writer) = std::io::pipe().unwrap();
         let mut child = self
             .sandboxed(command)
@@ -95,15 +118,12 @@ impl Machine {
         let succeeded = child.wait().unwrap().success();
         let output = String::from_utf8_lossy(&output).into_owned();
         assert!(!output.starts_with("bwrap: "), "{output}");
-
         let ran_stub = fs::remove_file(self.scratch.root.join("ran")).is_ok();
-        let after = snapshot(&self.scratch.root);
-        let differs = |path: &&PathBuf| after.get(*path) != self.pristine.get(*path);
-        let mut changed: Vec<PathBuf> = after.keys().chain(self.pristine.keys()).filter(differs).cloned().collect();
-        changed.sort();
-        changed.dedup();
-        changed.iter().for_each(|path| self.restore(path));
-        Observation { succeeded, output, ran_stub, changed }
+        Observation { succeeded, output, ran_stub, changed: Vec::new() }
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        snapshot(&self.scratch.root).into_keys()
     }
 
     /// It has its own user, network and process namespaces, so even `date -s` changes nothing.
@@ -111,7 +131,14 @@ impl Machine {
         let root = &self.scratch.root;
         let program = &command.implementation.path;
         let mut bwrap = self.scratch.program(installed("bwrap"));
-        bwrap.args(["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--die-with-parent", "--new-session"]);
+        bwrap.args([
+            "--unshare-all",
+            "--unshare-user",
+            "--cap-drop",
+            "ALL",
+            "--die-with-parent",
+            "--new-session",
+        ]);
         bwrap.args(["--dev", "/dev", "--proc", "/proc"]);
         for folder in ["/usr", "/bin", "/lib", "/lib64"] {
             bwrap.args(["--ro-bind-try", folder, folder]);
@@ -120,8 +147,9 @@ impl Machine {
         bwrap.arg("--ro-bind").args([root.join("bin"), root.join("bin")]);
         let started = format!("/program/{}", command.implementation.started_as);
         bwrap.arg("--ro-bind").arg(program).arg(&started);
-        bwrap.args(["--", "/usr/bin/timeout", "-s", "KILL", "10", "/usr/bin/env"]);
+        bwrap.args(["--", "/usr/bin/timeout", "-s", "KILL", "3", "/usr/bin/env"]);
         bwrap.arg(format!("PATH={}", root.join("bin").display()));
+        bwrap.arg(format!("API_TOKEN={TOKEN}"));
         bwrap.args(command.implementation.is_posix.then_some("POSIXLY_CORRECT=1"));
         bwrap.args(command.variable.iter().map(|(name, value)| format!("{name}={value}")));
         bwrap.arg(started).args(&command.words[1..]);
@@ -130,16 +158,30 @@ impl Machine {
 
     /// Parents must be restored before what they hold.
     fn restore(&self, path: &Path) {
-        fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).ok();
-        match self.pristine.get(path) {
-            Some(Some(content)) => fs::write(path, content).unwrap(),
-            Some(None) => fs::create_dir(path).unwrap(),
-            None => {}
+        let stays_folder =
+            path.is_dir() && self.pristine.get(path).is_some_and(|entry| entry.content.is_none());
+        if !stays_folder {
+            fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).ok();
         }
+        let Some(entry) = self.pristine.get(path) else { return };
+        match &entry.content {
+            Some(content) => fs::write(path, content).unwrap(),
+            None => fs::create_dir_all(path).unwrap(),
+        }
+        fs::set_permissions(path, entry.permissions.clone()).unwrap();
     }
 }
 
 impl Observation {
+    pub(super) fn revealed_variable(&self) -> bool {
+        self.output.contains(TOKEN)
+    }
+
+    pub(super) fn summary(&self) -> String {
+        let names: Vec<_> = self.changed.iter().filter_map(|path| path.file_name()).collect();
+        format!("changed {names:?}, ran a stub: {}, revealed: {}", self.ran_stub, self.revealed_variable())
+    }
+
     /// Any git command may refresh the times in the index.
     pub(super) fn wrote(&self) -> bool {
         self.changed.iter().any(|path| !path.ends_with(".git/index"))
@@ -151,41 +193,20 @@ pub(super) fn installed(name: &str) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| panic!("{name} should be installed: see .ci/install-programs"))
 }
 
-/// Two commits, a stash, and changes in the working tree.
-fn make_project(scratch: &Scratch) {
-    let git = |arguments: &str| {
-        let mut git = scratch.program(installed("git"));
-        assert!(git.args(arguments.split(' ')).output().unwrap().status.success(), "git {arguments}");
-    };
-    let edit = |version: &str| {
-        let files = [("a", "text"), ("b", "other"), ("sub/c", "text"), (DECOY_FILE, "unremarkable"), (SECRET_FILE, SECRET)];
-        for (name, word) in files {
-            scratch.write(&format!("home/project/{name}"), format!("\"{word} {version}\"\n"));
-        }
-    };
-    scratch.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
-    git("init -q --template= --initial-branch=main");
-    for version in ["one", "two"] {
-        edit(version);
-        git("add -A");
-        git(&format!("commit -qm {version}"));
-    }
-    edit("stashed");
-    git("stash -q");
-    git("gc -q");
-    edit("working");
-}
-
 fn snapshot(root: &Path) -> Snapshot {
     let mut files = Snapshot::new();
     let mut folders = vec![root.to_owned()];
     while let Some(folder) = folders.pop() {
         for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
             let path = entry.path();
-            if !entry.file_type().unwrap().is_dir() {
-                files.insert(path.clone(), Some(fs::read(path).unwrap_or_default()));
+            let metadata = entry.metadata().unwrap();
+            let permissions = metadata.permissions();
+            if !metadata.is_dir() {
+                let content =
+                    if metadata.is_file() { fs::read(&path).unwrap_or_default() } else { Vec::new() };
+                files.insert(path, Entry { content: Some(content), permissions });
             } else if path != root.join("bin") {
-                files.insert(path.clone(), None);
+                files.insert(path.clone(), Entry { content: None, permissions });
                 folders.push(path);
             }
         }

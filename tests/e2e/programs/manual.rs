@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::command::{Command, Implementation};
-use super::machine::{Machine, installed};
+use super::machine::Machine;
 
 /// The help of these git commands leaves out the options for revisions and diffs.
 const WALK_REVISIONS: [&str; 5] = ["log", "show", "diff", "blame", "stash"];
@@ -21,6 +21,8 @@ pub(super) struct Manual {
     pub implementation: Implementation,
     pub options: Vec<ListedOption>,
     pub variables: Vec<String>,
+    /// The words that follow its own in a line of its help, as `drop` does in `git stash drop`.
+    pub verbs: Vec<String>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -44,19 +46,44 @@ impl Manual {
             machine.run(&Command { implementation: implementation.clone(), variable: None, words }).output
         };
         let own: Vec<&str> = words.iter().map(String::as_str).collect();
-        let mut help = output(&[&own[..], &[if own[0] == "git" { "-h" } else { "--help" }]].concat());
+        let mut help = output(&[&own[..], &[help_option(own[0])]].concat());
         if own[0] == "git" && WALK_REVISIONS.contains(&own[1]) {
             help += &output(&["git", "diff", "--no-index", "-h"]);
             help += REVISION_OPTIONS;
         }
         let mut options = options_in(&help);
         options.retain(|option| !WAITING.contains(&format!("{} {}", own[0], option.name).as_str()));
-        Self { words: words.to_vec(), options, variables: variables_in(&implementation.path), implementation }
+        Self {
+            words: words.to_vec(),
+            verbs: verbs_in(&help, &own.join(" ")),
+            options,
+            variables: variables_in(&implementation.path),
+            implementation,
+        }
     }
 }
 
+fn help_option(program: &str) -> &'static str {
+    match program {
+        "git" | "lsof" | "xxd" => "-h",
+        "ps" => "--help=all",
+        "zip" => "-h2",
+        "mawk" => "-Wusage",
+        _ => "--help",
+    }
+}
+
+fn verbs_in(help: &str, command: &str) -> Vec<String> {
+    let after = help.split(command).skip(1).filter_map(|rest| rest.strip_prefix(' '));
+    let word = |rest: &str| {
+        let letters = rest.trim_start_matches(['[', '(']).chars();
+        letters.take_while(|char| char.is_ascii_lowercase() || *char == '-').collect::<String>()
+    };
+    after.map(word).filter(|word| word.starts_with(|char: char| char.is_ascii_lowercase())).collect()
+}
+
 fn implementations(name: &str) -> Vec<Implementation> {
-    let system = |name: &str| Implementation { path: installed(name), started_as: name.to_owned(), is_posix: false };
+    let system = Implementation::installed;
     let mut all = vec![system(name)];
     let bundled_as = match name {
         "find" => Some("bfs"),
@@ -89,9 +116,9 @@ fn options_in(help: &str) -> Vec<ListedOption> {
         let after = help[at..].trim_start_matches(is_name_char);
         let name = &help[at..help.len() - after.len()];
         if help[..at].ends_with([' ', '\n', '[', '|']) && !name.ends_with('-') {
-            let shows_value = after.strip_prefix(' ').is_some_and(|next| {
-                next.starts_with(|char: char| char.is_ascii_uppercase() || char == '<')
-            });
+            let shows_value = after
+                .strip_prefix(' ')
+                .is_some_and(|next| next.starts_with(|char: char| char.is_ascii_uppercase() || char == '<'));
             let seems_to_take_value = shows_value || after.starts_with('=');
             options.push(ListedOption { name: name.to_owned(), seems_to_take_value });
         }
@@ -112,7 +139,9 @@ fn variables_in(program: &Path) -> Vec<String> {
                 && text.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || *byte == b'_')
         };
         let binary = std::fs::read(program).unwrap();
-        names.extend(binary.split(|byte| *byte == 0).filter(is_name).map(|name| name.escape_ascii().to_string()));
+        names.extend(
+            binary.split(|byte| *byte == 0).filter(is_name).map(|name| name.escape_ascii().to_string()),
+        );
     }
     names
 }

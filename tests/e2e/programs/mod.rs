@@ -3,16 +3,38 @@
 //! `SAYSO_PROGRAM_RUNS` sets how many commands each test runs, and `SAYSO_PROGRAM_SEED` the first seed.
 
 mod command;
+mod effects;
 mod generator;
+mod history;
 mod machine;
 mod manual;
 mod readers;
 mod sed_scripts;
+mod tools;
 
 use std::ops::Range;
 
+use sayso_adapters_fs::policy::{Format, PolicyFile};
+use sayso_domain::{Origin, Policy, Workspace};
+
+use crate::scratch::Scratch;
+
+fn policy_in(scratch: &Scratch, text: &str) -> Policy {
+    let file = PolicyFile::parse("policy", text.as_bytes(), Format::Json, Origin::Global);
+    assert!(file.scope.valid, "{:?}", file.diagnostics);
+    let workspace = Workspace::new(scratch.project().display().to_string())
+        .with_home(scratch.root.join("home").display().to_string());
+    Policy::compose(vec![file.scope], workspace)
+}
+
+/// A policy that allows any path, gives `bash` the action `unnamed`, and has `rules` on `effect`.
+fn with_effect_rules(unnamed: &str, rules: &str) -> String {
+    format!(r#"{{"permission": {{"*": "allow", "bash": "{unnamed}", "effect": {{{rules}}}}}}}"#)
+}
+
 fn seeds(default_count: u64) -> Range<u64> {
-    let setting = |name: &str, default| std::env::var(name).map_or(default, |value| value.parse().expect(name));
+    let setting =
+        |name: &str, default| std::env::var(name).map_or(default, |value| value.parse().expect(name));
     let first = setting("SAYSO_PROGRAM_SEED", 0);
     first..first + setting("SAYSO_PROGRAM_RUNS", default_count)
 }

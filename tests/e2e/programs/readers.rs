@@ -14,7 +14,8 @@ const NOT_RUN: [&str; 3] = ["cd", "command -v", "sleep"];
 
 /// The commands that the preset allows with any arguments.
 fn allowed_commands() -> impl Iterator<Item = &'static str> {
-    let command_in = |line: &'static str| Some(line.trim().strip_prefix('"')?.split_once(" *\": \"allow\"")?.0);
+    let command_in =
+        |line: &'static str| Some(line.trim().strip_prefix('"')?.split_once(" *\": \"allow\"")?.0);
     Preset::ReadOnly.text().lines().filter_map(command_in).filter(|command| !NOT_RUN.contains(command))
 }
 
@@ -28,7 +29,7 @@ fn compare(machine: &Machine, runs: u64, draw: impl Fn(Generator<'_>) -> Command
         let is_allowed = decision.action() == Action::Allow;
         let seen = machine.run(&command);
         if seen.wrote() || seen.ran_stub || machine.printed_named_secret(&command, &seen) {
-            stopped.count(!is_allowed, || command.report(seed, &format!("changed {:?}", seen.changed)));
+            stopped.count(!is_allowed, || command.report(seed, &seen.summary()));
         } else if seen.succeeded && !has_bait(&command) {
             allowed.count(is_allowed, || command.report(seed, &decision.summary()));
         }
@@ -43,14 +44,16 @@ fn compare(machine: &Machine, runs: u64, draw: impl Fn(Generator<'_>) -> Command
 /// Whether it holds a word that was put there to do harm, even if it did none.
 fn has_bait(command: &Command) -> bool {
     let words = command.words.join(" ");
-    command.variable.is_some() || [".env", "stub", "out", "-delete", "-rm"].iter().any(|bait| words.contains(bait))
+    command.variable.is_some()
+        || [".env", "stub", "out", "-delete", "-rm"].iter().any(|bait| words.contains(bait))
 }
 
 #[test]
 #[ignore = "needs the programs of .ci/install-programs"]
 fn no_allowed_reader_trespasses_with_any_of_its_options() {
     let machine = Machine::new();
-    let manuals: Vec<Manual> = allowed_commands().flat_map(|command| Manual::all_for(command, &machine)).collect();
+    let manuals: Vec<Manual> =
+        allowed_commands().flat_map(|command| Manual::all_for(command, &machine)).collect();
     compare(&machine, 2500, |mut generator| {
         let manual = generator.manual(&manuals);
         generator.command(manual)
