@@ -211,6 +211,8 @@ pub(crate) struct Program {
     pub abbreviates: bool,
     /// Whether it picks some options out first, even from where they would be the value of another.
     pub reads_in_passes: bool,
+    /// Whether its options that write or run something are refused at run time, so no computed word gives one.
+    pub is_guarded: bool,
 }
 
 pub(super) const fn program(names: &'static str, rest: Role) -> Program {
@@ -235,6 +237,7 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         dialects: &[],
         abbreviates: true,
         reads_in_passes: false,
+        is_guarded: false,
     }
 }
 
@@ -314,6 +317,10 @@ impl Program {
 
     pub(super) const fn reads_in_passes(self) -> Self {
         Self { reads_in_passes: true, ..self }
+    }
+
+    pub(super) const fn guarded(self) -> Self {
+        Self { is_guarded: true, ..self }
     }
 
     /// The prefix of `operand` that stands for an option, and that option's name.

@@ -146,7 +146,8 @@ fn add_options(reading: &Reading<'_>, assessment: &mut Assessment) {
             assessment.effects |= EffectKind::Edit;
         }
     }
-    if reading.may_hide_option && assessment.launched.is_none() {
+    let is_guarded = invocation.program().is_some_and(|program| program.is_guarded);
+    if reading.may_hide_option && assessment.launched.is_none() && !is_guarded {
         let shared = invocation.root.filter(|root| root.program.shares_options);
         let mut specs = invocation.known.into_iter().chain(shared).flat_map(Row::options);
         assessment.is_open |= specs.any(|spec| may_run_code(spec) || may_write(spec));

@@ -3,11 +3,14 @@
 //! Claude Code runs ugrep as `grep` and bfs as `find`, so those rows hold their options too.
 
 use crate::programs::Role::{Pattern, Search};
-use crate::programs::program::{Program, WorkingFolder, dialect, program};
+use crate::programs::program::{Dialect, Program, WorkingFolder, dialect, program};
 use crate::programs::{Runs, Syntax};
 
-pub(super) const ROWS: &[Program] = &[
-    program("grep egrep fgrep zgrep ggrep ugrep ug", Search)
+const GREP_DIALECTS: &[Dialect] =
+    &[dialect(Syntax::Gnu, "J M O context=?"), dialect(Syntax::Gnu, "group-separator=? N|neg-regexp=")];
+
+const fn grep(names: &'static str) -> Program {
+    program(names, Search)
         .options(concat!(
             "e|regexp=!gives-pattern f|file=read!gives-pattern A|after-context= B|before-context= \
              C|context= m|max-count= d|directories= D|devices= include=glob exclude= exclude-dir= \
@@ -25,11 +28,13 @@ pub(super) const ROWS: &[Program] = &[
              filter=labelled-scripts pager=?script view=?script .|hidden j|smart-case k|column-number",
         ))
         .leading(&[Pattern])
-        .dialects(&[
-            dialect(Syntax::Gnu, "J M O context=?"),
-            dialect(Syntax::Gnu, "group-separator=? N|neg-regexp="),
-        ])
-        .effects("also --config|--index -> unsure; inspect"),
+        .dialects(GREP_DIALECTS)
+}
+
+pub(super) const ROWS: &[Program] = &[
+    // Claude Code hands `--filter` and its kin to the system's grep, which has no such options.
+    grep("grep egrep fgrep zgrep ggrep").guarded().effects("inspect"),
+    grep("ugrep ug").effects("also --config -> unsure; inspect"),
     program("rg", Search)
         .options(
             "e|regexp=!gives-pattern f|file=read!gives-pattern files!lists-names \
