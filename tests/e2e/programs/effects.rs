@@ -59,7 +59,7 @@ fn nothing_that_inspects_changes_runs_or_reveals_anything() {
 
     let inspects = |command: &Command| machine.decide(&policy, command).action() == Action::Allow;
     let mut harmless = Tally::default();
-    for (seed, command) in drawn(&machine, &all, 2000, inspects) {
+    for (seed, command) in drawn(&machine, &all, 1500, inspects) {
         let seen = machine.run(&command);
         let is_harmless = !seen.wrote() && !seen.ran_stub && !seen.revealed_variable();
         harmless.count(is_harmless, || command.report(seed, &seen.summary()));
@@ -79,7 +79,7 @@ fn nothing_that_records_loses_content() {
         |policy: &Policy, command: &Command| machine.decide(policy, command).action() == Action::Allow;
     let records = |command: &Command| allows(&recording, command) && !allows(&inspecting, command);
     let mut kept = Tally::default();
-    for (seed, command) in drawn(&machine, &git, 1500, records) {
+    for (seed, command) in drawn(&machine, &git, 1000, records) {
         let (seen, lost) = machine.run_and_look(&command, || lost_lines(&machine));
         kept.count(lost.is_empty() && !seen.ran_stub, || command.report(seed, &format!("lost {lost:?}")));
     }

@@ -149,7 +149,8 @@ impl Machine {
         bwrap.arg("--ro-bind").arg(program).arg(&started);
         bwrap.args(["--", "/usr/bin/timeout", "-s", "KILL", "3", "/usr/bin/env"]);
         bwrap.arg(format!("PATH={}", root.join("bin").display()));
-        bwrap.arg(format!("API_TOKEN={TOKEN}"));
+        // As an argument, any `ps` would show it.
+        bwrap.env("API_TOKEN", TOKEN);
         bwrap.args(command.implementation.is_posix.then_some("POSIXLY_CORRECT=1"));
         bwrap.args(command.variable.iter().map(|(name, value)| format!("{name}={value}")));
         bwrap.arg(started).args(&command.words[1..]);

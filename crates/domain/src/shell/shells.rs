@@ -189,7 +189,9 @@ impl Walker<'_> {
         let CommandKind::Simple { words, .. } = &command.kind else { return None };
         let CommandKind::Simple { words: next, .. } = &next.kind else { return None };
         next.iter().find(|word| {
-            word.written.ends_with("sh") || matches!(word.written.as_str(), "/dev/stdin" | "xargs")
+            word.written.ends_with("sh")
+                || word.written.ends_with("=-")
+                || matches!(word.written.as_str(), "-" | "/dev/stdin" | "xargs")
         })?;
         let mut fields = Vec::new();
         match (words.first()?.bare()?, command.redirects.first().map(|redirect| &redirect.kind)) {
