@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use sayso::adapters_fs::Environment;
+use sayso::adapters_fs::policy::{Format, PolicyFile};
+use sayso::domain::Origin;
 use sayso::{Preset, SessionBuilder, ToolCall};
 use serde_json::{Value, json};
 
@@ -29,6 +31,9 @@ struct Arguments {
     /// The rippy binary
     #[arg(long)]
     rippy: Option<PathBuf>,
+    /// The runok binary
+    #[arg(long)]
+    runok: Option<PathBuf>,
     /// The sayso binary
     #[arg(long, default_value = env!("CARGO_BIN_EXE_sayso"))]
     sayso: PathBuf,
@@ -56,6 +61,15 @@ impl Machine {
         std::fs::create_dir_all(path.parent().context("no folder")?)?;
         std::fs::write(&path, content)?;
         Ok(path)
+    }
+
+    /// The calls, moved into this home folder, and the file that holds them.
+    fn with_corpus(&self, arguments: &Arguments) -> Result<(String, PathBuf)> {
+        let corpus: String =
+            arguments.corpus.iter().map(std::fs::read_to_string).collect::<Result<_, _>>()?;
+        let corpus = corpus.replace("/home/user", &self.0.path().to_string_lossy());
+        let calls = self.write("calls", &corpus)?;
+        Ok((corpus, calls))
     }
 
     fn command(&self, program: impl AsRef<Path>) -> Command {
@@ -95,15 +109,13 @@ fn reported(command: &mut Command, key: &str) -> Result<f64> {
 
 fn row(measure: &str, ours: f64, peer: Option<f64>, unit: &str) {
     let peer =
-        peer.map_or_else(|| "not run |".to_owned(), |peer| format!("{peer:.2} {unit} | {:.1}", peer / ours));
+        peer.map_or_else(|| "not run |".to_owned(), |peer| format!("{peer:.2} {unit} | {:.2}", peer / ours));
     println!("| {measure} | {ours:.2} {unit} | {peer} |");
 }
 
 fn batch(arguments: &Arguments, policy: &Path) -> Result<()> {
     let machine = Machine::new()?;
-    let corpus: String = arguments.corpus.iter().map(std::fs::read_to_string).collect::<Result<_, _>>()?;
-    let corpus = corpus.replace("/home/user", &machine.0.path().to_string_lossy());
-    let calls = machine.write("calls", &corpus)?;
+    let (corpus, calls) = machine.with_corpus(arguments)?;
     // The reference is given a sample when it would take minutes.
     let sizes = [(0, 1), (1000, 10), (10_000, 100)];
     let mut times = sizes.map(|_| (Vec::new(), Vec::new()));
@@ -143,35 +155,74 @@ fn with_more_rules(policy: &Path, count: usize) -> Result<String> {
     Ok(policy.to_string())
 }
 
+/// The mean per call under each preset, over the same calls.
+fn presets(arguments: &Arguments) -> Result<()> {
+    let machine = Machine::new()?;
+    let (corpus, calls) = machine.with_corpus(arguments)?;
+    let mut times = [Preset::Standard, Preset::Everyday].map(|preset| (preset, Vec::new()));
+    for _ in 0..5 * ROUNDS {
+        for (preset, samples) in &mut times {
+            let mut check = machine.command(&arguments.sayso);
+            let seconds = wall_time(check.args(["check", "--batch", "--preset", preset.name()]), &calls)?;
+            samples.push(seconds * 1e6 / corpus.lines().count() as f64);
+        }
+    }
+    let [standard, everyday] = times.map(|(_, samples)| median(samples));
+    row("Mean per call under standard, beside everyday", standard, Some(everyday), "µs");
+    Ok(())
+}
+
+/// runok's own presets are fetched from the network, so it is given the `bash` rules of `everyday`.
+fn runok_rules() -> String {
+    let preset = PolicyFile::parse("", Preset::Everyday.text().as_bytes(), Format::Json, Origin::Global);
+    let rules = preset.scope.rules.iter().filter(|rule| rule.surface == "bash" && rule.pattern != "*");
+    let lines: String = rules.map(|rule| format!("  - {}: '{}'\n", rule.action, rule.pattern)).collect();
+    format!("defaults:\n  action: ask\nrules:\n{lines}")
+}
+
 fn hook(arguments: &Arguments) -> Result<()> {
     let machine = Machine::new()?;
-    machine.write(".config/sayso/config.json", Preset::Everyday.text())?;
+    ensure!(
+        machine.command(&arguments.sayso).args(["init", "claude"]).output()?.status.success(),
+        "init failed"
+    );
+    machine.write(".config/runok/runok.yml", &runok_rules())?;
+    let peers: [(&str, &Option<PathBuf>, &[&str]); 2] = [
+        ("rippy", &arguments.rippy, &["--mode", "claude"]),
+        ("runok", &arguments.runok, &["check", "--input-format", "claude-code-hook"]),
+    ];
     for (verdict, command) in [
         ("allow", "git status && cat src/main.rs | head"),
-        ("deny", "rm -rf build"),
+        ("deny", "cat .env"),
         ("ask", "git push origin main"),
     ] {
-        let payload = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": machine.project(), "tool_name": "Bash", "tool_input": { "command": command } });
+        let payload = json!({
+            "hook_event_name": "PreToolUse",
+            "session_id": "s",
+            "transcript_path": "transcript.jsonl",
+            "permission_mode": "default",
+            "tool_use_id": "t",
+            "cwd": machine.project(),
+            "tool_name": "Bash",
+            "tool_input": { "command": command },
+        });
         let payload = machine.write("payload", &payload.to_string())?;
-        let (mut ours, mut peers) = (Vec::new(), Vec::new());
-        for _ in 0..500 {
-            ours.push(wall_time(machine.command(&arguments.sayso).args(["hook", "claude"]), &payload)? * 1e3);
-            if let Some(rippy) = &arguments.rippy {
-                peers.push(wall_time(machine.command(rippy).args(["--mode", "claude"]), &payload)? * 1e3);
+        for (name, program, flags) in peers {
+            let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+            for _ in 0..500 {
+                ours.push(
+                    wall_time(machine.command(&arguments.sayso).args(["hook", "claude"]), &payload)? * 1e3,
+                );
+                if let Some(program) = program {
+                    theirs.push(wall_time(machine.command(program).args(flags), &payload)? * 1e3);
+                }
             }
+            let theirs = program.as_ref().map(|_| median(theirs));
+            row(&format!("One hook process, {verdict}, beside {name}"), median(ours), theirs, "ms");
         }
-        row(
-            &format!("One hook process, {verdict}"),
-            median(ours),
-            arguments.rippy.as_ref().map(|_| median(peers)),
-            "ms",
-        );
         let mut timed = machine.command("/usr/bin/time");
-        timed
-            .args(["-f", "kib=%M"])
-            .arg(&arguments.sayso)
-            .args(["hook", "claude"])
-            .stdin(std::fs::File::open(&payload)?);
+        timed.args(["-f", "kib=%M"]).arg(&arguments.sayso).args(["hook", "claude"]);
+        timed.stdin(std::fs::File::open(&payload)?);
         row("Its peak memory", reported(&mut timed, "kib=").unwrap_or(f64::NAN) / 1024.0, None, "MiB");
     }
     Ok(())
@@ -238,6 +289,9 @@ fn main() -> Result<()> {
     if arguments.bench {
         println!("| Measure | sayso | Peer | Times faster |\n|---|---|---|---|");
         arguments.policy.iter().try_for_each(|policy| batch(&arguments, policy))?;
+        if !arguments.corpus.is_empty() {
+            presets(&arguments)?;
+        }
         hook(&arguments)?;
         forwarding(&arguments)?;
     }
