@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sayso_domain::{Action, Decision, Policy, Rule, ToolCall};
+use sayso_domain::{Action, Decision, EffectKind, Policy, Rule, Target, ToolCall};
 
 use crate::Lineage;
 
@@ -84,9 +84,18 @@ impl HostFlow {
         }
         match decision.action() {
             // A host that accepts edits would still ask about a command that makes one, so that allow is said aloud.
-            Action::Allow => decision.defers() && !self.accepts_edits,
+            Action::Allow => decision.defers() && !(self.accepts_edits && defers_only_edits(decision)),
             Action::Ask => policy.is_valid() && (decision.asks_by_default() || decision.defers()),
             Action::Deny => false,
         }
     }
+}
+
+/// A mode that accepts edits has accepted nothing else, such as a skill or a read outside the project.
+fn defers_only_edits(decision: &Decision) -> bool {
+    let mut deferring = decision.deciding().filter(|finding| finding.rule().is_some_and(|rule| rule.defers));
+    deferring.all(|finding| match &finding.access.target {
+        Target::Path(path) => path.direction.writes(),
+        _ => finding.effect == Some(EffectKind::Edit),
+    })
 }

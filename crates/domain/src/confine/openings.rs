@@ -136,7 +136,13 @@ impl Planner<'_> {
         want(expanded(&base::NEEDED_CACHES), Exposure::Writable, Purpose::NeededCache);
         want(expanded(&base::TEMPORARY), Exposure::Writable, Purpose::Temporary);
         want(Vec::from_iter(self.surrounding_repository()), Exposure::ReadOnly, Purpose::Repository);
-        let by_rule = policy.rules().iter().filter_map(|rule| self.allowed_by(rule)).collect();
+        // Inside, there is no host that an allow could defer to.
+        let by_rule = policy
+            .rules()
+            .iter()
+            .filter(|rule| !rule.defers)
+            .filter_map(|rule| self.allowed_by(rule))
+            .collect();
         want(by_rule, Exposure::Writable, Purpose::Rule);
         want(configured(&settings.read), Exposure::ReadOnly, Purpose::Setting);
         want(configured(&settings.write), Exposure::Writable, Purpose::Setting);

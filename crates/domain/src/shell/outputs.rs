@@ -87,8 +87,8 @@ impl Expander<'_> {
 
     /// The words of a program of [`Self::output_of`], if they are known and nothing else joins its output.
     fn plain_words(&mut self, command: &Command) -> Option<Vec<Field>> {
-        const PROGRAMS: [&str; 16] = [
-            "date", "getconf", "git", "head", "id", "lsof", "mktemp", "nproc", "pgrep", "seq", "sort",
+        const PROGRAMS: [&str; 17] = [
+            "date", "getconf", "git", "go", "head", "id", "lsof", "mktemp", "nproc", "pgrep", "seq", "sort",
             "sysctl", "tail", "uniq", "uuidgen", "wc",
         ];
         let CommandKind::Simple { assignments, words } = &command.kind else { return None };
@@ -121,6 +121,8 @@ impl Expander<'_> {
             }
             ["lsof", port] if port.starts_with("-ti:") => Output::List,
             ["lsof", "-t", port] if port.starts_with("-i:") => Output::List,
+            ["go", "env", "GOMODCACHE"] => Output::Sure(self.go_folder("go/pkg/mod")?),
+            ["go", "env", "GOPATH"] => Output::Sure(self.go_folder("go")?),
             ["git", "merge-base", "--fork-point", commits @ ..] | ["git", "merge-base", commits @ ..]
                 if are_operands(commits) =>
             {
@@ -161,6 +163,13 @@ impl Expander<'_> {
         let is_plain = name.len() < 128 && name.chars().all(is_plain_char) && !name.starts_with('-');
         let stem = name.strip_suffix("XXX")?.trim_end_matches('X');
         is_plain.then(|| format!("/tmp/{stem}{UNKNOWN}"))
+    }
+
+    /// Go's default stands for a folder that the user has moved.
+    fn go_folder(&self, in_home: &str) -> Option<String> {
+        let is_moved =
+            ["GOPATH", "GOMODCACHE", "GOENV", "HOME"].iter().any(|it| self.state.get(it).is_some());
+        (!is_moved).then(|| text::child(&self.resolver.workspace.home, in_home))
     }
 
     /// The nearest folder at or above the working one that holds `.git`.

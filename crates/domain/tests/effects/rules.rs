@@ -77,6 +77,19 @@ fn a_refusal_holds_through_wrappers_and_launchers() {
 }
 
 #[test]
+fn a_computed_word_may_name_any_subcommand() {
+    let cases =
+        [("git stash \"$verb\"", Ask), ("git stash push -m \"$note\"", Allow), ("git remote $verb", Ask)];
+    assert_verdicts(&policy(vec![with_effects(&[])]), &cases);
+}
+
+#[test]
+fn only_the_real_grep_is_safe_with_any_words() {
+    let cases = [("find . -name '*.go' | xargs grep -l a", Allow), ("grep -l a $files", Ask)];
+    assert_verdicts(&policy(vec![with_effects(&[])]), &cases);
+}
+
+#[test]
 fn no_wildcard_surface_speaks_of_effects() {
     let rules = [("e*", "*", Allow), ("bash", "*", Ask)];
     assert_verdicts(&policy(vec![scope(&rules)]), &[("git status", Ask)]);

@@ -64,7 +64,7 @@ impl Assessment {
     }
 
     /// For code that runs under a known program's name, or runs that program: all that a rule could refuse stays.
-    pub(super) fn as_code(self) -> Self {
+    pub(super) fn into_code(self) -> Self {
         let mild =
             EffectSet::of(EffectKind::Inspect) | EffectKind::Query | EffectKind::Build | EffectKind::Record;
         Self {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::conditions::{Fit, Reading};
 use super::notation::{Case, Step, WordTest};
 use super::{Assessment, Assessor, hosts, scripts, sql, tasks};
-use crate::access::Argument;
+use crate::access::{Argument, Shape};
 use crate::effect::{EffectKind, EffectSet};
 use crate::path::is_stream;
 use crate::programs::{
@@ -59,6 +59,10 @@ impl Assessor<'_> {
                     }
                 }
             }
+        }
+        let first_operand = invocation.operands().next().map(|at| &words[at]);
+        if invocation.lacks_subcommand() && first_operand.is_some_and(|word| word.shape > Shape::Number) {
+            assessment.add(of_any_subcommand(words, invocation));
         }
         let Some(deciding) = deciding else { return Assessment { is_open: true, ..assessment } };
         if asks_for_help(&reading, deciding) {
@@ -118,6 +122,18 @@ fn rows(
     }
     rows.reverse();
     rows
+}
+
+/// What the rows below the command's own can do, since a computed word could name any of them.
+fn of_any_subcommand(words: &[Argument], invocation: &Invocation<'_>) -> Assessment {
+    let mut start = format!("{}/", invocation.name);
+    invocation.subcommands().for_each(|at| start.extend([&words[at].value, "/"]));
+    let names = table::ALL.iter().copied().flatten().flat_map(|row| row.names.split_ascii_whitespace());
+    let cases = names.filter(|name| name.starts_with(&start)).filter_map(lookup).flat_map(Row::cases);
+    Assessment {
+        possible: cases.fold(EffectSet::EMPTY, |all, case| all | case.effects),
+        ..Assessment::unknown()
+    }
 }
 
 /// As in `gh pr merge --help`. A task or a script might not know the option.

@@ -19,7 +19,7 @@ impl Assessor<'_> {
     ) -> Assessment {
         let assessment = self.launch(reading, start, depth);
         let is_genuine = start.is_some_and(|at| is_among(registry, &reading.words[at].value));
-        if is_genuine { assessment } else { assessment.as_code() }
+        if is_genuine { assessment } else { assessment.into_code() }
     }
 
     /// A launcher prefers the project's own programs, so only a tool for development is taken to be itself.
@@ -30,7 +30,7 @@ impl Assessor<'_> {
         let is_tool = inner.effects.contains(EffectKind::Build) || program.is_some_and(is_development_tool);
         // An option that is not listed may take the word as its value.
         let is_sure_start = reading.invocation.options().all(|used| used.at > start || used.spec.is_some());
-        if is_tool && is_sure_start { inner } else { inner.as_code() }
+        if is_tool && is_sure_start { inner } else { inner.into_code() }
     }
 
     /// As in `pnpm tsc` and `pnpm test:unit`.
@@ -58,7 +58,7 @@ impl Assessor<'_> {
                 if is_among(table::FROM_PYPI, &reading.words[name.at].value) {
                     inner
                 } else {
-                    inner.as_code()
+                    inner.into_code()
                 }
             }
             _ => Assessment::of(EffectKind::Execute),

@@ -120,7 +120,7 @@ impl Assessor<'_> {
             });
         }
         if !is_system_program(&program.value) && !self.is_installed_tool(program, &assessment) {
-            assessment = assessment.as_code();
+            assessment = assessment.into_code();
         }
         declared::apply(self.settings, words, invocation, assessment)
     }

@@ -50,6 +50,7 @@ pub(super) const ROWS: &[Program] = &[
             sparse-checkout list -> inspect;
             only:-q|--quiet|-b|--initial-branch init -> record;
             write-tree|commit-tree|mktree|merge-tree -> record;
+            only: read-tree HEAD $ -> record;
             checkout-index|read-tree|update-ref|prune|replace -> discard;
             --prune gc -> discard;
             filter-branch|filter-repo -> destroy;
@@ -65,15 +66,13 @@ pub(super) const ROWS: &[Program] = &[
     .options(REVISIONS_AND_DIFFS)
     .reads_in_passes()
     .effects("inspect"),
-    program(
-        "git/status git/ls-files git/ls-tree git/cat-file git/check-ignore git/hash-object",
-        REVISION_OR_READ,
-    )
-    .options(
-        "x|exclude= X|exclude-from=read exclude-per-directory=read format= exclude-standard porcelain \
+    program("git/status git/ls-files git/ls-tree git/cat-file git/check-ignore", REVISION_OR_READ)
+        .options(
+            "x|exclude= X|exclude-from=read exclude-per-directory=read format= exclude-standard porcelain \
              short name-only cached others modified ignored b c d i m o p r s t u v z",
-    )
-    .effects("-w -> record; inspect"),
+        )
+        .effects("inspect"),
+    program("git/hash-object", REVISION_OR_READ).options("t= w stdin").effects("-w -> record; inspect"),
     program("git/blame git/annotate", REVISION_OR_READ)
         .options(
             "L= S=read output=write O=read ignore-rev= date= p|porcelain line-porcelain e f l n s t w C=? \
@@ -280,7 +279,7 @@ pub(super) const ROWS: &[Program] = &[
         .reads_in_passes()
         .effects("inspect"),
     program("git/worktree/list", Text).effects("inspect"),
-    group("git/worktree").effects("-f|-B -> discard; add -> record edit; prune|lock|unlock -> record"),
+    group("git/worktree").effects("-f|-B -> discard; add|move -> record edit; prune|lock|unlock -> record"),
     group("git/submodule").effects(
         "$ -> inspect; status|summary -> inspect; deinit -> discard;
         -f -> install discard; add|init|update|sync -> install",

@@ -156,10 +156,8 @@ pub(super) const ROWS: &[Program] = &[
     launcher("rtk/proxy rtk/err rtk/test rtk/summary rtk/run tokf/run", "c|command=script")
         .runs(Runs::Joined),
     launcher("snip", ""),
-    launcher(
-        "arch xcrun sandbox-exec corepack pkgx ccache sccache sshpass cpulimit chpst retry winpty wsl",
-        "",
-    ),
+    launcher("sshpass", "p= f=read d= P= e v"),
+    launcher("arch xcrun sandbox-exec corepack pkgx ccache sccache cpulimit chpst retry winpty wsl", ""),
     launcher(
         "devbox/run hatch/run lerna/exec mamba/run micromamba/run pixi/run railway/run rye/run \
              teller/run composer/exec nix/develop nix/shell nvm/exec perf/stat \
