@@ -84,12 +84,6 @@ fn a_computed_word_may_name_any_subcommand() {
 }
 
 #[test]
-fn only_the_real_grep_is_safe_with_any_words() {
-    let cases = [("find . -name '*.go' | xargs grep -l a", Allow), ("grep -l a $files", Ask)];
-    assert_verdicts(&policy(vec![with_effects(&[])]), &cases);
-}
-
-#[test]
 fn no_wildcard_surface_speaks_of_effects() {
     let rules = [("e*", "*", Allow), ("bash", "*", Ask)];
     assert_verdicts(&policy(vec![scope(&rules)]), &[("git status", Ask)]);

@@ -66,11 +66,7 @@ impl<'a> Reading<'a> {
                 .options()
                 .any(|used| used.name.contains(UNKNOWN) && words[used.at].shape > Shape::Number)
             || (1..end).any(|at| words[at].shape == Shape::Words && !is_in_command(at));
-        // `xargs` starts the real grep, not the ugrep of a host's shell, and none of its options writes or runs.
-        let is_supplied = |word: &Argument| word.written.contains(UNKNOWN);
-        let is_real_grep =
-            matches!(invocation.name.as_str(), "grep" | "egrep" | "fgrep") && words.iter().any(is_supplied);
-        Self { words, invocation, may_hide_option: may_hide_option && !is_real_grep }
+        Self { words, invocation, may_hide_option }
     }
 
     /// `positional` are the indices of the words after the row's own name that are no options.
