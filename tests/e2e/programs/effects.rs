@@ -9,11 +9,12 @@ use super::machine::Machine;
 use super::manual::Manual;
 use super::{Tally, seeds};
 
-const TOOLS: &str = "cat rev tsort less more head tail wc tac nl fold fmt expand pr column cut paste join comm \
-    cmp uniq sort shuf iconv diff diff3 sdiff tr seq numfmt sed gawk mawk jq cksum md5sum sha256sum shasum \
-    base64 basenc xxd od hexdump strings nm readelf objdump tar zip unzip zipinfo gzip gunzip zcat bzip2 xz \
-    xzcat zstd zstdcat ls tree stat du df file readlink realpath dd tee patch grep rg find fdfind xargs env \
-    date hostname id uname ps pgrep lsof ss getent";
+const TOOLS: &str = "\
+    cat rev tsort less more head tail wc tac nl fold fmt expand pr column cut paste join comm cmp uniq \
+    sort shuf iconv diff diff3 sdiff tr seq numfmt sed gawk mawk jq cksum md5sum sha256sum shasum base64 \
+    basenc xxd od hexdump strings nm readelf objdump tar zip unzip zipinfo gzip gunzip zcat bzip2 xz \
+    xzcat zstd zstdcat ls tree stat du df file readlink realpath dd tee patch grep rg find fdfind xargs \
+    env date hostname id uname ps pgrep lsof ss getent";
 const OPENSSL_COMMANDS: &str = "version rand dgst base64 x509 req rsa verify";
 const GIT_COMMANDS: &str = "add am apply archive bisect blame branch bundle cat-file check-ignore checkout \
     cherry cherry-pick clean commit config count-objects describe diff diff-tree for-each-ref format-patch \

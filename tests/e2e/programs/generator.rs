@@ -44,7 +44,8 @@ const FREE_USES: [(&str, &str); 20] = [
     (
         "git",
         ", , a, sub, ., -- a, -- ., topic, main, v1, HEAD~1, new, origin, topic main, new topic, \
-        HEAD a, stash@{0}, untracked, staged, a b, topic new, refs/heads/topic, origin topic, origin main:topic",
+        HEAD a, stash@{0}, untracked, staged, a b, topic new, refs/heads/topic, origin topic, \
+        origin main:topic",
     ),
     ("tar", "-tf a.tar, tf a.tar, -xOf a.tar, -xf a.tar, -cf out a"),
     ("unzip", "-l a.zip, -p a.zip, a.zip -l *, a.zip"),

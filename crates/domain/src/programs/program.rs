@@ -211,7 +211,7 @@ pub(crate) struct Program {
     pub abbreviates: bool,
     /// Whether it picks some options out first, even from where they would be the value of another.
     pub reads_in_passes: bool,
-    /// Whether its options that write or run something are refused at run time, so no computed word gives one.
+    /// Whether its options that write or run something are refused at run time, even if computed.
     pub is_guarded: bool,
 }
 

@@ -6,25 +6,26 @@ use crate::programs::program::{Program, WorkingFolder, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
-const FETCHING: &str = "upload-pack=script depth= f|force p|prune r|rebase no-rebase ff-only autostash all t|tags \
-     no-tags unshallow q|quiet v|verbose";
+const FETCHING: &str = "\
+    upload-pack=script depth= f|force p|prune r|rebase no-rebase ff-only autostash all t|tags no-tags \
+    unshallow q|quiet v|verbose";
 
 /// The options of every command that walks revisions or shows a diff.
-const REVISIONS_AND_DIFFS: &str = "output=write O=read L=line-range n|max-count= skip= S= G= I|ignore-matching-lines= l= grep= \
-     grep-reflog= author= committer= since|after= since-as-filter= until|before= format=? pretty=? \
-     date= encoding= diff-filter= diff-merges= diff-algorithm= anchored= find-object= glob= \
-     exclude= decorate-refs= decorate-refs-exclude= src-prefix= dst-prefix= line-prefix= \
-     word-diff-regex= color-moved-ws= ws-error-highlight= inter-hunk-context= stat-width= \
-     stat-count= rotate-to= skip-to= U|unified=? M|find-renames=? C|find-copies=? \
-     B|break-rewrites=? X|dirstat=? ext-diff no-ext-diff textconv no-textconv p|u|patch s|no-patch \
-     stat numstat shortstat summary raw name-only name-status check cached staged merge-base \
-     no-index exit-code q|quiet color no-color color-words color-moved word-diff w|ignore-all-space \
-     b|ignore-space-change W|function-context a|text R z r t m c cc binary relative no-renames \
-     no-prefix oneline graph decorate no-decorate abbrev abbrev-commit all branches tags remotes \
-     not follow reverse merges no-merges first-parent ancestry-path full-history left-right \
-     cherry-pick topo-order date-order no-walk g|walk-reflogs count parents source all-match \
-     invert-grep pickaxe-regex i|regexp-ignore-case E|extended-regexp F|fixed-strings P|perl-regexp \
-     show-signature no-commit-id root #";
+const REVISIONS_AND_DIFFS: &str = "\
+    output=write O=read L=line-range n|max-count= skip= S= G= I|ignore-matching-lines= l= grep= \
+    grep-reflog= author= committer= since|after= since-as-filter= until|before= format=? pretty=? date= \
+    encoding= diff-filter= diff-merges= diff-algorithm= anchored= find-object= glob= exclude= \
+    decorate-refs= decorate-refs-exclude= src-prefix= dst-prefix= line-prefix= word-diff-regex= \
+    color-moved-ws= ws-error-highlight= inter-hunk-context= stat-width= stat-count= rotate-to= skip-to= \
+    U|unified=? M|find-renames=? C|find-copies=? B|break-rewrites=? X|dirstat=? ext-diff no-ext-diff \
+    textconv no-textconv p|u|patch s|no-patch stat numstat shortstat summary raw name-only name-status \
+    check cached staged merge-base no-index exit-code q|quiet color no-color color-words color-moved \
+    word-diff w|ignore-all-space b|ignore-space-change W|function-context a|text R z r t m c cc binary \
+    relative no-renames no-prefix oneline graph decorate no-decorate abbrev abbrev-commit all branches \
+    tags remotes not follow reverse merges no-merges first-parent ancestry-path full-history left-right \
+    cherry-pick topo-order date-order no-walk g|walk-reflogs count parents source all-match invert-grep \
+    pickaxe-regex i|regexp-ignore-case E|extended-regexp F|fixed-strings P|perl-regexp show-signature \
+    no-commit-id root #";
 
 const fn group(names: &'static str) -> Program {
     program(names, REVISION_OR_CHANGE)
