@@ -1,6 +1,10 @@
 //! Forwarding, grants and the log, between real processes.
 
 mod approvals;
+mod evidence;
+mod ports;
+mod store;
+mod unattended;
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};

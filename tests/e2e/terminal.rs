@@ -158,3 +158,30 @@ fn the_inbox_answers_each_agent_and_drops_a_dead_ones_row() {
     tmux.press(&["C-c"]);
     tmux.showing(&["restored, status 0"]);
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_bare_approve_shows_the_ask_before_it_grants() {
+    let scratch = Scratch::with_policy(POLICY);
+    scratch.run(&["gate", "make docs"]);
+    for (reply, ending, status) in [("n", "Nothing was granted", 3), ("y", "Granted", 0)] {
+        let tmux = Tmux::run(&scratch, "80", "", "approve --for always");
+        tmux.showing(&["$ make docs", "everywhere? [y/N]"]);
+        tmux.press(&[reply, "Enter"]);
+        tmux.showing(&[ending, "restored"]);
+        assert_eq!(scratch.run(&["check", "make docs"]).code, status);
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_inbox_shows_what_was_refused_before_it_opened() {
+    let scratch = Scratch::with_policy(POLICY);
+    for _ in 0..2 {
+        scratch.run(&["gate", "make docs"]);
+    }
+    let tmux = Tmux::run(&scratch, "80", "", "inbox");
+    tmux.showing(&["0 waiting, 1 kept", "(kept, 2 times) make docs", "y once"]);
+    tmux.press(&["pp"]);
+    crate::inbox::wait_until("the grant is saved", || scratch.run(&["check", "make docs"]).code == 0);
+}

@@ -82,14 +82,20 @@ impl GrantKeeper {
     }
 
     /// Saves an answer's grants, and says whether the store now has them. A failure has been reported.
-    pub(crate) async fn remember(&self, requester: &Requester, remember: &Remember) -> bool {
+    pub(crate) async fn remember(
+        &self,
+        requester: &Requester,
+        remember: &Remember,
+        asking: Option<&Decision>,
+    ) -> bool {
         let owner = match remember.lifetime {
             Lifetime::WholeSession => self.own(),
             lifetime => Owner::for_lifetime(lifetime, &requester.session, &requester.root),
         };
         // A session that the answer has passed through may share this store.
-        let held = self.store.grants(std::slice::from_ref(&owner)).unwrap_or_default();
-        if remember.grants.iter().all(|grant| held.iter().any(|other| other.is_identical(grant))) {
+        let held = asking.and_then(|asking| self.store.grants_for(std::slice::from_ref(&owner), asking).ok());
+        let held = held.unwrap_or_default();
+        if remember.grants.iter().all(|grant| held.iter().any(|(_, other)| other.is_identical(grant))) {
             return true;
         }
         let Err(error) = self.store.start_saving(&owner, &remember.grants).await else { return true };

@@ -93,17 +93,17 @@ impl Layout {
         Ok(ids)
     }
 
-    /// Whether one of our servers holds its lock. The files of dead ones are removed.
-    fn has_locked_server(&self) -> bool {
+    /// The file of one of our servers that holds its lock. The files of dead ones are removed.
+    pub(super) fn locked_server(&self) -> Option<PathBuf> {
         let files = std::fs::read_dir(self.folder.join("servers")).into_iter().flatten().flatten();
         for entry in files.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
             match lock_state(&entry.path()) {
-                Some(true) => return true,
+                Some(true) => return Some(entry.path()),
                 Some(false) => drop(std::fs::remove_file(entry.path())),
                 None => {}
             }
         }
-        false
+        None
     }
 
     pub(super) fn is_served(&self) -> bool {
@@ -113,7 +113,7 @@ impl Layout {
                 now().saturating_sub(Duration::from_millis(beat["updatedAt"].as_u64()?)) < HEARTBEAT_STALE;
             Some(beat.get("sayso").is_none() && fresh && is_running(beat["pid"].as_i64()?))
         };
-        self.has_locked_server() || theirs().unwrap_or(false)
+        self.locked_server().is_some() || theirs().unwrap_or(false)
     }
 
     /// Tells the children of pi-permission-system that this address is served.

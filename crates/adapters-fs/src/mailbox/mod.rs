@@ -1,6 +1,7 @@
 //! The file mailbox, through which sessions in different processes reach each other.
 
 mod claim;
+mod departure;
 mod layout;
 mod released;
 mod request;

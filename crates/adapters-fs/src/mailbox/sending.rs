@@ -4,7 +4,8 @@ use std::fs::File;
 use std::path::Path;
 
 use futures::StreamExt;
-use futures::stream::{BoxStream, select};
+use futures::stream::{self, BoxStream, select};
+use futures_timer::Delay;
 use sayso_authority::ports::PortError;
 use sayso_authority::wire::WireError;
 use sayso_authority::{Ask, Settlement};
@@ -12,7 +13,7 @@ use sayso_domain::Grant;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::layout::{Layout, create_locked};
-use super::{request, response};
+use super::{departure, request, response};
 use crate::files::{is_plain_name, read_if_present};
 use crate::system::watch;
 
@@ -60,8 +61,8 @@ impl Sent {
     }
 
     pub(super) async fn settlement(self) -> Result<Settlement, PortError> {
-        // A server that is killed changes no file.
-        let mut wakes = select(self.changes(), watch::seconds());
+        let departures = watch::after_a_moment(departures(self.layout.clone()));
+        let mut wakes = select(select(self.changes(), departures), watch::every(watch::SELDOM));
         loop {
             wakes.next().await;
             // This is looked at first, so that a server's last answer before it left is not missed.
@@ -74,6 +75,20 @@ impl Sent {
             }
         }
     }
+}
+
+/// Yields at once, and then whenever a server may have died. One that is killed changes no file.
+fn departures(layout: Layout) -> BoxStream<'static, ()> {
+    let next = move |()| {
+        let departure = layout.locked_server().map(|presence| departure::of(&presence));
+        async move {
+            match departure {
+                Some(Ok(departure)) => departure.await,
+                _ => Delay::new(watch::SECOND).await,
+            }
+        }
+    };
+    stream::once(async {}).chain(stream::repeat(()).then(next)).boxed()
 }
 
 impl Drop for Sent {

@@ -97,7 +97,7 @@ impl Server {
 
     pub(super) fn deliveries(self) -> Deliveries {
         // A sender or another server that is killed changes no file.
-        let wakes = stream::select(self.changes(), watch::seconds()).boxed();
+        let wakes = stream::select(self.changes(), watch::every(watch::SECOND)).boxed();
         let listing = Listing { server: Arc::new(self), wakes, found: VecDeque::new(), failures: Vec::new() };
         stream::unfold(listing, Listing::next).boxed()
     }

@@ -198,9 +198,14 @@ impl sayso_authority::ports::PolicySource for PolicyLoader {
     }
 
     fn changes(&self, agent: Option<String>) -> Option<BoxStream<'static, ()>> {
-        let loader = Self { options: self.options.clone(), by_agent: Arc::clone(&self.by_agent) };
+        let loader = Arc::new(Self { options: self.options.clone(), by_agent: Arc::clone(&self.by_agent) });
         let mut known = loader.load(agent.as_deref());
-        Some(crate::system::watch::when(move || {
+        let paths = {
+            let loader = Arc::clone(&loader);
+            let agent = agent.clone();
+            move || loader.consulted(agent.as_deref())
+        };
+        Some(crate::system::watch::when(paths, move || {
             let before = std::mem::replace(&mut known, loader.load(agent.as_deref()));
             !Arc::ptr_eq(&before, &known)
         }))

@@ -1,6 +1,8 @@
 //! The real clock, random names, and the text of files for previews.
 
 mod branch;
+#[cfg(feature = "watch")]
+mod events;
 pub(crate) mod watch;
 
 use std::hash::{BuildHasher, RandomState};

@@ -1,5 +1,6 @@
-//! Wake-ups for whoever waits: from file events, or from one tick a second.
+//! Wake-ups for whoever waits: from file events, or by polling where there are none.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -7,68 +8,90 @@ use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use futures_timer::Delay;
 
-use crate::system::now;
+#[cfg(feature = "watch")]
+use super::events::listen;
+use super::now;
 
-/// Stands in for file events without the feature `watch`, and where the system has no watcher to spare.
+/// Stands in for a mailbox's events without the feature `watch`, and where the system has no watcher to spare.
 const POLL: Duration = Duration::from_millis(250);
 /// An answer from rules comes sooner than a watcher could be set up and torn down, so a sender polls at first.
 const EAGER_POLL: Duration = Duration::from_micros(200);
 const EAGER_POLLS: usize = 100;
 
-fn ticks(period: Duration) -> impl futures::Stream<Item = ()> {
-    stream::repeat(()).then(move |()| Delay::new(period))
+pub(crate) const SECOND: Duration = Duration::from_secs(1);
+/// Some file systems send no events, so whatever is watched is also looked at this often.
+pub(crate) const SELDOM: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Copy)]
+pub(super) enum Depth {
+    Entries,
+    Tree,
 }
 
-/// Yields at each whole second, so that all which a process looks after shares one wake-up.
-pub(crate) fn seconds() -> BoxStream<'static, ()> {
-    let rest_of_second = || Duration::from_secs(1) - Duration::from_nanos(now().subsec_nanos().into());
-    stream::repeat(()).then(move |()| Delay::new(rest_of_second())).boxed()
-}
-
-/// Yields at each second at which `has_changed` holds.
-pub(crate) fn when(mut has_changed: impl FnMut() -> bool + Send + 'static) -> BoxStream<'static, ()> {
-    seconds().filter(move |()| std::future::ready(has_changed())).boxed()
-}
-
-/// Yields whenever something may have changed.
 #[cfg(not(feature = "watch"))]
-pub(crate) fn changes(
-    _folder: &Path,
-    _wanted: impl Fn(&Path) -> bool + Send + 'static,
-) -> BoxStream<'static, ()> {
-    stream::once(async {}).chain(ticks(POLL)).boxed()
+fn listen(
+    _folders: &[PathBuf],
+    _depth: Depth,
+    _wanted: impl Fn(&Path) -> bool,
+) -> Option<BoxStream<'static, ()>> {
+    None
 }
 
-/// Yields when something changes below `folder` at a path that is `wanted`.
-#[cfg(feature = "watch")]
+/// Yields at each multiple of `period`, so that all which a process looks after shares one wake-up.
+pub(crate) fn every(period: Duration) -> BoxStream<'static, ()> {
+    let rest = move || period - Duration::from_nanos_u128(now().as_nanos() % period.as_nanos());
+    stream::repeat(()).then(move |()| Delay::new(rest())).boxed()
+}
+
+/// Yields each time that `has_changed` holds. It is asked when something happens at one of `paths`.
+pub(crate) fn when(
+    paths: impl Fn() -> Vec<PathBuf> + Send + 'static,
+    mut has_changed: impl FnMut() -> bool + Send + 'static,
+) -> BoxStream<'static, ()> {
+    let mut wakes: Option<BoxStream<'static, ()>> = None;
+    let next = move |context: &mut std::task::Context<'_>| {
+        loop {
+            if let Some(wakes) = &mut wakes {
+                std::task::ready!(wakes.poll_next_unpin(context));
+            }
+            // A folder may have come or gone, so the watch is set anew. That comes first, so that nothing is missed.
+            wakes = Some(happenings(&paths()));
+            if has_changed() {
+                return std::task::Poll::Ready(Some(()));
+            }
+        }
+    };
+    after_a_moment(stream::poll_fn(next).boxed())
+}
+
+/// Yields when one of `paths` may have appeared, changed or gone. Of a folder, its entries count.
+fn happenings(paths: &[PathBuf]) -> BoxStream<'static, ()> {
+    let targets: Vec<PathBuf> = paths.iter().filter_map(|path| std::fs::canonicalize(path).ok()).collect();
+    let mut names: Vec<OsString> = Vec::new();
+    let mut folders: Vec<PathBuf> = targets.iter().filter(|target| target.is_dir()).cloned().collect();
+    for path in paths.iter().chain(&targets) {
+        if let Some(step) = path.ancestors().find(|step| step.parent().is_some_and(Path::is_dir)) {
+            names.extend(step.file_name().map(OsStr::to_owned));
+            folders.extend(step.parent().map(Path::to_owned));
+        }
+    }
+    folders.sort_unstable();
+    folders.dedup();
+    // Events may spell a folder otherwise, so only names are compared.
+    let wanted = move |path: &Path| path.iter().rev().take(2).any(|name| names.iter().any(|it| it == name));
+    match listen(&folders, Depth::Entries, wanted) {
+        Some(events) => stream::select(events, every(SELDOM)).boxed(),
+        None => every(SECOND),
+    }
+}
+
+/// Yields at once, and then when something changes below `folder` at a path that is `wanted`.
 pub(crate) fn changes(
     folder: &Path,
     wanted: impl Fn(&Path) -> bool + Send + 'static,
 ) -> BoxStream<'static, ()> {
-    use notify::{Config, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-
-    let (mut sender, receiver) = futures::channel::mpsc::channel(0);
-    let on_event = move |event: notify::Result<notify::Event>| {
-        let matters = |event: &notify::Event| {
-            !matches!(event.kind, EventKind::Access(_))
-                && (event.need_rescan() || event.paths.iter().any(|path| wanted(path)))
-        };
-        if event.as_ref().map_or(true, matters) {
-            // If the channel is full, a wake-up is already waiting.
-            sender.try_send(()).ok();
-        }
-    };
-    // Every waiting process opens files here. Were that an event, each would wake all the others.
-    let without_reads = Config::default().with_event_kinds(EventKindMask::CORE);
-    let watching = RecommendedWatcher::new(on_event, without_reads)
-        .and_then(|mut watcher| watcher.watch(folder, RecursiveMode::Recursive).map(|()| watcher));
-    match watching {
-        // The stream owns the watcher, and starts with a wake-up for whatever came before it.
-        Ok(watcher) => {
-            stream::once(async {}).chain(receiver).scan(watcher, |_, ()| std::future::ready(Some(()))).boxed()
-        }
-        Err(_) => ticks(POLL).boxed(),
-    }
+    let later = listen(&[folder.to_owned()], Depth::Tree, wanted).unwrap_or_else(|| every(POLL));
+    stream::once(async {}).chain(later).boxed()
 }
 
 /// As [`changes`], for a change that may be only moments away.
@@ -77,5 +100,15 @@ pub(crate) fn imminent_changes(
     wanted: impl Fn(&Path) -> bool + Send + 'static,
 ) -> BoxStream<'static, ()> {
     let watched = async move { changes(&folder, wanted) };
-    ticks(EAGER_POLL).take(EAGER_POLLS).chain(stream::once(watched).flatten()).boxed()
+    every(EAGER_POLL).take(EAGER_POLLS).chain(stream::once(watched).flatten()).boxed()
+}
+
+/// Starts `watching` only once the wait has lasted a moment, since most waits for a parent's rules do not.
+pub(crate) fn after_a_moment(watching: BoxStream<'static, ()>) -> BoxStream<'static, ()> {
+    stream::once(async {
+        Delay::new(POLL).await;
+        watching
+    })
+    .flatten()
+    .boxed()
 }

@@ -11,12 +11,14 @@ use crate::prompt::{Card, Key, Scene, View, clip, notification};
 pub(super) struct Waiting {
     id: u64,
     pub card: Card,
+    /// For an ask that was refused and kept: how many times its call has asked.
+    pub kept: Option<usize>,
     reply: oneshot::Sender<Answer>,
 }
 
 pub(super) struct Board {
     pub title: String,
-    /// Oldest first.
+    /// Those that wait and then the kept ones, each oldest first.
     pub rows: Vec<Waiting>,
     /// An index into `rows`. Nothing takes the place of an ask that is withdrawn while it is shown.
     pub chosen: Option<usize>,
@@ -54,12 +56,32 @@ impl Board {
     }
 
     pub(super) fn add(&mut self, ask: &Ask, preferences: &Preferences) -> (u64, oneshot::Receiver<Answer>) {
+        let others = preferences.notifications.iter().map(String::as_str).filter(|name| *name != "bell");
+        self.signals = notification(ask, others.chain(["bell"]));
+        self.insert(Card::new(ask, preferences), None)
+    }
+
+    /// Nobody waits for a kept ask, so it rings no bell.
+    pub(super) fn add_kept(
+        &mut self,
+        ask: &Ask,
+        times: usize,
+        preferences: &Preferences,
+    ) -> (u64, oneshot::Receiver<Answer>) {
+        let mut ask = ask.clone();
+        let how_often = if times > 1 { format!(" {times} times") } else { String::new() };
+        ask.notes.push(format!("this was refused{how_often}, and an answer counts for its next try"));
+        self.insert(Card::new(&ask, preferences), Some(times))
+    }
+
+    fn insert(&mut self, card: Card, kept: Option<usize>) -> (u64, oneshot::Receiver<Answer>) {
         let (reply, answer) = oneshot::channel();
         self.next_id += 1;
         if self.open.is_some() {
-            let others = preferences.notifications.iter().map(String::as_str).filter(|name| *name != "bell");
-            self.signals = notification(ask, others.chain(["bell"]));
-            self.rows.push(Waiting { id: self.next_id, card: Card::new(ask, preferences), reply });
+            let at = self.rows.partition_point(|row| kept.is_some() || row.kept.is_none());
+            self.shifted |= at < self.rows.len();
+            self.chosen = self.chosen.map(|chosen| chosen + usize::from(at <= chosen));
+            self.rows.insert(at, Waiting { id: self.next_id, card, kept, reply });
             if self.rows.len() == 1 {
                 self.show(Some(0));
             }

@@ -6,7 +6,7 @@ use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 use sayso_authority::Ask;
 
-use super::board::Board;
+use super::board::{Board, Waiting};
 use crate::prompt::{BOLD, DIM, WARNING, clip, draw_rows, folder_name, hints, pad, wrap};
 
 pub(super) fn draw(board: &mut Board, buffer: &mut Buffer, listening: bool) {
@@ -30,8 +30,10 @@ pub(super) fn draw(board: &mut Board, buffer: &mut Buffer, listening: bool) {
 }
 
 fn heading(board: &Board, width: usize) -> Line<'static> {
+    let kept = board.rows.iter().filter(|row| row.kept.is_some()).count();
     let position = match board.chosen {
         Some(at) if board.rows.len() > 1 => format!("{} of {}", at + 1, board.rows.len()),
+        _ if kept > 0 => format!("{} waiting, {kept} kept", board.rows.len() - kept),
         _ => format!("{} waiting", board.rows.len()),
     };
     let keys = [("↑↓".to_owned(), "choose"), ("q".to_owned(), "quit")];
@@ -45,28 +47,41 @@ fn heading(board: &Board, width: usize) -> Line<'static> {
 /// At most `height` rows, with the chosen one among them.
 fn list(board: &Board, height: usize, width: usize) -> Vec<Line<'static>> {
     let first = (board.chosen.unwrap_or(0) + 1).saturating_sub(height);
-    let shown = || board.rows.iter().map(|row| &row.card.ask).enumerate().skip(first).take(height);
-    let column = |text: fn(&Ask) -> &str| {
-        shown().map(|(_, ask)| Span::raw(clip(text(ask), width / 5)).width()).max().unwrap_or(0)
+    let shown = || board.rows.iter().enumerate().skip(first).take(height);
+    let column = |text: fn(&Ask) -> String| {
+        shown().map(|(_, row)| Span::raw(clip(&text(&row.card.ask), width / 5)).width()).max().unwrap_or(0)
     };
-    let (agents, projects) = (column(agent), column(project));
-    let row = |(at, ask): (usize, &Ask)| {
+    let agents = column(agent);
+    let projects = column(project);
+    let line = |(at, row): (usize, &Waiting)| {
         let (mark, style) = match board.chosen == Some(at) {
             true => ('>', BOLD.add_modifier(Modifier::REVERSED)),
             false => (' ', Style::new()),
         };
-        let (agent, project) = (pad(agent(ask), agents), pad(project(ask), projects));
-        Line::styled(pad(&format!("{mark} {agent}  {project}  {}", gist(ask, width)), width), style)
+        let ask = &row.card.ask;
+        let who = format!("{}  {}", pad(&agent(ask), agents), pad(&project(ask), projects));
+        let kept = match row.kept {
+            Some(times @ 2..) => format!("(kept, {times} times) "),
+            Some(_) => "(kept) ".to_owned(),
+            None => String::new(),
+        };
+        Line::styled(pad(&format!("{mark} {who}  {kept}{}", gist(ask, width)), width), style)
     };
-    shown().map(row).collect()
+    shown().map(line).collect()
 }
 
-fn agent(ask: &Ask) -> &str {
-    ask.requester.agent.as_deref().unwrap_or(&ask.requester.session)
+fn agent(ask: &Ask) -> String {
+    let requester = &ask.requester;
+    match (&requester.host, &requester.agent) {
+        (Some(host), Some(agent)) => format!("{host}/{agent}"),
+        (Some(name), None) | (None, Some(name)) => name.clone(),
+        (None, None) => requester.session.clone(),
+    }
 }
 
-fn project(ask: &Ask) -> &str {
-    folder_name(&ask.requester.root)
+fn project(ask: &Ask) -> String {
+    let folder = folder_name(&ask.requester.root);
+    ask.requester.branch.as_ref().map_or_else(|| folder.to_owned(), |branch| format!("{folder}@{branch}"))
 }
 
 /// The call on one row. The start of a script says little, so its asking part stands for it.

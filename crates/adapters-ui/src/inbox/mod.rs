@@ -40,6 +40,19 @@ impl InboxScreen {
         Ok(Self { screen: Screen::open(board, io::stdout())?, closed: closed.shared() })
     }
 
+    /// Lists an ask that was refused `times` times and kept, below those that wait.
+    ///
+    /// Dropping the future removes it.
+    pub fn review<'a>(
+        &'a self,
+        ask: &Ask,
+        times: usize,
+        preferences: &Preferences,
+    ) -> impl Future<Output = Result<Answer, PortError>> + use<'a> {
+        let (row, answer) = self.screen.update(|board| board.add_kept(ask, times, preferences));
+        Listed { screen: &self.screen, row }.answered(answer)
+    }
+
     /// Ends when the person has quit or the terminal is lost.
     pub async fn closed(&self) {
         self.closed.clone().await.ok();
@@ -58,6 +71,12 @@ struct Listed<'a> {
     row: u64,
 }
 
+impl Listed<'_> {
+    async fn answered(self, answer: oneshot::Receiver<Answer>) -> Result<Answer, PortError> {
+        answer.await.map_err(|_| PortError::new("the inbox was closed"))
+    }
+}
+
 impl Drop for Listed<'_> {
     fn drop(&mut self) {
         self.screen.update(|board| board.withdraw(self.row));
@@ -68,8 +87,7 @@ impl Drop for Listed<'_> {
 impl Prompter for InboxScreen {
     async fn prompt(&self, ask: &Ask, preferences: &Preferences) -> Result<Answer, PortError> {
         let (row, answer) = self.screen.update(|board| board.add(ask, preferences));
-        let _listed = Listed { screen: &self.screen, row };
-        answer.await.map_err(|_| PortError::new("the inbox was closed"))
+        Listed { screen: &self.screen, row }.answered(answer).await
     }
 
     fn warn(&self, message: &str) {

@@ -100,3 +100,22 @@ fn quitting_answers_nothing_and_takes_no_more_asks() {
     rows.push(board.add(&push(), &Preferences::default()));
     assert!(rows.iter_mut().all(|(_, answer)| answer.try_recv().is_err()));
 }
+
+#[test]
+fn kept_asks_stand_below_waiting_ones_and_an_arrival_takes_no_key() {
+    let (mut board, _) = Board::new("sayso inbox");
+    let mut kept = push();
+    kept.requester.host = Some("codex".into());
+    kept.requester.branch = Some("night".into());
+    let mut rows = vec![board.add_kept(&kept, 3, &Preferences::default())];
+    assert_eq!(board.take_signals(), "");
+    type_in(&mut board, "y");
+    rows.push(board.add(&script(), &Preferences::default()));
+    let shown = screen(&mut board, 80, 24);
+    for text in ["2 of 2", "> codex/builder  shop@night  (kept, 3 times) cargo", "host codex", "branch night"]
+    {
+        assert!(shown.contains(text), "{text} is not in {shown}");
+    }
+    type_in(&mut board, "y");
+    assert_eq!(answers(&mut rows), [Some(Answer::Once), None]);
+}

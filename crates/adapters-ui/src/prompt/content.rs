@@ -57,9 +57,11 @@ pub(super) fn requester(ask: &Ask, width: usize) -> Vec<Row> {
     let relays: Vec<&str> =
         ask.forwarded_by.iter().map(String::as_str).filter(|id| *id != who.session).collect();
     let place = [
+        ("host", who.host.as_deref().unwrap_or_default()),
         ("session", who.session.as_str()),
         ("via", &relays.join(" > ")),
         ("project", &who.root),
+        ("branch", who.branch.as_deref().unwrap_or_default()),
         ("in", if who.cwd == who.root { "" } else { &who.cwd }),
     ];
     let known = place.iter().filter(|(_, value)| !value.is_empty());

@@ -11,7 +11,6 @@ mod help;
 mod hook;
 mod host;
 mod inbox;
-mod inbox_json;
 mod init;
 pub(crate) mod json;
 mod output;

@@ -63,7 +63,8 @@ impl<'a> Attendance<'a> {
                     answered.or(gone).or(woken).or(self.change(&mut watch)).or(self.expiry(deadline)).await
                 }
                 Step::Save(remember) => {
-                    let saved = self.judge.grants().remember(&self.ask.requester, &remember).await;
+                    let asking = self.case.as_ref().map(Case::decision);
+                    let saved = self.judge.grants().remember(&self.ask.requester, &remember, asking).await;
                     Some(if saved { Input::Saved } else { Input::NotSaved })
                 }
                 Step::End { settlement, keep } => {

@@ -4,7 +4,7 @@ use sayso_domain::{EffectKind, Grant};
 use serde::{Deserialize, Serialize};
 
 /// The serialised form of a [`Grant`]. It takes its version from whatever holds it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct WireGrant {
     surface: String,
     pattern: String,

@@ -6,5 +6,6 @@ mod detection;
 mod forwarding;
 mod hiding;
 mod manager;
+mod settling;
 mod simulation;
 mod world;

@@ -1,18 +1,25 @@
 //! `inbox`.
 
+mod kept;
+mod lines;
+
+use std::pin::pin;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
-use futures::future::join;
+use futures::FutureExt;
+use futures::future::{Either, join, select};
 use sayso_adapters_ui::{InboxScreen, restore_terminal_on_termination};
 use sayso_authority::ports::Prompter;
 use sayso_authority::{Event, GENERAL_INBOX, Role};
 use sayso_domain::printable;
 
+pub(super) use lines::describe_kept;
+
+use self::lines::JsonInbox;
 use super::context::{Context, folders};
-use super::inbox_json::JsonInbox;
 use super::output;
 use crate::SessionBuilder;
 use crate::wiring::stores::Home;
@@ -28,20 +35,27 @@ pub(super) struct Arguments {
     /// With --json, also write a {"withdrawn": ID} line for each ask that ends unanswered
     #[arg(long, requires = "json")]
     withdrawals: bool,
+    /// With --json, also write the asks that were refused earlier and can still be approved
+    #[arg(long, requires = "json", conflicts_with = "session")]
+    kept: bool,
     #[command(flatten)]
     context: Context,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let context = &arguments.context;
+    let folders = folders()?;
     let mut builder = context.builder()?.id(context.session.as_deref().unwrap_or(GENERAL_INBOX));
     builder.host.role = if arguments.all { Role::PriorityInbox } else { Role::Inbox };
     // A child of pi-permission-system looks only in Pi's folder.
     builder.host.home =
-        if folders()?.pi.exists() || context.session.is_some() { Home::Both } else { Home::State };
+        if folders.pi.exists() || context.session.is_some() { Home::Both } else { Home::State };
     if arguments.json {
         let inbox = Arc::new(JsonInbox::open(arguments.withdrawals)?);
-        return serve(builder.observer(output::warn_of).shared_prompter(inbox.clone()), inbox.closed());
+        let warn = |message: &str| output::warn_of(&Event::Warning(message));
+        let review = kept::review(&folders, warn, |kept| inbox.review(kept).boxed_local());
+        let builder = builder.observer(output::warn_of).shared_prompter(inbox.clone());
+        return serve(builder, arguments.kept.then_some(review), inbox.closed());
     }
     let title = context
         .session
@@ -55,17 +69,35 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
             warned.warn(message);
         }
     };
-    serve(builder.observer(warn).shared_prompter(screen.clone()), screen.closed())
+    let loaded = context.loader()?.load(context.agent.as_deref());
+    let review = kept::review(
+        &folders,
+        |message| screen.warn(message),
+        |kept| screen.review(&kept.shown(), kept.times, &loaded.preferences).boxed_local(),
+    );
+    let builder = builder.observer(warn).shared_prompter(screen.clone());
+    serve(builder, context.session.is_none().then_some(review), screen.closed())
 }
 
-fn serve(builder: SessionBuilder, closed: impl Future<Output = ()>) -> Result<ExitCode> {
+fn serve(
+    builder: SessionBuilder,
+    review: Option<impl Future<Output = ()>>,
+    closed: impl Future<Output = ()>,
+) -> Result<ExitCode> {
     let session = builder.build()?;
     let started = session.start();
     if let Some(failure) = started.failure {
         bail!(failure);
     }
     let stopping = async {
-        closed.await;
+        let review = pin!(futures::future::OptionFuture::from(review));
+        match select(pin!(closed), review).await {
+            // An answer may have come together with the end of the input.
+            Either::Left(((), review)) => {
+                review.now_or_never();
+            }
+            Either::Right((_, closed)) => closed.await,
+        }
         // The session goes on in other processes, so its grants stay.
         session.lifecycle_handler().suspend();
     };

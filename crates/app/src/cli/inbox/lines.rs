@@ -10,14 +10,14 @@ use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::Shared;
 use parking_lot::Mutex;
-use sayso_adapters_fs::Lines;
+use sayso_adapters_fs::{KeptAsk, Lines};
 use sayso_authority::ports::{PortError, Prompter};
 use sayso_authority::{Answer, Ask, Lifetime, Preferences, Preview};
 use sayso_domain::printable;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{json, output};
+use crate::cli::{json, output};
 
 #[derive(Deserialize)]
 struct Reply {
@@ -116,13 +116,16 @@ impl Drop for Posted<'_> {
     }
 }
 
-#[async_trait]
-impl Prompter for JsonInbox {
-    async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
+impl JsonInbox {
+    pub(super) async fn review(&self, kept: KeptAsk) -> Result<Answer, PortError> {
+        self.put(&kept.shown(), &describe_kept(&kept)).await
+    }
+
+    async fn put(&self, ask: &Ask, line: &Value) -> Result<Answer, PortError> {
         let (sender, replied) = oneshot::channel();
         self.board.lock().waiting.insert(ask.id.clone(), (ask.grants.len(), sender));
         let _posted = Posted { inbox: self, id: &ask.id };
-        self.write(&describe(ask)).map_err(PortError::new)?;
+        self.write(line).map_err(PortError::new)?;
         let reply = replied.await.map_err(|_| PortError::new("the inbox closed"))?;
         let remember = |lifetime| ask.remember(lifetime, &reply.patterns);
         Ok(match reply.answer {
@@ -134,10 +137,27 @@ impl Prompter for JsonInbox {
             Choice::Deny => Answer::Deny(reply.reason.clone()),
         })
     }
+}
+
+#[async_trait]
+impl Prompter for JsonInbox {
+    async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
+        self.put(ask, &describe(ask)).await
+    }
 
     fn shows_many(&self) -> bool {
         true
     }
+}
+
+pub(in crate::cli) fn describe_kept(kept: &KeptAsk) -> Value {
+    let ask = kept.shown();
+    let mut line = describe(&ask);
+    line["kept"] = json!(true);
+    line["times"] = json!(kept.times);
+    line["createdAt"] = json!(u64::try_from(ask.created_at.as_millis()).ok());
+    line["leftToHost"] = json!(kept.was_left_to_host());
+    line
 }
 
 fn describe(ask: &Ask) -> Value {

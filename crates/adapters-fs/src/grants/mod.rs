@@ -1,0 +1,195 @@
+//! The grant store: `grants.json` in the state folder.
+
+mod index;
+mod record;
+
+use std::future::ready;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use futures::FutureExt;
+use futures::channel::oneshot;
+use futures::future::BoxFuture;
+use futures::stream::BoxStream;
+use sayso_authority::Owner;
+use sayso_authority::ports::{GrantStore, PortError};
+use sayso_domain::{Decision, Grant};
+
+pub use record::SavedGrant;
+
+use self::index::Index;
+use self::record::{Edit, Record, Stored};
+use crate::files::VersionedFile;
+use crate::inputs::Inputs;
+use crate::same_projects;
+use crate::system::watch;
+
+/// A store of this many bytes, about 400 grants, is read through its index and written on a thread.
+const LARGE: u64 = 64 << 10;
+
+type Finished = BoxFuture<'static, Result<(), PortError>>;
+
+/// Grants that every process of this user shares.
+#[derive(Debug, Clone)]
+pub struct FileGrants {
+    file: VersionedFile,
+    index: PathBuf,
+}
+
+impl FileGrants {
+    /// The store in the folder `state`.
+    pub fn new(state: &Path) -> Self {
+        Self { file: VersionedFile { path: state.join("grants.json") }, index: state.join("grants.index") }
+    }
+
+    /// Every grant that has not expired, oldest first.
+    pub fn list(&self) -> io::Result<Vec<SavedGrant>> {
+        Ok(self.records()?.iter().filter(|record| record.is_current()).map(Record::saved).collect())
+    }
+
+    /// Removes the grants that pass `test`, and returns them.
+    pub fn revoke(&self, test: impl Fn(&SavedGrant) -> bool) -> io::Result<Vec<SavedGrant>> {
+        if !self.list()?.iter().any(&test) {
+            return Ok(Vec::new());
+        }
+        self.update(|records| {
+            records.extract_if(.., |record| test(&record.saved())).map(|record| record.saved()).collect()
+        })
+    }
+
+    fn records(&self) -> io::Result<Vec<Record>> {
+        Ok(self.file.read::<Stored>()?.grants)
+    }
+
+    /// Differs once the store has been written or replaced.
+    fn stamp(&self) -> String {
+        format!("{:?}", Inputs::default().look(&self.file.path))
+    }
+
+    fn is_large(&self) -> bool {
+        std::fs::metadata(&self.file.path).is_ok_and(|metadata| metadata.len() >= LARGE)
+    }
+
+    /// What `look_up` finds in the index, or else every record.
+    fn narrowed(
+        &self,
+        look_up: impl FnOnce(&mut Index) -> io::Result<Vec<Record>>,
+    ) -> io::Result<Vec<Record>> {
+        if !self.is_large() {
+            return self.records();
+        }
+        match Index::open(&self.index, &self.stamp()).as_mut().map(look_up) {
+            Some(Ok(records)) => Ok(records),
+            _ => self.read_and_index(),
+        }
+    }
+
+    fn read_and_index(&self) -> io::Result<Vec<Record>> {
+        // If the store changes while it is read, the index has the older stamp and is never used.
+        let stamp = self.stamp();
+        let records = self.records()?;
+        // Without an index a call is only slower.
+        Index::write(&self.index, &stamp, &records).ok();
+        Ok(records)
+    }
+
+    /// Waits for the store's lock.
+    fn update<R>(&self, change: impl FnOnce(&mut Vec<Record>) -> R) -> io::Result<R> {
+        let result = self.file.update(|stored: &mut Stored| change(&mut stored.grants))?;
+        if self.is_large() {
+            self.read_and_index().ok();
+        } else {
+            std::fs::remove_file(&self.index).ok();
+        }
+        Ok(result)
+    }
+
+    fn addition(owner: &Owner, grants: &[Grant]) -> Result<Option<Edit>, PortError> {
+        let owner = aliases(owner).swap_remove(0);
+        let records: Vec<Record> =
+            grants.iter().map(|grant| Record::new(&owner, grant)).collect::<Result<_, _>>()?;
+        Ok((!records.is_empty()).then_some(Edit::Add(records)))
+    }
+
+    fn clearing(&self, owner: &Owner) -> Result<Option<Edit>, PortError> {
+        let owners = aliases(owner);
+        let records = self.narrowed(|index| index.newest(&owners)).map_err(PortError::new)?;
+        let has_grants = records.iter().any(|record| owners.contains(&record.owner()));
+        Ok(has_grants.then_some(Edit::Clear(owners)))
+    }
+
+    fn make(&self, edit: Option<Edit>) -> Result<(), PortError> {
+        let Some(edit) = edit else { return Ok(()) };
+        self.update(|records| edit.apply(records)).map_err(PortError::new)
+    }
+
+    /// Makes the edit at once if that is quick, and else on a thread.
+    fn start(&self, edit: Option<Edit>) -> Result<Finished, PortError> {
+        let Some(edit) = edit else { return Ok(ready(Ok(())).boxed()) };
+        let lock = self.file.lock_file().map_err(PortError::new)?;
+        if !self.is_large() && lock.file().try_lock().is_ok() {
+            let made = self.file.update_locked(|stored: &mut Stored| edit.apply(&mut stored.grants));
+            return Ok(ready(made.map_err(PortError::new)).boxed());
+        }
+        let store = self.clone();
+        let (done, result) = oneshot::channel();
+        std::thread::Builder::new()
+            .spawn(move || done.send(store.make(Some(edit))))
+            .map_err(PortError::new)?;
+        Ok(result.map(|result| result.map_err(PortError::new)?).boxed())
+    }
+}
+
+/// The owners whose grants count as those of `owner`. New ones are kept under the first.
+fn aliases(owner: &Owner) -> Vec<Owner> {
+    match owner {
+        Owner::Project(root) => same_projects(root).into_iter().map(Owner::Project).collect(),
+        other => vec![other.clone()],
+    }
+}
+
+fn held_by(owners: &[Owner], records: Vec<Record>) -> impl Iterator<Item = (Owner, Grant)> {
+    let applies = |record: &Record| owners.contains(&record.owner()) && record.is_current();
+    records.into_iter().filter(applies).map(|record| (record.owner(), record.grant()))
+}
+
+impl GrantStore for FileGrants {
+    fn grants(&self, owners: &[Owner]) -> Result<Vec<Grant>, PortError> {
+        let owners: Vec<Owner> = owners.iter().flat_map(aliases).collect();
+        Ok(held_by(&owners, self.records().map_err(PortError::new)?).map(|(_, grant)| grant).collect())
+    }
+
+    fn grants_for(&self, owners: &[Owner], asking: &Decision) -> Result<Vec<(Owner, Grant)>, PortError> {
+        let owners: Vec<Owner> = owners.iter().flat_map(aliases).collect();
+        let records = self.narrowed(|index| index.candidates(&owners, asking)).map_err(PortError::new)?;
+        Ok(held_by(&owners, records).collect())
+    }
+
+    fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
+        self.make(Self::addition(owner, grants)?)
+    }
+
+    fn clear(&self, owner: &Owner) -> Result<(), PortError> {
+        self.make(self.clearing(owner)?)
+    }
+
+    fn start_saving(&self, owner: &Owner, grants: &[Grant]) -> Finished {
+        let started = Self::addition(owner, grants).and_then(|edit| self.start(edit));
+        async { started?.await }.boxed()
+    }
+
+    fn start_clearing(&self, owner: &Owner) -> Finished {
+        let started = self.clearing(owner).and_then(|edit| self.start(edit));
+        async { started?.await }.boxed()
+    }
+
+    fn changes(&self) -> Option<BoxStream<'static, ()>> {
+        let store = self.clone();
+        let mut known = store.stamp();
+        let path = self.file.path.clone();
+        Some(watch::when(
+            move || vec![path.clone()],
+            move || std::mem::replace(&mut known, store.stamp()) != known,
+        ))
+    }
+}
