@@ -37,7 +37,8 @@ pub struct Ask {
     pub accesses: Vec<Arc<Access>>,
     /// What a remembered answer would record. If there are none, it can only be allowed once.
     pub grants: Vec<Grant>,
-    /// Whether only a person can answer, and only once: the guard, a locked rule or an invalid file raised it.
+    /// Whether only a person can answer, and only once: the guard, a locked rule or an invalid file raised
+    /// it.
     pub person_only: bool,
     /// Whether it is to be put to no person, so that only rules, grants and links can settle it.
     pub unattended: bool,
@@ -64,7 +65,8 @@ impl Ask {
         }
     }
 
-    /// The answer that remembers its grants for `lifetime`. `patterns` are a person's edits of them, in order.
+    /// The answer that remembers its grants for `lifetime`. `patterns` are a person's edits of them, in
+    /// order.
     pub fn remember(&self, lifetime: Lifetime, patterns: &[String]) -> Answer {
         let edited = |(at, grant): (usize, &Grant)| match patterns.get(at) {
             Some(pattern) => grant.edited(pattern),

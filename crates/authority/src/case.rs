@@ -147,7 +147,8 @@ impl Case {
         }
     }
 
-    /// Having no rule about a path is not allowing it, so a child's part needs a finding on the surface that asked.
+    /// Having no rule about a path is not allowing it, so a child's part needs a finding on the surface that
+    /// asked.
     fn has_judged(&self, ask: &Ask, part: &AskingPart) -> bool {
         let Some(access) = ask.accesses.get(part.access) else { return false };
         let judges_effects = || {

@@ -46,8 +46,8 @@ impl Owner {
         }
     }
 
-    /// Whether its grant from `created_at` has lapsed by `now`. Not every session says that it has ended, so a
-    /// session's grants last a day at most.
+    /// Whether its grant from `created_at` has lapsed by `now`. Not every session says that it has ended, so
+    /// a session's grants last a day at most.
     pub fn has_lapsed(&self, created_at: Duration, now: Duration) -> bool {
         const DAY: Duration = Duration::from_secs(24 * 3600);
         matches!(self, Self::Session(_)) && now >= created_at.saturating_add(DAY)

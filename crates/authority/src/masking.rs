@@ -39,7 +39,8 @@ pub(crate) fn with_masked<R>(event: &Event<'_>, receive: impl FnOnce(&Event<'_>)
 }
 
 impl Ask {
-    /// A copy with its secrets masked. It is for reading: its parts have no spans, and its grants may not match.
+    /// A copy with its secrets masked. It is for reading: its parts have no spans, and its grants may not
+    /// match.
     #[must_use]
     pub fn masked(&self) -> Self {
         masked_ask(self, &secrets_in(self))

@@ -120,7 +120,8 @@ pub trait GrantStore: Send + Sync {
     /// Removes all of an owner's grants.
     fn clear(&self, owner: &Owner) -> Result<(), PortError>;
 
-    /// The grants of `owners`, each with its owner. A large store may leave out those that cannot lift `asking`.
+    /// The grants of `owners`, each with its owner. A large store may leave out those that cannot lift
+    /// `asking`.
     fn grants_for(&self, owners: &[Owner], _asking: &Decision) -> Result<Vec<(Owner, Grant)>, PortError> {
         let mut found = Vec::new();
         for owner in owners {
@@ -130,8 +131,8 @@ pub trait GrantStore: Send + Sync {
         Ok(found)
     }
 
-    /// [`save`](Self::save) as a session calls it. A store that may have to wait does so without blocking, and
-    /// goes on even if the future is dropped.
+    /// [`save`](Self::save) as a session calls it. A store that may have to wait does so without blocking,
+    /// and goes on even if the future is dropped.
     fn start_saving(&self, owner: &Owner, grants: &[Grant]) -> BoxFuture<'static, Result<(), PortError>> {
         Box::pin(std::future::ready(self.save(owner, grants)))
     }

@@ -150,7 +150,8 @@ impl PermissionService {
 
     /// What the rules and grants say about `call`. Nobody is asked, and nothing is logged.
     ///
-    /// If the tool's extractor has to wait, its paths count as unreadable: use [`check_async`](Self::check_async).
+    /// If the tool's extractor has to wait, its paths count as unreadable: use
+    /// [`check_async`](Self::check_async).
     pub fn check(&self, call: &ToolCall) -> Decision {
         self.check_as(self.judge.agent(), std::slice::from_ref(call))
     }

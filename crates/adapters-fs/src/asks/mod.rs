@@ -89,7 +89,8 @@ impl FileAsks {
         self.dismiss(ask)
     }
 
-    /// Lets the same call through, and has it save its own grants then. It is for grants that could not be kept.
+    /// Lets the same call through, and has it save its own grants then. It is for grants that could not be
+    /// kept.
     pub fn approve_for(&self, ask: &KeptAsk, lifetime: Lifetime) -> io::Result<()> {
         self.approvals.leave(&ask.stored.fingerprint, Some(lifetime))?;
         self.dismiss(ask)

@@ -1,7 +1,7 @@
 //! An index of a large grant store, so that a call reads only the grants that could cover it.
 //!
-//! Each grant is filed under its owner and the rarest whole word of its pattern. A call looks up each of its own
-//! words. The index is only a cache: it names the state of the store that it was made from.
+//! Each grant is filed under its owner and the rarest whole word of its pattern. A call looks up each of its
+//! own words. The index is only a cache: it names the state of the store that it was made from.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -139,7 +139,8 @@ fn keyed(records: &[Record]) -> Vec<(u64, &Record)> {
     keyed
 }
 
-/// Runs of letters and digits. One that touches a wildcard, or a letter with several spellings, is no whole word.
+/// Runs of letters and digits. One that touches a wildcard, or a letter with several spellings, is no whole
+/// word.
 fn whole_words(text: &str, has_wildcards: bool) -> impl Iterator<Item = String> {
     let joins = move |char: char| {
         char.is_ascii_alphanumeric() || !char.is_ascii() || (has_wildcards && matches!(char, '*' | '?'))

@@ -19,7 +19,8 @@ pub(super) struct Claim {
 }
 
 impl Claim {
-    /// Takes a request, unless another server has it or it is gone. A malformed one is removed, with an error.
+    /// Takes a request, unless another server has it or it is gone. A malformed one is removed, with an
+    /// error.
     pub(super) fn take(layout: &Layout, id: &str) -> Result<Option<(Ask, Self)>, PortError> {
         if id.contains('/') || layout.request(id).symlink_metadata().is_err() {
             return Ok(None);

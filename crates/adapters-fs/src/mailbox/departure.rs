@@ -26,7 +26,8 @@ pub(super) fn of(presence: &Path) -> io::Result<impl Future<Output = ()> + use<>
             let path = presence.to_owned();
             let (serving, departure) = oneshot::channel();
             std::thread::Builder::new().spawn(move || {
-                // If the lock cannot be waited for, the entry stays and never ends, and the slow poll is left.
+                // If the lock cannot be waited for, the entry stays and never ends, and the slow poll is
+                // left.
                 if file.file().lock_shared().is_err() {
                     return std::mem::forget(serving);
                 }

@@ -1,4 +1,5 @@
-//! The mailbox behind the deprecated `Outbox` and `Inbox`, whose callers name things by id instead of holding them.
+//! The mailbox behind the deprecated `Outbox` and `Inbox`, whose callers name things by id instead of holding
+//! them.
 #![allow(deprecated, reason = "this module implements the deprecated ports")]
 
 use std::collections::HashMap;

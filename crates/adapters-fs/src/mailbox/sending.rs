@@ -50,7 +50,8 @@ impl Sent {
 
     /// The response, if it has come.
     pub(super) fn collect(&self) -> Result<Option<Settlement>, PortError> {
-        // A server writes its response before it removes the request, so they are looked at the other way round.
+        // A server writes its response before it removes the request, so they are looked at the other way
+        // round.
         let still_there = self.layout.request(&self.id).exists();
         // While the response cannot be read, the server is still trying to write it.
         match read_if_present(&self.layout.response(&self.id), MAX_PAYLOAD_BYTES).ok().flatten() {

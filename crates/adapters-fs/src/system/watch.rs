@@ -12,15 +12,17 @@ use futures_timer::Delay;
 use super::events::listen;
 use super::now;
 
-/// Stands in for a mailbox's events without the feature `watch`, and where the system has no watcher to spare.
+/// Stands in for a mailbox's events without the feature `watch`, and where the system has no watcher to
+/// spare.
 const POLL: Duration = Duration::from_millis(250);
-/// An answer from rules comes sooner than a watcher could be set up and torn down, so a sender polls at first.
+/// An answer from rules comes sooner than a watcher could be set up and torn down, so a sender polls at
+/// first.
 const EAGER_POLL: Duration = Duration::from_micros(200);
 const EAGER_POLLS: usize = 100;
 
 pub(crate) const SECOND: Duration = Duration::from_secs(1);
 /// Some file systems send no events, so whatever is watched is also looked at this often.
-pub(crate) const SELDOM: Duration = Duration::from_secs(15);
+pub(crate) const SELDOM: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Copy)]
 pub(super) enum Depth {
@@ -54,7 +56,8 @@ pub(crate) fn when(
             if let Some(wakes) = &mut wakes {
                 std::task::ready!(wakes.poll_next_unpin(context));
             }
-            // A folder may have come or gone, so the watch is set anew. That comes first, so that nothing is missed.
+            // A folder may have come or gone, so the watch is set anew. That comes first, so that nothing is
+            // missed.
             wakes = Some(happenings(&paths()));
             if has_changed() {
                 return std::task::Poll::Ready(Some(()));

@@ -131,13 +131,15 @@ impl Sessions {
             spawn(&self.spawner, started.serving);
             started.notices
         };
+        let notices: Vec<String> =
+            notices.iter().map(|notice| printable(&notice.to_string()).into_owned()).collect();
         let loaded = session.service().policy();
         let reply = json!({
             "session": id,
             "root": loaded.policy.workspace().root,
             "subagent": matches!(session.lineage(), Lineage::Child(_)),
             "yolo": loaded.policy.is_yolo(),
-            "notices": notices.iter().map(|notice| printable(&notice.to_string()).into_owned()).collect::<Vec<_>>(),
+            "notices": notices,
         });
         let served = Served {
             session,

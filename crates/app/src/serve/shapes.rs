@@ -41,7 +41,14 @@ pub(super) fn ask(ask: &Ask) -> Value {
         value
     };
     let Requester { session, agent, root, cwd, host, branch, .. } = &ask.requester;
-    let requester = json!({ "session": session, "agent": agent, "root": root, "cwd": cwd, "host": host, "branch": branch });
+    let requester = json!({
+        "session": session,
+        "agent": agent,
+        "root": root,
+        "cwd": cwd,
+        "host": host,
+        "branch": branch,
+    });
     json!({
         "id": ask.id,
         "source": ask.source.as_str(),

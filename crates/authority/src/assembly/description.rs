@@ -49,8 +49,8 @@ impl Description {
 
 /// What a session is for.
 ///
-/// An inbox never passes an ask to another inbox. With the id [`GENERAL_INBOX`](crate::GENERAL_INBOX) it serves
-/// every project, and so has no rules or parent. With any other it stands in for that session.
+/// An inbox never passes an ask to another inbox. With the id [`GENERAL_INBOX`](crate::GENERAL_INBOX) it
+/// serves every project, and so has no rules or parent. With any other it stands in for that session.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
@@ -58,7 +58,8 @@ pub enum Role {
     Agent,
     /// It puts the asks of other sessions to a person.
     Inbox,
-    /// It is an inbox that also serves [`PRIORITY_INBOX`](crate::PRIORITY_INBOX), ahead of sessions' own prompts.
+    /// It is an inbox that also serves [`PRIORITY_INBOX`](crate::PRIORITY_INBOX), ahead of sessions' own
+    /// prompts.
     PriorityInbox,
 }
 
@@ -83,7 +84,8 @@ impl HostFlow {
             return true;
         }
         match decision.action() {
-            // A host that accepts edits would still ask about a command that makes one, so that allow is said aloud.
+            // A host that accepts edits would still ask about a command that makes one, so that allow is said
+            // aloud.
             Action::Allow => decision.defers() && !(self.accepts_edits && defers_only_edits(decision)),
             Action::Ask => policy.is_valid() && (decision.asks_by_default() || decision.defers()),
             Action::Deny => false,

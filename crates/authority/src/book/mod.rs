@@ -1,7 +1,7 @@
 //! The book of waiting asks, as plain state: inputs go in, and each ask's next step comes out.
 //!
-//! It has no clock, store or future, so every order of events can be tested by calling it. [`Desk`] carries out
-//! its steps.
+//! It has no clock, store or future, so every order of events can be tested by calling it. [`Desk`] carries
+//! out its steps.
 
 mod attend;
 mod desk;
@@ -164,7 +164,8 @@ impl Book {
         self.entries.get_mut(&ticket).map_or(Step::Release, Entry::next_step)
     }
 
-    /// Whether the ask may be shown. It must first have met every new grant, so that nobody sees a needless prompt.
+    /// Whether the ask may be shown. It must first have met every new grant, so that nobody sees a needless
+    /// prompt.
     pub(crate) fn has_turn(&self, ticket: Ticket) -> bool {
         let is_open = |entry: &Entry| entry.stale.is_none() && matches!(entry.phase, Phase::Waiting);
         self.line.front() == Some(&ticket) && self.entries.get(&ticket).is_some_and(is_open)

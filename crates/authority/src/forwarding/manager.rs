@@ -26,8 +26,8 @@ pub trait InboxProcessor: Send + Sync {
     /// Stops serving.
     fn close(&self);
 
-    /// Whether those futures end soon after [`close`](Self::close), having sent any answer that was already given.
-    /// If not, they are dropped.
+    /// Whether those futures end soon after [`close`](Self::close), having sent any answer that was already
+    /// given. If not, they are dropped.
     fn winds_down(&self) -> bool {
         false
     }
@@ -61,7 +61,8 @@ impl ForwardingManager {
         Self { runs: Arc::new(runs) }
     }
 
-    /// Opens the inbox, and returns the future that serves it until [`stop`](Self::stop), or until it is dropped.
+    /// Opens the inbox, and returns the future that serves it until [`stop`](Self::stop), or until it is
+    /// dropped.
     ///
     /// If it is serving already, the future ends at once.
     pub fn start(&self) -> Result<BoxFuture<'static, ()>, PortError> {

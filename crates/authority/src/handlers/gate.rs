@@ -42,8 +42,8 @@ impl PermissionGateHandler {
         self.guarded(calls, AskSource::ToolCall, None).await.unwrap_or_else(failure)
     }
 
-    /// As [`tool_calls`](Self::tool_calls), but gives `None`, with no ask, for calls that are left to the host:
-    /// those that the session's [`HostFlow`] takes, and those for which `abstains` holds.
+    /// As [`tool_calls`](Self::tool_calls), but gives `None`, with no ask, for calls that are left to the
+    /// host: those that the session's [`HostFlow`] takes, and those for which `abstains` holds.
     pub async fn tool_calls_unless(&self, calls: &[ToolCall], abstains: Abstains<'_>) -> Option<Outcome> {
         self.guarded(calls, AskSource::ToolCall, Some(abstains)).await
     }

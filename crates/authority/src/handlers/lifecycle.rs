@@ -66,7 +66,8 @@ impl SessionLifecycleHandler {
         self.end().now_or_never();
     }
 
-    /// As [`shutdown`](Self::shutdown), with a future that ends once the grants are gone. Await it before exiting.
+    /// As [`shutdown`](Self::shutdown), with a future that ends once the grants are gone. Await it before
+    /// exiting.
     pub fn end(&self) -> BoxFuture<'static, ()> {
         let judge = self.service.judge();
         self.suspend();

@@ -43,7 +43,8 @@ impl AgentPrepHandler {
 
     /// Hides the denied tools, and returns the skills that the model may see.
     ///
-    /// A tool comes back when its deny is lifted, but one that the host had switched off is never switched on.
+    /// A tool comes back when its deny is lifted, but one that the host had switched off is never switched
+    /// on.
     pub fn prepare(&self, skills: Vec<Skill>) -> Vec<Skill> {
         if let Some(tools) = &self.tools {
             let (policy, active) = (&self.service.policy().policy, tools.active());

@@ -46,10 +46,12 @@ pub trait Inbox: Send + Sync {
     /// Stops serving `address`.
     fn close(&self, address: &str);
 
-    /// The ids of the asks that wait there. It is called at least every few seconds while the address is open.
+    /// The ids of the asks that wait there. It is called at least every few seconds while the address is
+    /// open.
     fn waiting(&self, address: &str) -> Vec<String>;
 
-    /// Takes an ask, unless another server has it or it is gone. One that is malformed is dropped, with an error.
+    /// Takes an ask, unless another server has it or it is gone. One that is malformed is dropped, with an
+    /// error.
     fn claim(&self, address: &str, id: &str) -> Result<Option<Ask>, PortError>;
 
     /// Whether a claimed ask's sender is still alive and waiting.

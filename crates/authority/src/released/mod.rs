@@ -1,6 +1,7 @@
 //! Shims for programs that wire a session by hand, or bring a mailbox of their own.
 //!
-//! [`Session::assemble`] and [`Transport`](crate::transport::Transport) take their place. Nothing else uses them.
+//! [`Session::assemble`] and [`Transport`](crate::transport::Transport) take their place. Nothing else uses
+//! them.
 #![allow(deprecated, reason = "this module is where the deprecated items live")]
 
 mod mailbox;

@@ -36,7 +36,8 @@ pub enum Breach {
     Failure(#[from] PortError),
 }
 
-/// Checks that `sender` and two `servers`, which reach each other, keep the contract. All three may be one value.
+/// Checks that `sender` and two `servers`, which reach each other, keep the contract. All three may be one
+/// value.
 ///
 /// A broken adapter can make this wait for ever, so the caller sets a timeout.
 pub async fn check(sender: &dyn Transport, servers: [&dyn Transport; 2]) -> Result<(), Breach> {

@@ -1,8 +1,8 @@
 //! The port through which an ask reaches another session, and its settlement comes back.
 //!
 //! An address is the id of the session that serves it, [`GENERAL_INBOX`](crate::GENERAL_INBOX) or
-//! [`PRIORITY_INBOX`](crate::PRIORITY_INBOX). It may hold any character. An adapter that leaves the process sends
-//! the forms in [`wire`](crate::wire). [`contract::check`] tests an adapter.
+//! [`PRIORITY_INBOX`](crate::PRIORITY_INBOX). It may hold any character. An adapter that leaves the process
+//! sends the forms in [`wire`](crate::wire). [`contract::check`] tests an adapter.
 
 pub mod contract;
 
@@ -22,14 +22,16 @@ pub trait Transport: Send + Sync {
     /// Whether someone serves `address`. It ends within a second or so, with `false` if it cannot tell.
     async fn has_server(&self, address: &str) -> bool;
 
-    /// Hands `ask` to one server of `address`, and waits for its settlement. Dropping the future withdraws it.
+    /// Hands `ask` to one server of `address`, and waits for its settlement. Dropping the future withdraws
+    /// it.
     ///
     /// It fails within two seconds of the last server leaving. An error is never taken as a denial.
     async fn send(&self, address: &str, ask: &Ask) -> Result<Settlement, PortError>;
 
     /// Serves `address` until the stream, and every delivery that came from it, has been dropped.
     ///
-    /// The caller keeps polling the stream. Several servers may share an address, and one at a time holds an ask.
+    /// The caller keeps polling the stream. Several servers may share an address, and one at a time holds an
+    /// ask.
     async fn serve(&self, address: &str) -> Result<Deliveries, PortError>;
 }
 

@@ -99,7 +99,8 @@ fn latest(folders: &Folders, context: &Context) -> Result<KeptAsk> {
     let here = project_of(&context.cwd()?, &folders.home);
     recent.find(|kept| project_of(Path::new(&kept.root), &folders.home) == here).with_context(|| {
         format!(
-            "there is no ask from the last day to approve in {}; `sayso approve --list` shows every project's",
+            "there is no ask from the last day to approve in {}; \
+             `sayso approve --list` shows every project's",
             here.display()
         )
     })
