@@ -8,7 +8,7 @@ use crate::workbench::LOG;
 const AUDITED: &str = r#"{
   "logAllowed": true,
   "permission": {
-    "bash": { "ls *": "allow", "echo *": "allow", "git add *": "allow", "rm *": "deny", "npm publish *": "ask" },
+    "bash": { "ls *": "allow", "echo *": "allow", "git add *": "allow", "curl *": "allow", "rm *": "deny", "npm publish *": "ask" },
     "write": "allow",
     "webfetch": "allow"
   }
@@ -68,18 +68,22 @@ fn a_summary_says_what_a_session_did() {
     for command in ["echo a > out.txt", "echo b >> out.txt", "echo c > never.txt; rm x", "npm publish"] {
         claude(&scratch, "PreToolUse", "Bash", json!({ "command": command }));
     }
+    for command in ["git add a", "curl https://api.example.com/a"] {
+        claude(&scratch, "PreToolUse", "Bash", json!({ "command": command }));
+    }
     let file = scratch.project().join("src/a.rs");
     claude(&scratch, "PreToolUse", "Write", json!({ "file_path": file, "content": "" }));
     claude(&scratch, "PreToolUse", "WebFetch", json!({ "url": "https://docs.example.com/a" }));
 
     let summary = scratch.run(&["log", "--summary", "--json", "--session", "night"]).json();
     assert_eq!(summary["filesWritten"], json!({ "out.txt": 2, "src/a.rs": 1 }), "{summary}");
-    assert_eq!(summary["hostsReached"], json!({ "docs.example.com": 1 }));
+    assert_eq!(summary["hostsReached"], json!({ "api.example.com": 1, "docs.example.com": 1 }));
+    assert_eq!(summary["commands"]["record"], json!({ "git add a": 1 }));
     assert_eq!(summary["refused"], json!({ "bash echo c > never.txt; rm x (policy_denied)": 1 }));
     assert_eq!(summary["unanswered"], json!({ "bash npm publish": 1 }));
     let text = scratch.run(&["log", "--summary"]).stdout;
     for expected in
-        ["Session other", "Session night", "4 calls allowed (0 confined), 1 refused", "2  out.txt"]
+        ["Session other", "Session night", "6 calls allowed (0 confined), 1 refused", "2  out.txt"]
     {
         assert!(text.contains(expected), "{expected}: {text}");
     }

@@ -8,7 +8,7 @@ use sayso_domain::{Decision, ToolCall};
 
 use crate::masking::with_masked;
 use crate::ports::{Observer, PortError, ReviewLog};
-use crate::{Ask, Outcome, Preferences, Requester, Ruling, Settlement};
+use crate::{Ask, LoadedPolicy, Outcome, Preferences, Requester, Ruling, Settlement};
 
 /// Something that happened in a session.
 #[derive(Debug, Clone, Copy)]
@@ -85,8 +85,8 @@ pub struct Reporter {
     session: String,
     log: Option<Arc<dyn ReviewLog>>,
     observers: Vec<Arc<dyn Observer>>,
-    /// Those of the policy that the session last loaded.
-    preferences: Mutex<Arc<Preferences>>,
+    /// The policy that the session last loaded.
+    policy: Mutex<Option<Arc<LoadedPolicy>>>,
 }
 
 impl Reporter {
@@ -96,18 +96,15 @@ impl Reporter {
         log: Option<Arc<dyn ReviewLog>>,
         observers: Vec<Arc<dyn Observer>>,
     ) -> Self {
-        Self { session: session.into(), log, observers, preferences: Mutex::default() }
+        Self { session: session.into(), log, observers, policy: Mutex::default() }
     }
 
     pub(crate) fn session(&self) -> &str {
         &self.session
     }
 
-    pub(crate) fn follow(&self, preferences: &Preferences) {
-        let mut followed = self.preferences.lock();
-        if **followed != *preferences {
-            *followed = Arc::new(preferences.clone());
-        }
+    pub(crate) fn follow(&self, policy: &Arc<LoadedPolicy>) {
+        *self.policy.lock() = Some(Arc::clone(policy));
     }
 
     pub(crate) fn report(&self, event: &Event<'_>) {
@@ -123,12 +120,17 @@ impl Reporter {
 
     fn record(&self, event: &Event<'_>) -> Result<(), PortError> {
         let Some(log) = &self.log else { return Ok(()) };
-        let preferences = Arc::clone(&self.preferences.lock());
+        let policy = self.policy.lock().clone();
+        let defaults = Preferences::default();
+        let preferences = policy.as_ref().map_or(&defaults, |policy| &policy.preferences);
         let record = || {
-            if !preferences.review_log || !log.wants(event, &preferences) {
+            if !preferences.review_log || !log.wants(event, preferences) {
                 return Ok(());
             }
-            with_masked(event, |masked| log.record_under(&self.session, masked, &preferences))
+            with_masked(event, |masked| match &policy {
+                Some(policy) => log.record_under(&self.session, masked, policy),
+                None => log.record(&self.session, masked, preferences.log_field_width),
+            })
         };
         catch_unwind(AssertUnwindSafe(record)).unwrap_or_else(|_| Err(PortError::new("it panicked")))
     }

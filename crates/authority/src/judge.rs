@@ -102,7 +102,7 @@ impl SessionJudge {
 
     pub(crate) fn policy(&self, agent: Option<String>) -> Arc<LoadedPolicy> {
         let loaded = self.source.current(agent);
-        self.reporter.follow(&loaded.preferences);
+        self.reporter.follow(&loaded);
         let mut switches = self.switches.lock();
         let Some(yolo) = switches.yolo.filter(|&yolo| yolo != loaded.policy.is_yolo()) else { return loaded };
         if let Some((_, switched)) = switches.switched.as_ref().filter(|(base, _)| Arc::ptr_eq(base, &loaded))

@@ -22,6 +22,7 @@ mod masking;
 pub mod memory;
 #[cfg(feature = "mocks")]
 mod mocks;
+mod opaque;
 mod outcome;
 pub mod ports;
 pub mod protection;

@@ -174,14 +174,9 @@ pub trait ReviewLog: Send + Sync {
     /// Records `event` of `session`, with no field longer than `field_width` characters.
     fn record(&self, session: &str, event: &Event<'_>, field_width: usize) -> Result<(), PortError>;
 
-    /// [`record`](Self::record) as a session calls it, for a log that follows the policy's other settings.
-    fn record_under(
-        &self,
-        session: &str,
-        event: &Event<'_>,
-        preferences: &Preferences,
-    ) -> Result<(), PortError> {
-        self.record(session, event, preferences.log_field_width)
+    /// [`record`](Self::record) as a session calls it, with the policy that it last loaded.
+    fn record_under(&self, session: &str, event: &Event<'_>, policy: &LoadedPolicy) -> Result<(), PortError> {
+        self.record(session, event, policy.preferences.log_field_width)
     }
 
     /// Whether it would record `event`, which is not masked yet. If not, the session spares that work.

@@ -9,7 +9,7 @@ use crate::effect::EffectSet;
 use crate::grant::Grant;
 use crate::judge::{self, Floor, IndexedRules, Spellings, rereading};
 use crate::path::{Guards, PathProbe, Resolver};
-use crate::programs::{Assessment, Assessor};
+use crate::programs::{Assessment, Assessor, Host};
 use crate::rule::{Action, Origin, Rule};
 use crate::ruleset::Ruleset;
 use crate::scope::Scope;
@@ -84,8 +84,8 @@ impl Policy {
             IndexedRules::new(if valid { rules } else { rules.fail_closed() }, &judged_in)
         };
         let mut views = vec![view(Scope::may_loosen)];
-        if !scopes.iter().all(Scope::may_loosen) {
-            views.push(view(|_| true));
+        if scopes.iter().any(|scope| !scope.may_loosen() && !is_only_a_floor(scope)) {
+            views.push(view(|scope| !is_only_a_floor(scope)));
         }
         let mut floors = Vec::new();
         for scope in scopes.iter().filter(|scope| scope.administers || scope.rules.iter().any(Rule::is_floor))
@@ -173,6 +173,20 @@ impl Policy {
         decision.accesses().iter().map(of_access).fold(EffectSet::EMPTY, |all, effects| all | effects)
     }
 
+    /// The hosts that the commands behind `decision` name to download from or send to, whatever the rules say.
+    pub fn hosts_of(&self, decision: &Decision) -> Vec<String> {
+        let mut names = Vec::new();
+        for access in decision.accesses() {
+            let Target::Command(command) = &access.target else { continue };
+            for host in self.assess(command).hosts {
+                if let Host::Known { name, .. } = host {
+                    names.push(name);
+                }
+            }
+        }
+        names
+    }
+
     pub(crate) fn assess(&self, command: &CommandAccess) -> Assessment {
         self.assessor().assess(command, Spellings::new(command, self.workspace.platform).invocation())
     }
@@ -218,6 +232,12 @@ impl Policy {
     pub fn is_valid(&self) -> bool {
         self.scopes.iter().all(|scope| scope.valid)
     }
+}
+
+/// Whether its floor says all that a scope can. In a view, its allows would only cancel what others tighten.
+fn is_only_a_floor(scope: &Scope) -> bool {
+    let mut refusals = scope.rules.iter().filter(|rule| rule.action != Action::Allow).peekable();
+    !scope.trusted && scope.valid && refusals.peek().is_some() && refusals.all(Rule::is_floor)
 }
 
 fn concatenate<'a>(scopes: impl Iterator<Item = &'a Scope>) -> Ruleset {

@@ -129,12 +129,31 @@ fn a_restriction_holds_against_later_rules_yolo_and_the_parent() {
     child.set_yolo(Some(true));
     assert_eq!(["make", "git status", "git push"].map(|it| verdict(&child, it)), [Deny, Allow, Ask]);
 
+    let read_only =
+        SessionBuilder::new(ROOT).policy(ALLOW_ALL).restrict([Rule::new("path_write", "*", Deny)]);
+    let read_only = read_only.tool_path("save", "into", sayso::Direction::Write).build().unwrap();
+    assert_eq!(read_only.check(&ToolCall::new("save", serde_json::json!({ "into": "a" }))).action(), Deny);
+
     let push = async {
         let outcome = child.gate(&ToolCall::shell("git push")).await;
         parent.shutdown();
         outcome
     };
     assert_eq!(block_on(join(parent.start().serving, push)).1.resolution(), Resolution::Denied);
+}
+
+#[test]
+fn a_restrictions_allow_lifts_nothing_of_an_untrusted_project() {
+    let scratch = Scratch::new();
+    scratch.write("home/project/.sayso/config.json", r#"{ "permission": { "*": "deny" } }"#);
+    let home = [("HOME", scratch.root.join("home").display().to_string())];
+    let builder =
+        SessionBuilder::new(scratch.project()).discover_in(home.into_iter().collect()).policy(ALLOW_ALL);
+    let allow = Rule::new("bash", "make *", Allow);
+    for rules in [vec![allow.clone()], vec![Rule::new("bash", "rm *", Deny), allow]] {
+        let session = builder.clone().restrict(Ruleset::from_iter(rules)).build().unwrap();
+        assert_eq!(verdict(&session, "make"), Deny);
+    }
 }
 
 #[test]

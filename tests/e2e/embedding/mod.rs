@@ -2,6 +2,7 @@
 
 mod forms;
 mod layers;
+mod mocks;
 mod records;
 mod tools;
 

@@ -8,6 +8,7 @@ use super::{LONGEST_LINE, LogEntry};
 use crate::files::open_regular;
 
 /// Reads a log's entries, and later those that have been added. It follows the log through a rotation.
+#[derive(Debug)]
 pub struct LogReader {
     path: PathBuf,
     file: Option<BufReader<fs_err::File>>,

@@ -2,37 +2,47 @@
 
 use std::collections::BTreeSet;
 
+use sayso_authority::Event;
 use sayso_domain::access::Certainty;
-use sayso_domain::{Decision, Direction, Target, surface};
+use sayso_domain::{Decision, Direction, Policy, Target, surface};
 use serde_json::{Value, json};
 
 /// A glob can name thousands of files. The command itself is logged beside them.
 const LONGEST_LIST: usize = 100;
 
+/// The files that are written.
 pub(super) fn fields(decision: &Decision) -> Value {
     let mut writes = BTreeSet::new();
     let mut may_write = BTreeSet::new();
-    let mut hosts = BTreeSet::new();
     for access in decision.accesses() {
-        match &access.target {
-            Target::Path(path) if path.direction.writes() && path.certainty == Certainty::Sure => {
-                let is_sure = path.direction == Direction::Write || path.tool.as_deref() == Some("edit");
-                let list = if is_sure { &mut writes } else { &mut may_write };
-                list.insert(access.subject().into_owned());
-            }
-            Target::Named(named) if [surface::NETWORK, surface::WEBFETCH].contains(&&*named.surface) => {
-                // The last name is the widest: the host, if there is one.
-                hosts.extend(named.names.last().filter(|name| !name.contains(['/', '*'])).cloned());
-            }
-            _ => {}
+        let Target::Path(path) = &access.target else { continue };
+        if path.direction.writes() && path.certainty == Certainty::Sure {
+            let is_sure = path.direction == Direction::Write || path.tool.as_deref() == Some("edit");
+            let list = if is_sure { &mut writes } else { &mut may_write };
+            list.insert(access.subject().into_owned());
         }
     }
-    json!({
-        "effects": list(decision.effects().iter().map(|effect| effect.to_string())),
-        "writes": list(writes),
-        "mayWrite": list(may_write),
-        "hosts": list(hosts),
-    })
+    json!({ "writes": list(writes), "mayWrite": list(may_write) })
+}
+
+/// Without the policy, only what its rules were asked about is known of a command.
+pub(super) fn effects_and_hosts(event: &Event<'_>, policy: Option<&Policy>) -> Value {
+    let decision = match *event {
+        Event::Decided { outcome, .. } => outcome.decision(),
+        Event::LeftToHost { decision, .. } => decision,
+        _ => return Value::Null,
+    };
+    let effects = policy.map_or_else(|| decision.effects(), |policy| policy.effects_of(decision));
+    let mut hosts = BTreeSet::from_iter(policy.into_iter().flat_map(|policy| policy.hosts_of(decision)));
+    for access in decision.accesses() {
+        if let Target::Named(named) = &access.target
+            && [surface::NETWORK, surface::WEBFETCH].contains(&named.surface.as_str())
+        {
+            // The last name is the widest: the host, if there is one.
+            hosts.extend(named.names.last().filter(|name| !name.contains(['/', '*'])).cloned());
+        }
+    }
+    json!({ "effects": list(effects.iter().map(|effect| effect.to_string())), "hosts": list(hosts) })
 }
 
 /// Null if there are no items, so that the field is left out.

@@ -9,8 +9,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use sayso_authority::ports::{IdSource, PortError, ReviewLog};
-use sayso_authority::{Event, Preferences, Resolution};
-use sayso_domain::ToolCall;
+use sayso_authority::{Event, LoadedPolicy, Preferences, Resolution};
+use sayso_domain::{Policy, ToolCall};
 use serde_json::{Map, Value, json};
 
 pub use self::left_to_host::HostAnswer;
@@ -44,11 +44,21 @@ impl FileLog {
         self.append(name, session, note.fields, note.max_bytes)
     }
 
-    fn write(&self, session: &str, event: &Event<'_>, preferences: &Preferences) -> io::Result<()> {
+    fn write(
+        &self,
+        session: &str,
+        event: &Event<'_>,
+        preferences: &Preferences,
+        policy: Option<&Policy>,
+    ) -> io::Result<()> {
+        if !self.wants(event, preferences) {
+            return Ok(());
+        }
         let width = preferences.log_field_width;
         let max_bytes = preferences.log_max_bytes;
         let Some((name, fields)) = entry::describe(event, width) else { return Ok(()) };
-        let mut fields = entry::fit_to_keep(fields, width);
+        let mut fields =
+            entry::fit_to_keep(entry::merged(fields, footprint::effects_and_hosts(event, policy)), width);
         let note_file = |call| NoteFile::new(&self.path, session, call);
         match *event {
             // Its ask has a line already, and the host's answer will end it.
@@ -116,19 +126,11 @@ impl ReviewLog for FileLog {
     fn record(&self, session: &str, event: &Event<'_>, field_width: usize) -> Result<(), PortError> {
         let mut preferences = Preferences::default();
         preferences.log_field_width = field_width;
-        self.record_under(session, event, &preferences)
+        self.write(session, event, &preferences, None).map_err(PortError::new)
     }
 
-    fn record_under(
-        &self,
-        session: &str,
-        event: &Event<'_>,
-        preferences: &Preferences,
-    ) -> Result<(), PortError> {
-        if !self.wants(event, preferences) {
-            return Ok(());
-        }
-        self.write(session, event, preferences).map_err(PortError::new)
+    fn record_under(&self, session: &str, event: &Event<'_>, loaded: &LoadedPolicy) -> Result<(), PortError> {
+        self.write(session, event, &loaded.preferences, Some(&loaded.policy)).map_err(PortError::new)
     }
 
     fn wants(&self, event: &Event<'_>, preferences: &Preferences) -> bool {

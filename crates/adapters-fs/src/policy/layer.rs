@@ -118,7 +118,8 @@ fn text_policy(text: impl Into<String>) -> GlobalPolicy {
 pub(super) fn as_restriction(mut file: PolicyFile) -> PolicyFile {
     let lock = |rule: &Rule| if rule.action == Action::Allow { rule.clone() } else { rule.clone().locked() };
     let rules: Ruleset = file.scope.ordered_rules().iter().map(lock).collect();
-    file.scope.rules = rules;
+    let restricts = rules.iter().any(|rule| rule.action != Action::Allow);
+    file.scope.rules = if restricts { rules } else { Ruleset::default() };
     file.scope.trusted = false;
     file
 }

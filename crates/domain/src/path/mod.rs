@@ -5,6 +5,8 @@ mod generated;
 mod glob;
 mod guarded;
 mod locate;
+#[cfg(feature = "mocks")]
+mod mock;
 mod platform;
 mod probe;
 mod resolver;
@@ -15,9 +17,9 @@ pub(crate) use generated::{BUILD_OUTPUT, DEPENDENCIES};
 pub(crate) use glob::{GlobOptions, NameGlob, expand_glob, glob_shape};
 pub(crate) use guarded::Guards;
 pub(crate) use locate::{Usage, is_stream, locate};
-pub use platform::Platform;
 #[cfg(feature = "mocks")]
-pub use probe::MockPathProbe;
+pub use mock::MockPathProbe;
+pub use platform::Platform;
 pub use probe::{Entry, NoFiles, PathProbe};
 pub(crate) use resolver::Resolver;
 pub(crate) use url::file_url_path;

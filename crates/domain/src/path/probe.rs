@@ -17,7 +17,6 @@ pub enum Entry {
 }
 
 /// Answers the questions about files that reading a call raises.
-#[cfg_attr(feature = "mocks", mockall::automock)]
 pub trait PathProbe: Send + Sync {
     /// What is at the absolute `path`, without following a final link.
     fn entry(&self, path: &str) -> Entry;

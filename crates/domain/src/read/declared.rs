@@ -2,22 +2,14 @@
 
 use serde_json::Value;
 
-use super::Reader;
+use super::{BadCall, Reader};
 use crate::access::{NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
 use crate::path::Usage;
 
-/// A declared argument that holds something other than paths.
-#[derive(Debug, thiserror::Error)]
-#[error("the `{argument}` argument of `{tool}` must be a path or a list of paths")]
-pub(super) struct NotPaths {
-    tool: String,
-    argument: String,
-}
-
 impl Reader<'_> {
     /// A tool of the program's own. Its rules match its paths or, if the call has none, the tool itself.
-    pub(super) fn declared_tool(&mut self, call: &ToolCall) -> Result<(), NotPaths> {
+    pub(super) fn declared_tool(&mut self, call: &ToolCall) -> Result<(), BadCall> {
         let first = self.accesses.len();
         let tool = Some(call.tool.as_str());
         self.declared_files(call, tool)?;
@@ -31,13 +23,13 @@ impl Reader<'_> {
     }
 
     /// The files in the declared arguments. The patterns written under `tool` match them too.
-    pub(super) fn declared_files(&mut self, call: &ToolCall, tool: Option<&str>) -> Result<(), NotPaths> {
+    pub(super) fn declared_files(&mut self, call: &ToolCall, tool: Option<&str>) -> Result<(), BadCall> {
         let Some(arguments) = self.settings.tool_paths.get(&call.tool) else { return Ok(()) };
         // The call's further paths have no declared direction, and are judged apart.
         let without_further_paths = ToolCall::new(&call.tool, Value::Null);
         for (argument, direction) in arguments {
             let paths = paths_in(&call.input, argument)
-                .ok_or_else(|| NotPaths { tool: call.tool.clone(), argument: argument.clone() })?;
+                .ok_or_else(|| BadCall::NotPaths { tool: call.tool.clone(), argument: argument.clone() })?;
             for path in paths {
                 self.files(&without_further_paths, Some(path), Usage::new(*direction, Reach::Tree), tool);
             }

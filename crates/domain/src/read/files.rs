@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::spellings::IfMissing;
-use super::{Reader, optional_text};
+use super::{BadCall, Reader, optional_text};
 use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::call::ToolCall;
 use crate::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
@@ -17,7 +17,7 @@ const FILE_ARGUMENTS: [&str; 7] =
     ["file_path", "filePath", "file", "filename", "paths", "source", "destination"];
 
 impl Reader<'_> {
-    pub(super) fn search_tool(&mut self, call: &ToolCall, reach: Reach) -> Result<(), String> {
+    pub(super) fn search_tool(&mut self, call: &ToolCall, reach: Reach) -> Result<(), BadCall> {
         let path = optional_text(call, "path")?.filter(|path| !path.is_empty());
         let elsewhere = self.cwd != self.resolver.workspace.root;
         self.file_tool(call, path.or(elsewhere.then_some(".")), Direction::Read, reach)
@@ -29,9 +29,9 @@ impl Reader<'_> {
         path: Option<&str>,
         direction: Direction,
         reach: Reach,
-    ) -> Result<(), String> {
+    ) -> Result<(), BadCall> {
         if path.into_iter().chain(call.paths.iter().map(String::as_str)).any(|path| path.contains(UNKNOWN)) {
-            return Err("the path holds a NUL character".to_owned());
+            return Err(BadCall::NulInPath);
         }
         let before = self.accesses.len();
         self.files(call, path, Usage::new(direction, reach), Some(&call.tool));

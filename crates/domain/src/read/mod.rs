@@ -1,5 +1,6 @@
 //! Reads a tool call as the accesses that it would make.
 
+mod bad_call;
 mod declared;
 mod files;
 mod mcp;
@@ -12,6 +13,7 @@ use serde_json::Value;
 pub(crate) use mcp::{MCP_DISCOVERY, tool_names as mcp_names};
 pub(crate) use web::url_pattern;
 
+use self::bad_call::BadCall;
 use crate::access::{Access, Direction, NamedAccess, Reach, Target};
 use crate::call::ToolCall;
 use crate::confine::Destination;
@@ -42,14 +44,14 @@ pub(crate) fn read_call(
         .as_ref()
         .map_or_else(|| workspace.cwd.clone(), |cwd| text::join(workspace.platform, &workspace.cwd, cwd));
     let mut reader = Reader { settings, resolver, cwd, accesses, searches: Vec::new() };
-    if let Err(why) = reader.read(call) {
-        reader.push(Target::Refused { why });
+    if let Err(bad) = reader.read(call) {
+        reader.push(Target::Refused { why: bad.to_string() });
     }
     reader.searches
 }
 
 impl Reader<'_> {
-    fn read(&mut self, call: &ToolCall) -> Result<(), String> {
+    fn read(&mut self, call: &ToolCall) -> Result<(), BadCall> {
         let tool = call.tool.as_str();
         call.host_name.iter().filter(|name| *name != tool).for_each(|name| self.optional_tool(name));
         if let Some(shell_tool) = self.settings.shell_tools.get(tool).filter(|_| tool != surface::BASH) {
@@ -61,7 +63,7 @@ impl Reader<'_> {
         }
         self.possible_files(call);
         match tool {
-            "" => Err("the call names no tool".to_owned()),
+            "" => Err(BadCall::NoTool),
             surface::BASH => self.shell(call, "command", None),
             surface::MCP => {
                 self.named(surface::MCP, mcp::proxy_names(&call.input, self.settings));
@@ -77,7 +79,7 @@ impl Reader<'_> {
                 self.named(surface::MCP, mcp::tool_names(tool, call.mcp_name.as_ref(), self.settings));
                 self.optional_tool(tool);
                 self.files(call, call.text("path"), UNKNOWN_USE, None);
-                self.declared_files(call, None).map_err(|error| error.to_string())
+                self.declared_files(call, None)
             }
             surface::SKILL => {
                 self.named(tool, vec![optional_text(call, "name")?.unwrap_or("*").to_owned()]);
@@ -101,9 +103,7 @@ impl Reader<'_> {
             "edit" => self.file_tool(call, Some(required_text(call, "path")?), Direction::Both, Reach::Entry),
             "ls" => self.search_tool(call, Reach::Entry),
             "grep" | "find" => self.search_tool(call, Reach::Tree),
-            _ if self.settings.tool_paths.contains_key(tool) => {
-                self.declared_tool(call).map_err(|error| error.to_string())
-            }
+            _ if self.settings.tool_paths.contains_key(tool) => self.declared_tool(call),
             _ => self.file_tool(call, call.text("path"), Direction::Both, Reach::Tree),
         }
     }
@@ -113,7 +113,7 @@ impl Reader<'_> {
         call: &ToolCall,
         command_argument: &str,
         workdir_argument: Option<&str>,
-    ) -> Result<(), String> {
+    ) -> Result<(), BadCall> {
         let command = required_text(call, command_argument)?;
         let workdir = workdir_argument.map(|argument| optional_text(call, argument)).transpose()?.flatten();
         if let Some(workdir) = workdir {
@@ -130,7 +130,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn fetch(&mut self, call: &ToolCall) -> Result<(), String> {
+    fn fetch(&mut self, call: &ToolCall) -> Result<(), BadCall> {
         let url = optional_text(call, "url")?;
         self.named(surface::WEBFETCH, url.map_or_else(|| vec!["*".to_owned()], web::url_names));
         let file = url.and_then(file_url_path);
@@ -168,15 +168,16 @@ const SUBAGENT_TYPE_ARGUMENTS: [&str; 4] = ["subagent_type", "agent_type", "agen
 
 const UNKNOWN_USE: Usage = Usage::new(Direction::Both, Reach::Tree);
 
-fn optional_text<'a>(call: &'a ToolCall, argument: &str) -> Result<Option<&'a str>, String> {
+fn optional_text<'a>(call: &'a ToolCall, argument: &str) -> Result<Option<&'a str>, BadCall> {
     match (&call.input, call.input.get(argument)) {
         (Value::Object(_) | Value::Null, None | Some(Value::Null)) => Ok(None),
         (_, Some(Value::String(text))) => Ok(Some(text)),
-        (_, Some(_)) => Err(format!("the `{argument}` argument of `{}` must be a string", call.tool)),
-        (_, None) => Err(format!("the input of `{}` must be a JSON object", call.tool)),
+        (_, Some(_)) => Err(BadCall::NotText { tool: call.tool.clone(), argument: argument.to_owned() }),
+        (_, None) => Err(BadCall::NotAnObject { tool: call.tool.clone() }),
     }
 }
 
-fn required_text<'a>(call: &'a ToolCall, argument: &str) -> Result<&'a str, String> {
-    optional_text(call, argument)?.ok_or_else(|| format!("`{}` needs a `{argument}` argument", call.tool))
+fn required_text<'a>(call: &'a ToolCall, argument: &str) -> Result<&'a str, BadCall> {
+    optional_text(call, argument)?
+        .ok_or_else(|| BadCall::Missing { tool: call.tool.clone(), argument: argument.to_owned() })
 }
