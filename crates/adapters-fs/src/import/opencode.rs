@@ -139,6 +139,10 @@ fn rule(name: &str, pattern: &str, action: Action, draft: &mut Draft) {
     if pattern.is_empty() {
         return draft.omit(text, "an empty pattern matches nothing, so it is left out");
     }
+    // OpenCode has only `edit`, but people write this too, and mean it.
+    if name == "write" && action != Action::Allow {
+        return draft.add(name, &pattern.replace('\\', "/"), action);
+    }
     let known: Vec<_> = PERMISSIONS.into_iter().filter(|(known, ..)| pattern_matches(name, known)).collect();
     for &(_, surfaces, same_patterns) in &known {
         match surfaces {
