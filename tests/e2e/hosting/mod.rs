@@ -2,6 +2,8 @@
 
 pub(crate) mod captured;
 mod copilot;
+mod deferring;
+mod endings;
 mod environment;
 mod lifecycle;
 pub(crate) mod tools;

@@ -7,6 +7,7 @@ use anyhow::{Context as _, Result};
 use clap::Args;
 use sayso_adapters_fs::Folders;
 use sayso_adapters_fs::policy::Preset;
+use sayso_adapters_fs::sandbox::try_with;
 use sayso_adapters_ui::{Health, render_checks};
 use sayso_domain::printable;
 
@@ -15,6 +16,9 @@ use super::{host, output};
 use crate::hosts::Host;
 use crate::setup::health::Place;
 use crate::setup::{Change, Site, this_program};
+
+/// Not a copy of the preset, so that upgrades reach its owner.
+const EXTENDS_STANDARD: &str = include_str!("../setup/first_policy.jsonc");
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -30,6 +34,9 @@ pub(super) struct Arguments {
     /// Take sayso out of the host's settings, and keep the policy
     #[arg(long, requires = "host")]
     uninstall: bool,
+    /// Leave the sandbox off in a first policy
+    #[arg(long)]
+    no_sandbox: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -148,10 +155,22 @@ fn write_first_policy(arguments: &Arguments, folders: &Folders) -> Result<()> {
     {
         return Ok(say(&format!("Kept your policy, {}.", existing.display()))?);
     }
-    let preset = arguments.context.preset.unwrap_or(Preset::Everyday);
-    let first = [Change::Write(path.clone(), preset.text().to_owned())];
-    let verb = arguments.apply(&first, ["Wrote", "Would write"])?;
-    Ok(say(&format!("{verb} the {} policy to {}.", preset.name(), path.display()))?)
+    let preset = arguments.context.preset.unwrap_or(Preset::Standard);
+    let mut text = if preset == Preset::Standard { EXTENDS_STANDARD } else { preset.text() }.to_owned();
+    let mut on_sandbox = None;
+    if preset == Preset::Standard && !arguments.no_sandbox {
+        on_sandbox = Some(match try_with(this_program()?.as_ref()) {
+            Ok(_) => {
+                text = text.replacen("  \"permission\"", "  \"sandbox\": true,\n  \"permission\"", 1);
+                "The sandbox works here, so that policy turns it on: scripts run confined, with no prompt."
+                    .to_owned()
+            }
+            Err(why) => format!("The sandbox is off: {why}."),
+        });
+    }
+    let verb = arguments.apply(&[Change::Write(path.clone(), text)], ["Wrote", "Would write"])?;
+    say(&format!("{verb} the {} policy to {}.", preset.name(), path.display()))?;
+    Ok(on_sandbox.as_deref().map_or(Ok(()), say)?)
 }
 
 fn say(line: &str) -> io::Result<()> {

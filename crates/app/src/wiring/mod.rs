@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sayso_adapters_fs::policy::PolicyLoader;
-use sayso_adapters_fs::{Environment, FileLog, Folders, FsProbe, RandomIds, SystemClock};
+use sayso_adapters_fs::{Environment, Folders, FsProbe, RandomIds, SystemClock};
 use sayso_authority::ports::{IdSource, PolicySource};
 use sayso_authority::{Description, Lineage, Ports, Role, Session, SubagentDetection, SubagentDetector};
 
@@ -116,8 +116,7 @@ impl SessionBuilder {
 }
 
 fn use_folders(ports: &mut Ports, folders: &Folders, home: Home) {
-    let log = if home == Home::Pi { folders.pi_review_log() } else { folders.review_log() };
-    ports.log = Some(Arc::new(FileLog::new(log)));
+    ports.log = Some(Arc::new(stores::log(folders, home)));
     ports.grants = Arc::new(stores::grants(folders));
     ports.register = Some(Arc::new(stores::asks(folders)));
     ports.transport = Arc::new(stores::mailbox(folders, home));

@@ -1,6 +1,6 @@
 //! The composition root's stores. Sessions and subcommands open them here, and nowhere else.
 
-use sayso_adapters_fs::{FileAsks, FileGrants, FileMailbox, Folders};
+use sayso_adapters_fs::{FileAsks, FileGrants, FileLog, FileMailbox, Folders};
 
 /// Which mailbox and log a session with the user's folders keeps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +18,10 @@ pub(crate) fn grants(folders: &Folders) -> FileGrants {
 
 pub(crate) fn asks(folders: &Folders) -> FileAsks {
     FileAsks::new(&folders.state)
+}
+
+pub(crate) fn log(folders: &Folders, home: Home) -> FileLog {
+    FileLog::new(if home == Home::Pi { folders.pi_review_log() } else { folders.review_log() })
 }
 
 /// It serves in `home`, and finds a server in either.

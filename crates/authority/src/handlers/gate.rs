@@ -111,12 +111,11 @@ impl PermissionGateHandler {
             source = AskSource::SkillRead;
         }
         if let Some(abstains) = abstains {
-            if self.host_takes(&calls[0], &case) {
-                let decision = case.decision();
-                self.reporter.report(&Event::LeftToHost { call: &calls[0], requester, decision });
-                return None;
-            }
-            if abstains(&case.loaded.policy, case.decision()) {
+            let decision = case.decision();
+            if self.host_takes(&calls[0], &case) || abstains(&case.loaded.policy, decision) {
+                if self.host_flow.is_some() {
+                    self.reporter.report(&Event::LeftToHost { call: &calls[0], requester, decision });
+                }
                 return None;
             }
         }

@@ -2,14 +2,16 @@
 
 mod hooks;
 mod policy;
+mod upgrade;
 
 use std::path::{Path, PathBuf};
 
+use sayso_adapters_fs::policy::PolicyLoader;
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_adapters_ui::{Check, Health};
 
 pub(crate) use hooks::{check_command, check_flag, check_hooks};
-pub(crate) use policy::{inbox, policy, stores};
+pub(crate) use policy::{inbox, stores};
 
 use super::{Level, Site, on_path};
 
@@ -62,6 +64,16 @@ impl Report {
     pub(crate) fn has_problem(&self) -> bool {
         self.checks.iter().any(|check| check.health == Health::Problem)
     }
+}
+
+/// The state of the policy files, and what a newer first policy would do better.
+pub(crate) fn policy(loader: &PolicyLoader, agent: Option<&str>, place: &Place) -> Vec<Check> {
+    let mut report = Report::on("policy");
+    let own = place.folders.global_policy();
+    for file in loader.files(agent).iter().filter(|file| file.paths.contains(&own)) {
+        upgrade::check_copy_of_everyday(file, &mut report);
+    }
+    [policy::policy(loader, agent, place), report.checks].concat()
 }
 
 /// Reports a `binary` that `target` names and that cannot be run.
