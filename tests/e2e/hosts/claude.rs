@@ -10,12 +10,16 @@ use super::scenario::{self, assert_told};
 use crate::scratch::POLICY;
 
 pub(super) fn claude(stage: &Stage) -> Command {
+    claude_in(stage, "manual")
+}
+
+pub(super) fn claude_in(stage: &Stage, mode: &str) -> Command {
     let mut command = stage.command(stage.package("@anthropic-ai/claude-code-linux-x64/claude"));
     command
         .envs([("ANTHROPIC_BASE_URL", stage.model.url.as_str()), ("ANTHROPIC_API_KEY", FAKE_KEY)])
         .envs([("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"), ("DISABLE_AUTOUPDATER", "1")])
         .env("CLAUDE_CODE_TMPDIR", stage.scratch.root.join("tmp"))
-        .args(["--permission-mode", "manual", "--print"]);
+        .args(["--permission-mode", mode, "--print"]);
     command
 }
 

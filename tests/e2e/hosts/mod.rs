@@ -16,6 +16,7 @@ mod opencode;
 mod pi;
 mod qwen;
 mod scenario;
+mod standard;
 mod subfolder;
 mod terminal;
 mod tool_lists;

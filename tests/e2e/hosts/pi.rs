@@ -9,7 +9,7 @@ use super::harness::{FAKE_KEY, Stage, Talk, isolated, run, wait_until};
 use super::model::{Call, LAST_WORDS, call};
 use super::terminal::Terminal;
 
-const POLICY_FILE: &str = "home/.pi/agent/extensions/pi-permission-system/config.json";
+pub(super) const POLICY_FILE: &str = "home/.pi/agent/extensions/pi-permission-system/config.json";
 const POLICY: &str = r#"{
   "authorizerChain": [],
   "permission": {
