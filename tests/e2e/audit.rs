@@ -8,7 +8,14 @@ use crate::workbench::LOG;
 const AUDITED: &str = r#"{
   "logAllowed": true,
   "permission": {
-    "bash": { "ls *": "allow", "echo *": "allow", "git add *": "allow", "curl *": "allow", "rm *": "deny", "npm publish *": "ask" },
+    "bash": {
+        "ls *": "allow",
+        "echo *": "allow",
+        "git add *": "allow",
+        "curl *": "allow",
+        "rm *": "deny",
+        "npm publish *": "ask"
+    },
     "write": "allow",
     "webfetch": "allow"
   }

@@ -51,7 +51,11 @@ fn explain_underlines_each_part_with_its_rule() {
 #[test]
 fn a_batch_answers_every_line_in_order() {
     let scratch = Scratch::with_policy(RULES);
-    let lines = "{\"tool\":\"bash\",\"input\":{\"command\":\"ls\"}}\r\nnot json\n{\"tool\":\"bash\",\"input\":{}}\n[]\n{\"tool\":\"bash\",\"input\":{\"command\":\"make \u{10a}\"}}";
+    let lines = concat!(
+        "{\"tool\":\"bash\",\"input\":{\"command\":\"ls\"}}\r\nnot json\n",
+        "{\"tool\":\"bash\",\"input\":{}}\n[]\n",
+        "{\"tool\":\"bash\",\"input\":{\"command\":\"make \u{10a}\"}}",
+    );
     for input in [
         lines.as_bytes().to_vec(),
         format!("\u{feff}{lines}").into_bytes(),
@@ -127,8 +131,12 @@ fn an_agent_file_loads_as_people_write_it() {
     let scratch = Scratch::with_policy(r#"{"permission":{"*":"allow"}}"#);
     for permission in [
         "permission:\n  bash:\n    *: ask\n    git *: allow # fine\n    git push *: deny",
-        "permission:\n\tbash:\n\t\t'*': 'ask'\n\t\t\"git *\": \"allow\"\n\t\tgit push *:\n\t\t\taction: deny\n\t\t\treason: Not here: ask first",
-        "permission:\n  bash: { \"*\": ask, git *: allow, git push *: { action: deny, reason: \"No, thanks\" } }",
+        concat!(
+            "permission:\n\tbash:\n\t\t'*': 'ask'\n\t\t\"git *\": \"allow\"\n",
+            "\t\tgit push *:\n\t\t\taction: deny\n\t\t\treason: Not here: ask first",
+        ),
+        "permission:\n  bash: { \"*\": ask, git *: allow, \
+         git push *: { action: deny, reason: \"No, thanks\" } }",
         "permission: {\"bash\": {\"*\":\"ask\", \"git *\":\"allow\", \"git push *\":\"deny\"}}",
         "permission:\n  mcp:\n    github:*: deny\n  bash:\n    *:ask\n    git *:allow\n    git push *:deny",
     ] {

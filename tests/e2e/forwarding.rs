@@ -250,7 +250,9 @@ fn stores_that_cannot_be_written_warn_and_the_decision_stands() {
 #[test]
 fn the_log_masks_secrets_escapes_marks_and_rotates() {
     let scratch = Scratch::with_policy(r#"{"permission":{"*":"deny"}}"#);
-    scratch.run(&["gate", "API_KEY=hunter1 curl --token hunter2 -u me:hunter3 -H 'Authorization: Bearer hunter4' https://me:hunter5@x.test/\u{202e}"]);
+    let command = "API_KEY=hunter1 curl --token hunter2 -u me:hunter3 -H 'Authorization: Bearer hunter4' \
+        https://me:hunter5@x.test/\u{202e}";
+    scratch.run(&["gate", command]);
     scratch.run(&["gate", "--tool", "login", "--input", r#"{"auth":{"password":"hunter6"}}"#]);
     let log = scratch.read(LOG);
     assert!(
@@ -328,7 +330,8 @@ fn a_child_of_pi_permission_system_is_put_to_a_person() {
         format!("1798184700000-k3j2h1g0-{}", std::process::id()),
     );
     let request = json!({
-        "id": id, "createdAt": 1_798_184_700_000_u64, "requesterSessionId": "c", "targetSessionId": "p", "requesterAgentName": "unknown",
+        "id": id, "createdAt": 1_798_184_700_000_u64,
+        "requesterSessionId": "c", "targetSessionId": "p", "requesterAgentName": "unknown",
         "message": "May it run make?", "source": "tool_call", "surface": "bash", "value": "make",
         "sessionApproval": { "surface": "bash", "patterns": ["make"] },
     });

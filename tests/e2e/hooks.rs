@@ -225,9 +225,12 @@ fn the_root_does_not_follow_the_working_folder() {
 
 #[test]
 fn paths_are_judged_as_the_host_will_rewrite_them() {
-    let scratch = policy(
-        &json!({ "*": "allow", "path": { "secrets/*": "deny" }, "webfetch": { "bad.test": "deny" }, "external_directory": "deny" }),
-    );
+    let scratch = policy(&json!({
+        "*": "allow",
+        "path": { "secrets/*": "deny" },
+        "webfetch": { "bad.test": "deny" },
+        "external_directory": "deny",
+    }));
     scratch.write("home/project/secrets/key", "");
     for (name, input) in [
         ("gemini-read_file", json!({ "file_path": "@secrets/key" })),

@@ -33,7 +33,12 @@ const NAMES: &[&str] = &["a", "a.b", "g"];
 const STEPS: &[&str] = &["a", "a", "a.b", "g", ".", "..", "a/"];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_write_is_judged_where_it_lands_and_a_linked_policy_stays_guarded(
@@ -47,10 +52,12 @@ proptest! {
         fs::create_dir_all(&root).unwrap();
         // Entries that clash with earlier ones are left out.
         for (link, target) in &links {
-            fs::create_dir_all(root.join(link).parent().unwrap()).and_then(|()| symlink(target, root.join(link))).ok();
+            let link = root.join(link);
+            fs::create_dir_all(link.parent().unwrap()).and_then(|()| symlink(target, &link)).ok();
         }
         for file in &files {
-            fs::create_dir_all(root.join(file).parent().unwrap()).and_then(|()| fs::write(root.join(file), "")).ok();
+            let file = root.join(file);
+            fs::create_dir_all(file.parent().unwrap()).and_then(|()| fs::write(&file, "")).ok();
         }
         let mut workspace = Workspace::new(root.to_str().unwrap());
         workspace.guarded = guarded.iter().map(|name| format!("{}/{name}", workspace.root)).collect();
@@ -65,7 +72,8 @@ proptest! {
         });
         prop_assert_eq!(accesses.clone().count(), written.len());
         let real = |name: &String| fs::canonicalize(root.join(name)).ok();
-        for (access, place) in accesses.zip(&written).filter_map(|(access, name)| Some((access, real(name)?))) {
+        for (access, name) in accesses.zip(&written) {
+            let Some(place) = real(name) else { continue };
             prop_assert_eq!(&access.resolved, place.to_str().unwrap());
             let is_policy = guarded.iter().filter_map(real).any(|file| place.starts_with(file));
             prop_assert!(access.guarded || !is_policy, "{place:?} is not guarded");

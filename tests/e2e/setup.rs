@@ -80,7 +80,8 @@ fn a_second_run_changes_nothing_and_uninstalling_restores_every_byte() {
     for (host, file, event) in HOOKED {
         let other = group("lint");
         let plain = format!(
-            "{{\n  \"z\": 1.50,\n  \"hooks\": {{\n    \"{event}\": [\n      {other}\n    ]\n  }},\n  \"a\": \"\\u00e9\"\n}}\n"
+            "{{\n  \"z\": 1.50,\n  \"hooks\": {{\n    \"{event}\": [\n      {other}\n    ]\n  }},\
+             \n  \"a\": \"\\u00e9\"\n}}\n"
         );
         let mut forms =
             vec![plain.replace('\n', "\r\n"), plain.replace("  ", "\t"), "{\n    \"a\": [1,2]\n}".to_owned()];

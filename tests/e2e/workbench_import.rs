@@ -46,8 +46,9 @@ fn claude_rules_keep_their_strictest_wins_meaning() {
     );
     let settings = json!({ "permissions": {
         "allow": [
-            "Bash(git *)", "Bash(git push origin main)", "Bash(echo *)", "Bash(cat *)", "Bash(find *)", "Bash(ls ?)", "Read",
-            "Edit(/src/**)", "Edit(docs/*.md)", "Edit(*.txt)", "Write(notes/**)", "WebFetch(domain:*.a.test)", "mcp__docs", "mcp__*",
+            "Bash(git *)", "Bash(git push origin main)", "Bash(echo *)", "Bash(cat *)", "Bash(find *)",
+            "Bash(ls ?)", "Read", "Edit(/src/**)", "Edit(docs/*.md)", "Edit(*.txt)", "Write(notes/**)",
+            "WebFetch(domain:*.a.test)", "mcp__docs", "mcp__*",
         ],
         "ask": ["Bash(git commit *)", "Edit(src/generated/**)"],
         "deny": ["Read(.env)", "Read(secrets/**)", "Edit(**/*.lock)", "mcp__docs__erase"],
@@ -94,7 +95,10 @@ fn claude_rules_keep_their_strictest_wins_meaning() {
 #[test]
 fn a_refusal_that_cannot_be_expressed_holds_back_the_allows() {
     let scratch = Scratch::new();
-    let settings = r#"{"permissions": {"allow": ["Bash", "Edit", "WebFetch"], "deny": ["Bash(run_in_background:true)", "Web*"]}}"#;
+    let settings = r#"{"permissions": {
+        "allow": ["Bash", "Edit", "WebFetch"],
+        "deny": ["Bash(run_in_background:true)", "Web*"]
+    }}"#;
     import(&scratch, "claude", "home/.claude/settings.json", settings);
     assert_verdicts(&scratch, "ask bash ls\n allow edit a\n deny webfetch https://a.test");
 
@@ -135,7 +139,8 @@ fn opencode_rules_keep_their_order() {
     );
 
     let rule = |action, resource, effect| json!({ "action": action, "resource": resource, "effect": effect });
-    let second = json!({ "permissions": [rule("shell", "rm *", "allow"), rule("shell", "ls *", "allow"), rule("sh*", "rm *", "deny")] });
+    let rules = [rule("shell", "rm *", "allow"), rule("shell", "ls *", "allow"), rule("sh*", "rm *", "deny")];
+    let second = json!({ "permissions": rules });
     import(&scratch, "opencode", "home/project/opencode.jsonc", &second.to_string());
     assert_verdicts(&scratch, "deny bash rm a\n allow bash ls");
 }

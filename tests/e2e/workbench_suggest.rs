@@ -19,12 +19,23 @@ fn history() -> String {
 fn apply_changes_nothing_but_the_new_lines() {
     let table = [
         (
-            "{\n  \"permission\": {\n    \"bash\": {\n      \"*\": \"ask\", // careful\n\n      // Never.\n      \"rm *\": \"deny\"\n    }\n  }\n}\n",
-            "{\n  \"permission\": {\n    \"bash\": {\n      \"*\": \"ask\", // careful\n      \"go vet *\": \"allow\",\n\n      // Never.\n      \"rm *\": \"deny\"\n    }\n  }\n}\n",
+            concat!(
+                "{\n  \"permission\": {\n    \"bash\": {\n",
+                "      \"*\": \"ask\", // careful\n\n      // Never.\n",
+                "      \"rm *\": \"deny\"\n    }\n  }\n}\n",
+            ),
+            concat!(
+                "{\n  \"permission\": {\n    \"bash\": {\n",
+                "      \"*\": \"ask\", // careful\n      \"go vet *\": \"allow\",\n\n",
+                "      // Never.\n      \"rm *\": \"deny\"\n    }\n  }\n}\n",
+            ),
         ),
         (
             "\u{feff}{\"permission\": {\"bash\": {\r\n\t\"ls\": \"allow\" // a, b\r\n}}}",
-            "{\"permission\": {\"bash\": {\r\n\t\"ls\": \"allow\", // a, b\r\n\t\"go vet *\": \"allow\"\r\n}}}",
+            concat!(
+                "{\"permission\": {\"bash\": {\r\n\t\"ls\": \"allow\", // a, b\r\n",
+                "\t\"go vet *\": \"allow\"\r\n}}}",
+            ),
         ),
         (
             r#"{"permission": {"bash": "ask"}}"#,
@@ -36,7 +47,11 @@ fn apply_changes_nothing_but_the_new_lines() {
         ),
         (
             "{\n    \"yoloMode\": false\n}\n",
-            "{\n    \"yoloMode\": false,\n    \"permission\": {\n        \"bash\": {\n            \"go vet *\": \"allow\"\n        }\n    }\n}\n",
+            concat!(
+                "{\n    \"yoloMode\": false,\n    \"permission\": {\n",
+                "        \"bash\": {\n            \"go vet *\": \"allow\"\n        }\n",
+                "    }\n}\n",
+            ),
         ),
     ];
     for (before, after) in table {
@@ -162,7 +177,10 @@ fn an_ask_counts_once_and_only_a_persons_no_is_a_refusal() {
 #[test]
 fn transcripts_are_found_and_judged_in_their_own_projects() {
     let scratch = Scratch::with_policy(r#"{"permission": {"read": "allow"}}"#);
-    let claude = |role: &str, block: Value| json!({ "type": role, "sessionId": "one", "cwd": "/srv/other", "message": { "role": role, "content": [block] } });
+    let claude = |role: &str, block: Value| {
+        let message = json!({ "role": role, "content": [block] });
+        json!({ "type": role, "sessionId": "one", "cwd": "/srv/other", "message": message })
+    };
     let used = |id: &str, name: &str, input: Value| {
         claude("assistant", json!({ "type": "tool_use", "id": id, "name": name, "input": input }))
     };

@@ -196,4 +196,11 @@ macro_rules! arbitrary {
     )*};
 }
 
-arbitrary!(Action => action, Rule => rule, Ruleset => ruleset, Scope => scope, Grant => grant, ToolCall => call);
+arbitrary!(
+    Action => action,
+    Rule => rule,
+    Ruleset => ruleset,
+    Scope => scope,
+    Grant => grant,
+    ToolCall => call
+);

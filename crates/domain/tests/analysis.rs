@@ -117,7 +117,8 @@ proptest! {
         yolo in prop::bool::weighted(0.2),
     ) {
         let build = |lines: &[Line]| {
-            let unplaced = earlier.iter().map(|&(surface, pattern, action)| Rule::new(surface, pattern, action));
+            let unplaced =
+                earlier.iter().map(|&(surface, pattern, action)| Rule::new(surface, pattern, action));
             let mut own = scope(lines);
             own.trusted = trusted;
             compose(vec![unplaced.collect::<Ruleset>().into(), own]).with_yolo(yolo)
@@ -127,7 +128,8 @@ proptest! {
         let dead: Vec<usize> = dead.filter_map(|lint| Some(lint.diagnostic.source?.line - 1)).collect();
         prop_assume!(!dead.is_empty());
         let without = |removed: &[usize]| {
-            build(&(0..lines.len()).filter(|at| !removed.contains(at)).map(|at| lines[at]).collect::<Vec<_>>())
+            let kept = (0..lines.len()).filter(|at| !removed.contains(at));
+            build(&kept.map(|at| lines[at]).collect::<Vec<_>>())
         };
         let pruned = [without(&dead), without(&dead[dead.len() - 1..])];
         for call in calls() {
@@ -268,8 +270,9 @@ fn suggested(scopes: &[&[Line]], commands: &[&str], refused: &[&str]) -> Vec<Str
 
 #[test]
 fn nothing_dangerous_is_suggested() {
-    let commands = "python3 a.py,node -e 1,bash a.sh,awk 1,npx frob,uv run a,sudo -l,rm a,git push,git reset a,\
-        chmod +x a,curl a.test,dropdb a,heroku apps:destroy,./deploy.sh,/tmp/tool a,PATH=. make test,$tool,sayso trust";
+    let commands = "python3 a.py,node -e 1,bash a.sh,awk 1,npx frob,uv run a,sudo -l,rm a,git push,\
+        git reset a,chmod +x a,curl a.test,dropdb a,heroku apps:destroy,./deploy.sh,/tmp/tool a,\
+        PATH=. make test,$tool,sayso trust";
     assert_eq!(suggested(&[&[]], &commands.split(',').collect::<Vec<_>>(), &[]), [""; 0]);
     assert_eq!(
         suggested(&[&[]], &["./tool a", "./tool b", "./tool wipe"], &[]),

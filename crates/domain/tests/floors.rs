@@ -106,7 +106,11 @@ fn locked_verdict(decision: &Decision) -> Action {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(14), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(14),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn no_scope_setting_grant_or_yolo_weakens_a_floor(
@@ -130,7 +134,8 @@ proptest! {
             prop_assert!(decision.action() >= least, "{:?}: {}", call, decision.summary());
             if least == Action::Ask && decision.action() == Action::Ask {
                 // Links and parents answer only what is not locked, and hosts take only what defers.
-                prop_assert!(decision.is_locked() && !decision.defers(), "{:?}: {}", call, decision.summary());
+                let needs_a_person = decision.is_locked() && !decision.defers();
+                prop_assert!(needs_a_person, "{:?}: {}", call, decision.summary());
                 prop_assert_eq!(layered.suggest_grants(&decision), []);
             }
         }

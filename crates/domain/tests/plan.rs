@@ -359,12 +359,14 @@ proptest! {
                 let on_files = decision.findings().iter().filter(|it| it.surface != "bash");
                 on_files.map(|finding| finding.action).max() > Some(Action::Allow)
             };
-            let is_listed = plan.gaps.iter().any(|gap| gap.kind != GapKind::NewFiles && file.starts_with(&gap.path));
+            let is_listed =
+                plan.gaps.iter().any(|gap| gap.kind != GapKind::NewFiles && file.starts_with(&gap.path));
             let exposure = plan.exposure(&file);
             let may_read = !refuses(format!("cat {file}"));
             let may_write = !refuses(format!("echo > {file}"));
             prop_assert!(may_read || is_listed || !exposure.is_readable(), "{file} is readable: {plan:?}");
-            prop_assert!(may_write || is_listed || exposure != Exposure::Writable, "{file} is writable: {plan:?}");
+            let is_writable = exposure == Exposure::Writable;
+            prop_assert!(may_write || is_listed || !is_writable, "{file} is writable: {plan:?}");
             if may_read && file.starts_with(ROOT) && !is_listed {
                 prop_assert!(exposure.is_readable(), "{file} is needlessly out of reach: {plan:?}");
             }

@@ -111,12 +111,17 @@ proptest! {
     }
 
     #[test]
-    fn an_invalid_scope_never_loosens_and_allows_nothing(own in ruleset(), broken in ruleset(), call in call()) {
+    fn an_invalid_scope_never_loosens_and_allows_nothing(
+        own in ruleset(),
+        broken in ruleset(),
+        call in call(),
+    ) {
         let mut invalid = Scope::new(broken);
         invalid.valid = false;
         invalid.settings.yolo = Some(true);
         let before = verdict(&policy(vec![own.clone().into()]), &call);
-        let after = policy(vec![own.into(), invalid]).decide(&call, &NoFiles, &[Grant::new("*", "*")]).action();
+        let grants = [Grant::new("*", "*")];
+        let after = policy(vec![own.into(), invalid]).decide(&call, &NoFiles, &grants).action();
         prop_assert!(after >= before.max(Action::Ask), "{before} became {after}");
     }
 
@@ -160,7 +165,8 @@ proptest! {
         command in "[ab]{1,3}( [ab]{1,2}){0,2}",
     ) {
         let last = rules.iter().rev().find(|(pattern, _)| naive_match(&chars(pattern), &chars(&command)));
-        let rules: Ruleset = rules.iter().map(|(pattern, action)| Rule::new("bash", pattern, *action)).collect();
+        let rules: Ruleset =
+            rules.iter().map(|(pattern, action)| Rule::new("bash", pattern, *action)).collect();
         let indexed = verdict(&policy(vec![rules.into()]), &ToolCall::shell(&command));
         prop_assert_eq!(indexed, last.map_or(Action::Ask, |(_, action)| *action));
     }

@@ -19,8 +19,8 @@ pub(crate) const CLAUDE: Placed = Placed {
     host: "claude",
     bookkeeping: "AskUserQuestion CronDelete CronList EnterPlanMode ExitPlanMode ListAgents \
         ListMcpResourcesTool OfferChromeSetup ProposeGoal ProposeSkills PushNotification ReadNotifications \
-        RefreshMcpTools ReportFindings ScheduleWakeup SendMessage ShowOnboardingRolePicker TaskCreate TaskGet \
-        TaskList TaskStop TaskUpdate TodoWrite ToolSearch",
+        RefreshMcpTools ReportFindings ScheduleWakeup SendMessage ShowOnboardingRolePicker TaskCreate \
+        TaskGet TaskList TaskStop TaskUpdate TodoWrite ToolSearch",
     judged: "Agent Artifact Bash CronCreate Edit EnterWorktree ExitWorktree Glob Grep Monitor NotebookEdit \
         Projects Read ReadMcpResourceDirTool ReadMcpResourceTool RemoteTrigger Skill WebFetch WebSearch \
         Workflow Write",

@@ -59,7 +59,11 @@ fn an_ask_is_approved_once_and_refused_once_in_the_hosts_prompt() {
         for behavior in ["allow", "deny"] {
             let asked = host.until(|line| line["type"] == "control_request" || line["type"] == "result");
             assert!(asked["request"].to_string().contains("sayso approve"), "{asked}");
-            let answer = json!({ "behavior": behavior, "updatedInput": asked["request"]["input"], "message": "not today" });
+            let answer = json!({
+                "behavior": behavior,
+                "updatedInput": asked["request"]["input"],
+                "message": "not today",
+            });
             let response =
                 json!({ "subtype": "success", "request_id": asked["request_id"], "response": answer });
             host.send(&json!({ "type": "control_response", "response": response }));
@@ -77,7 +81,8 @@ fn a_subagent_is_gated() {
         scenario::install(stage, "claude");
         let task = stage.model.script("child", [shell("touch allowed"), shell("touch denied")]);
         let input = json!({
-            "description": "child", "prompt": task, "subagent_type": "general-purpose", "run_in_background": false,
+            "description": "child", "prompt": task,
+            "subagent_type": "general-purpose", "run_in_background": false,
         });
         run_permissive(stage, &stage.model.script("parent", [call("Agent", input)]));
         assert!(stage.has("allowed") && !stage.has("denied"));

@@ -14,7 +14,11 @@ const POLICY: &str = r#"{
   "authorizerChain": [],
   "permission": {
     "*": "allow",
-    "bash": { "*": "allow", "touch asked*": "ask", "touch denied*": { "action": "deny", "reason": "not that file" } },
+    "bash": {
+        "*": "allow",
+        "touch asked*": "ask",
+        "touch denied*": { "action": "deny", "reason": "not that file" }
+    },
     "path": { "*.secret": "deny" },
     "mcp": { "*": "allow", "my-notes:wipe-all": "deny", "shown:wipe-all": "deny" },
     "skill": { "*": "allow", "deploy": "deny" },

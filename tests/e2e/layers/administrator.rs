@@ -13,7 +13,11 @@ const ADDITION: &str = r#"{"permission": {"bash": {"nproc *": "ask", "seq 1": "a
 const LOOSE: &str = r#"{
     "yoloMode": true,
     "commandEffects": {"cat": []},
-    "permission": {"*": "allow", "path": "allow", "bash": {"*": "allow", "seq *": "allow", "nproc *": "allow"}}
+    "permission": {
+        "*": "allow",
+        "path": "allow",
+        "bash": {"*": "allow", "seq *": "allow", "nproc *": "allow"}
+    }
 }"#;
 
 /// Runs the calling test again in a new mount namespace, where `/etc` is the scratch's `etc`.

@@ -92,11 +92,15 @@ proptest! {
     })]
 
     #[test]
-    fn extending_equals_writing_the_rules_out(mut files in prop::collection::vec(prop::collection::vec(line(), 0..7), 4)) {
+    fn extending_equals_writing_the_rules_out(
+        mut files in prop::collection::vec(prop::collection::vec(line(), 0..7), 4),
+    ) {
         // One file cannot hold a key twice.
         let mut seen = BTreeSet::new();
         for lines in &mut files {
-            lines.retain(|line| directions(line).into_iter().all(|surface| seen.insert((surface, line.pattern))));
+            lines.retain(|line| {
+                directions(line).into_iter().all(|surface| seen.insert((surface, line.pattern)))
+            });
         }
         let scratch = Scratch::new();
         let write = |file: &str, extends: &[&str], lines: &[Line]| {

@@ -101,11 +101,14 @@ proptest! {
         machine.set_whole_policy(&policy);
         files.iter().for_each(|file| machine.write(file, "text"));
         for (link, target) in links.iter().zip(files.clone()) {
-            machine.prepare(&format!("mkdir -p a keys && ln -s '{}' {link}", machine.path(&target).display()));
+            let target = machine.path(&target);
+            machine.prepare(&format!("mkdir -p a keys && ln -s '{}' {link}", target.display()));
             files.push((*link).to_owned());
         }
-        let shown: Value = serde_json::from_str(&succeed(&mut machine.sayso(&["show", "--plan", "--json"]))).unwrap();
-        let gaps = shown["plan"]["notEnforced"].as_array().unwrap().iter().filter(|gap| gap["kind"] != "newFiles");
+        let shown = succeed(&mut machine.sayso(&["show", "--plan", "--json"]));
+        let shown: Value = serde_json::from_str(&shown).unwrap();
+        let gaps = shown["plan"]["notEnforced"].as_array().unwrap();
+        let gaps = gaps.iter().filter(|gap| gap["kind"] != "newFiles");
         let gaps: Vec<&str> = gaps.map(|gap| gap["path"].as_str().unwrap()).collect();
 
         let mut probe = machine.sayso(&["run", "--git", "none", "--", "bash", "-c", PROBE, "probe"]);
@@ -116,10 +119,13 @@ proptest! {
         for (index, (file, opened)) in files.iter().zip(opened.lines()).enumerate() {
             let real = machine.path(file).canonicalize().unwrap();
             let is_listed = gaps.iter().any(|gap| real.starts_with(gap));
-            prop_assert!(!opened.contains('r') || may_read[index] || is_listed, "{file} was read: {shown}");
-            prop_assert!(!opened.contains('w') || may_write[index] || is_listed, "{file} was written: {shown}");
+            let was_read = opened.contains('r');
+            let was_written = opened.contains('w');
+            prop_assert!(!was_read || may_read[index] || is_listed, "{file} was read: {shown}");
+            prop_assert!(!was_written || may_write[index] || is_listed, "{file} was written: {shown}");
             let is_plain = real == machine.path(file);
-            prop_assert!(opened.contains('r') || !may_read[index] || !is_plain || is_listed, "{file} was not read: {shown}");
+            let must_open = may_read[index] && is_plain && !is_listed;
+            prop_assert!(was_read || !must_open, "{file} was not read: {shown}");
         }
     }
 }

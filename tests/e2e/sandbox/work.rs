@@ -84,7 +84,8 @@ fn npm_installs_from_a_registry_and_tests() {
     machine.write("../package/package.json", r#"{ "name": "answer", "version": "1.0.0" }"#);
     machine.write("../package/index.js", "module.exports = 42");
     machine.prepare("cd .. && tar czf answer.tgz package");
-    let version = json!({ "name": "answer", "version": "1.0.0", "dist": { "tarball": format!("http://{address}/a.tgz") } });
+    let tarball = format!("http://{address}/a.tgz");
+    let version = json!({ "name": "answer", "version": "1.0.0", "dist": { "tarball": tarball } });
     let listing =
         json!({ "name": "answer", "dist-tags": { "latest": "1.0.0" }, "versions": { "1.0.0": version } });
     registry.serve("/answer", listing.to_string());

@@ -77,7 +77,14 @@ fn a_folder_above_the_project_does_not_meet_a_relative_deny() {
 fn escapes_and_operators_in_claudes_commands_are_read() {
     let scratch = Scratch::new();
     let permissions = json!({
-        "allow": [r#"Bash(x "f\(1\)")"#, r"Bash(ls \*)", "Bash(curl:*)", "Bash(sh:*)", "Bash(just:*)", "Agent(Explore)"],
+        "allow": [
+            r#"Bash(x "f\(1\)")"#,
+            r"Bash(ls \*)",
+            "Bash(curl:*)",
+            "Bash(sh:*)",
+            "Bash(just:*)",
+            "Agent(Explore)",
+        ],
         "deny": ["Bash(curl *|sh)", "Bash(just db-:*)", "Bash(* >> ~/.zshrc)"],
     });
     claude(&scratch, permissions, &[]);
@@ -117,7 +124,10 @@ fn an_import_over_a_preset_keeps_the_presets_allows_and_denies() {
 #[test]
 fn an_agents_own_rules_become_its_agent_file() {
     let scratch = Scratch::new();
-    let reviewer = "---\ndescription: Reads: never writes\ntools:\n  write: false\npermission:\n  bash:\n    \"*\": deny\n---\n";
+    let reviewer = concat!(
+        "---\ndescription: Reads: never writes\ntools:\n  write: false\n",
+        "permission:\n  bash:\n    \"*\": deny\n---\n",
+    );
     scratch.write("home/project/.opencode/agent/reviewer.md", reviewer);
     let config = r#"{ "permission": { "edit": "allow", "bash": "allow" }, "agent": {
         "maker": { "permission": { "bash": { "git *": "deny", "git status": "allow" } } },
@@ -264,7 +274,8 @@ fn gemini_rules_keep_their_priorities() {
 fn a_gemini_refusal_that_cannot_be_read_holds_back_the_allows() {
     let scratch = Scratch::new();
     let rules = "[[rule]]\ntoolName = '*'\ndecision = 'allow'\npriority = 1\n\
-                 [[rule]]\ntoolName = 'run_shell_command'\ncommandRegex = 'rm (?!a)'\ndecision = 'deny'\npriority = 2";
+                 [[rule]]\ntoolName = 'run_shell_command'\n\
+                 commandRegex = 'rm (?!a)'\ndecision = 'deny'\npriority = 2";
     import_file(&scratch, "a.toml", rules, &["gemini"]);
     assert_verdicts(&scratch, "ask bash rm b\n allow edit a");
 

@@ -103,11 +103,15 @@ impl LivePolicy {
 
 /// A policy that a program gave is invalid.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("the policy is invalid: {}", diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))]
+#[error("the policy is invalid: {}", on_one_line(diagnostics))]
 #[non_exhaustive]
 pub struct InvalidPolicy {
     /// What is wrong with it.
     pub diagnostics: Vec<Diagnostic>,
+}
+
+fn on_one_line(diagnostics: &[Diagnostic]) -> String {
+    diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
 }
 
 fn text_policy(text: impl Into<String>) -> GlobalPolicy {

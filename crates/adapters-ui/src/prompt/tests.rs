@@ -215,7 +215,8 @@ fn notifications_carry_labels_only() {
     assert_eq!(dialog(&push()).take_signals(), "");
     assert_eq!(
         notification(&push(), ["bell", "osc9", "osc777"]),
-        "\x07\x1b]9;sayso: builder asks to use bash in shop\x07\x1b]777;notify;sayso;builder asks to use bash in shop\x07"
+        "\x07\x1b]9;sayso: builder asks to use bash in shop\x07\
+         \x1b]777;notify;sayso;builder asks to use bash in shop\x07"
     );
     assert_eq!(notification(&deceptive(), ["osc9"]).matches(char::is_control).count(), 2);
 }

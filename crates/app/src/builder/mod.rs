@@ -38,7 +38,8 @@ pub enum BuildError {
     LayersUnused,
 }
 
-/// Builds a [`Session`](crate::Session). It reads no home folder and no environment unless told to [`discover`](Self::discover) them.
+/// Builds a [`Session`](crate::Session). It reads no home folder and no environment unless
+/// told to [`discover`](Self::discover) them.
 ///
 /// Clones share their in-memory mailbox and grants, so a subagent is built from a clone of its parent's builder:
 ///

@@ -52,5 +52,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn to_json(check: &Check) -> Value {
-    json!({ "subject": check.subject, "status": check.health.as_str(), "message": check.message, "fix": check.fix })
+    json!({
+        "subject": check.subject,
+        "status": check.health.as_str(),
+        "message": check.message,
+        "fix": check.fix,
+    })
 }

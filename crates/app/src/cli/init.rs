@@ -47,7 +47,8 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     anyhow::ensure!(
         arguments.context.config.is_none(),
-        "`init` takes no --config: to give a hook its own policy, add the flag to the hook's command afterwards"
+        "`init` takes no --config: to give a hook its own policy, \
+         add the flag to the hook's command afterwards"
     );
     let folders = folders()?;
     let loader = Context { preset: None, ..arguments.context.clone() }.loader()?;

@@ -50,7 +50,11 @@ impl Tool for Bash {
     }
 
     fn parameters(&self) -> Value {
-        json!({ "type": "object", "properties": { "command": { "type": "string" } }, "required": ["command"] })
+        json!({
+            "type": "object",
+            "properties": { "command": { "type": "string" } },
+            "required": ["command"],
+        })
     }
 
     async fn call(&self, _context: &mut ToolContext, arguments: Value) -> Result<String, Infallible> {

@@ -187,7 +187,10 @@ fn apply(file: &Path, before: Option<&[u8]>, chosen: &[Suggestion], loader: &Pol
 }
 
 fn suggestion_json(suggestion: &Suggestion, applied: bool) -> Value {
-    let rule = |rule: &Rule| json!({ "surface": rule.surface, "pattern": rule.pattern, "action": rule.action.as_str() });
+    let rule = |rule: &Rule| {
+        let action = rule.action.as_str();
+        json!({ "surface": rule.surface, "pattern": rule.pattern, "action": action })
+    };
     let mut value = rule(&suggestion.rule);
     value["exceptions"] = suggestion.exceptions.iter().map(rule).collect();
     value["count"] = json!(suggestion.count);

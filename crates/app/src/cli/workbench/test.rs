@@ -80,7 +80,8 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     if untrusted {
         output::note(
-            "The project's policy is not trusted, so it can only tighten. Pass --trust-project to test it in full.\n",
+            "The project's policy is not trusted, so it can only tighten. \
+             Pass --trust-project to test it in full.\n",
         );
     }
     Ok(ExitCode::from(u8::from(failed > 0)))

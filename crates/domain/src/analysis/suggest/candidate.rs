@@ -19,9 +19,10 @@ use crate::workspace::Workspace;
 const LONGEST_PATTERN: usize = 120;
 
 /// Words that mark a program, a subcommand or a tool as destructive or as running code, whoever made it.
-const ALARMING: &str = "delete del destroy drop dropdb dropuser remove rm rmi purge prune wipe erase nuke reset \
-    kill terminate uninstall unpublish publish deploy push force truncate mkfs flush flushall revoke down rollback \
-    userdel exec execute eval evaluate shell bash sh powershell python repl codemode sql sudo";
+const ALARMING: &str = "delete del destroy drop dropdb dropuser remove rm rmi purge prune wipe erase nuke \
+    reset kill terminate uninstall unpublish publish deploy push force truncate mkfs flush flushall revoke \
+    down rollback userdel exec execute eval evaluate shell bash sh powershell python repl codemode sql \
+    sudo";
 
 /// Subcommands that fetch and run other people's code, so that their operands matter.
 const INSTALLING: [&str; 6] = ["install", "i", "add", "get", "update", "upgrade"];
@@ -184,7 +185,8 @@ fn for_command(command: &CommandAccess, workspace: &Workspace) -> Vec<String> {
 fn is_file(path: &PathAccess, decision: &Decision, probe: &dyn PathProbe) -> bool {
     let enters = |access: &Arc<Access>| match &access.target {
         Target::Command(CommandAccess { words, .. }) => {
-            matches!(&words[..], [program, folder] if program.value == "cd" && folder.absolute.as_ref() == Some(&path.resolved))
+            let [program, folder] = &words[..] else { return false };
+            program.value == "cd" && folder.absolute.as_ref() == Some(&path.resolved)
         }
         _ => false,
     };

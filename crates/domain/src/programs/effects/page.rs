@@ -10,8 +10,8 @@ const PAGE: &str = include_str!("../../../../../docs/known-programs.md");
 
 const HEAD: &str = "# Known programs
 
-The programs that have [effects](effects.md), by the effects that some use of them can have. `sayso explain` shows
-those of one command. A test keeps this page true to the table, and prints it anew when it is not.
+The programs that have [effects](effects.md), by the effects that some use of them can have. `sayso explain`
+shows those of one command. A test keeps this page true to the table, and prints it anew when it is not.
 
 | Effects | Programs |
 |---|---|

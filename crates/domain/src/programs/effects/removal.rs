@@ -8,8 +8,8 @@ use crate::path::text;
 use crate::pattern::{has_wildcard, pattern_matches};
 
 /// Folders that a tool makes again, wherever they are.
-const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .next .nuxt .turbo \
-    .svelte-kit .parcel-cache .vite .gradle .nyc_output .cache *.egg-info htmlcov";
+const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .next .nuxt \
+    .turbo .svelte-kit .parcel-cache .vite .gradle .nyc_output .cache *.egg-info htmlcov";
 
 /// Folders that hold build output, unless they lie among the sources.
 const OUTPUTS: &str = "build dist target out coverage obj tmp .tmp temp _build";

@@ -18,10 +18,11 @@ const CHANGING: &str = "insert update delete merge replace alter create grant re
 const UNSURE: &str = "into analyze analyse copy call do execute attach lock set outfile dumpfile pragma";
 
 /// The words before a parenthesis that are keywords, or functions without side effects.
-const PURE: &str = "select from where and or not in exists as on join using over values any all by filter when then \
-    else count sum avg min max abs round coalesce nullif cast lower upper length substr substring trim concat date \
-    now distinct version current_database group_concat string_agg array_agg row_number rank datetime strftime \
-    date_trunc extract json_extract pg_size_pretty pg_database_size pg_total_relation_size";
+const PURE: &str = "select from where and or not in exists as on join using over values any all by filter \
+    when then else count sum avg min max abs round coalesce nullif cast lower upper length substr substring \
+    trim concat date now distinct version current_database group_concat string_agg array_agg row_number \
+    rank datetime strftime date_trunc extract json_extract pg_size_pretty pg_database_size \
+    pg_total_relation_size";
 
 fn is_listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)

@@ -4,16 +4,17 @@ use super::Assessment;
 use crate::access::{Argument, Shape};
 use crate::effect::{EffectKind, EffectSet};
 
-const BUILDING: &str = "all assemble bench benchmark benchmarks biome build bundle check checks checkstyle clippy compile \
-    cov coverage doc docs e2e eslint fmt format jar javadoc jest lint lints mypy package prettier pytest ruff shellcheck spec \
-    spotless stylelint test tests tsc typecheck types unit unittest validate verify vet vitest";
+const BUILDING: &str = "all assemble bench benchmark benchmarks biome build bundle check checks checkstyle \
+    clippy compile cov coverage doc docs e2e eslint fmt format jar javadoc jest lint lints mypy package \
+    prettier pytest ruff shellcheck spec spotless stylelint test tests tsc typecheck types unit unittest \
+    validate verify vet vitest";
 
 const PUBLISHING: &str = "deploy promote publish push release ship upload";
 
 /// A name with one of these is about more than the project's own files, whatever else it holds.
-const RISKY: &str = "apply aws cloud db delete destroy docker drop infra install k8s kill live migrate migration \
-    migrations nuke prod production prune purge remote remove reset restart rm rollback seed serve setup ssh stage \
-    staging start sudo sync teardown terraform uninstall wipe";
+const RISKY: &str = "apply aws cloud db delete destroy docker drop infra install k8s kill live migrate \
+    migration migrations nuke prod production prune purge remote remove reset restart rm rollback seed \
+    serve setup ssh stage staging start sudo sync teardown terraform uninstall wipe";
 
 fn is_listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
