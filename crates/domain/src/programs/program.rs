@@ -93,6 +93,8 @@ pub(crate) enum Syntax {
     Keyed,
     /// As `Gnu`, and each value of a cluster is a later word.
     Detached,
+    /// As `Ordered`, but the dialect's own options may still follow an operand.
+    MostlyOrdered,
 }
 
 /// Another program that goes by a row's name, and reads some of the same words in another way.

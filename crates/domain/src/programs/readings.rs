@@ -95,7 +95,7 @@ impl<'w> Invocation<'w> {
         let Some(row) = self.known else { return grammars };
         for (at, dialect) in row.program.dialects.iter().enumerate() {
             let differs_in_syntax = match dialect.syntax {
-                Syntax::Ordered => self.has_option_after_operand(),
+                Syntax::Ordered | Syntax::MostlyOrdered => self.has_option_after_operand(),
                 Syntax::Detached => self.options().any(|used| !used.long && used.end == used.at + 1),
                 _ => false,
             };

@@ -82,6 +82,7 @@ impl<'w> Parser<'w> {
         let before_subcommand = self.lookup_name.is_some() && self.reading.subcommand_count == 0;
         match word.as_bytes() {
             _ if at >= self.reading.options_end => self.operand(at),
+            _ if syntax == Syntax::MostlyOrdered && !self.may_be_option_here(word) => self.operand(at),
             // It ends nothing before a subcommand, nor before the expression of `find`.
             b"--" if before_subcommand || is_find => at + 1,
             b"--" => {
@@ -109,6 +110,11 @@ impl<'w> Parser<'w> {
                 self.operand(at)
             }
         }
+    }
+
+    fn may_be_option_here(&self, word: &str) -> bool {
+        let letter = word.strip_prefix('-').and_then(|letters| letters.get(..1));
+        self.operand_count == 0 || letter.is_some_and(|letter| self.dialect_spec(letter).is_some())
     }
 
     fn operand(&mut self, at: usize) -> usize {
@@ -235,11 +241,14 @@ impl<'w> Parser<'w> {
 
     /// The option with exactly this name.
     fn spec(&self, name: &str) -> Option<&'static OptionSpec> {
-        let of_dialect = match self.reading.grammar {
+        self.dialect_spec(name).or_else(|| self.rows().find_map(|row| row.option(name)))
+    }
+
+    fn dialect_spec(&self, name: &str) -> Option<&'static OptionSpec> {
+        match self.reading.grammar {
             Grammar::Dialect(at) => self.reading.known.and_then(|row| row.dialect_option(at, name)),
             Grammar::Usual | Grammar::Posix => None,
-        };
-        of_dialect.or_else(|| self.rows().find_map(|row| row.option(name)))
+        }
     }
 
     /// The options whose names start with `start`, if the program accepts abbreviations.

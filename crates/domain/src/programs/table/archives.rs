@@ -4,7 +4,10 @@
 
 use crate::programs::Role::{Change, ChangeAll, Read, Search, Text};
 use crate::programs::Syntax;
-use crate::programs::program::{BSD, Program, WorkingFolder, program};
+use crate::programs::program::{Dialect, Program, WorkingFolder, dialect, program};
+
+/// After the archive, any other option is the name of a member.
+const UNZIP: &[Dialect] = &[dialect(Syntax::MostlyOrdered, "d=fill")];
 
 const COMPRESSING: &str = "c|stdout|to-stdout!only-reads l|list!only-reads t|test!only-reads \
      S|suffix= o=write T|threads= d|decompress|uncompress f|force k|keep q|quiet v|verbose \
@@ -50,7 +53,7 @@ pub(super) const ROWS: &[Program] = &[
              z!leaves-folder Z!leaves-folder q o n j a 1",
         )
         .leading(&[Read])
-        .dialects(BSD)
+        .dialects(UNZIP)
         .working_folder(WorkingFolder::Filled)
         .mutates()
         .effects("-l|-p|-t|-c|-v|-z|-Z only:-l|-p|-t|-c|-v|-z|-Z|-1|-q -> inspect; edit unsure"),
