@@ -32,7 +32,7 @@ pub(crate) fn logged(day: u32, event: &str, command: &str, more: Value) -> Strin
 
 #[test]
 fn the_presets_lint_clean() {
-    for preset in ["everyday", "read-only"] {
+    for preset in ["standard", "everyday", "read-only"] {
         let ran = Scratch::new().run(&["lint", "--preset", preset, "--json"]);
         assert_eq!((ran.code, ran.json()), (0, json!({ "findings": [] })), "{preset}");
     }

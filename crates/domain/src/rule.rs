@@ -129,6 +129,10 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub(crate) fn is_from_preset(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.file.starts_with("preset:"))
+    }
+
     /// A rule of the user's own policy, written nowhere.
     pub fn new(surface: impl Into<String>, pattern: impl Into<String>, action: Action) -> Self {
         Self {

@@ -226,11 +226,10 @@ impl Planner<'_> {
     ///
     /// What a preset lets an agent read is too much to search before every call, and programs do not need it.
     fn allowed_by(&self, rule: &Rule) -> Option<String> {
-        let is_preset = rule.source.as_ref().is_some_and(|source| source.file.starts_with("preset:"));
         let opens = rule.action == Action::Allow && surface::applies(&rule.surface, surface::EXTERNAL_READ);
         let path = rule.pattern.trim_end_matches('*');
         let is_whole = path.len() == rule.pattern.len() || path.ends_with('/');
-        if is_preset || !opens || !is_whole || has_wildcard(path) {
+        if rule.is_from_preset() || !opens || !is_whole || has_wildcard(path) {
             return None;
         }
         // Without a star, a rule on a folder says nothing of what it holds, and the verdict will show that.

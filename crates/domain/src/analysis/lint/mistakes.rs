@@ -141,11 +141,19 @@ fn misspelt_surface(rule: &Rule) -> Option<Lint> {
     if known().chain(OTHER_TOOLS).any(|known| known == name) || has_wildcard(&stem) || stem.len() > 64 {
         return None;
     }
-    let near = known().map(|known| (strsim::damerau_levenshtein(&stem, known), known));
-    let near = near.filter(|(distance, known)| *distance <= (known.len() / 4).clamp(1, 3)).min();
+    let near = known().filter_map(|known| Some((typos(&stem, known)?, known))).min();
     let other = OTHER_NAMES.into_iter().find(|(other, _)| *other == stem);
     let meant = other.map(|(_, ours)| ours).or(near.map(|(_, known)| known))?;
     advise(format!("did you mean `{meant}`?"))
+}
+
+/// How many slips of the hand turn `known` into `written`, if they are few for its length.
+fn typos(written: &str, known: &str) -> Option<usize> {
+    // Many tools end in a direction, so a shared one is no likeness: `batch_read` is not `path_read`.
+    let direction = ["_read", "_write"].into_iter().find(|it| written.ends_with(it) && known.ends_with(it));
+    let telling_length = known.len() - direction.map_or(0, str::len);
+    let distance = strsim::damerau_levenshtein(written, known);
+    (distance <= (telling_length / 4).clamp(1, 3)).then_some(distance)
 }
 
 fn spans_commands(rule: &Rule) -> Option<Lint> {
@@ -207,6 +215,8 @@ fn names_folder(rule: &Rule, scope: &Scope, policy: &Policy, probe: &dyn PathPro
     match probe.entry(&absolute(&rule.pattern, scope, policy)) {
         Entry::Folder => true,
         Entry::File => false,
+        // A preset names files that only some machines have.
+        _ if rule.is_from_preset() => false,
         // People open whole folders outside the project, and refuse single files.
         _ => {
             let opens_outside = rule.action == Action::Allow && rule.surface.starts_with(surface::EXTERNAL);

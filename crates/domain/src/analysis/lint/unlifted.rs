@@ -19,7 +19,8 @@ pub(super) fn check(policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
     let mut lints = Vec::new();
     for scope in policy.scopes().iter().filter(|scope| !scope.administers) {
         let allows = scope.rules.iter().filter(|rule| rule.action == Action::Allow && !rule.is_catch_all());
-        for allow in allows.filter(|rule| !is_from_preset(rule)).take(most_tried(policy)) {
+        // Nobody can act on a finding in a preset.
+        for allow in allows.filter(|rule| !rule.is_from_preset()).take(most_tried(policy)) {
             let locked = if has_locks { below_lock(allow, scope, policy, probe) } else { None };
             let may_meet_effect = has_effects && allow.surface == surface::BASH;
             match locked {
@@ -29,11 +30,6 @@ pub(super) fn check(policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
         }
     }
     lints
-}
-
-/// Nobody can act on a finding there.
-fn is_from_preset(rule: &Rule) -> bool {
-    rule.source.as_ref().is_some_and(|source| source.file.starts_with("preset:"))
 }
 
 /// An allow of which another scope's lock refuses every example.
