@@ -204,17 +204,18 @@ fn a_new_grant_settles_the_asks_that_wait_in_other_processes() {
     assert!(children.map(outcome).iter().all(|outcome| outcome["allowed"] == true));
     assert_eq!(
         ["home/project", "outside"].map(|folder| scratch
-            .run(&["check", "--cwd", scratch.root.join(folder).to_str().unwrap(), "git pull"])
+            .run(&["check", "--cwd", scratch.root.join(folder).to_str().unwrap(), "git switch c"])
             .code),
         [0, 3]
     );
+    assert_eq!(scratch.run(&["check", "git push"]).code, 3, "the grant covers no other effect");
 
     let id = scratch.run(&["grants", "--json"]).json()[0]["id"].as_str().unwrap().to_owned();
     assert_eq!(
         [
             scratch.run(&["grants", "revoke", "nope"]).code,
             scratch.run(&["grants", "revoke", &id]).code,
-            scratch.run(&["check", "git pull"]).code
+            scratch.run(&["check", "git switch c"]).code
         ],
         [2, 0, 3]
     );

@@ -1,6 +1,7 @@
 //! `--help` and the man pages, which both come from the command line's definitions.
 
 use std::collections::BTreeSet;
+use std::process::{Command, Stdio};
 
 use crate::scratch::{Scratch, finish};
 
@@ -30,18 +31,13 @@ fn init_writes_no_hook_to_a_binary_that_will_not_last() {
     let scratch = Scratch::new();
     let cached = scratch.place("home/.npm/_npx/1/node_modules/@sayso/linux-x64/bin/sayso");
     // A process of its own makes the copy, so that no thread here holds it open for writing.
-    assert!(
-        std::process::Command::new("cp")
-            .arg(env!("CARGO_BIN_EXE_sayso"))
-            .arg(&cached)
-            .status()
-            .unwrap()
-            .success()
-    );
-    let mut init = std::process::Command::new(&cached);
+    assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_sayso")).arg(&cached).status().unwrap().success());
+    let mut init = Command::new(&cached);
     init.env_clear()
         .env("HOME", scratch.place("home"))
         .current_dir(scratch.project())
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
         .args(["init", "claude"]);
 
     let result = finish(&mut init, "");

@@ -207,7 +207,9 @@ fn a_deferring_rule_leaves_the_call_only_to_a_host_with_a_flow() {
         (None, "allowed", Some(Resolution::PolicyAllowed)),
         (None, "asking", Some(Resolution::Unavailable)),
         (flow(false), "allowed", None),
-        (flow(true), "allowed", Some(Resolution::PolicyAllowed)),
+        (flow(true), "allowed", None),
+        (flow(false), "touch a", None),
+        (flow(true), "touch a", Some(Resolution::PolicyAllowed)),
         (flow(false), "asking; unknown", None),
         (flow(false), "asking; make a", Some(Resolution::LeftToHost)),
     ];
@@ -215,6 +217,7 @@ fn a_deferring_rule_leaves_the_call_only_to_a_host_with_a_flow() {
         let more_rules = vec![
             Rule::new("bash", "allowed", Allow).deferring(),
             Rule::new("bash", "asking", Ask).deferring(),
+            Rule::new("effect", "edit", Allow).deferring(),
             locked_ask(),
         ];
         let session = World::default().session(Plan { id: "s", more_rules, host_flow, ..Plan::default() });
