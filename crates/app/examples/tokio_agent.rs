@@ -1,6 +1,7 @@
 //! An agent on tokio, with three levels of subagents, a tool of its own and a policy that is replaced as it runs.
 //!
 //! Run it with `cargo run -p sayso --example tokio_agent`.
+#![allow(clippy::print_stdout, reason = "an example shows its results")]
 
 use std::error::Error;
 

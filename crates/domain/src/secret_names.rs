@@ -8,6 +8,9 @@ const SECRET_PARTS: [&str; 8] =
 const SECRET_WORDS: [&str; 11] =
     ["AUTH", "AUTHORIZATION", "BEARER", "COOKIE", "CREDS", "DSN", "JWT", "KEY", "PASS", "PAT", "WEBHOOK"];
 
+/// The address of one of these usually holds its password.
+const SERVICES: [&str; 9] = ["AMQP", "DATABASE", "DB", "MONGO", "MONGODB", "MYSQL", "POSTGRES", "REDIS", "SMTP"];
+
 pub(crate) fn is_secret_name(name: &str) -> bool {
     // Git refuses to start if one of its numbered settings lacks its key.
     if name.starts_with("GIT_CONFIG_KEY_") {
@@ -18,4 +21,5 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     SECRET_PARTS.iter().any(|part| name.contains(part))
         || name.split('_').any(is_secret_word)
         || name.ends_with("_PWD")
+        || (name.split('_').any(|word| SERVICES.contains(&word)) && (name.ends_with("_URL") || name.ends_with("_URI")))
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::access::{NamedAccess, Target};
+use crate::effect::EffectKind;
 use super::context::Input;
 use super::field::Field;
 use super::redirects;
@@ -260,6 +262,11 @@ impl Walker<'_> {
             let mut state = state.clone();
             if recursions > 0 {
                 state.forget_variables();
+            }
+            // A function that pipes into itself doubles its processes until the machine stops.
+            if recursions > 0 && self.context.piped_from.is_some() {
+                let bomb = NamedAccess::effect(EffectKind::Destroy, "by a function that forks itself");
+                self.push(Target::Named(bomb), body.span);
             }
             self.deferred.mark_called(body);
             let end = if recursions > 1 { state } else { self.function_body(body, state) };

@@ -17,6 +17,9 @@ const CHANGING: &str = "insert update delete merge replace alter create grant re
 /// With one of these, a statement that starts as a read does more.
 const UNSURE: &str = "into analyze analyse copy call do execute attach lock set outfile dumpfile pragma";
 
+/// The tables and columns in which servers keep their accounts' passwords.
+const CREDENTIALS: &str = "pg_shadow pg_authid pg_user_mappings mysql authentication_string";
+
 /// The words before a parenthesis that are keywords, or functions without side effects.
 const PURE: &str = "select from where and or not in exists as on join using over values any all by filter \
     when then else count sum avg min max abs round coalesce nullif cast lower upper length substr substring \
@@ -74,5 +77,8 @@ fn statement(text: &str) -> Assessment {
         called.all(|name| name.is_empty() || is_listed(PURE, name)) && !text.contains("\"(");
     let lists = is_listed(LISTING, first) && !text.contains('\n');
     let reads = is_listed(READING, first) && !has(UNSURE) && calls_only_pure && !text.contains("\n.");
+    if reads && has(CREDENTIALS) {
+        return Assessment { is_open: true, ..Assessment::of(EffectKind::Reveal) };
+    }
     if is_plain && (lists || reads) { Assessment::of(EffectKind::Query) } else { Assessment::unknown() }
 }

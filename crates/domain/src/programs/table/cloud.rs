@@ -54,6 +54,7 @@ pub(super) const ROWS: &[Program] = &[
         _ get-*credential*|get-api-key*|get-*access-details|assume-role*|decrypt|presign -> reveal;
         _ get-login*|get-function|get-function-configuration|describe-user-pool-client -> reveal;
         _ describe-instance-attribute|describe-vpn-connections|list-api-keys -> reveal;
+        ecs describe-task-definition -> query reveal;
         lambda list-functions|list-versions-by-function -> query reveal;
         _ create-access-key|create-key-pair|generate-*token -> publish reveal;
         s3 ls -> query;

@@ -82,6 +82,7 @@ pub(super) const ROWS: &[Program] = &[
             --raw|--flatten config view -> reveal;
             create token -> reveal;
             -t|--show-token whoami -> reveal;
+            cluster-info dump -> query reveal;
             --raw|-f|-k|-o=*-file* get -> unsure;
             get|describe|logs|top|events|explain|version|api-*|cluster-info|wait -> query;
             auth can-i|whoami -> query;
