@@ -67,9 +67,9 @@ pub fn render_checks(checks: &[Check], palette: Palette) -> String {
             Health::Warning => palette.verdict(Action::Ask, word),
             Health::Problem => palette.verdict(Action::Deny, word),
         };
-        let fix = check.fix.as_ref().map(|fix| format!("{:17}fix: {}\n", "", printable(fix)));
+        let fix = check.fix.as_ref().map(|fix| format!("{:18}fix: {}\n", "", printable(fix)));
         format!(
-            "{word} {:7} {}\n{}",
+            "{word} {:8} {}\n{}",
             printable(&check.subject),
             printable(&check.message),
             fix.unwrap_or_default()
