@@ -39,6 +39,8 @@ const USUAL_ACCESSES: usize = 6;
 #[derive(Debug)]
 pub struct Policy {
     scopes: Vec<Scope>,
+    /// Each scope's rules, as they count.
+    ordered: Vec<Ruleset>,
     workspace: Workspace,
     /// The workspace, with a stand-in for a home folder that is not known.
     judged_in: Workspace,
@@ -78,8 +80,11 @@ impl Policy {
         if judged_in.home.is_empty() {
             UNKNOWN_HOME.clone_into(&mut judged_in.home);
         }
+        let ordered: Vec<Ruleset> = scopes.iter().map(Scope::ordered_rules).collect();
+        let with_rules = || scopes.iter().zip(&ordered);
         let view = |included: fn(&Scope) -> bool| {
-            let rules = with_defaults(concatenate(scopes.iter().filter(|scope| included(scope))));
+            let parts = with_rules().filter(|(scope, _)| included(scope)).map(|(_, rules)| rules);
+            let rules = with_defaults(concatenate(parts));
             let rules = if yolo { rules.yolo() } else { rules };
             IndexedRules::new(if valid { rules } else { rules.fail_closed() }, &judged_in)
         };
@@ -88,13 +93,12 @@ impl Policy {
             views.push(view(|scope| !is_only_a_floor(scope)));
         }
         let mut floors = Vec::new();
-        for scope in scopes.iter().filter(|scope| scope.administers || scope.rules.iter().any(Rule::is_floor))
-        {
-            let mut floor = Floor::of(&scope.ordered_rules(), &built_in_asks(), &judged_in);
+        for (scope, rules) in with_rules().filter(|(_, rules)| rules.iter().any(Rule::is_floor)) {
+            let mut floor = Floor::of(rules, &built_in_asks(), &judged_in);
             floor.own_settings = rereading::own_settings(scope, &settings);
             floors.push(floor);
         }
-        Self { scopes, workspace, judged_in, settings, views, floors, guards: OnceLock::new(), yolo }
+        Self { scopes, ordered, workspace, judged_in, settings, views, floors, guards: OnceLock::new(), yolo }
     }
 
     /// Reads `call` and judges it. Nothing that `probe` says is kept for the next call.
@@ -210,7 +214,7 @@ impl Policy {
 
     /// The configured rules of every scope, in the order in which they count.
     pub fn rules(&self) -> Ruleset {
-        concatenate(self.scopes.iter())
+        concatenate(self.ordered.iter())
     }
 
     /// The trusted scopes' settings, merged.
@@ -240,8 +244,8 @@ fn is_only_a_floor(scope: &Scope) -> bool {
     !scope.trusted && scope.valid && refusals.peek().is_some() && refusals.all(Rule::is_floor)
 }
 
-fn concatenate<'a>(scopes: impl Iterator<Item = &'a Scope>) -> Ruleset {
-    scopes.map(Scope::ordered_rules).fold(Ruleset::default(), Ruleset::then)
+fn concatenate<'a>(parts: impl Iterator<Item = &'a Ruleset>) -> Ruleset {
+    parts.cloned().fold(Ruleset::default(), Ruleset::then)
 }
 
 fn built_in_asks() -> Ruleset {

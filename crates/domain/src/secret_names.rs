@@ -9,7 +9,8 @@ const SECRET_WORDS: [&str; 11] =
     ["AUTH", "AUTHORIZATION", "BEARER", "COOKIE", "CREDS", "DSN", "JWT", "KEY", "PASS", "PAT", "WEBHOOK"];
 
 /// The address of one of these usually holds its password.
-const SERVICES: [&str; 9] = ["AMQP", "DATABASE", "DB", "MONGO", "MONGODB", "MYSQL", "POSTGRES", "REDIS", "SMTP"];
+const SERVICES: [&str; 9] =
+    ["AMQP", "DATABASE", "DB", "MONGO", "MONGODB", "MYSQL", "POSTGRES", "REDIS", "SMTP"];
 
 pub(crate) fn is_secret_name(name: &str) -> bool {
     // Git refuses to start if one of its numbered settings lacks its key.
@@ -21,5 +22,6 @@ pub(crate) fn is_secret_name(name: &str) -> bool {
     SECRET_PARTS.iter().any(|part| name.contains(part))
         || name.split('_').any(is_secret_word)
         || name.ends_with("_PWD")
-        || (name.split('_').any(|word| SERVICES.contains(&word)) && (name.ends_with("_URL") || name.ends_with("_URI")))
+        || (name.split('_').any(|word| SERVICES.contains(&word))
+            && (name.ends_with("_URL") || name.ends_with("_URI")))
 }

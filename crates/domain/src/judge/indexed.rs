@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::forms::{loose_pattern, names_all_above};
 use super::piped::PipeRule;
 use super::section::{Entry, Section};
+use super::signature::Signature;
 use crate::path::Platform;
 use crate::pattern::expand_home;
 use crate::read::url_pattern;
@@ -131,6 +132,7 @@ impl IndexedRules {
                 entries.push(Entry {
                     rule: Arc::clone(rule),
                     spares_project: is_loose && names_all_above(&pattern, &self.root),
+                    signature: if is_bash { Signature::default() } else { Signature::of_pattern(&pattern) },
                     pattern,
                     loose,
                     scope: self.rules.part_of(at),

@@ -14,6 +14,7 @@ mod path;
 mod piped;
 pub(crate) mod rereading;
 mod section;
+mod signature;
 mod spelling;
 mod wrapped;
 

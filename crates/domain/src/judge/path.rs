@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::Judge;
 use super::section::{Entry, Section};
+use super::signature::Signature;
 use crate::access::{Access, Certainty, Direction, PathAccess, Reach};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
-use crate::path::text;
+use crate::path::{Platform, text};
 use crate::pattern::{has_wildcard, literal_prefix, pattern_matches};
 use crate::rule::Action;
 use crate::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
@@ -20,9 +21,19 @@ struct Subject<'a> {
     absolute: Cow<'a, str>,
     relative: Option<Cow<'a, str>>,
     written: Vec<Cow<'a, str>>,
+    signature: Signature,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    fn new(path: &'a PathAccess, platform: Platform) -> Self {
+        let absolute = platform.fold(&path.resolved);
+        let relative = path.relative.as_deref().map(|relative| platform.fold(relative));
+        let written: Vec<_> = path.written.iter().map(|written| platform.fold(written)).collect();
+        let signature =
+            Signature::of_texts(written.iter().chain(&relative).chain([&absolute]).map(|it| &**it));
+        Self { path, absolute, relative, written, signature }
+    }
+
     /// Whether `pattern` matches `spelling`, or is a `dir/*` that covers this use of `dir`.
     fn fits(&self, pattern: &str, refuses: bool, spelling: &str) -> bool {
         let covers_folder = match self.path.reach {
@@ -46,12 +57,7 @@ impl Subject<'_> {
 impl Judge<'_> {
     pub(super) fn path(&self, access: &Arc<Access>, path: &PathAccess, findings: &mut Vec<Finding>) {
         let platform = self.call.resolver.platform();
-        let subject = Subject {
-            path,
-            absolute: platform.fold(&path.resolved),
-            relative: path.relative.as_deref().map(|relative| platform.fold(relative)),
-            written: path.written.iter().map(|written| platform.fold(written)).collect(),
-        };
+        let subject = Subject::new(path, platform);
         let (reads, writes) = (path.direction.reads(), path.direction.writes());
         let outside = path.outside && path.certainty == Certainty::Sure;
         // Each surface, and whether the fallback applies on it.
@@ -115,7 +121,14 @@ impl Judge<'_> {
         wanted: fn(&Entry) -> bool,
     ) -> Option<&'s Entry> {
         let last_first = || section.entries.iter().rev().filter(|entry| wanted(entry));
-        let real = last_first().find(|entry| self.matches(&entry.pattern, entry.refuses(), subject));
+        let may_fit = |entry: &Entry| subject.signature.includes(entry.signature);
+        let real = last_first().find(|entry| {
+            if may_fit(entry) {
+                return self.matches(&entry.pattern, entry.refuses(), subject);
+            }
+            !entry.pattern.starts_with('*')
+                && self.matches_through_links(&entry.pattern, entry.refuses(), subject)
+        });
         if subject.written.is_empty() {
             return real;
         }
@@ -129,7 +142,8 @@ impl Judge<'_> {
             return real;
         }
         let as_written = |entry: &&Entry| {
-            subject.written.iter().any(|it| subject.fits(&entry.pattern, entry.refuses(), it))
+            may_fit(entry)
+                && subject.written.iter().any(|it| subject.fits(&entry.pattern, entry.refuses(), it))
         };
         let written = last_first().find(as_written).filter(|entry| entry.names_something());
         // A later rule that matches the real file under the same name has overruled it.

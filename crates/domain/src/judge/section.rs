@@ -7,6 +7,7 @@ use ecow::EcoString;
 use super::index::PrefixIndex;
 use super::loose;
 use super::piped::PipeRule;
+use super::signature::Signature;
 use crate::pattern::{is_catch_all, literal_prefix, pattern_matches};
 use crate::rule::{Action, Rule};
 
@@ -20,6 +21,8 @@ pub(super) struct Entry {
     pub loose: EcoString,
     /// Whether it names all of a folder above the project. `rm -rf /*` is not about `rm -rf out`.
     pub spares_project: bool,
+    /// On a surface of paths: what any path that it matches must hold.
+    pub signature: Signature,
     /// The number of the scope that it comes from. Later scopes have higher ones.
     pub scope: usize,
     /// Its place in the section.

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use crate::access::{NamedAccess, Target};
-use crate::effect::EffectKind;
 use super::context::Input;
 use super::field::Field;
 use super::redirects;
@@ -13,6 +11,8 @@ use super::value::{Value, array, unknown_value};
 use super::walker::Walker;
 use super::zsh;
 use crate::access::{CommandAccess, Span, Standing, UNKNOWN};
+use crate::access::{NamedAccess, Target};
+use crate::effect::EffectKind;
 
 /// After this many readings of a loop, whatever it still changes becomes unknown.
 const PRECISE_ROUNDS: usize = 2;

@@ -87,9 +87,9 @@ impl Expander<'_> {
 
     /// The words of a program of [`Self::output_of`], if they are known and nothing else joins its output.
     fn plain_words(&mut self, command: &Command) -> Option<Vec<Field>> {
-        const PROGRAMS: [&str; 17] = [
-            "date", "getconf", "git", "go", "head", "id", "lsof", "mktemp", "nproc", "pgrep", "seq", "sort",
-            "sysctl", "tail", "uniq", "uuidgen", "wc",
+        const PROGRAMS: [&str; 18] = [
+            "date", "echo", "getconf", "git", "go", "head", "id", "lsof", "mktemp", "nproc", "pgrep", "seq",
+            "sort", "sysctl", "tail", "uniq", "uuidgen", "wc",
         ];
         let CommandKind::Simple { assignments, words } = &command.kind else { return None };
         let name = words.first()?.bare().filter(|name| PROGRAMS.contains(name))?;
@@ -108,6 +108,7 @@ impl Expander<'_> {
         let number = || UNKNOWN.to_string();
         let are_operands = |words: &[&str]| words.iter().all(|word| !word.starts_with('-'));
         Some(match words {
+            ["echo", word] if is_name(word) => Output::Sure((*word).to_owned()),
             ["id", "-u" | "-g"] => Output::Sure(number()),
             ["nproc"] | ["nproc", "--all"] | ["getconf", "_NPROCESSORS_ONLN"] => Output::Fallible(number()),
             ["sysctl", "-n", "hw.ncpu" | "hw.logicalcpu" | "hw.physicalcpu"] => Output::Fallible(number()),
@@ -187,6 +188,11 @@ impl Expander<'_> {
         let top = folders.take_while(above).find(is_top)?;
         start.exists().then(|| top.to_owned())
     }
+}
+
+/// Whether it is one word that is no option, and that no shell would expand.
+fn is_name(word: &str) -> bool {
+    !word.starts_with('-') && word.chars().all(|char| is_plain_char(char) || char == '/')
 }
 
 /// Whether it only drops the errors or, for `wc`, gives the input.

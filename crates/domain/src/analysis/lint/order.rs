@@ -78,6 +78,12 @@ fn judge(entry: &Entry<'_>, covering: &[&Entry<'_>], opens_discovery: bool) -> O
             fix,
         ));
     }
+    // A refusal across a pipe is about the pipe's last command, which a pattern for the first does not meet.
+    let is_piped = |rule: &Rule| rule.surface == surface::BASH && rule.pattern.contains('|');
+    let is_met = |later: &&Entry<'_>| later.rule.is_catch_all() || is_piped(later.rule);
+    if rule.action != Action::Allow && is_piped(rule) && !covering.iter().any(is_met) {
+        return None;
+    }
     let silences =
         |later: &Entry<'_>| later.rule.is_catch_all() || (!opens_discovery && always_beats(later, entry));
     if let Some(winner) = on_all(&silences) {

@@ -18,6 +18,7 @@ mod tasks;
 pub(crate) use assessment::Assessment;
 pub(crate) use hosts::Host;
 
+use super::readings::Grammar;
 use super::{Invocation, OptionOrder, Wrapping, is_system_program};
 use crate::access::{Argument, CommandAccess, Shape, Standing};
 use crate::effect::{EffectKind, EffectSet};
@@ -54,6 +55,10 @@ pub(crate) struct Assessor<'a> {
 impl Assessor<'_> {
     /// `invocation` is the usual reading of the command's words.
     pub(crate) fn assess(&self, command: &CommandAccess, invocation: &Invocation<'_>) -> Assessment {
+        // A bare redirect, whose edit is an access of its own.
+        if command.words.is_empty() {
+            return Assessment::of(EffectKind::Inspect);
+        }
         let wrapping =
             invocation.program().filter(|program| program.is_wrapper()).map(|program| program.wrapping);
         // What such a wrapper runs is a command of its own.
@@ -111,8 +116,9 @@ impl Assessor<'_> {
         assessment.is_open |= others.are_cut_short;
         for other in &others.readings {
             // That a flag might be taken for a value is far-fetched, so it adds effects but takes none away.
+            let is_far_fetched = other.grammar == Grammar::Usual;
             let other = self.reading(words, other, depth);
-            let is_other_command = other.is_open && other.effects.is_empty();
+            let is_other_command = is_far_fetched && other.is_open && other.effects.is_empty();
             assessment.add(Assessment {
                 is_open: other.is_open && !is_other_command,
                 hosts: Vec::new(),

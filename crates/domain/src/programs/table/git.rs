@@ -2,7 +2,7 @@
 
 use crate::access::Direction;
 use crate::programs::Role::*;
-use crate::programs::program::{Program, WorkingFolder, program};
+use crate::programs::program::{BSD, Program, WorkingFolder, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
@@ -248,6 +248,8 @@ pub(super) const ROWS: &[Program] = &[
         .effects("--stdout only:--stdout|-# -> inspect; only:-o|-# -> edit"),
     program("git/config", Text)
         .options("f|file=change global local system get get-all get-regexp unset l|list")
+        // Its options end at the first operand.
+        .dialects(BSD)
         .interpreter()
         .effects(
             "also ... ~*token*|*password*|*extraheader*|credential* -> reveal;

@@ -6,8 +6,10 @@ use crate::programs::Role::{Pattern, Search};
 use crate::programs::program::{Dialect, Program, WorkingFolder, dialect, program};
 use crate::programs::{Runs, Syntax};
 
-const GREP_DIALECTS: &[Dialect] =
-    &[dialect(Syntax::Gnu, "J M O context=?"), dialect(Syntax::Gnu, "group-separator=? N|neg-regexp=")];
+const GREP_DIALECTS: &[Dialect] = &[
+    dialect(Syntax::Gnu, "J M O context=?"),
+    dialect(Syntax::Gnu, "group-separator=? N|neg-regexp= and|andnot|not!gives-pattern"),
+];
 
 const fn grep(names: &'static str) -> Program {
     program(names, Search)
@@ -24,6 +26,7 @@ const fn grep(names: &'static str) -> Program {
             // ugrep
             "g|glob=glob iglob=any-case-glob O|file-extension=extension t|file-type= M|file-magic= J|jobs= \
              K|range= N|neg-regexp=!gives-pattern match!gives-pattern include-dir= include-from=read \
+             and|andnot|not=!gives-pattern \
              from=read ignore-files=?read config=?read save-config=?write!fills-folder \
              filter=labelled-scripts pager=?script view=?script .|hidden j|smart-case k|column-number",
         ))
