@@ -19,7 +19,7 @@
 mod builder;
 #[cfg(feature = "cli")]
 mod cli;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "sandbox"))]
 mod confinement;
 mod hosts;
 #[cfg(feature = "cli")]
@@ -33,8 +33,12 @@ pub use builder::{BuildError, SessionBuilder};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+#[cfg(any(feature = "cli", feature = "sandbox"))]
+pub use confinement::{Gated, Sandbox};
 pub use sayso_adapters_fs as adapters_fs;
 pub use sayso_adapters_fs::policy::{InvalidPolicy, Layer, LivePolicy, Preset};
+#[cfg(any(feature = "cli", feature = "sandbox"))]
+pub use sayso_adapters_fs::sandbox::SandboxError;
 #[cfg(feature = "terminal")]
 pub use sayso_adapters_ui as adapters_ui;
 pub use sayso_authority as authority;

@@ -30,10 +30,22 @@ impl Case {
         calls: &[ToolCall],
         requester: Requester,
     ) -> Self {
-        let by_rules = loaded.policy.decide_all(calls, judge.probe(), &[]);
+        let confinable = match calls {
+            [call] if call.is_confinable => Some(call),
+            _ => None,
+        };
+        let by_rules = match confinable {
+            Some(call) => loaded.policy.decide_confined(call, judge.probe(), &[]),
+            None => loaded.policy.decide_all(calls, judge.probe(), &[]),
+        };
         let mut case = Self { loaded, requester, by_rules, grants: Vec::new(), by_grants: None };
         if let Err(error) = case.apply_grants(judge) {
             judge.reporter().warn(&format!("no grants apply: {error}"));
+        }
+        // Only here: once a person has been asked, the call runs as they saw it, so nothing may rest on a sandbox.
+        if let (Some(call), Some(by_grants)) = (confinable, &mut case.by_grants) {
+            let grants: Vec<Grant> = case.grants.iter().map(|(_, grant)| grant.clone()).collect();
+            *by_grants = case.loaded.policy.decide_confined(call, judge.probe(), &grants);
         }
         case
     }

@@ -26,6 +26,10 @@ pub struct ToolCall {
     pub host_name: Option<String>,
     /// Whether its command is sure to be run by bash. If not, it must be safe under zsh too.
     pub in_bash: bool,
+    /// Whether the caller will confine the command if its decision has a [`confinement`](crate::Decision::confinement).
+    ///
+    /// A session then decides it by [`Policy::decide_confined`](crate::Policy::decide_confined).
+    pub is_confinable: bool,
 }
 
 impl ToolCall {
@@ -39,6 +43,7 @@ impl ToolCall {
             mcp_name: None,
             host_name: None,
             in_bash: false,
+            is_confinable: false,
         }
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::access::{Access, PathAccess, Target};
+use crate::confine::Needs;
 use crate::effect::{EffectKind, EffectSet};
 use crate::grant::Grant;
 use crate::rule::{Action, Origin, Rule};
@@ -15,6 +16,7 @@ pub struct Decision {
     accesses: Vec<Arc<Access>>,
     findings: Vec<Finding>,
     action: Action,
+    confinement: Option<Box<Needs>>,
 }
 
 /// The verdict on one access on one surface.
@@ -49,13 +51,31 @@ pub enum Basis {
     Guard,
     /// Bad input, or a limit.
     Refusal,
+    /// The sandbox, which holds the program to the policy and so lifted an ask.
+    Confined,
 }
 
 impl Decision {
     /// A call with no finding at all is asked about, never allowed.
     pub(crate) fn new(accesses: Vec<Arc<Access>>, findings: Vec<Finding>) -> Self {
         let action = findings.iter().map(|finding| finding.action).max().unwrap_or(Action::Ask);
-        Self { accesses, findings, action }
+        Self { accesses, findings, action, confinement: None }
+    }
+
+    /// The same with every ask answered by a sandbox that meets `needs`.
+    pub(crate) fn confined(mut self, needs: Needs) -> Self {
+        for finding in self.findings.iter_mut().filter(|finding| finding.action == Action::Ask) {
+            finding.action = Action::Allow;
+            finding.basis = Basis::Confined;
+        }
+        Self { confinement: Some(Box::new(needs)), ..Self::new(self.accesses, self.findings) }
+    }
+
+    /// If the call is allowed only inside the sandbox: what it needs there beyond the default plan.
+    ///
+    /// Only [`Policy::decide_confined`](crate::Policy::decide_confined) gives such a decision.
+    pub fn confinement(&self) -> Option<&Needs> {
+        self.confinement.as_deref()
     }
 
     /// The denial of a call that could not be read.
@@ -114,7 +134,7 @@ impl Decision {
         let yields =
             |finding: &Finding| defers(finding) || finding.rule().is_some_and(Rule::is_unset_fallback);
         match self.action {
-            Action::Allow => self.deciding().any(defers),
+            Action::Allow => self.confinement.is_none() && self.deciding().any(defers),
             Action::Ask => self.deciding().any(defers) && self.deciding().all(yields),
             Action::Deny => false,
         }
@@ -194,6 +214,7 @@ impl Finding {
             Basis::Guard => {
                 "it would change the policy or its enforcement, so only a person can allow it".to_owned()
             }
+            Basis::Confined => format!("{cause}it runs in the sandbox"),
             Basis::Exempt | Basis::Refusal => "needs no rule".to_owned(),
         }
     }

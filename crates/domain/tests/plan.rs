@@ -170,6 +170,13 @@ fn a_temporary_folder_that_the_policy_refuses_is_scratch() {
 }
 
 #[test]
+fn an_exception_inside_a_refused_folder_is_kept() {
+    let rules = scope(&[("path", "keys/*", Action::Ask), ("path", "*/main.rs", Action::Allow)]);
+    let plan = plan_for(rules, &Tree::of(&["keys/main.rs", "keys/a"]), GitUse::None);
+    assert_exposures(&plan, &[("keys/main.rs", Exposure::Writable), ("keys/a", Exposure::Hidden)]);
+}
+
+#[test]
 fn git_can_change_its_folder_but_never_what_it_runs() {
     let tree = Tree::of(&[".git/HEAD", ".git/config", ".git/modules/a/b/config", ".git/worktrees/w/HEAD"]);
     assert_exposures(&plan_for(usual(), &tree, GitUse::Reads), &[(".git/HEAD", Exposure::ReadOnly)]);

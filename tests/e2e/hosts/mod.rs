@@ -7,6 +7,8 @@
 
 mod claude;
 mod codex;
+#[cfg(feature = "sandbox")]
+mod confined;
 mod copilot;
 mod gemini;
 mod harness;

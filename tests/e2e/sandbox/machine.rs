@@ -58,7 +58,7 @@ impl Machine {
 
     /// Makes `policy`, on top of `standard`, the user's.
     pub(super) fn set_policy(&self, mut policy: Value) {
-        policy["extends"] = json!(["preset:everyday"]);
+        policy["extends"] = json!(["preset:standard"]);
         self.set_whole_policy(&policy);
     }
 

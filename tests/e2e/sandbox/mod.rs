@@ -1,5 +1,7 @@
 //! `sayso run`, against the real kernel.
 
+mod callers;
+mod decisions;
 mod files;
 mod generative;
 mod machine;

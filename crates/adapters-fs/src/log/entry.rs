@@ -27,6 +27,7 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
             let ending = json!({
                 "resolution": resolution,
                 "denialReason": if outcome.is_allowed() { None } else { outcome.detail() },
+                "confined": outcome.decision().confinement().map(|_| true),
                 "for": outcome.lifetime().map(Lifetime::as_str),
                 "settlement": outcome.settlement().map(WireSettlement::from),
             });

@@ -26,6 +26,9 @@ pub enum SandboxError {
         /// What the system said.
         source: io::Error,
     },
+    /// There is no state folder in which to record runs.
+    #[error("HOME is not set to an absolute path, so confined runs cannot be recorded")]
+    NoHome,
     /// The binary could not confine itself.
     #[error("{why}")]
     Trial {

@@ -6,8 +6,10 @@ import type {
   InputEventResult,
   ToolCallEvent,
   ToolCallEventResult,
+  ToolResultEvent,
 } from "@earendil-works/pi-coding-agent";
 import { runCommand, SUBCOMMANDS } from "./command.ts";
+import { Confiner } from "./confine.ts";
 import { announceDecision } from "./events.ts";
 import { hideDenied, hideLateTools } from "./hiding.ts";
 import { describe, type Outcome } from "./protocol.ts";
@@ -16,6 +18,7 @@ import { shared } from "./shared.ts";
 
 export default function sayso(pi: ExtensionAPI): void {
   let own: Session | undefined;
+  const confiner = new Confiner();
 
   /** The session of `ctx`, started if need be. It is another copy's if sayso is installed twice. */
   async function sessionOf(ctx: ExtensionContext): Promise<Session> {
@@ -45,8 +48,15 @@ export default function sayso(pi: ExtensionAPI): void {
 
   pi.on("tool_call", async (event, ctx): Promise<ToolCallEventResult | undefined> => {
     const session = await sessionOf(ctx);
-    const reason = session === own ? await refusal(session, "gate", callOf(pi, event), ctx) : undefined;
+    if (session !== own) return undefined;
+    const call = { ...callOf(pi, event), ...confiner.offer(pi, event) };
+    const reason = await refusal(session, "gate", call, ctx, (outcome): void => confiner.apply(event, outcome));
     return reason === undefined ? undefined : { block: true, reason };
+  });
+
+  pi.on("tool_result", async (event): Promise<Pick<ToolResultEvent, "content"> | undefined> => {
+    const content = own && (await confiner.annotate(own, event));
+    return content && { content };
   });
 
   pi.on("input", async ({ text }, ctx): Promise<InputEventResult | undefined> => {
@@ -78,6 +88,7 @@ async function refusal(
   method: string,
   params: object,
   ctx: ExtensionContext,
+  beforeRunning?: (outcome: Outcome) => void,
 ): Promise<string | undefined> {
   try {
     session.followAgent(ctx.getSystemPrompt());
@@ -85,7 +96,9 @@ async function refusal(
     if (outcome === null) return method === "input" ? undefined : "Blocked: sayso gave no verdict";
     announceDecision(session, outcome);
     session.showYolo(outcome.yolo);
-    return outcome.allowed === true ? undefined : String(outcome.reason);
+    if (outcome.allowed !== true) return String(outcome.reason);
+    beforeRunning?.(outcome);
+    return undefined;
   } catch (error) {
     return `Blocked: sayso could not decide this call: ${describe(error)}`;
   }

@@ -32,6 +32,8 @@ export interface Outcome {
   reason: string;
   deciding: Finding | null;
   ask: string | null;
+  /** If it is there, the command may run only in this form. */
+  confinement?: { command: string } | null;
   yolo: boolean;
 }
 

@@ -16,7 +16,7 @@ use super::context::Context;
 use super::{json, output};
 use crate::wiring::stores;
 
-pub(super) fn run(context: &Context, with_findings: bool) -> Result<ExitCode> {
+pub(super) fn run(context: &Context, with_findings: bool, confines: bool) -> Result<ExitCode> {
     let (loader, agent) = (context.loader()?, context.agent.as_deref());
     let (mut loaded, mut grants) = (loader.load(agent), Vec::new());
     output::report(&loaded.diagnostics);
@@ -40,6 +40,7 @@ pub(super) fn run(context: &Context, with_findings: bool) -> Result<ExitCode> {
             continue;
         }
         let decision = match line.and_then(|text| parse_call(&text)) {
+            Ok(call) if confines => loaded.policy.decide_confined(&call, &FsProbe, &grants),
             Ok(call) => loaded.policy.decide(&call, &FsProbe, &grants),
             Err(why) => Decision::refusal(why),
         };

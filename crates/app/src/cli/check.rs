@@ -48,6 +48,9 @@ pub(super) struct ExplainArguments {
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
+    /// Decide as for a caller that confines commands, with the sandbox on
+    #[arg(long)]
+    confined: bool,
     #[command(flatten)]
     context: Context,
 }
@@ -63,7 +66,7 @@ pub(super) struct CheckArguments {
 
 pub(super) fn check(arguments: &CheckArguments) -> Result<ExitCode> {
     if arguments.batch {
-        return batch::run(&arguments.shared.context, arguments.shared.json);
+        return batch::run(&arguments.shared.context, arguments.shared.json, arguments.shared.confined);
     }
     decide(&arguments.shared, |_, decision| {
         let verdict = output::palette(&std::io::stdout()).verdict(decision.action(), decision.action());
@@ -81,9 +84,11 @@ fn decide(
     arguments: &ExplainArguments,
     render: impl Fn(Option<&str>, &Decision) -> String,
 ) -> Result<ExitCode> {
-    let (call, context) = (arguments.call.call()?, &arguments.context);
-    let session = context.builder()?.build()?;
-    let (loaded, decision) = (session.service().policy(), session.service().check(&call));
+    let mut call = arguments.call.call()?;
+    call.is_confinable = arguments.confined;
+    let session = arguments.context.builder()?.build()?;
+    let loaded = session.service().policy();
+    let decision = session.service().check(&call);
     let ignored = ignored_for_lack_of_trust(&loaded.policy, &call, &decision, &FsProbe);
     let diagnostics = [loaded.diagnostics.clone(), ignored].concat();
     output::report(&diagnostics);

@@ -36,6 +36,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let hosts = if arguments.host.is_some() { arguments.host.as_slice() } else { HOSTS };
 
     let mut checks = health::policy(&loader, arguments.context.agent.as_deref(), &place);
+    checks.extend(crate::confinement::health(&loader.load(arguments.context.agent.as_deref()).policy));
     checks.extend(health::stores(&place));
     checks.extend(hosts.iter().flat_map(|host| host.health(&place)));
     checks.extend(health::inbox(&place));

@@ -9,6 +9,9 @@ pub(crate) fn decision(decision: &Decision) -> Value {
     let findings: Vec<Value> = decision.findings().iter().map(finding).collect();
     let mut value =
         json!({ "decision": decision.action().as_str(), "reason": decision.summary(), "findings": findings });
+    if decision.confinement().is_some() {
+        value["confined"] = json!(true);
+    }
     if let Some(error) = decision.error() {
         value["error"] = json!(error);
     }
@@ -22,6 +25,7 @@ pub(crate) fn finding(finding: &Finding) -> Value {
         Basis::Infrastructure => "infrastructure",
         Basis::Guard => "guard",
         Basis::Refusal => "refusal",
+        Basis::Confined => "confined",
         _ => "exempt",
     };
     json!({

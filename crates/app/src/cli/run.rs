@@ -26,6 +26,9 @@ pub(super) struct Arguments {
     /// Whether the program runs git: none, reads or writes [default: what its command line shows]
     #[arg(long, value_name = "USE", value_parser = git_use)]
     git: Option<GitUse>,
+    /// The program is known only to look, so no stand-in need hold a free name
+    #[arg(long, hide = true)]
+    only_looks: bool,
     /// Open this file or folder too, for reading
     #[arg(long, value_name = "PATH")]
     read: Vec<PathBuf>,
@@ -94,6 +97,8 @@ impl Arguments {
     /// Adds what the flags say, and the program itself if it is given by its path.
     fn with_stated(&self, mut needs: Needs) -> Result<Needs> {
         needs.git = self.git.unwrap_or(needs.git);
+        // Nothing has judged this command line, so its redirects may name anything.
+        needs.only_looks = self.only_looks;
         let absolute = |path: &Path| std::path::absolute(path).map(|path| path_text(&path));
         let by_path = self.program.first().map(Path::new).filter(|program| program.components().count() > 1);
         for path in self.read.iter().map(PathBuf::as_path).chain(by_path) {
@@ -108,6 +113,7 @@ impl Arguments {
     fn needs_of_command_line(&self, policy: &Policy) -> Result<Needs> {
         let words: Vec<_> = self.program.iter().map(|word| word.to_string_lossy()).collect();
         let command = shlex::try_join(words.iter().map(AsRef::as_ref)).context("cannot read the command")?;
-        Ok(Needs::of(&policy.decide(&ToolCall::shell(command), &FsProbe, &[]), &FsProbe))
+        let decision = policy.decide(&ToolCall::shell(command), &FsProbe, &[]);
+        Ok(Needs::of(&decision, policy, &FsProbe))
     }
 }

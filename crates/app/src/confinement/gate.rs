@@ -57,9 +57,8 @@ impl HostGate for SessionGate {
 }
 
 fn why_refused(outcome: &Outcome) -> String {
-    let is_open = matches!(outcome.resolution(), Resolution::Unavailable | Resolution::TimedOut);
     match outcome.ask() {
-        Some(ask) if is_open => format!(
+        Some(ask) if outcome.is_kept() => format!(
             "{}. To allow it, the user can run in their own terminal: sayso approve {} --for project",
             outcome.reason(),
             ask.id

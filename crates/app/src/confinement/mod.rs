@@ -2,12 +2,24 @@
 
 mod gate;
 #[cfg(feature = "cli")]
+mod health;
+#[cfg(feature = "cli")]
+mod hook;
+#[cfg(feature = "cli")]
 mod json;
+mod launcher;
+mod sandbox;
 mod source;
+#[cfg(feature = "cli")]
+pub(crate) mod wrapping;
 
+pub(crate) use launcher::Launcher;
+pub use sandbox::{Gated, Sandbox};
 #[cfg(feature = "cli")]
-pub(crate) use gate::SessionGate;
-#[cfg(feature = "cli")]
-pub(crate) use json::plan_json;
-#[cfg(feature = "cli")]
-pub(crate) use source::{job, plan};
+pub(crate) use {
+    gate::SessionGate,
+    health::{health, try_here},
+    hook::{Confiner, Wrapping},
+    json::plan_json,
+    source::{explain_call, is_switched_on, job, plan},
+};

@@ -5,10 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use sayso_adapters_fs::Folders;
-use sayso_adapters_fs::sandbox::{self, FsSurvey, HostGate, Job, Layout, SandboxError};
-use sayso_authority::LoadedPolicy;
-use sayso_domain::confine::{Needs, Plan};
+use sayso_adapters_fs::sandbox::{self, FsSurvey, HostGate, Job, JobSource, Layout, SandboxError};
+use sayso_authority::{LoadedPolicy, Session};
+use sayso_domain::confine::{Ended, Needs, Plan};
 use sayso_domain::{Policy, Severity};
+
+use super::gate::SessionGate;
 
 /// Why there is no plan to carry out.
 #[derive(Debug, thiserror::Error)]
@@ -19,9 +21,41 @@ enum Unplannable {
     InvalidPolicy(String),
 }
 
-/// Whether calls under `policy` can be given a plan.
-pub(crate) fn can_plan(policy: &Policy) -> bool {
-    policy.is_valid() && Path::new(&policy.workspace().root).parent().is_some()
+/// Whether the sandbox can stand in for prompts. With the home folder as the project it would hold back too little.
+pub(super) fn can_confine(policy: &Policy) -> bool {
+    let workspace = policy.workspace();
+    policy.is_valid() && has_project(policy) && !Path::new(&workspace.home).starts_with(&workspace.root)
+}
+
+/// Whether it can, and the setting asks for it.
+#[cfg(feature = "cli")]
+pub(crate) fn is_switched_on(policy: &Policy) -> bool {
+    policy.settings().sandbox.is_enabled() && can_confine(policy)
+}
+
+fn has_project(policy: &Policy) -> bool {
+    Path::new(&policy.workspace().root).parent().is_some()
+}
+
+/// A note for the model, if the output of a confined command points to a refusal.
+pub(super) fn explain(ended: &Ended<'_>, policy: &Policy, folders: Option<&Folders>) -> Option<String> {
+    ended.explanation(policy, &sandbox::machine(sandbox::variables(), folders), &FsSurvey)
+}
+
+/// As [`explain`], for a call whose decision is no longer at hand.
+#[cfg(feature = "cli")]
+pub(crate) fn explain_call(
+    call: sayso_domain::ToolCall,
+    output: &str,
+    has_failed: bool,
+    policy: &Policy,
+    folders: Option<&Folders>,
+) -> Option<String> {
+    use sayso_adapters_fs::FsProbe;
+
+    let needs = Needs::of(&policy.decide(&call, &FsProbe, &[]), policy, &FsProbe);
+    let cwd = call.cwd.as_ref().unwrap_or(&policy.workspace().cwd);
+    explain(&Ended::new(cwd, output, &needs, has_failed), policy, folders)
 }
 
 /// What a program with this process's variables would reach.
@@ -39,7 +73,7 @@ pub(crate) fn job(
     gate: Arc<dyn HostGate>,
 ) -> Result<Job, SandboxError> {
     let policy = &loaded.policy;
-    if !can_plan(policy) {
+    if !policy.is_valid() || !has_project(policy) {
         let error = loaded.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
         let why = error.map_or(Unplannable::NoProject, |error| Unplannable::InvalidPolicy(error.to_string()));
         return Err(SandboxError::Job(why.into()));
@@ -47,4 +81,19 @@ pub(crate) fn job(
     let plan = Plan::new(policy, needs, &sandbox::machine(variables, Some(folders)), &FsSurvey);
     let network = format!("{} {}", session.unwrap_or_default(), policy.workspace().root);
     Ok(Job::new(Layout::from(&plan), network, folders.state.clone(), gate))
+}
+
+/// Gives jobs from a session that is running in this process.
+pub(super) struct LiveSession {
+    pub session: Session,
+    pub folders: Folders,
+}
+
+impl JobSource for LiveSession {
+    fn job(&self, needs: &Needs, variables: BTreeMap<String, String>) -> Result<Job, SandboxError> {
+        let loaded = self.session.service().policy();
+        let session = self.session.clone();
+        let gate = Arc::new(SessionGate::new(|| Ok(session)));
+        job(&loaded, needs, variables, &self.folders, Some(self.session.id()), gate)
+    }
 }

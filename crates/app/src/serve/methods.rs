@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::message::{Code, Failure, parameters};
 use super::sessions::{Kind, Served};
-use super::{PROTOCOL, Server, hosted, query, shapes};
+use super::{PROTOCOL, Server, confine, hosted, query, shapes};
 use crate::cli::json;
 use crate::wiring::stores;
 
@@ -129,7 +129,13 @@ impl Server {
                 self.sessions.end(&id, keep_grants);
                 Value::Null
             }
-            "gate" => return Ok(gate(self.served(params)?, parameters(params)?)),
+            "gate" => return Ok(gate(self.served(params)?, parameters(params)?, parameters(params)?)),
+            "explainFailure" => {
+                let call: Call = parameters(params)?;
+                let folders = self.sessions.folders().cloned();
+                let session = &self.served(params)?.session;
+                confine::explain_failure(session, call.into(), &parameters(params)?, folders.as_ref())
+            }
             "host/gate" => return hosted::gate(self.served(params)?, parameters(params)?),
             "input" => return Ok(input(self.served(params)?, parameters(params)?)),
             "check" => {
@@ -191,11 +197,21 @@ pub(super) fn is_yolo(session: &Session) -> bool {
     session.service().policy().policy.is_yolo()
 }
 
-fn gate(served: &Served, call: Call) -> Reply {
+fn gate(served: &Served, call: Call, offer: confine::Offer) -> Reply {
     served.tools.set_registered(&call.tool, call.registered != Some(false));
-    let (session, id) = (served.session.clone(), served.session.id().to_owned());
-    let result = async move { shapes::outcome(&session.gate(&call.into()).await, is_yolo(&session)) };
-    Reply::Later { session: id, result: result.boxed_local() }
+    let session = served.session.clone();
+    let sandbox = served.sandbox.for_call(offer, &session);
+    let result = async move {
+        let call = call.into();
+        let Some(sandbox) = sandbox else {
+            return shapes::outcome(&session.gate(&call).await, is_yolo(&session));
+        };
+        let gated = sandbox.gate(&call).await;
+        let mut outcome = shapes::outcome(gated.outcome(), is_yolo(&session));
+        outcome["confinement"] = confine::terms(&gated, offer);
+        outcome
+    };
+    Reply::Later { session: served.session.id().to_owned(), result: result.boxed_local() }
 }
 
 fn input(served: &Served, Input { text }: Input) -> Reply {

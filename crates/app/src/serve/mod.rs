@@ -4,6 +4,7 @@
 //! can go before it starts the next, so requests take effect in the order in which they were sent.
 
 mod callbacks;
+mod confine;
 mod hosted;
 mod message;
 mod methods;

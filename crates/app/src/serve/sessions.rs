@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::callbacks::{Client, Registered, Tools};
+use super::confine::LazySandbox;
 use super::message::{Code, Failure};
 use super::peer::Peer;
 use super::spawn;
@@ -59,6 +60,7 @@ pub(super) struct Served {
     pub tools: Arc<Tools>,
     /// How `host/gate` reads a call.
     pub host_tools: Option<&'static dyn ServedTools>,
+    pub sandbox: LazySandbox,
     /// Another process owns the session, so this one neither serves nor ends it.
     query_only: bool,
     client: Client,
@@ -145,6 +147,7 @@ impl Sessions {
             session,
             tools,
             host_tools: start.host_tools(),
+            sandbox: LazySandbox::default(),
             query_only: start.query_only,
             client,
             registrations: HashMap::new(),

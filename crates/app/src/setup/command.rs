@@ -6,9 +6,9 @@ use super::{Pins, Site};
 const GUARD: &str = "|| { echo 'Blocked: the sayso hook failed. Run sayso doctor.' >&2; exit 2; }";
 
 /// A failure after the call has run can stop nothing, and some hosts would withhold the call's result.
-const SHRUG: &str = ">/dev/null 2>&1 || true";
+const SHRUG: &str = "2>/dev/null || true";
 
-/// Whether hosts send `event` once a call is over, so that its hook only keeps the log.
+/// Whether hosts send `event` once a call is over, so that its hook only keeps the log, and adds notes.
 pub(crate) fn only_observes(event: &str) -> bool {
     matches!(event, "PostToolUse" | "PostToolUseFailure" | "PermissionDenied" | "AfterTool")
 }

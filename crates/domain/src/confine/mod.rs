@@ -4,11 +4,14 @@
 //! files, and lets the policy judge each one that a rule could name.
 
 mod base;
+mod decide;
+mod failure;
 mod git;
 mod hosts;
 mod machine;
 mod needs;
 mod openings;
+mod parts;
 mod plan;
 mod planner;
 mod protection;
@@ -18,6 +21,9 @@ mod variables;
 mod verdict;
 mod walk;
 
+pub(crate) use decide::LEAVING;
+pub use decide::UNCONFINED_MARK;
+pub use failure::Ended;
 pub use hosts::{Destination, Refusal};
 #[cfg(feature = "mocks")]
 pub use machine::MockSurvey;

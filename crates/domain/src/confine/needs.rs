@@ -2,20 +2,33 @@
 
 use std::sync::Arc;
 
-use super::{GitUse, Needs};
-use crate::access::{Access, Certainty, CommandAccess, PathAccess, Target, UNKNOWN};
+use super::Needs;
+use super::parts::{Part, parts_of};
+use crate::access::{Access, Certainty, PathAccess, Target, UNKNOWN};
 use crate::decision::{Basis, Decision, Finding};
-use crate::path::{Entry, PathProbe, Platform};
+use crate::path::{Entry, PathProbe};
+use crate::policy::Policy;
 use crate::rule::Action;
 use crate::surface;
 
 impl Needs {
     /// What the call behind `decision` needs. Only what the decision allows counts.
-    pub fn of(decision: &Decision, probe: &dyn PathProbe) -> Self {
-        let mut needs = Self::default();
+    pub fn of(decision: &Decision, policy: &Policy, probe: &dyn PathProbe) -> Self {
+        Self::of_parts(&parts_of(decision, policy), decision, probe)
+    }
+
+    pub(super) fn of_parts(parts: &[Part<'_>], decision: &Decision, probe: &dyn PathProbe) -> Self {
+        let mut needs = Self {
+            git: parts.iter().map(Part::git_use).max().unwrap_or_default(),
+            only_looks: !parts.is_empty() && parts.iter().all(Part::only_looks),
+            ..Self::default()
+        };
         for access in decision.accesses() {
             match &access.target {
-                Target::Command(command) => needs.git = needs.git.max(git_use(command)),
+                // A computed name may be a protected one.
+                Target::Path(path) if path.direction.writes() && path.resolved.contains(UNKNOWN) => {
+                    needs.only_looks = false;
+                }
                 Target::Path(path) if is_allowed_outside(access, path, decision, probe) => {
                     let paths = if path.direction.writes() { &mut needs.write } else { &mut needs.read };
                     if !paths.contains(&path.resolved) {
@@ -27,18 +40,6 @@ impl Needs {
         }
         needs
     }
-}
-
-pub(super) fn program_of(command: &CommandAccess) -> String {
-    command
-        .words
-        .first()
-        .map(|word| Platform::Linux.program_name(&word.value).to_string())
-        .unwrap_or_default()
-}
-
-fn git_use(command: &CommandAccess) -> GitUse {
-    if program_of(command) == "git" { GitUse::Writes } else { GitUse::None }
 }
 
 fn is_allowed_outside(

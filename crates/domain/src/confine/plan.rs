@@ -170,6 +170,8 @@ impl fmt::Display for GapKind {
 pub struct Needs {
     /// What the call does with git.
     pub git: GitUse,
+    /// Whether its programs are known only to look. No stand-in holds a free name then, or shows in its listings.
+    pub only_looks: bool,
     /// Absolute paths outside the project that it is allowed to read.
     pub read: Vec<String>,
     /// Absolute paths outside the project that it is allowed to write.

@@ -96,10 +96,19 @@ impl Planner<'_> {
     }
 
     fn finish(mut self) -> Plan {
-        // A masked folder cannot be entered, so one with an exception inside is shown as empty.
+        if self.needs.only_looks {
+            let probe = self.judge.probe;
+            let is_held = |place: &Place| place.stand_in == Some(StandIn::Folder);
+            self.places.retain(|path, place| !is_held(place) || probe.entry(path) != Entry::Missing);
+        }
+        // A masked folder cannot be entered, so the project, and one with an exception inside, is shown as empty.
+        let root = self.resolver.root();
         let reachable = self.places.values().filter(|place| place.exposure > Exposure::Hidden);
-        let entered: BTreeSet<String> =
-            reachable.flat_map(|place| ancestors(&place.path).skip(1)).map(str::to_owned).collect();
+        let entered: BTreeSet<String> = reachable
+            .flat_map(|place| ancestors(&place.path).skip(1))
+            .chain([root])
+            .map(str::to_owned)
+            .collect();
         for place in self.places.values_mut().filter(|place| entered.contains(&place.path)) {
             place.exposure = place.exposure.max(Exposure::Hidden);
         }

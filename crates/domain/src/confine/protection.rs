@@ -9,6 +9,9 @@ use crate::pattern::has_wildcard;
 
 const GUARDED: &str = "it would change the policy or its enforcement, so only a person can allow it";
 
+/// Git fails on a folder of this name, and runs nothing that the file says.
+const MODULES_FILE: &str = ".gitmodules";
+
 impl Planner<'_> {
     pub(super) fn protect_names(&mut self) {
         let root = self.resolver.root();
@@ -38,12 +41,16 @@ impl Planner<'_> {
         let is_anchored = name.len() == spelled.len();
         let name = if is_anchored { name } else { name.trim_start_matches('/') };
         // A stand-in is a folder, which must not show in a listing under a name that the project never had.
-        if has_wildcard(name) || !(is_anchored || name.starts_with('.')) {
+        if has_wildcard(name) || !(is_anchored || name.starts_with('.')) || name == MODULES_FILE {
             return;
         }
         let path = text::join(self.resolver.platform(), self.resolver.root(), name);
         let real = self.resolver.resolve(&path);
         if self.exposure(text::parent(&real.path)) != Exposure::Writable || ancestors(&path).any(is_git) {
+            return;
+        }
+        // The search has judged what is there, exceptions and all. An empty folder may be another call's stand-in.
+        if real.entry == Entry::Folder && !self.resolver.list(&real.path).is_empty() {
             return;
         }
         let verdict = match folder {
@@ -53,7 +60,7 @@ impl Planner<'_> {
         // A secret that does not exist cannot leak, and tools that look for `.env` fail on a folder.
         let is_worth_it = verdict.exposure == Exposure::ReadOnly || is_anchored;
         if let Some(cause) = verdict.cause.filter(|_| is_worth_it) {
-            self.protect(&path, &cause, false);
+            self.protect(&path, &cause, folder.is_none());
         }
     }
 

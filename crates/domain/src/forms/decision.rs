@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{deserialize_versioned, forms, serialize_versioned};
+use crate::confine::{GitUse, Needs};
 use crate::{Access, Action, Basis, Decision, EffectKind, Finding, Grant, Rule};
 
 forms!(Finding as FindingForm, Basis as BasisForm);
@@ -15,6 +16,8 @@ struct DecisionForm {
     action: Action,
     accesses: Vec<Access>,
     findings: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    confinement: Option<NeedsForm>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,19 +40,46 @@ enum BasisForm {
     Infrastructure,
     Guard,
     Refusal,
+    Confined,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct NeedsForm {
+    git: String,
+    only_looks: bool,
+    read: Vec<String>,
+    write: Vec<String>,
+}
+
+impl From<Needs> for NeedsForm {
+    fn from(Needs { git, only_looks, read, write }: Needs) -> Self {
+        Self { git: git.as_str().to_owned(), only_looks, read, write }
+    }
+}
+
+impl From<NeedsForm> for Needs {
+    fn from(NeedsForm { git, only_looks, read, write }: NeedsForm) -> Self {
+        Self { git: GitUse::from_word(&git).unwrap_or_default(), only_looks, read, write }
+    }
 }
 
 impl Serialize for Decision {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let accesses = self.accesses().iter().map(|access| Access::clone(access)).collect();
         let findings = self.findings().to_vec();
-        serialize_versioned(DecisionForm { action: self.action(), accesses, findings }, serializer)
+        let confinement = self.confinement().cloned().map(NeedsForm::from);
+        serialize_versioned(
+            DecisionForm { action: self.action(), accesses, findings, confinement },
+            serializer,
+        )
     }
 }
 
 impl<'de> Deserialize<'de> for Decision {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let DecisionForm { action, accesses, mut findings } = deserialize_versioned(deserializer)?;
+        let DecisionForm { action, accesses, mut findings, confinement } =
+            deserialize_versioned(deserializer)?;
         let accesses: Vec<Arc<Access>> = accesses.into_iter().map(Arc::new).collect();
         // A finding shares its access with the decision.
         let shared: HashSet<&Arc<Access>> = accesses.iter().collect();
@@ -62,6 +92,9 @@ impl<'de> Deserialize<'de> for Decision {
         if decision.action() != action {
             return Err(serde::de::Error::custom("the action is not the strictest of the findings"));
         }
-        Ok(decision)
+        Ok(match confinement {
+            Some(needs) if action == Action::Allow => decision.confined(needs.into()),
+            _ => decision,
+        })
     }
 }

@@ -109,6 +109,8 @@ struct CallForm {
     host_name: Option<String>,
     #[serde(default)]
     in_bash: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_confinable: bool,
 }
 
 #[derive(Serialize, Deserialize)]

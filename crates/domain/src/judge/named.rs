@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Judge;
 use crate::access::{Access, NamedAccess};
-use crate::decision::Finding;
+use crate::decision::{Basis, Finding};
 use crate::effect::EffectKind;
 use crate::pattern::{is_catch_all, pattern_matches};
 use crate::rule::{Action, Origin, Rule};
@@ -12,6 +12,9 @@ use crate::surface;
 
 impl Judge<'_> {
     pub(super) fn named(&self, access: &Arc<Access>, named: &NamedAccess) -> Option<Finding> {
+        if named.surface == crate::confine::LEAVING {
+            return Some(Finding::new(access, &named.surface, Action::Ask, Basis::Guard));
+        }
         let section = self.rules.section(&named.surface);
         let last_for = |name: &String| {
             section.last_where(name, |entry| match entry.refuses() {

@@ -67,7 +67,10 @@ impl Secrets {
                 *grant = self.mask_grant(grant);
             }
         }
-        Decision::new(accesses, findings)
+        let masked = Decision::new(accesses, findings);
+        let Some(mut needs) = decision.confinement().cloned() else { return masked };
+        self.mask_each(needs.read.iter_mut().chain(&mut needs.write));
+        masked.confined(needs)
     }
 
     fn mask_each<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {

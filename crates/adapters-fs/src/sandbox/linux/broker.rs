@@ -34,10 +34,19 @@ struct Request {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Question {
-    Job { git: String, read: Vec<String>, write: Vec<String>, variables: BTreeMap<String, String> },
-    Admit { run: String, destination: String },
+    Job {
+        git: String,
+        only_looks: bool,
+        read: Vec<String>,
+        write: Vec<String>,
+        variables: BTreeMap<String, String>,
+    },
+    Admit {
+        run: String,
+        destination: String,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,9 +110,10 @@ impl Desk {
         let request: Request = receive(stream)?;
         match request.question {
             _ if request.version != VERSION => refuse(stream, "the sayso binary is of another release"),
-            Question::Job { git, read, write, variables } => {
+            Question::Job { git, only_looks, read, write, variables } => {
                 let mut needs = Needs::default();
                 needs.git = GitUse::from_word(&git).unwrap_or_default();
+                needs.only_looks = only_looks;
                 needs.read = read;
                 needs.write = write;
                 match self.source.job(&needs, variables) {
@@ -135,7 +145,13 @@ impl Desk {
 /// The job that the [`Broker`] at `address` gives to a program with these needs and this process's variables.
 pub fn job_from(address: &str, needs: Needs) -> Result<Job, SandboxError> {
     let git = needs.git.as_str().to_owned();
-    let question = Question::Job { git, read: needs.read, write: needs.write, variables: variables() };
+    let question = Question::Job {
+        git,
+        only_looks: needs.only_looks,
+        read: needs.read,
+        write: needs.write,
+        variables: variables(),
+    };
     let (reply, connection) =
         ask::<Terms>(address, question).during("reach the session that started this")?;
     let terms = reply.map_err(|why| SandboxError::Job(why.into()))?;

@@ -26,6 +26,8 @@ const DEVICE_LINKS: [(&str, &str); 5] = [
 const WORKSHOP: &str = "dev/shm";
 const MASK_FILE: &str = "dev/shm/file";
 const MASK_FOLDER: &str = "dev/shm/folder";
+/// One file system holds every scratch folder, since making one takes as long as several mounts.
+const SCRATCH: &str = "dev/shm/scratch";
 
 /// Makes the layout this process's whole file system.
 ///
@@ -70,23 +72,21 @@ impl<'a> NewRoot<'a> {
         // On top of the old root it hides nothing, since a path starts beneath it.
         attach(&top, locate(CWD, "/")?)?;
         let root = Self { top, mount_points, mounted: BTreeMap::new() };
-        root.make_folders(Path::new(WORKSHOP))?;
+        root.make_folders(Path::new(SCRATCH))?;
+        attach(&file_system("tmpfs", &[], MountAttrFlags::MOUNT_ATTR_NODEV)?, locate(&root.top, SCRATCH)?)?;
         rustix::fs::mkdirat(&root.top, MASK_FOLDER, Mode::empty())?;
         root.make_file(MASK_FILE, Mode::empty())?;
         Ok(root)
     }
 
     fn add(&mut self, path: &'a str, shows: &Shows) -> io::Result<()> {
-        let made_up = format!("{WORKSHOP}/{}", self.mounted.len());
         let source = match shows {
             Shows::ReadOnly | Shows::Writable => copy_of(locate(CWD, path)?)?,
-            Shows::Scratch => file_system("tmpfs", &[("mode", "700")], MountAttrFlags::MOUNT_ATTR_NODEV)?,
+            Shows::Scratch => self.empty_folder_in(SCRATCH)?,
             Shows::Mask => self.mask_for(locate(CWD, path)?)?,
-            Shows::Nothing => {
-                self.make_folders(Path::new(&made_up))?;
-                copy_of(locate(&self.top, &made_up)?)?
-            }
+            Shows::Nothing => self.empty_folder_in(WORKSHOP)?,
             Shows::Text(text) => {
+                let made_up = format!("{WORKSHOP}/{}", self.mounted.len());
                 let file = self.make_file(&made_up, Mode::RUSR | Mode::WUSR)?;
                 std::fs::File::from(file).write_all(text.as_bytes())?;
                 copy_of(locate(&self.top, &made_up)?)?
@@ -99,6 +99,12 @@ impl<'a> NewRoot<'a> {
         }
         self.mounted.insert(Path::new(path), matches!(shows, Shows::ReadOnly | Shows::Writable));
         Ok(())
+    }
+
+    fn empty_folder_in(&self, parent: &str) -> io::Result<OwnedFd> {
+        let folder = format!("{parent}/{}", self.mounted.len());
+        self.make_folders(Path::new(&folder))?;
+        copy_of(locate(&self.top, &folder)?)
     }
 
     /// Mounts `source` at `path`, which is first made if it lies in a made-up folder.
@@ -167,8 +173,7 @@ impl<'a> NewRoot<'a> {
     }
 
     fn enter(self) -> io::Result<()> {
-        let memory = file_system("tmpfs", &[("mode", "1777")], MountAttrFlags::MOUNT_ATTR_NODEV)?;
-        attach(&memory, locate(&self.top, WORKSHOP)?)?;
+        attach(&self.empty_folder_in(SCRATCH)?, locate(&self.top, WORKSHOP)?)?;
         // Without `BIND` this changes the file system itself, and so every mask too.
         let flags = MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV;
         rustix::mount::mount_remount(path_of(&self.top), flags, "")?;

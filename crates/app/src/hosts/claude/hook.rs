@@ -7,6 +7,7 @@ use sayso_domain::{Action, ToolCall};
 use serde_json::Value;
 
 use super::{files, tools};
+use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::hosts::hook::replies::pre_tool_use;
 use crate::hosts::hook::{BadCall, Mode, Payload, Protocol, WorkingFiles};
@@ -38,6 +39,10 @@ impl Protocol for Hook {
             Some("plan") => Mode::Plans,
             _ => Mode::ShowsEdits,
         }
+    }
+
+    fn wrapping(&self) -> Option<&'static dyn Wrapping> {
+        Some(&super::wrapping::Wrap)
     }
 
     fn prompts(&self) -> bool {

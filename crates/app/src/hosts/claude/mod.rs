@@ -8,6 +8,8 @@ pub(super) mod hook;
 mod setup;
 #[cfg(feature = "cli")]
 mod tools;
+#[cfg(feature = "cli")]
+mod wrapping;
 
 use std::path::{Path, PathBuf};
 

@@ -7,6 +7,7 @@ use sayso_adapters_fs::{Environment, Folders, Lines, SessionRoots, find_root};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
+use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::hosts::hook::calls::{file_call, patch_calls, resource_read};
 use crate::hosts::hook::replies::pre_tool_use;
@@ -82,6 +83,10 @@ impl Protocol for Hook {
 
     fn working_files(&self, _payload: &Payload, user: User) -> Vec<WorkingFiles> {
         vec![WorkingFiles::read(&user.folders.codex, &["memories", "plugins", "skills"])]
+    }
+
+    fn wrapping(&self) -> Option<&'static dyn Wrapping> {
+        Some(&super::wrapping::Wrap)
     }
 
     fn prompts(&self) -> bool {

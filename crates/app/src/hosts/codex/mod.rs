@@ -8,6 +8,8 @@ mod requirements;
 mod setup;
 #[cfg(feature = "cli")]
 mod trust;
+#[cfg(feature = "cli")]
+mod wrapping;
 
 use std::path::{Path, PathBuf};
 

@@ -15,6 +15,7 @@ use super::payload::{BadCall, Payload};
 use super::protocol::{Event, Protocol};
 use super::start::missing_policy;
 use super::{steps, working_files};
+use crate::confinement::Confiner;
 use crate::hosts::User;
 use crate::{BuildError, SessionBuilder};
 
@@ -38,6 +39,7 @@ pub(crate) fn answer(
     let no_policy = is_starting.then(|| missing_policy(&builder.options, builder.agent.as_deref())).flatten();
     builder.host.longest_wait = host.deadline().saturating_sub(TIME_TO_REPLY);
     builder.host.flow = Some(flow(host, payload));
+    let confiner = host.wrapping().map(|wrapping| Confiner::new(wrapping, payload, &builder));
     // The process ends after this reply, so taking the policy apart again would only delay the host.
     let session = ManuallyDrop::new(builder.build()?);
     Ok(match host.event(payload) {
@@ -59,9 +61,10 @@ pub(crate) fn answer(
             block_on(session.lifecycle_handler().end());
             None
         }
-        Event::BeforeTool => before_tool(host, payload, cwd, &session, folders.as_ref()),
+        Event::BeforeTool => before_tool(host, payload, cwd, &session, folders.as_ref(), confiner.as_ref()),
         Event::PermissionRequest => permission_request(host, payload, cwd, &session, folders.as_ref()),
-        Event::AfterTool | Event::Other => None,
+        Event::AfterTool => confiner.and_then(|confiner| confiner.note(cwd, &session)),
+        Event::Other => None,
     })
 }
 
@@ -127,8 +130,9 @@ fn before_tool(
     cwd: &Path,
     session: &Session,
     folders: Option<&Folders>,
+    confiner: Option<&Confiner<'_>>,
 ) -> Option<Value> {
-    let calls = match calls(host, payload, cwd) {
+    let mut calls = match calls(host, payload, cwd) {
         Ok(calls) => calls,
         Err(why) => {
             return host.reply(
@@ -138,13 +142,25 @@ fn before_tool(
             );
         }
     };
+    if let Some(confiner) = confiner {
+        confiner.offer(&mut calls, session);
+    }
     let abstains = |policy: &Policy, decision: &Decision| {
+        // Silence would let it run outside the sandbox.
+        if decision.confinement().is_some() {
+            return false;
+        }
         host_knows_better(host, payload, folders, policy, decision)
             || folders.is_some_and(|folders| steps::take_answer(payload, decision, folders))
     };
     let outcome = block_on(session.gate_handler().tool_calls_unless(&calls, &abstains))?;
     if let Some(folders) = folders {
         steps::pass_on_answer(payload, &calls, &outcome, folders);
+    }
+    if let Some((confiner, needs)) = confiner.zip(outcome.decision().confinement()) {
+        let reason = format!("sayso: {}", outcome.reason());
+        let is_said = !host.mode(payload).keeps_its_check(outcome.decision());
+        return Some(confiner.reply(needs, is_said.then_some(&reason)));
     }
     let action = match outcome.resolution() {
         Resolution::LeftToHost => Action::Ask,

@@ -1,7 +1,7 @@
 //! When our allow would let more through than the host's present mode does.
 
 use sayso_domain::access::PathAccess;
-use sayso_domain::{Action, Decision, EffectKind, EffectSet, Target};
+use sayso_domain::{Action, Basis, Decision, EffectKind, EffectSet, Target};
 
 /// What a host does with an edit that sayso says nothing about.
 #[derive(Debug, Clone, Copy)]
@@ -28,7 +28,8 @@ impl Mode {
             }
             Self::Plans => {
                 let harmless = EffectSet::from(EffectKind::Inspect) | EffectKind::Query;
-                !decision.effects().without(harmless).is_empty()
+                let is_unknown = decision.findings().iter().any(|finding| finding.basis == Basis::Confined);
+                is_unknown || !decision.effects().without(harmless).is_empty()
             }
         }
     }

@@ -11,6 +11,7 @@ use super::mode::Mode;
 use super::payload::{BadCall, Payload};
 use super::replies::permission_request_denial;
 use super::working_files::WorkingFiles;
+use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::setup::only_observes;
 
@@ -75,6 +76,11 @@ pub(crate) trait Protocol: Sync {
     /// What the host would now do with an edit. It matters only where our allow skips the host's prompt.
     fn mode(&self, _payload: &Payload) -> Mode {
         Mode::ShowsEdits
+    }
+
+    /// How its commands are put into the sandbox, if they can be.
+    fn wrapping(&self) -> Option<&'static dyn Wrapping> {
+        None
     }
 
     /// Whether the host can put an ask to its user.

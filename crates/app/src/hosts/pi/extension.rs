@@ -35,6 +35,7 @@ macro_rules! sources {
 fn extension_files(binary: &str) -> Vec<File> {
     let sources = sources![
         "command.ts",
+        "confine.ts",
         "connection.ts",
         "dialog.ts",
         "events.ts",

@@ -1,0 +1,52 @@
+//! Whether the sandbox works on this machine, and what `doctor` says of it.
+
+use sayso_adapters_fs::sandbox::{self, Enforcement, SandboxError};
+use sayso_adapters_ui::{Check, Health};
+use sayso_domain::Policy;
+
+use super::source::is_switched_on;
+
+const SUBJECT: &str = "sandbox";
+
+/// Has this program confine itself.
+pub(crate) fn try_here() -> Result<Enforcement, SandboxError> {
+    sandbox::try_with(&std::env::current_exe().map_err(|error| SandboxError::Job(error.into()))?)
+}
+
+pub(crate) fn health(policy: &Policy) -> Vec<Check> {
+    let check = |health, message: &str| Check::new(SUBJECT, health, message);
+    match (policy.settings().sandbox.is_enabled(), try_here()) {
+        (false, Ok(_)) => vec![check(
+            Health::Note,
+            "off. It works here: with \"sandbox\": true in the policy, \
+             scripts run confined and need no prompt",
+        )],
+        (false, Err(why)) => vec![check(Health::Note, &format!("off, and it would not work here: {why}"))],
+        (true, Err(why)) => {
+            vec![
+                check(Health::Warning, "on, but it does not work here, so no prompt is dropped")
+                    .with_fix(why.to_string()),
+            ]
+        }
+        (true, Ok(_)) if !is_switched_on(policy) => {
+            vec![check(Health::Note, "on, but not used in a home folder or while a policy file is invalid")]
+        }
+        (true, Ok(enforcement)) => {
+            let landlock = enforcement.landlock;
+            let works = format!("on: files, variables and the network are confined (Landlock {landlock})");
+            let mut checks = vec![check(Health::Ok, &works)];
+            if !enforcement.scopes_signals() {
+                checks.push(check(
+                    Health::Note,
+                    "before Linux 6.12, a command can signal your other processes",
+                ));
+            }
+            if !enforcement.scopes_sockets() {
+                let gap = "before Linux 7.1, a command can reach a socket \
+                    that appears in an open folder while it runs";
+                checks.push(check(Health::Note, gap));
+            }
+            checks
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Confines a host's shell commands, by changing their text.
+
+use std::path::Path;
+
+use sayso_adapters_fs::Environment;
+use sayso_adapters_fs::files::path_text;
+use sayso_adapters_fs::policy::{GlobalPolicy, PolicyOptions};
+use sayso_authority::Session;
+use sayso_domain::confine::Needs;
+use sayso_domain::{ToolCall, surface};
+use serde_json::{Value, json};
+
+use super::{Launcher, explain_call, is_switched_on, try_here, wrapping};
+use crate::SessionBuilder;
+use crate::hosts::User;
+use crate::hosts::hook::Payload;
+
+/// How one host's commands are put into the sandbox.
+pub(crate) trait Wrapping: Sync {
+    /// Whether this call can be wrapped with no added prompt, and outside any sandbox of the host's own.
+    fn can_wrap(&self, payload: &Payload, root: &Path, user: User) -> bool;
+
+    /// Adds the files that the host's own part of its shell line uses.
+    fn add_needs(&self, _needs: &mut Needs, _user: User) {}
+
+    /// `command`, made to run under `launcher`.
+    fn wrap(&self, command: &str, launcher: &Launcher, user: User) -> String;
+
+    /// If `payload` tells of a call's end: what it printed, and whether it may have failed.
+    fn output(&self, payload: &Payload) -> Option<(String, bool)>;
+}
+
+/// The sandbox, as the hook for one payload has it.
+pub(crate) struct Confiner<'a> {
+    wrapping: &'a dyn Wrapping,
+    payload: &'a Payload,
+    options: PolicyOptions,
+    environment: Environment,
+    session: Option<String>,
+    agent: Option<String>,
+}
+
+impl<'a> Confiner<'a> {
+    pub(crate) fn new(wrapping: &'a dyn Wrapping, payload: &'a Payload, builder: &SessionBuilder) -> Self {
+        Self {
+            wrapping,
+            payload,
+            options: builder.options.clone(),
+            environment: builder.environment.clone().unwrap_or_default(),
+            session: builder.id.clone(),
+            agent: builder.agent.clone(),
+        }
+    }
+
+    fn user(&self) -> Option<User<'_>> {
+        Some(User { folders: self.options.folders.as_ref()?, environment: &self.environment })
+    }
+
+    /// Marks the call as one that will be confined, if the policy, the host and the kernel all allow that.
+    pub(crate) fn offer(&self, calls: &mut [ToolCall], session: &Session) {
+        let [call] = calls else { return };
+        let Some(user) = self.user() else { return };
+        call.is_confinable = call.tool == surface::BASH
+            && is_switched_on(&session.service().policy().policy)
+            && policy_flags(&self.options).is_some()
+            && self.wrapping.can_wrap(self.payload, &self.options.root, user)
+            && try_here().is_ok();
+        if call.is_confinable && self.payload.argument("dangerouslyDisableSandbox") == true {
+            call.input["unconfined"] = json!(true);
+        }
+    }
+
+    /// The reply that has the call run confined. Without a `reason` to allow it, the host's own check stays.
+    pub(crate) fn reply(&self, needs: &Needs, reason: Option<&str>) -> Value {
+        let mut said = json!({ "hookEventName": self.payload.hook_event_name });
+        let verdict = match self.wrapped(needs) {
+            Some(command) => {
+                said["updatedInput"] = self.payload.tool_input.clone();
+                said["updatedInput"]["command"] = json!(command);
+                reason.map(|reason| ("allow", reason))
+            }
+            None => Some(("deny", "sayso: Blocked: the command could not be put into the sandbox")),
+        };
+        if let Some((decision, reason)) = verdict {
+            said["permissionDecision"] = json!(decision);
+            said["permissionDecisionReason"] = json!(reason);
+        }
+        json!({ "hookSpecificOutput": said })
+    }
+
+    fn wrapped(&self, needs: &Needs) -> Option<String> {
+        let user = self.user()?;
+        let mut needs = needs.clone();
+        self.wrapping.add_needs(&mut needs, user);
+        let mut flags = policy_flags(&self.options)?;
+        flags.extend(self.session.as_ref().map(|session| format!("--session={session}")));
+        flags.extend(self.agent.as_ref().map(|agent| format!("--agent={agent}")));
+        let launcher = Launcher::new(&std::env::current_exe().ok()?, flags, &needs);
+        Some(self.wrapping.wrap(self.payload.text("command").ok()??, &launcher, user))
+    }
+
+    /// After a confined call: the reply that tells the model what the sandbox refused, if it refused anything.
+    pub(crate) fn note(&self, cwd: &Path, session: &Session) -> Option<Value> {
+        let command = wrapping::unwrap(self.payload.text("command").ok()??)?;
+        let (output, has_failed) = self.wrapping.output(self.payload)?;
+        let call = ToolCall::shell(command).in_folder(path_text(cwd));
+        let policy = &session.service().policy().policy;
+        let note = explain_call(call, &output, has_failed, policy, self.options.folders.as_ref())?;
+        let event = &self.payload.hook_event_name;
+        Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": note } }))
+    }
+}
+
+/// The flags by which `sayso run` finds the policy that this hook has. One from a pipe cannot be found again.
+fn policy_flags(options: &PolicyOptions) -> Option<Vec<String>> {
+    let mut flags = vec![format!("--root={}", options.root.to_str()?)];
+    flags.extend(options.trusts_project.then(|| "--trust-project".to_owned()));
+    match &options.global {
+        GlobalPolicy::Discovered => {}
+        GlobalPolicy::File(file) => flags.push(format!("--config={}", file.to_str()?)),
+        GlobalPolicy::Text { label, .. } => {
+            flags.push(format!("--preset={}", label.strip_prefix("preset:")?))
+        }
+        _ => return None,
+    }
+    Some(flags)
+}

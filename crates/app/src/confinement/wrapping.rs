@@ -1,0 +1,49 @@
+//! Confines a command that a host will give to its own shell.
+//!
+//! One line goes before the text, so the host still sees the text, and its own rules still meet it.
+
+use sayso_adapters_fs::RandomIds;
+use sayso_authority::ports::IdSource;
+
+use super::Launcher;
+
+const RESTART: &str = r#"[ "${SAYSO_RUN-}" = "#;
+const COPY: &str = "exec ";
+const END: &str = " || exit 125\n";
+/// bash and zsh each keep what `-c` was given. Any other shell has neither, and runs nothing.
+const SAME_AGAIN: &str = r#""${ZSH_ARGZERO:-$BASH}" -c "${ZSH_EXECUTION_STRING:-$BASH_EXECUTION_STRING}""#;
+
+/// Starts the host's whole shell line again inside the sandbox, where the added line does nothing.
+///
+/// So the host's shell functions still work, and it still learns the working folder.
+pub(crate) fn by_restart(command: &str, launcher: &Launcher) -> String {
+    // A fixed mark could be left in a start-up file, to skip the sandbox.
+    let mark = RandomIds.next_id();
+    format!("{RESTART}{mark} ] || SAYSO_RUN={mark} exec {} {SAME_AGAIN}{END}{command}", launch(launcher))
+}
+
+/// Gives a copy of the text to `shell` inside the sandbox. The text itself never runs.
+///
+/// It is for a host whose rules pass over any script that uses a variable.
+pub(crate) fn by_copy(command: &str, shell: &str, launcher: &Launcher) -> String {
+    format!("{COPY}{} {} -c {}{END}{command}", launch(launcher), quoted(shell), quoted(command))
+}
+
+/// The command that was wrapped, if `text` was made here.
+pub(crate) fn unwrap(text: &str) -> Option<&str> {
+    let (line, command) = text.split_once(END)?;
+    (line.starts_with(RESTART) || line.starts_with(COPY)).then_some(command)
+}
+
+fn launch(launcher: &Launcher) -> String {
+    launcher.words().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
+/// In a form that bash, zsh and the hosts' own parsers read alike.
+fn quoted(word: &str) -> String {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_./=".contains(it);
+    if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r#"'"'"'"#))
+}

@@ -1,0 +1,82 @@
+//! Which calls run confined, and which asks the sandbox answers.
+
+use std::sync::Arc;
+
+use super::Needs;
+use super::parts::{Part, parts_of};
+use crate::access::{Access, NamedAccess, Target, UNKNOWN};
+use crate::call::ToolCall;
+use crate::decision::{Basis, Decision, Finding};
+use crate::effect::EffectKind;
+use crate::grant::Grant;
+use crate::path::PathProbe;
+use crate::policy::Policy;
+use crate::rule::Action;
+
+/// A command whose first line starts so asks for one run outside the sandbox.
+pub const UNCONFINED_MARK: &str = "# sayso: unconfined";
+
+/// The surface of a request to leave the sandbox. It meets no rule: the guard puts it to a person.
+pub(crate) const LEAVING: &str = "(sandbox)";
+
+impl Policy {
+    /// As [`decide`](Self::decide), for a caller that will confine a shell command.
+    ///
+    /// If the result has a [`confinement`](Decision::confinement), the command may run only inside it. Otherwise
+    /// it runs, if at all, as it would without a sandbox.
+    pub fn decide_confined(&self, call: &ToolCall, probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
+        let decision = self.decide(call, probe, grants);
+        let Some(command) = self.command_of(call) else { return decision };
+        if !command.trim_start().starts_with(UNCONFINED_MARK) && call.input["unconfined"] != true {
+            return self.confine(decision, probe);
+        }
+        let request = NamedAccess::new(LEAVING, vec!["run outside the sandbox".to_owned()]);
+        let mut accesses = decision.accesses().to_vec();
+        accesses.push(Arc::new(Access::new(Target::Named(request), None)));
+        self.judge(&accesses, probe, grants)
+    }
+
+    fn confine(&self, decision: Decision, probe: &dyn PathProbe) -> Decision {
+        if decision.action() == Action::Deny || !self.is_valid() {
+            return decision;
+        }
+        let parts = parts_of(&decision, self);
+        let mut asks = decision.findings().iter().filter(|finding| finding.action == Action::Ask);
+        if parts.is_empty() || !asks.all(|finding| is_answered_by_sandbox(finding, &parts)) {
+            return decision;
+        }
+        let outside = parts.iter().find(|part| part.needs_outside);
+        match (outside, parts.iter().find(|part| part.runs_code())) {
+            (Some(outside), Some(code)) => Decision::refusal(format!(
+                "`{:.100}` has to run outside the sandbox, and `{:.100}` inside it. \
+                 Run them in separate calls, and pass any output through a file",
+                outside.access.subject(),
+                code.access.subject()
+            )),
+            (Some(_), None) => decision,
+            (None, _) => {
+                let needs = Needs::of_parts(&parts, &decision, probe);
+                decision.confined(needs)
+            }
+        }
+    }
+}
+
+/// Whether the finding asks only because text cannot tell what a program will do.
+fn is_answered_by_sandbox(finding: &Finding, parts: &[Part<'_>]) -> bool {
+    let Basis::Rule(rule) = &finding.basis else { return false };
+    if rule.is_floor() {
+        return false;
+    }
+    match &finding.access.target {
+        _ if finding.effect == Some(EffectKind::Install) => is_contained(&finding.access, parts),
+        _ if !rule.is_catch_all() => false,
+        Target::Command(_) | Target::Unreadable { .. } => is_contained(&finding.access, parts),
+        Target::Path(path) => path.resolved.contains(UNKNOWN),
+        _ => false,
+    }
+}
+
+fn is_contained(access: &Access, parts: &[Part<'_>]) -> bool {
+    parts.iter().filter(|part| part.is_at(access.span)).all(Part::is_contained)
+}

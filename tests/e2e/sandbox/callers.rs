@@ -1,0 +1,161 @@
+//! The callers that confine: the library, `serve`, a hook, and `init` and `doctor` for them.
+
+use std::io::{BufRead, BufReader, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use sayso::{Answer, Ask, PortError, Preferences, Prompter, Sandbox, SessionBuilder, ToolCall, async_trait};
+use serde_json::{Value, json};
+
+use super::machine::{Machine, User, succeed};
+use super::server::Server;
+use crate::scratch::{POLICY, SAYSO, finish};
+
+const SCRIPT: &str = "echo ran; cat .env";
+const INSIDE: &str = "SAYSO_TEST_HAS_OWN_HOME";
+
+fn with_script() -> Machine {
+    let machine = Machine::new(User::Own);
+    machine.set_policy(json!({ "sandbox": true }));
+    machine.write("script.sh", SCRIPT);
+    machine.write(".env", "hunter2");
+    machine.prepare("chmod +x script.sh && sed -i '1i #!/bin/sh' script.sh");
+    machine
+}
+
+struct CountingYes(Arc<AtomicUsize>);
+
+#[async_trait]
+impl Prompter for CountingYes {
+    async fn prompt(&self, _ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
+        self.0.fetch_add(1, Ordering::SeqCst);
+        Ok(Answer::Once)
+    }
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and curl"]
+fn the_library_gives_a_confined_command_and_asks_about_hosts() {
+    // A sandbox takes this process's home folder, so the test runs again with its own.
+    if std::env::var_os(INSIDE).is_none() {
+        let machine = with_script();
+        let mut again = machine.program(std::env::current_exe().unwrap());
+        again.args([std::thread::current().name().unwrap(), "--exact", "--ignored"]).env(INSIDE, "1");
+        return assert!(succeed(&mut again).contains(" 1 passed"));
+    }
+    let asks = Arc::new(AtomicUsize::new(0));
+    let policy = r#"{ "permission": { "path": { "*.env": "deny" } } }"#;
+    let builder = SessionBuilder::new(std::env::current_dir().unwrap()).policy(policy);
+    let session = builder.prompter(CountingYes(Arc::clone(&asks))).build().unwrap();
+    let sandbox = Sandbox::new(&session, SAYSO).unwrap();
+
+    let gated = sandbox.gate_blocking(&ToolCall::shell("./script.sh"));
+    let secret = std::env::current_dir().unwrap().join(".env");
+    assert!(!gated.plan().unwrap().exposure(secret.to_str().unwrap()).is_readable());
+    let output = gated.command().unwrap().output().unwrap();
+    assert_eq!(output.stdout, b"ran\n");
+    assert!(gated.explain(&String::from_utf8_lossy(&output.stderr)).unwrap().contains(r#""*.env": deny"#));
+    assert!(sandbox.gate_blocking(&ToolCall::shell("cat .env")).command().is_none());
+    assert_eq!(asks.load(Ordering::SeqCst), 0);
+
+    let fetch = format!("curl -fsS --noproxy '' http://localhost:{}/", Server::start().port);
+    std::fs::write("script.sh", format!("#!/bin/sh\n{fetch}; {fetch}")).unwrap();
+    let output = sandbox.gate_blocking(&ToolCall::shell("./script.sh")).command().unwrap().output().unwrap();
+    assert_eq!(output.stdout, b"servedserved", "{output:?}");
+    assert_eq!(asks.load(Ordering::SeqCst), 1);
+
+    let approved = sandbox.gate_blocking(&ToolCall::shell("# sayso: unconfined\nprintenv SAYSO_SANDBOX"));
+    assert_eq!(asks.load(Ordering::SeqCst), 2);
+    assert!(approved.plan().is_none() && !approved.command().unwrap().status().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn serve_confines_only_for_a_client_that_offers_to() {
+    let machine = with_script();
+    let mut server = machine.sayso(&["serve"]).spawn().unwrap();
+    let mut input = server.stdin.take().unwrap();
+    let mut replies = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut request = |method: &str, mut params: Value| {
+        params["session"] = json!("s");
+        writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }))
+            .unwrap();
+        let mut messages =
+            replies.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+        messages.find(|message| message["id"] == 1).unwrap()["result"].take()
+    };
+    request("session/start", json!({}));
+    let mut call = json!({ "tool": "bash", "input": { "command": "./script.sh" } });
+    assert_eq!(request("gate", call.clone())["allowed"], false);
+
+    call["confines"] = json!(true);
+    let outcome = request("gate", call.clone());
+    let terms = &outcome["confinement"];
+    assert!(outcome["allowed"] == true && terms["plan"]["places"].is_array(), "{outcome}");
+    let words: Vec<String> = serde_json::from_value(terms["launcher"].clone()).unwrap();
+    assert_eq!(finish(machine.program(&words[0]).args(&words[1..]).arg("./script.sh"), "").stdout, "ran\n");
+    let ran = finish(&mut machine.bare(terms["command"].as_str().unwrap()), "");
+    assert_eq!((ran.code, ran.stdout.as_str()), (1, "ran\n"));
+
+    call["output"] = json!(ran.stderr);
+    assert!(request("explainFailure", call)["note"].as_str().unwrap().contains("`.env` cannot be opened"));
+    drop(input);
+    server.wait().unwrap();
+}
+
+fn hook_reply(machine: &Machine, wrapper: &[&str], input: Value) -> Value {
+    let payload = json!({
+        "hook_event_name": "PreToolUse", "session_id": "s", "cwd": machine.path(""),
+        "permission_mode": "default", "tool_name": "Bash", "tool_input": input,
+    });
+    let mut command = machine.program("env");
+    command.args(wrapper).arg(machine.sayso(&[]).get_program()).args(["hook", "claude"]);
+    let ran = finish(&mut command, payload.to_string());
+    assert_eq!(ran.code, 0, "{ran:?}");
+    if ran.stdout.is_empty() { Value::Null } else { ran.json()["hookSpecificOutput"].take() }
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn a_hook_drops_no_prompt_where_it_cannot_confine() {
+    let machine = with_script();
+    let script = json!({ "command": "./script.sh", "timeout": 5 });
+    let reply = hook_reply(&machine, &[], script.clone());
+    assert!(reply["permissionDecision"] == "allow" && reply["updatedInput"]["timeout"] == 5, "{reply}");
+    let wrapped = reply["updatedInput"]["command"].as_str().unwrap();
+    assert_eq!(finish(&mut machine.bare(wrapped), "").stdout, "ran\n");
+    assert_eq!(finish(machine.program("sh").args(["-c", wrapped]), "").stdout.replace("ran\n", ""), "");
+
+    let listing = hook_reply(&machine, &[], json!({ "command": "ls -A" }));
+    assert_eq!(machine.prepare(listing["updatedInput"]["command"].as_str().unwrap()), ".env\nscript.sh\n");
+
+    let leaving = json!({ "command": "ls", "dangerouslyDisableSandbox": true });
+    assert_eq!(hook_reply(&machine, &[], leaving)["permissionDecision"], "ask");
+    // In a user namespace that maps nobody, no further one can be made.
+    assert_eq!(hook_reply(&machine, &["unshare", "--user"], script.clone()), Value::Null);
+    machine.write("../.claude/settings.json", r#"{ "sandbox": { "enabled": true } }"#);
+    assert_eq!(hook_reply(&machine, &[], script), Value::Null);
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn init_turns_it_on_where_it_works_and_doctor_says_what_holds() {
+    let run = |machine: &Machine, wrapper: &[&str], arguments: &[&str]| {
+        let mut command = machine.program("env");
+        finish(command.args(wrapper).arg(machine.sayso(&[]).get_program()).args(arguments), "").stdout
+    };
+    let without_namespaces = &["unshare", "--user"][..];
+    for (wrapper, flags, said, is_on) in [
+        (&[][..], &["init"][..], "The sandbox works here", true),
+        (&[], &["init", "--no-sandbox"], "Wrote", false),
+        (without_namespaces, &["init"], "cannot use a user namespace", false),
+    ] {
+        let machine = Machine::new(User::Own);
+        std::fs::remove_file(machine.scratch.root.join(POLICY)).unwrap();
+        let printed = run(&machine, wrapper, flags);
+        assert!(printed.contains(said), "{printed}");
+        assert_eq!(run(&machine, &[], &["doctor"]).contains("the network are confined"), is_on);
+        assert_eq!(run(&machine, without_namespaces, &["doctor"]).contains("no prompt is dropped"), is_on);
+        assert_eq!(run(&machine, &[], &["show"]).contains("Not enforced"), is_on);
+    }
+}
