@@ -11,6 +11,7 @@ mod architecture;
 mod audit;
 mod cases;
 mod command_line;
+mod credentials;
 mod damaged_files;
 mod differential;
 mod doctor;

@@ -46,6 +46,7 @@ pub fn workspace(root: &Path, cwd: &Path, folders: Option<&Folders>) -> Workspac
     workspace.cwd = path_text(cwd);
     workspace.home = folders.map(|folders| path_text(&folders.home)).unwrap_or_default();
     workspace.guarded = protection::guarded(&locate);
+    workspace.credentials = folders.map(|folders| path_text(&folders.config.join("credentials")));
     workspace.infrastructure = protection::free_to_read(&locate);
     workspace.copies = protection::worktree_folders(&workspace.root).collect();
     workspace

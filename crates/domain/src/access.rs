@@ -201,7 +201,7 @@ pub struct PathAccess {
     pub outside: bool,
     /// Whether it is free to read although it is outside.
     pub infrastructure: bool,
-    /// Whether changing it would change the policy or its enforcement.
+    /// Whether changing it would change the policy or its enforcement, or it holds sayso's credentials.
     pub guarded: bool,
     /// The tool whose own patterns match this path too.
     pub tool: Option<String>,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::access::{Access, PathAccess, Target};
+use crate::access::{Access, Direction, PathAccess, Target};
 use crate::confine::Needs;
 use crate::effect::{EffectKind, EffectSet};
 use crate::grant::Grant;
@@ -188,6 +188,10 @@ impl Finding {
         }
     }
 
+    fn only_reads(&self) -> bool {
+        matches!(&self.access.target, Target::Path(path) if path.direction == Direction::Read)
+    }
+
     fn advice(&self) -> String {
         match &self.access.target {
             Target::Path(PathAccess { omission: Some(omission), .. }) if self.action != Action::Allow => {
@@ -211,6 +215,9 @@ impl Finding {
             Basis::Rule(rule) => format!("{cause}{}{}", describe(rule), self.advice()),
             Basis::Grant(grant) => format!("{cause}granted: {grant}"),
             Basis::Infrastructure => "a file that the host needs, free to read".to_owned(),
+            Basis::Guard if self.only_reads() => {
+                "it would read sayso's credentials, so only a person can allow it".to_owned()
+            }
             Basis::Guard => {
                 "it would change the policy or its enforcement, so only a person can allow it".to_owned()
             }

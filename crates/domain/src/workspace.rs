@@ -23,6 +23,8 @@ pub struct Workspace {
     ///
     /// A relative entry is guarded below every folder, since any folder can become a project.
     pub guarded: Vec<String>,
+    /// The folder of sayso's own credentials, which only a person may let an agent read.
+    pub credentials: Option<String>,
     /// The top of the repository's checkout that holds the root, if it is known.
     pub checkout: Option<String>,
     /// Other checkouts of the same repository. A final `/*` stands for each folder in a folder.
@@ -42,6 +44,7 @@ impl Workspace {
             platform: Platform::CURRENT,
             infrastructure: Vec::new(),
             guarded: Vec::new(),
+            credentials: None,
             checkout: None,
             copies: Vec::new(),
         }

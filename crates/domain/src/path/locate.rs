@@ -1,6 +1,6 @@
 //! Turns a path as a call gives it into a [`PathAccess`].
 
-use super::{Entry, Resolver, copies, text};
+use super::{Entry, Resolver, copies, credentials, text};
 use crate::access::{Certainty, Direction, PathAccess, Reach, UNKNOWN};
 use crate::pattern::{expand_home, has_wildcard, pattern_matches};
 use crate::settings::Settings;
@@ -70,6 +70,9 @@ pub(crate) fn locate(
     let lexical = if resolved == joined { joined } else { text::fold_dots(platform, &joined) };
     let counts_as_write =
         usage.by_redirect && usage.direction.writes() && settings.redirects_as_writes == Some(true);
+    let changes_guarded = usage.direction.writes()
+        && !computed
+        && resolver.guards().cover(resolver, &[&resolved, &lexical], usage.reach);
     let mut access = PathAccess {
         relative: inside.filter(|rest| !rest.is_empty()).map(str::to_owned),
         written: written_spellings(resolver, path, &lexical, &resolved),
@@ -81,9 +84,7 @@ pub(crate) fn locate(
             && !strays
             && usage.direction == Direction::Read
             && is_infrastructure(resolver, settings, &resolved),
-        guarded: usage.direction.writes()
-            && !computed
-            && resolver.guards().cover(resolver, &[&resolved, &lexical], usage.reach),
+        guarded: changes_guarded || credentials::are_reached(resolver, &resolved, usage.reach),
         tool: counts_as_write.then(|| "write".to_owned()),
         omission: None,
         resolved,
