@@ -27,6 +27,8 @@ mod library;
 mod limits;
 mod links;
 mod manual;
+#[cfg(feature = "ntfy")]
+mod phone;
 mod presets;
 #[cfg(target_os = "linux")]
 mod programs;

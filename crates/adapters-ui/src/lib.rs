@@ -9,6 +9,8 @@ mod inbox;
 mod palette;
 mod plan;
 mod prompt;
+#[cfg(feature = "ntfy")]
+pub mod remote;
 pub mod reports;
 mod rules;
 

@@ -15,6 +15,8 @@ mod init;
 pub(crate) mod json;
 mod output;
 mod reference;
+#[cfg(feature = "ntfy")]
+mod relay;
 mod run;
 mod serve;
 mod show;
@@ -50,6 +52,9 @@ enum Command {
     Run(run::Arguments),
     /// Answer the asks of running agents
     Inbox(inbox::Arguments),
+    /// Pass this machine's asks on, to be answered elsewhere
+    #[cfg(feature = "ntfy")]
+    Relay(relay::Arguments),
     /// Grant a recent ask, so that a retry passes
     Approve(approve::Arguments),
     /// List or revoke remembered answers
@@ -103,6 +108,8 @@ pub fn main() -> ExitCode {
         Command::Gate(arguments) => gate::run(&arguments),
         Command::Run(arguments) => Ok(run::run(&arguments)),
         Command::Inbox(arguments) => inbox::run(&arguments),
+        #[cfg(feature = "ntfy")]
+        Command::Relay(arguments) => relay::run(&arguments),
         Command::Approve(arguments) => approve::run(&arguments),
         Command::Grants(arguments) => grants::run(&arguments),
         Command::Hook(arguments) => hook::run(&arguments),

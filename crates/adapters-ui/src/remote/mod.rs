@@ -1,0 +1,4 @@
+//! Answering from elsewhere, through a server that the user runs or rents.
+
+#[cfg(feature = "ntfy")]
+pub mod ntfy;
