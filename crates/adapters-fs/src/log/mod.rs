@@ -95,14 +95,18 @@ impl FileLog {
             "event": name,
             "sessionId": session,
         });
-        let line = escape_deceptive(entry::merged(header, fields.into()).to_string());
+        let line = escape_deceptive(entry::merged(header, fields.into()).to_string()) + "\n";
         let mut file = open_private_for_append(&self.path)?;
-        let start = if self.ends_in_torn_line() { "\n" } else { "" };
         // One write, so that the lines of different processes do not mix.
-        file.write_all(format!("{start}{line}\n").as_bytes())?;
+        file.write_all(line.as_bytes())?;
+        // A pipe has no position, no earlier line and no size.
+        let Ok(end) = file.stream_position() else { return Ok(()) };
+        if self.is_torn_at(end.saturating_sub(line.len() as u64)) {
+            file.write_all(line.as_bytes())?;
+        }
         let full_size = rotation::part_size(max_bytes);
         // Whoever holds the lock is rotating it.
-        if file.metadata()?.len() >= full_size && file.file().try_lock().is_ok() {
+        if end >= full_size && file.file().try_lock().is_ok() {
             // Another process may have rotated it since it was opened.
             if std::fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() >= full_size) {
                 rotation::rotate(&self.path, max_bytes)?;
@@ -111,14 +115,17 @@ impl FileLog {
         Ok(())
     }
 
-    /// A full disk leaves such a line, and the next would be lost with it.
-    fn ends_in_torn_line(&self) -> bool {
-        let last_byte = |mut file: fs_err::File| {
-            let mut last = [0];
-            file.seek(SeekFrom::End(-1))?;
-            file.read_exact(&mut last).map(|()| last)
+    /// Whether a line that starts at `offset` continues a torn one, as a full disk leaves, and is lost with it.
+    ///
+    /// It cannot be told before writing, when the end of the file may be another process's write in progress.
+    fn is_torn_at(&self, offset: u64) -> bool {
+        let Some(before) = offset.checked_sub(1) else { return false };
+        let byte_before = |mut file: fs_err::File| {
+            let mut byte = [0];
+            file.seek(SeekFrom::Start(before))?;
+            file.read_exact(&mut byte).map(|()| byte)
         };
-        open_regular(&self.path).and_then(last_byte).is_ok_and(|last| last != *b"\n")
+        open_regular(&self.path).and_then(byte_before).is_ok_and(|byte| byte != *b"\n")
     }
 }
 
