@@ -73,6 +73,7 @@ fn what_needs_the_outside_runs_there_and_never_beside_code() {
         &[
             ("git fetch && git log --oneline | head", "allow"),
             ("gh pr view 1 | jq .title", "allow"),
+            ("repo=shop/web; gh pr view 1 --repo $repo", "allow"),
             ("git commit -m x && git push", "allow"),
             ("timeout 60 npm run test:e2e", "allow"),
             ("gh pr view 1 | python3 -", "deny"),

@@ -65,6 +65,10 @@ impl Assessor<'_> {
         if command.standing == Standing::Incidental && wrapping == Some(Wrapping::Transparent) {
             return Assessment::unknown();
         }
+        // A slash in an assigned value does not make it a script.
+        if command.standing == Standing::Incidental && is_assignment(&command.words[0].written) {
+            return Assessment::unknown();
+        }
         let mut assessment = self.words(&command.words, invocation, 0);
         let only_builds = assessment.effects.without(EffectKind::Execute) == EffectSet::of(EffectKind::Build);
         assessment.is_open |=
@@ -147,6 +151,10 @@ impl Assessor<'_> {
             is_in_bin && (is_in_home || path.starts_with("/usr/") || path.starts_with("/opt/"))
         }
     }
+}
+
+fn is_assignment(written: &str) -> bool {
+    written.split_once('=').is_some_and(|(name, _)| !name.contains('/'))
 }
 
 fn is_harmless_to_builds(hazard: &str) -> bool {
