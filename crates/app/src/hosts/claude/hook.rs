@@ -34,7 +34,7 @@ impl Protocol for Hook {
     fn mode(&self, payload: &Payload) -> Mode {
         match payload.field("permission_mode").as_str() {
             Some("acceptEdits" | "auto" | "bypassPermissions") => {
-                Mode::AcceptsEdits { still_shows: files::may_be_protected }
+                Mode::AcceptsEdits { still_shows: files::may_be_protected, shown_programs: &["mv"] }
             }
             Some("plan") => Mode::Plans,
             _ => Mode::ShowsEdits,

@@ -8,8 +8,13 @@ use sayso_domain::{Action, Basis, Decision, EffectKind, EffectSet, Target};
 pub(crate) enum Mode {
     /// It shows each one, or does not tell its hook.
     ShowsEdits,
-    /// It lets those in the project through, except to the files whose relative path `still_shows` picks.
-    AcceptsEdits { still_shows: fn(&str) -> bool },
+    /// It lets those in the project through, with exceptions.
+    AcceptsEdits {
+        /// Picks files by their relative path.
+        still_shows: fn(&str) -> bool,
+        /// The programs whose edits it shows.
+        shown_programs: &'static [&'static str],
+    },
     /// It lets nothing change before the user accepts a plan.
     Plans,
 }
@@ -22,9 +27,10 @@ impl Mode {
         }
         match self {
             Self::ShowsEdits => false,
-            Self::AcceptsEdits { still_shows } => {
+            Self::AcceptsEdits { still_shows, shown_programs } => {
                 let is_shown = |file: &PathAccess| file.relative.as_deref().is_none_or(still_shows);
-                decision.defers() && written_files(decision).any(is_shown)
+                let runs_shown_program = programs(decision).any(|name| shown_programs.contains(&name));
+                decision.defers() && (runs_shown_program || written_files(decision).any(is_shown))
             }
             Self::Plans => {
                 let harmless = EffectSet::from(EffectKind::Inspect) | EffectKind::Query;
@@ -38,6 +44,13 @@ impl Mode {
 fn written_files(decision: &Decision) -> impl Iterator<Item = &PathAccess> {
     decision.accesses().iter().filter_map(|access| match &access.target {
         Target::Path(file) if file.direction.writes() && file.resolved != "/dev/null" => Some(file),
+        _ => None,
+    })
+}
+
+fn programs(decision: &Decision) -> impl Iterator<Item = &str> {
+    decision.accesses().iter().filter_map(|access| match &access.target {
+        Target::Command(command) => command.words.first()?.value.rsplit('/').next(),
         _ => None,
     })
 }
