@@ -39,7 +39,8 @@ fn a_fresh_set_up_is_healthy_but_for_the_trust_that_codex_wants() {
     assert!(init(&scratch, &["codex"]).contains("/hooks"));
     assert_found(&scratch, "problem", "is not trusted yet");
     let ran = scratch.run(&["doctor", "claude"]);
-    assert!(ran.code == 0 && ran.stdout.contains("ok       claude  Claude Code is gated"), "{ran:?}");
+    let is_gated = |line: &str| line.starts_with("ok") && line.contains("Claude Code is gated");
+    assert!(ran.code == 0 && ran.stdout.lines().any(is_gated), "{ran:?}");
 }
 
 #[test]

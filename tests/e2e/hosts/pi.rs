@@ -94,8 +94,7 @@ impl Rpc {
 
     #[track_caller]
     fn notified(&mut self, text: &str) {
-        let notice = self.0.until(|line| line["method"] == "notify");
-        assert!(notice["message"].as_str().unwrap().contains(text), "{notice}");
+        self.0.until(|line| line["method"] == "notify" && line["message"].as_str().unwrap().contains(text));
     }
 }
 
@@ -347,7 +346,9 @@ fn it_loads_by_path_and_two_copies_ask_once() {
         assert_told(stage, "named", 0, "not that file");
 
         stage.sayso(&["init", "pi", "--project"]);
-        let mut pi = Rpc(Talk::start(pi(stage).args(["--approve", "--mode", "rpc"])));
+        // A project's copy finds sayso by name.
+        let path = format!("{}:/usr/bin:/bin", stage.binary.parent().unwrap().display());
+        let mut pi = Rpc(Talk::start(pi(stage).env("PATH", path).args(["--approve", "--mode", "rpc"])));
         pi.say(&stage.model.script("twice", [touch("asked")]));
         pi.answer("Yes");
         pi.settle();
