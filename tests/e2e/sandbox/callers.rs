@@ -104,8 +104,12 @@ fn serve_confines_only_for_a_client_that_offers_to() {
 }
 
 fn hook_reply(machine: &Machine, wrapper: &[&str], input: Value) -> Value {
+    reply_to("PreToolUse", machine, wrapper, input)
+}
+
+fn reply_to(event: &str, machine: &Machine, wrapper: &[&str], input: Value) -> Value {
     let payload = json!({
-        "hook_event_name": "PreToolUse", "session_id": "s", "cwd": machine.path(""),
+        "hook_event_name": event, "session_id": "s", "cwd": machine.path(""),
         "permission_mode": "default", "tool_name": "Bash", "tool_input": input,
     });
     let mut command = machine.program("env");
@@ -132,7 +136,13 @@ fn a_hook_drops_no_prompt_where_it_cannot_confine() {
     let leaving = json!({ "command": "ls", "dangerouslyDisableSandbox": true });
     assert_eq!(hook_reply(&machine, &[], leaving)["permissionDecision"], "ask");
     // In a user namespace that maps nobody, no further one can be made.
-    assert_eq!(hook_reply(&machine, &["unshare", "--user"], script.clone()), Value::Null);
+    let without_namespaces = ["unshare", "--user"];
+    let stale = hook_reply(&machine, &without_namespaces, script.clone());
+    let wrapped = stale["updatedInput"]["command"].as_str().unwrap();
+    let ran = finish(machine.program("env").args(without_namespaces).args(["bash", "-c", wrapped]), "");
+    assert_eq!((ran.code, ran.stdout.as_str()), (125, ""));
+    reply_to("SessionStart", &machine, &without_namespaces, json!({}));
+    assert_eq!(hook_reply(&machine, &without_namespaces, script.clone()), Value::Null);
     machine.write("../.claude/settings.json", r#"{ "sandbox": { "enabled": true } }"#);
     assert_eq!(hook_reply(&machine, &[], script), Value::Null);
 }

@@ -23,7 +23,7 @@ pub use layout::Layout;
 pub use linux::{Broker, inner_stage, job_from, run, try_here};
 use sayso_domain::confine::{Destination, Needs, Refusal};
 pub use survey::{FsSurvey, machine, variables};
-pub use trial::try_with;
+pub use trial::{PassedTrials, try_with};
 #[cfg(not(all(feature = "sandbox", target_os = "linux")))]
 pub use unsupported::{Broker, inner_stage, job_from, run, try_here};
 

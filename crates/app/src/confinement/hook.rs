@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use sayso_adapters_fs::Environment;
 use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyOptions};
+use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::Session;
 use sayso_domain::confine::Needs;
 use sayso_domain::{ToolCall, surface};
@@ -14,6 +14,7 @@ use super::{Launcher, explain_call, is_switched_on, try_here, wrapping};
 use crate::SessionBuilder;
 use crate::hosts::User;
 use crate::hosts::hook::Payload;
+use crate::wiring::stores;
 
 /// How one host's commands are put into the sandbox.
 pub(crate) trait Wrapping: Sync {
@@ -56,6 +57,14 @@ impl<'a> Confiner<'a> {
         Some(User { folders: self.options.folders.as_ref()?, environment: &self.environment })
     }
 
+    /// A session may be resumed where the sandbox does not work, so it tries again after each start.
+    pub(crate) fn start_session(&self) {
+        if let Some((folders, session)) = self.options.folders.as_ref().zip(self.session.as_ref()) {
+            // A new session has no record.
+            stores::trials(folders).forget(session).ok();
+        }
+    }
+
     /// Marks the call as one that will be confined, if the policy, the host and the kernel all allow that.
     pub(crate) fn offer(&self, calls: &mut [ToolCall], session: &Session) {
         let [call] = calls else { return };
@@ -64,10 +73,24 @@ impl<'a> Confiner<'a> {
             && is_switched_on(&session.service().policy().policy)
             && policy_flags(&self.options).is_some()
             && self.wrapping.can_wrap(self.payload, &self.options.root, user)
-            && try_here().is_ok();
+            && self.works_here(user.folders);
         if call.is_confinable && self.payload.argument("dangerouslyDisableSandbox") == true {
             call.input["unconfined"] = json!(true);
         }
+    }
+
+    fn works_here(&self, folders: &Folders) -> bool {
+        let Some(session) = &self.session else { return try_here().is_ok() };
+        let trials = stores::trials(folders);
+        if trials.has(session) {
+            return true;
+        }
+        let works = try_here().is_ok();
+        if works {
+            // Without the record, the next call only tries again.
+            trials.record(session).ok();
+        }
+        works
     }
 
     /// The reply that has the call run confined. Without a `reason` to allow it, the host's own check stays.

@@ -44,6 +44,7 @@ pub(crate) fn answer(
     let session = ManuallyDrop::new(builder.build()?);
     Ok(match host.event(payload) {
         Event::SessionStart => {
+            confiner.iter().for_each(Confiner::start_session);
             let failure = folders
                 .and_then(|folders| host.start(payload, &folders).err())
                 .map(|error| error.to_string());
