@@ -72,6 +72,15 @@ pub(crate) fn literal_prefix(pattern: &str) -> &str {
     pattern.bytes().position(is_wildcard).map_or(pattern, |end| &pattern[..end])
 }
 
+/// The folder that a pattern on paths starts with, or the whole path if it has no wildcard.
+pub(crate) fn literal_folder(pattern: &str) -> &str {
+    let prefix = literal_prefix(pattern);
+    if !has_wildcard(pattern) {
+        return prefix;
+    }
+    &prefix[..prefix.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
+}
+
 /// Replaces a leading `~`, `$HOME` or `${HOME}` that stands alone or before a slash.
 pub(crate) fn expand_home(text: &str, home: &str) -> Option<String> {
     let rest = ["~", "$HOME", "${HOME}"].into_iter().find_map(|prefix| text.strip_prefix(prefix))?;

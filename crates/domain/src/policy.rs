@@ -13,7 +13,7 @@ use crate::programs::{Assessment, Assessor, Host};
 use crate::rule::{Action, Origin, Rule};
 use crate::ruleset::Ruleset;
 use crate::scope::Scope;
-use crate::search::Inspection;
+use crate::search::{Inspection, Suspects};
 use crate::settings::Settings;
 use crate::workspace::{UNKNOWN_HOME, Workspace};
 use crate::{read, surface};
@@ -49,6 +49,7 @@ pub struct Policy {
     views: Vec<IndexedRules>,
     floors: Vec<Floor>,
     guards: OnceLock<Guards>,
+    suspects: OnceLock<Suspects>,
     yolo: bool,
 }
 
@@ -98,7 +99,18 @@ impl Policy {
             floor.own_settings = rereading::own_settings(scope, &settings);
             floors.push(floor);
         }
-        Self { scopes, ordered, workspace, judged_in, settings, views, floors, guards: OnceLock::new(), yolo }
+        Self {
+            scopes,
+            ordered,
+            workspace,
+            judged_in,
+            settings,
+            views,
+            floors,
+            guards: OnceLock::new(),
+            suspects: OnceLock::new(),
+            yolo,
+        }
     }
 
     /// Reads `call` and judges it. Nothing that `probe` says is kept for the next call.
@@ -129,7 +141,8 @@ impl Policy {
         if !searches.is_empty() {
             let judge = |access| self.judge_with(vec![Arc::new(access)], resolver, &[]);
             let inspection = Inspection { resolver, settings, judge: &judge };
-            inspection.add_refused_files(&searches, &self.rules(), &mut accesses);
+            let suspects = self.suspects.get_or_init(|| Suspects::new(&self.rules(), &self.judged_in));
+            inspection.add_refused_files(&searches, suspects, &mut accesses);
         }
         accesses.into_iter().map(Arc::new).collect()
     }

@@ -10,7 +10,7 @@ use crate::access::{Access, Certainty, Direction, PathAccess, Reach};
 use crate::decision::{Basis, Finding};
 use crate::grant::Grant;
 use crate::path::{Platform, text};
-use crate::pattern::{has_wildcard, literal_prefix, pattern_matches};
+use crate::pattern::{literal_folder, pattern_matches};
 use crate::rule::Action;
 use crate::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
 use crate::workspace::UNKNOWN_HOME;
@@ -32,6 +32,11 @@ impl<'a> Subject<'a> {
         let signature =
             Signature::of_texts(written.iter().chain(&relative).chain([&absolute]).map(|it| &**it));
         Self { path, absolute, relative, written, signature }
+    }
+
+    fn fits_as_resolved(&self, pattern: &str, refuses: bool) -> bool {
+        let fits = |spelling: &str| self.fits(pattern, refuses, spelling);
+        fits(&self.absolute) || self.relative.as_deref().is_some_and(fits)
     }
 
     /// Whether `pattern` matches `spelling`, or is a `dir/*` that covers this use of `dir`.
@@ -122,12 +127,17 @@ impl Judge<'_> {
     ) -> Option<&'s Entry> {
         let last_first = || section.entries.iter().rev().filter(|entry| wanted(entry));
         let may_fit = |entry: &Entry| subject.signature.includes(entry.signature);
-        let real = last_first().find(|entry| {
-            if may_fit(entry) {
-                return self.matches(&entry.pattern, entry.refuses(), subject);
+        let may_be_linked = |entry: &Entry| match entry.pattern.bytes().next() {
+            Some(b'*') => false,
+            Some(b'/') if subject.path.reach != Reach::Removal => {
+                !self.call.resolver.are_direct(section.absolute_folders())
             }
-            !entry.pattern.starts_with('*')
-                && self.matches_through_links(&entry.pattern, entry.refuses(), subject)
+            _ => true,
+        };
+        let real = last_first().find(|entry| {
+            (may_fit(entry) && subject.fits_as_resolved(&entry.pattern, entry.refuses()))
+                || (may_be_linked(entry)
+                    && self.matches_through_links(&entry.pattern, entry.refuses(), subject))
         });
         if subject.written.is_empty() {
             return real;
@@ -156,21 +166,13 @@ impl Judge<'_> {
     }
 
     fn matches(&self, pattern: &str, refuses: bool, subject: &Subject<'_>) -> bool {
-        let fits = |spelling: &str| subject.fits(pattern, refuses, spelling);
-        fits(&subject.absolute)
-            || subject.relative.as_deref().is_some_and(fits)
-            || self.matches_through_links(pattern, refuses, subject)
+        subject.fits_as_resolved(pattern, refuses) || self.matches_through_links(pattern, refuses, subject)
     }
 
     /// Resolves the folder that the pattern starts with, so that `/tmp/*` holds where `/tmp` is a link.
     fn matches_through_links(&self, pattern: &str, refuses: bool, subject: &Subject<'_>) -> bool {
         let (resolver, platform) = (self.call.resolver, self.call.resolver.platform());
-        let prefix = literal_prefix(pattern);
-        let folder = if has_wildcard(pattern) {
-            &prefix[..prefix.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
-        } else {
-            prefix
-        };
+        let folder = literal_folder(pattern);
         if folder.is_empty() || (subject.path.reach != Reach::Removal && resolver.is_direct(folder)) {
             return false;
         }

@@ -1,6 +1,6 @@
 //! The rules that apply on one surface, indexed by how they start.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ecow::EcoString;
 
@@ -8,7 +8,7 @@ use super::index::PrefixIndex;
 use super::loose;
 use super::piped::PipeRule;
 use super::signature::Signature;
-use crate::pattern::{is_catch_all, literal_prefix, pattern_matches};
+use crate::pattern::{is_catch_all, literal_folder, literal_prefix, pattern_matches};
 use crate::rule::{Action, Rule};
 
 /// A rule, ready to be matched.
@@ -51,6 +51,7 @@ impl Entry {
 pub(super) struct Section {
     pub entries: Vec<Entry>,
     pub exact: PrefixIndex,
+    absolute_folders: OnceLock<Arc<[String]>>,
     /// The asks and denies on commands, by the words before their first option.
     pub loose: PrefixIndex,
     /// The rules on commands that are written across a pipe.
@@ -64,9 +65,21 @@ impl Section {
         Self {
             exact: PrefixIndex::new(exact),
             loose: PrefixIndex::new(refusals.map(|entry| (loose::index_key(&entry.loose), entry.position))),
+            absolute_folders: OnceLock::new(),
             entries,
             pipes,
         }
+    }
+
+    /// On a surface of paths: the folders that its absolute patterns start with.
+    pub(super) fn absolute_folders(&self) -> &Arc<[String]> {
+        self.absolute_folders.get_or_init(|| {
+            let folders = self.entries.iter().map(|entry| literal_folder(&entry.pattern));
+            let mut folders: Vec<&str> = folders.filter(|folder| folder.starts_with('/')).collect();
+            folders.sort_unstable();
+            folders.dedup();
+            folders.into_iter().map(str::to_owned).collect()
+        })
     }
 
     pub(super) fn last_matching<'t>(&self, texts: impl IntoIterator<Item = &'t str>) -> Option<&Entry> {

@@ -9,7 +9,7 @@ pub(super) fn are_reached(resolver: &Resolver<'_>, resolved: &str, reach: Reach)
     let Some(folder) = &workspace.credentials else {
         return false;
     };
-    let folder = resolver.resolve(folder);
+    let folder = resolver.credentials.get_or_init(|| resolver.resolve(folder));
     if !folder.exists() {
         return false;
     }

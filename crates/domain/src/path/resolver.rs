@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -12,6 +12,7 @@ use crate::workspace::Workspace;
 
 /// Linux gives up after this many links too.
 const MAX_LINKS: usize = 40;
+const USUAL_ENTRIES: usize = 28;
 
 #[derive(Debug)]
 pub(crate) struct Resolved {
@@ -42,6 +43,9 @@ pub(crate) struct Resolver<'a> {
     /// What the globs of file tools have cost, which all the parts of the call share.
     pub glob_work: Cell<usize>,
     pub(super) guarded_elsewhere: OnceCell<Vec<String>>,
+    pub(super) credentials: OnceCell<Rc<Resolved>>,
+    /// The answers of [`are_direct`](Self::are_direct).
+    direct_lists: RefCell<Vec<(Arc<[String]>, bool)>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -61,6 +65,8 @@ impl<'a> Resolver<'a> {
             link_free: OnceCell::new(),
             glob_work: Cell::new(0),
             guarded_elsewhere: OnceCell::new(),
+            credentials: OnceCell::new(),
+            direct_lists: RefCell::default(),
         }
     }
 
@@ -85,6 +91,17 @@ impl<'a> Resolver<'a> {
     /// Whether the absolute `path` is sure to resolve to itself. This is much cheaper than resolving it.
     pub(crate) fn is_direct(&self, path: &str) -> bool {
         self.direct_entry(path).is_some()
+    }
+
+    /// Whether each of `paths` is direct. The same list is looked at once.
+    pub(crate) fn are_direct(&self, paths: &Arc<[String]>) -> bool {
+        let mut lists = self.direct_lists.borrow_mut();
+        if let Some((_, answer)) = lists.iter().find(|(list, _)| Arc::ptr_eq(list, paths)) {
+            return *answer;
+        }
+        let answer = paths.iter().all(|path| self.is_direct(path));
+        lists.push((Arc::clone(paths), answer));
+        answer
     }
 
     /// What is at `path`, if it is direct.
@@ -145,7 +162,11 @@ impl<'a> Resolver<'a> {
             return known.clone();
         }
         let entry = self.probe.entry(path);
-        self.entries.borrow_mut().insert(path.to_owned(), entry.clone());
+        let mut entries = self.entries.borrow_mut();
+        if entries.is_empty() {
+            entries.reserve(USUAL_ENTRIES);
+        }
+        entries.insert(path.to_owned(), entry.clone());
         entry
     }
 

@@ -85,6 +85,9 @@ pub(crate) fn changes_what_runs(name: &str, value: &str) -> bool {
 
 /// What a program does to the file or folder that the variable names, if it names one.
 pub(crate) fn path_variable_role(name: &str) -> Option<Role> {
+    if !name.starts_with(|char: char| char.is_ascii_uppercase()) {
+        return None;
+    }
     PATH_VARIABLES.iter().find(|(_, names)| listed(names, name)).map(|(role, _)| *role)
 }
 

@@ -129,7 +129,8 @@ impl Scope {
 }
 
 fn with_pattern(rule: &Rule, pattern: String) -> Arc<Rule> {
-    Arc::new(Rule { pattern, ..rule.clone() })
+    let (surface, reason, source) = (rule.surface.clone(), rule.reason.clone(), rule.source.clone());
+    Arc::new(Rule { surface, pattern, reason, source, ..*rule })
 }
 
 impl From<Ruleset> for Scope {

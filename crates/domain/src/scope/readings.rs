@@ -21,10 +21,12 @@ pub(crate) fn meant_patterns(rule: &Rule) -> Vec<String> {
         return Vec::new();
     }
     let tidied = with_plain_blanks(&rule.pattern, rule.surface == surface::BASH);
-    let mut patterns = Vec::new();
-    for alternative in alternatives(&tidied).unwrap_or_else(|| vec![tidied]) {
+    let alternatives = alternatives(&tidied).unwrap_or_else(|| vec![tidied]);
+    let mut patterns = Vec::with_capacity(alternatives.len());
+    for alternative in alternatives {
         let habit = habit(&rule.surface, &alternative);
-        patterns.extend([alternative].into_iter().chain(habit));
+        patterns.push(alternative);
+        patterns.extend(habit);
     }
     patterns.retain(|pattern| *pattern != rule.pattern && !pattern.is_empty());
     patterns
@@ -41,6 +43,9 @@ fn may_have_habits(rule: &Rule) -> bool {
 }
 
 fn with_plain_blanks(pattern: &str, is_command: bool) -> String {
+    if pattern.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return pattern.to_owned();
+    }
     let visible = pattern.replace(INVISIBLE, "");
     if is_command {
         visible.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -53,29 +58,35 @@ fn with_plain_blanks(pattern: &str, is_command: bool) -> String {
 fn alternatives(pattern: &str) -> Option<Vec<String>> {
     let mut pending = vec![pattern.to_owned()];
     let mut done = Vec::new();
+    let mut count = 0;
     while let Some(pattern) = pending.pop() {
         match innermost_choice(&pattern) {
             Some((head, choices, tail)) => {
                 pending.extend(choices.rsplit(',').map(|choice| [head, choice.trim(), tail].concat()));
             }
-            None => done.push(pattern),
+            None => {
+                count += 1;
+                if !done.contains(&pattern) {
+                    done.push(pattern);
+                }
+            }
         }
-        if pending.len() + done.len() > MOST_ALTERNATIVES {
+        if pending.len() + count > MOST_ALTERNATIVES {
             return None;
         }
     }
-    let mut seen = rustc_hash::FxHashSet::default();
-    done.retain(|pattern| seen.insert(pattern.clone()));
     Some(done)
 }
 
 /// The text before, inside and after a pair of braces that holds commas and no other brace.
 pub(crate) fn innermost_choice(pattern: &str) -> Option<(&str, &str, &str)> {
-    pattern.match_indices('{').find_map(|(at, _)| {
+    let mut openings = pattern.bytes().enumerate().filter(|(_, byte)| *byte == b'{');
+    openings.find_map(|(at, _)| {
         let inside = &pattern[at + 1..];
-        let (choices, tail) = inside.split_at(inside.find(['{', '}'])?);
+        let (choices, tail) = inside.split_at(inside.bytes().position(|byte| matches!(byte, b'{' | b'}'))?);
         // Quotes show a script or JSON, whose braces mean themselves.
-        let is_choice = choices.contains(',') && !choices.contains(['"', '\'', '$']);
+        let is_quoted = choices.bytes().any(|byte| matches!(byte, b'"' | b'\'' | b'$'));
+        let is_choice = choices.contains(',') && !is_quoted;
         tail.strip_prefix('}').filter(|_| is_choice).map(|tail| (&pattern[..at], choices, tail))
     })
 }
@@ -97,7 +108,11 @@ fn habit(surface: &str, pattern: &str) -> Option<String> {
         textual if surface::is_textual(textual) => None,
         _ if pattern.len() > 1 && pattern.ends_with('/') => Some(format!("{pattern}*")),
         // Elsewhere `**` also stands for no folder at all.
-        _ => pattern.contains("/**/").then(|| pattern.replace("/**/", "/")),
+        _ => pattern
+            .as_bytes()
+            .array_windows()
+            .any(|four| four == b"/**/")
+            .then(|| pattern.replace("/**/", "/")),
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) use ignore::IgnoreFile;
 pub(crate) use omission::Omission;
 pub(crate) use refused::Inspection;
 pub(crate) use selection::Selection;
+pub(crate) use suspects::Suspects;
 
 use crate::access::Span;
 

@@ -11,7 +11,6 @@ use crate::decision::{Decision, Finding};
 use crate::limits::{MAX_SEARCHED, OVER_MAX_SEARCHED};
 use crate::path::{Resolver, Usage, locate, text};
 use crate::rule::Action;
-use crate::ruleset::Ruleset;
 use crate::settings::Settings;
 use crate::surface;
 
@@ -62,8 +61,13 @@ struct Met {
 }
 
 impl Inspection<'_> {
-    pub(crate) fn add_refused_files(&self, searches: &[Search], rules: &Ruleset, accesses: &mut Vec<Access>) {
-        let suspects = Suspects::new(rules, self.resolver);
+    pub(crate) fn add_refused_files(
+        &self,
+        searches: &[Search],
+        suspects: &Suspects,
+        accesses: &mut Vec<Access>,
+    ) {
+        let suspects = suspects.through_links(self.resolver);
         if suspects.is_empty() {
             return;
         }

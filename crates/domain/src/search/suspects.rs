@@ -1,12 +1,16 @@
 //! Picks out the few names that a refusal could match, since judging every file would take too long.
 
+use std::borrow::Cow;
+
 use crate::path::{Platform, Resolver, text};
-use crate::pattern::{expand_home, has_wildcard, is_catch_all, literal_prefix};
+use crate::pattern::{expand_home, is_catch_all, literal_folder};
 use crate::rule::{Action, Rule};
 use crate::ruleset::Ruleset;
 use crate::surface;
+use crate::workspace::Workspace;
 
-pub(super) struct Suspects {
+#[derive(Debug, Clone)]
+pub(crate) struct Suspects {
     platform: Platform,
     /// A path that a pattern with a literal end matches has a last name that ends with one of these.
     endings: Pieces,
@@ -15,9 +19,12 @@ pub(super) struct Suspects {
     /// Whether some pattern has no literal text at all.
     has_open_pattern: bool,
     patterns: Vec<String>,
+    /// The patterns that start with a folder, which may be a link. Their case is not folded.
+    anchored: Vec<String>,
 }
 
 /// Texts, sorted by their first byte.
+#[derive(Debug, Clone)]
 struct Pieces(Vec<Vec<String>>);
 
 impl Pieces {
@@ -43,22 +50,33 @@ impl Pieces {
 }
 
 impl Suspects {
-    pub(super) fn new(rules: &Ruleset, resolver: &Resolver<'_>) -> Self {
-        let platform = resolver.platform();
+    /// From the rules alone, so that it can be kept between calls.
+    pub(crate) fn new(rules: &Ruleset, workspace: &Workspace) -> Self {
+        let platform = workspace.platform;
         let mut suspects = Self {
             platform,
             endings: Pieces::new(),
             parts: Pieces::new(),
             has_open_pattern: false,
             patterns: Vec::new(),
+            anchored: Vec::new(),
         };
         for rule in rules.iter().filter(|rule| refuses_reading(rule)) {
-            let expanded = expand_home(&rule.pattern, &resolver.workspace.home);
+            let expanded = expand_home(&rule.pattern, &workspace.home);
             let pattern = expanded.as_deref().unwrap_or(&rule.pattern);
             suspects.add(&platform.fold(pattern));
-            if let Some(linked) = behind_links(pattern, resolver) {
-                suspects.add(&platform.fold(&linked));
+            if !literal_folder(pattern).is_empty() {
+                suspects.anchored.push(pattern.to_owned());
             }
+        }
+        suspects
+    }
+
+    /// The same, with the places that the patterns' folders are links to at this moment.
+    pub(super) fn through_links(&self, resolver: &Resolver<'_>) -> Cow<'_, Self> {
+        let mut suspects = Cow::Borrowed(self);
+        for linked in self.anchored.iter().filter_map(|pattern| behind_links(pattern, resolver)) {
+            suspects.to_mut().add(&self.platform.fold(&linked));
         }
         suspects
     }
@@ -102,7 +120,10 @@ fn refuses_reading(rule: &Rule) -> bool {
 
 /// The same pattern from where its literal start really is, if that lies behind a link.
 fn behind_links(pattern: &str, resolver: &Resolver<'_>) -> Option<String> {
-    let start = if has_wildcard(pattern) { literal_prefix(pattern).rsplit_once('/')?.0 } else { pattern };
+    let start = literal_folder(pattern);
+    if resolver.is_direct(start) {
+        return None;
+    }
     let real = resolver.resolve(&text::join(resolver.platform(), resolver.root(), start));
     (!real.links.is_empty()).then(|| [&real.path, &pattern[start.len()..]].concat())
 }

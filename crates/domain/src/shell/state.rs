@@ -214,6 +214,8 @@ impl State {
                     field.span = Span::default();
                 }
             }
+            // A loop over numbers has one value many times, and each would be read on its own.
+            values.dedup();
             Rc::make_mut(&mut self.variables).insert(name.to_owned(), Rc::new(values));
         }
     }

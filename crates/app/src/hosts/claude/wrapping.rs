@@ -51,7 +51,8 @@ impl Wrapping for Wrap {
 }
 
 fn own_sandbox_switch(settings: &Path) -> Option<bool> {
-    let settings: Value =
-        serde_json::from_str(read_text(settings).ok()?.trim_start_matches('\u{feff}')).ok()?;
+    // Most settings have no such key, and every hook looks.
+    let text = read_text(settings).ok().filter(|text| text.contains("\"sandbox\""))?;
+    let settings: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
     settings.pointer("/sandbox/enabled")?.as_bool()
 }

@@ -4,7 +4,7 @@ use super::{Lint, LintKind};
 use crate::analysis::cover::{CoverIndex, Entry};
 use crate::analysis::{counts_on, is_option};
 use crate::path::text::climbs;
-use crate::pattern::{has_wildcard, literal_prefix, pattern_covers};
+use crate::pattern::{has_wildcard, literal_folder, pattern_covers};
 use crate::rule::{Action, Rule};
 use crate::scope::Scope;
 use crate::scope::readings::further_patterns;
@@ -127,21 +127,13 @@ fn beats_command(later: &Entry<'_>, earlier: &Entry<'_>) -> bool {
 
 fn beats_path(later: &Entry<'_>, earlier: &Entry<'_>) -> bool {
     let alike = later.rule.action == earlier.rule.action;
-    let linked = linked_folder(&earlier.pattern);
-    let through_links = linked.is_empty() || (alike && linked == linked_folder(&later.pattern));
+    let linked = literal_folder(&earlier.pattern);
+    let through_links = linked.is_empty() || (alike && linked == literal_folder(&later.pattern));
     let on_folder = own_folder(&earlier.pattern).is_none_or(|folder| {
         pattern_covers(&later.pattern, folder)
             || (alike && own_folder(&later.pattern).is_some_and(|outer| pattern_covers(outer, folder)))
     });
     through_links && on_folder
-}
-
-/// The start of a pattern, which is resolved through links.
-fn linked_folder(pattern: &str) -> &str {
-    match has_wildcard(pattern) {
-        true => literal_prefix(pattern).rsplit_once('/').map_or("", |(folder, _)| folder),
-        false => pattern,
-    }
 }
 
 /// The `dir` of `dir/*`, some uses of which the pattern covers too.
