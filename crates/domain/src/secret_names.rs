@@ -5,8 +5,20 @@ const SECRET_PARTS: [&str; 8] =
     ["APIKEY", "AUTHTOKEN", "CREDENTIAL", "PASSPHRASE", "PASSWD", "PASSWORD", "PRIVATEKEY", "SECRET"];
 
 /// So is a name with one of these between its underscores.
-const SECRET_WORDS: [&str; 11] =
-    ["AUTH", "AUTHORIZATION", "BEARER", "COOKIE", "CREDS", "DSN", "JWT", "KEY", "PASS", "PAT", "WEBHOOK"];
+const SECRET_WORDS: [&str; 12] = [
+    "AUTH",
+    "AUTHORIZATION",
+    "BEARER",
+    "COOKIE",
+    "CREDS",
+    "DSN",
+    "JWT",
+    "KEY",
+    "PASS",
+    "PAT",
+    "SK",
+    "WEBHOOK",
+];
 
 /// The address of one of these usually holds its password.
 const SERVICES: [&str; 9] =

@@ -9,7 +9,9 @@ const BUILDING: &str = "all assemble bench benchmark benchmarks biome build bund
     prettier pytest ruff shellcheck spec spotless stylelint test tests tsc typecheck types unit unittest \
     validate verify vet vitest";
 
-const PUBLISHING: &str = "deploy promote publish push release ship upload";
+const PUBLISHING: &str = "deploy jib promote publish push release ship upload";
+
+const DISCARDING: &str = "destroy drop nuke teardown wipe";
 
 /// A name with one of these is about more than the project's own files, whatever else it holds.
 const RISKY: &str = "apply aws cloud db delete destroy docker drop infra install k8s kill live migrate \
@@ -35,6 +37,8 @@ pub(super) fn task(name: &Argument) -> Assessment {
         Assessment::of(EffectKind::Build)
     } else if has(PUBLISHING) {
         Assessment::of(EffectSet::of(EffectKind::Execute) | EffectKind::Publish)
+    } else if !has(BUILDING) && (has(DISCARDING) || (has("db database") && has("reset"))) {
+        Assessment::of(EffectSet::of(EffectKind::Execute) | EffectKind::Discard)
     } else if has(BUILDING) && !has(RISKY) {
         Assessment::of(EffectKind::Build)
     } else {

@@ -119,6 +119,9 @@ pub(super) const ROWS: &[Program] = &[
             uninstall|un|delete|del -> publish destroy;
             install|upgrade|rollback|push|test -> publish",
         ),
+    program("argocd eksctl", Unknown)
+        .depth(1)
+        .effects("... delete -> publish destroy; ... create|sync|set|rollback|upgrade|scale -> publish"),
     program("kind minikube k3d", Unknown)
         .depth(1)
         .effects("... delete -> discard; get kubeconfig -> reveal; get|status|version -> query"),

@@ -11,10 +11,12 @@ const fn manager(names: &'static str) -> Program {
 }
 
 pub(super) const ROWS: &[Program] = &[
-    program("python pypy", Unknown)
-        .options("c= m= W= X= u B E I O s S q v")
-        .interpreter()
-        .effects("-V only:-V $ -> inspect; module"),
+    program("python pypy", Unknown).options("c= m= W= X= u B E I O s S q v").interpreter().effects(
+        "-V only:-V $ -> inspect;
+            also *manage.py flush|reset_db -> destroy;
+            also *setup.py ... upload -> publish;
+            module",
+    ),
     manager("pip pip3 pipx").effects(
         "also --python|--log*|--proxy|--*index-url|-i|--find-links -> unsure;
         --break-system-packages|--user install|uninstall -> install system;
@@ -29,6 +31,7 @@ pub(super) const ROWS: &[Program] = &[
         pip list|show|freeze|tree|check -> inspect;
         python|tool|env list|find|dir|info -> inspect;
         pip|python|tool install|uninstall|sync|compile|upgrade -> install;
+        --check only:--check lock $ -> build;
         add|remove|sync|lock|install|uninstall|update|venv -> install;
         self -> install system;
         auth token -> reveal;
@@ -53,6 +56,8 @@ pub(super) const ROWS: &[Program] = &[
     program("hatch pixi rye", Unknown).depth(1).effects(
         "publish|upload -> publish; add|remove|install|sync|update -> install; build|test|fmt|lint -> build",
     ),
+    program("flit maturin", Unknown).depth(1).effects("publish|upload -> publish; build -> build"),
+    program("alembic", Unknown).depth(1).effects("downgrade -> execute discard; execute"),
     program("twine", Unknown).depth(1).effects("upload -> publish; check -> build"),
     // Pytest empties the folder that `--basetemp` names.
     program("pytest py.test", Unknown).options("k= m= n= p= W= tb= x v q s l lf ff").effects(

@@ -25,6 +25,9 @@ pub(super) const ROWS: &[Program] = &[
             nextest run|r|list -> build;
             audit|deny|machete|udeps|expand|semver-checks $ -> build;
             deny check -> build;
+            insta test -> build;
+            llvm-cov $ -> build;
+            -x|--execute release -> execute publish;
             tree|metadata|version|locate-project|pkgid|verify-project|read-manifest -> inspect;
             search|info|outdated -> query;
             --list install $ -> inspect;
