@@ -36,6 +36,9 @@ const CANNOT_CONNECT: [&str; 8] = [
     "econnrefused",
     "failed to connect",
 ];
+const LEFT_BY_GIT: [&str; 3] = ["unable to unlink", "unable to create file", "cannot create directory at"];
+const HALF_DONE: &str = "git changed the other files and left those as they were, \
+    so look at `git status` before you commit";
 const PINNED: &str = "holds a protected file, and so stays";
 const HIDDEN: &str = "is outside the project, and neither a rule nor the setting `sandbox` opens it";
 const NETWORK: &str = "it reaches only servers that this session started in the sandbox, \
@@ -66,6 +69,9 @@ impl<'a> Ended<'a> {
     pub fn explanation(&self, policy: &Policy, machine: &Machine, survey: &dyn Survey) -> Option<String> {
         let mut causes: Vec<String> =
             self.refused_files(policy, machine, survey).into_iter().take(MOST_CAUSES).collect();
+        if !causes.is_empty() && self.lines_with(&LEFT_BY_GIT).next().is_some() {
+            causes.push(HALF_DONE.to_owned());
+        }
         if self.lines_with(&CANNOT_CONNECT).next().is_some() && self.has_failed {
             causes.push(NETWORK.to_owned());
         }
@@ -106,7 +112,9 @@ impl<'a> Ended<'a> {
                 let real = resolver.resolve(&text::join(Platform::Linux, self.cwd, &expanded));
                 let place = plan.place_of(&real.path);
                 let looks_like_path = word.contains(['/', '.']);
+                let is_speaker = word.contains("bin/") && line.starts_with(word);
                 let why = match place.map(|place| (place.exposure, &place.cause)) {
+                    _ if is_speaker && is_write => continue,
                     Some((Exposure::Masked, cause)) => format!("cannot be opened: {cause}"),
                     Some((Exposure::ReadOnly, cause)) if is_write && looks_like_path => {
                         format!("is read-only: {cause}")

@@ -10,6 +10,7 @@ mod git;
 mod hosts;
 mod machine;
 mod needs;
+mod npmrc;
 mod openings;
 mod parts;
 mod plan;

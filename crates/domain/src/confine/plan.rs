@@ -135,6 +135,8 @@ pub enum GapKind {
     Unnameable,
     /// A file that the program itself makes there can have a name that a wildcard refuses.
     NewFiles,
+    /// An `.npmrc` that a rule asks about, of which the registries and install settings are shown.
+    NpmSettings,
 }
 
 impl GapKind {
@@ -147,6 +149,7 @@ impl GapKind {
             Self::Tracked => "tracked",
             Self::Unnameable => "unnameable",
             Self::NewFiles => "newFiles",
+            Self::NpmSettings => "npmSettings",
         }
     }
 }
@@ -160,6 +163,7 @@ impl fmt::Display for GapKind {
             Self::Tracked => "refused, but git holds the same content and has to read it",
             Self::Unnameable => "holds a name that is not Unicode, which no rule is matched against",
             Self::NewFiles => "a new file can take a name that a wildcard refuses",
+            Self::NpmSettings => "asked about, but npm is shown its registries and install settings",
         })
     }
 }

@@ -54,6 +54,7 @@ impl Plan {
         planner.search(&openings);
         planner.protect_names();
         planner.protect_repositories();
+        planner.show_npm_settings();
         planner.hide_secrets();
         planner.finish()
     }

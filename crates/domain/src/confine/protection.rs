@@ -83,8 +83,7 @@ impl Planner<'_> {
         let folder = text::parent(missing);
         if self.entry(folder) != Entry::Folder {
             self.cap(folder, Exposure::ReadOnly, cause, None);
-        } else if spares_name && !self.places.contains_key(folder) && text::file_name(folder).starts_with('.')
-        {
+        } else if spares_name && is_settings_file(missing) && !self.places.contains_key(folder) {
             self.close(folder, cause);
         } else {
             self.cap(missing, Exposure::ReadOnly, cause, Some(StandIn::Folder));
@@ -117,6 +116,12 @@ impl Planner<'_> {
             }
         }
     }
+}
+
+/// Such as `.claude/settings.json`. A stand-in is in nobody's way where a folder belongs.
+fn is_settings_file(path: &str) -> bool {
+    let has_extension = text::file_name(path).trim_start_matches('.').contains('.');
+    has_extension && text::file_name(text::parent(path)).starts_with('.')
 }
 
 fn is_git(path: &str) -> bool {

@@ -75,7 +75,8 @@ impl<'a> NewRoot<'a> {
         root.make_folders(Path::new(SCRATCH))?;
         attach(&file_system("tmpfs", &[], MountAttrFlags::MOUNT_ATTR_NODEV)?, locate(&root.top, SCRATCH)?)?;
         rustix::fs::mkdirat(&root.top, MASK_FOLDER, Mode::empty())?;
-        root.make_file(MASK_FILE, Mode::empty())?;
+        // Some archivers take an empty file's content as known, and never try to open it.
+        rustix::fs::ftruncate(root.make_file(MASK_FILE, Mode::empty())?, 1)?;
         Ok(root)
     }
 
