@@ -51,7 +51,7 @@ pub enum Basis {
     Guard,
     /// Bad input, or a limit.
     Refusal,
-    /// The sandbox, which holds the program to the policy and so lifted an ask.
+    /// The sandbox. It has lifted an ask, or it asks about code that would have to run outside it.
     Confined,
 }
 
@@ -221,6 +221,7 @@ impl Finding {
             Basis::Guard => {
                 "it would change the policy or its enforcement, so only a person can allow it".to_owned()
             }
+            Basis::Confined if self.action == Action::Ask => "it would run outside the sandbox".to_owned(),
             Basis::Confined => format!("{cause}it runs in the sandbox"),
             Basis::Exempt | Basis::Refusal => "needs no rule".to_owned(),
         }

@@ -149,6 +149,20 @@ fn a_hook_drops_no_prompt_where_it_cannot_confine() {
 
 #[test]
 #[ignore = "needs user namespaces and Landlock"]
+fn a_hook_leaves_the_host_its_edits_and_never_an_unconfined_script() {
+    let machine = with_script();
+    let reply = |command: &str| hook_reply(&machine, &[], json!({ "command": command }));
+    let edit = reply("sed -i s/a/b/ script.sh");
+    assert!(edit["permissionDecision"].is_null() && edit["updatedInput"].is_object(), "{edit}");
+    assert_eq!(reply("./script.sh > /dev/null")["permissionDecision"], "allow");
+
+    let escaping = reply("./script.sh /srv/other/file");
+    assert!(escaping["permissionDecision"] == "ask" && escaping["updatedInput"].is_null(), "{escaping}");
+    assert_eq!(reply("cat /srv/other/file"), Value::Null);
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
 fn init_turns_it_on_where_it_works_and_doctor_says_what_holds() {
     let run = |machine: &Machine, wrapper: &[&str], arguments: &[&str]| {
         let mut command = machine.program("env");

@@ -12,6 +12,7 @@ use crate::grant::Grant;
 use crate::path::PathProbe;
 use crate::policy::Policy;
 use crate::rule::Action;
+use crate::surface;
 
 /// A command whose first line starts so asks for one run outside the sandbox.
 pub const UNCONFINED_MARK: &str = "# sayso: unconfined";
@@ -42,22 +43,28 @@ impl Policy {
         }
         let parts = parts_of(&decision, self);
         let mut asks = decision.findings().iter().filter(|finding| finding.action == Action::Ask);
-        if parts.is_empty() || !asks.all(|finding| is_answered_by_sandbox(finding, &parts)) {
-            return decision;
-        }
+        let is_answered = !parts.is_empty() && asks.all(|finding| is_answered_by_sandbox(finding, &parts));
+        // A host's own flow may run it unasked, and so let code out of the sandbox that nobody has seen.
+        let is_left_to_host =
+            decision.asks_by_default() || (decision.action() == Action::Ask && decision.defers());
         let outside = parts.iter().find(|part| part.needs_outside);
         match (outside, parts.iter().find(|part| part.runs_code())) {
-            (Some(outside), Some(code)) => Decision::refusal(format!(
+            (Some(outside), Some(code)) if is_answered || is_left_to_host => Decision::refusal(format!(
                 "`{:.100}` has to run outside the sandbox, and `{:.100}` inside it. \
                  Run them in separate calls, and pass any output through a file",
                 outside.access.subject(),
                 code.access.subject()
             )),
-            (Some(_), None) => decision,
-            (None, _) => {
+            (None, _) if is_answered => {
                 let needs = Needs::of_parts(&parts, &decision, probe);
                 decision.confined(needs)
             }
+            (None, Some(code)) if is_left_to_host => {
+                let mut findings = decision.findings().to_vec();
+                findings.push(Finding::new(code.access, surface::BASH, Action::Ask, Basis::Confined));
+                Decision::new(decision.accesses().to_vec(), findings)
+            }
+            _ => decision,
         }
     }
 }
@@ -69,7 +76,10 @@ fn is_answered_by_sandbox(finding: &Finding, parts: &[Part<'_>]) -> bool {
         return false;
     }
     match &finding.access.target {
-        _ if finding.effect == Some(EffectKind::Install) => is_contained(&finding.access, parts),
+        // What is contained publishes only to the session's own servers.
+        _ if matches!(finding.effect, Some(EffectKind::Install | EffectKind::Publish)) => {
+            is_contained(&finding.access, parts)
+        }
         _ if !rule.is_catch_all() => false,
         Target::Command(_) | Target::Unreadable { .. } => is_contained(&finding.access, parts),
         Target::Path(path) => path.resolved.contains(UNKNOWN),

@@ -14,7 +14,7 @@ use crate::rule::{Action, Origin, Rule};
 use crate::surface;
 
 const ARGUMENT: &str = "destination";
-const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+pub(super) const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 /// A host and port that a program wants to connect to, in the one spelling that rules meet.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

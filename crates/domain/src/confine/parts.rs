@@ -1,22 +1,24 @@
 //! The parts of a call that run something, and where each has to run.
 
+use std::sync::Arc;
+
 use super::GitUse;
+use super::hosts::LOOPBACK_NAMES;
 use crate::access::{Access, CommandAccess, Span, Standing, Target};
 use crate::decision::Decision;
 use crate::effect::{EffectKind, EffectSet};
 use crate::path::Platform;
 use crate::pattern::pattern_matches;
 use crate::policy::Policy;
-use crate::programs::Assessment;
+use crate::programs::{Assessment, Host, Invocation};
 
 /// These work through a daemon, a key, the desktop or another process, whatever else they do.
-const OUTSIDE_PROGRAMS: [&str; 20] = [
+const OUTSIDE_PROGRAMS: [&str; 19] = [
     "code",
     "docker",
     "docker-compose",
     "gh",
     "glab",
-    "kill",
     "killall",
     "kubectl",
     "nerdctl",
@@ -44,7 +46,7 @@ const CODE_EFFECTS: [EffectKind; 3] = [EffectKind::Build, EffectKind::Execute, E
 
 /// A command, or text that cannot be read.
 pub(super) struct Part<'a> {
-    pub access: &'a Access,
+    pub access: &'a Arc<Access>,
     command: Option<&'a CommandAccess>,
     assessment: Assessment,
     /// Whether it cannot work inside the sandbox.
@@ -54,7 +56,7 @@ pub(super) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn of(access: &'a Access, policy: &Policy) -> Option<Self> {
+    fn of(access: &'a Arc<Access>, policy: &Policy) -> Option<Self> {
         let command = match &access.target {
             Target::Command(command) => Some(command),
             Target::Unreadable { .. } => None,
@@ -72,13 +74,44 @@ impl<'a> Part<'a> {
 
     /// Whether the sandbox holds all that it can do to the policy.
     pub(super) fn is_contained(&self) -> bool {
-        !self.needs_outside && !has_any(self.assessment.effects, &GRAVE_EFFECTS)
+        let is_local =
+            |host: &Host| matches!(host, Host::Known { name, .. } if LOOPBACK_NAMES.contains(&&**name));
+        let Assessment { mut effects, ref hosts, is_open, .. } = self.assessment;
+        if !hosts.is_empty() && !is_open && hosts.iter().all(is_local) {
+            effects = effects.without(EffectKind::Publish);
+        }
+        !self.needs_outside && !has_any(effects, &GRAVE_EFFECTS)
+    }
+
+    /// Whether it needs the outside for what exists already, but works inside on what its own call has made.
+    ///
+    /// That is so of `kill`, and of the git commands that write to a repository's config.
+    fn prefers_outside(&self) -> bool {
+        let Some(command) = self.command.filter(|command| command.hazards.is_empty()) else { return false };
+        let words: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
+        match words.first() {
+            Some(&"kill") => true,
+            Some(&"git") if self.assessment.is_complete() && !self.only_looks() => {
+                let subcommand = Invocation::parse("git", words.iter().copied()).subcommands().next();
+                subcommand.is_some_and(|at| matches!(words[at], "branch" | "config"))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it is a wrapper, an assignment or the like, which does nothing itself.
+    fn is_incidental(&self) -> bool {
+        self.command.is_some_and(|command| command.standing == Standing::Incidental)
     }
 
     /// Whether it may run what the agent wrote, and is no step of a command that needs the outside.
     pub(super) fn runs_code(&self) -> bool {
         let has_code = self.is_unknown() || has_any(self.assessment.at_most(), &CODE_EFFECTS);
         has_code && !self.needs_outside && !self.is_launcher
+    }
+
+    fn runs_nothing(&self) -> bool {
+        self.only_looks() || (self.is_incidental() && !self.runs_code())
     }
 
     pub(super) fn only_looks(&self) -> bool {
@@ -97,13 +130,16 @@ impl<'a> Part<'a> {
     /// What a wrapper or a function runs is a part of its own.
     fn is_unknown(&self) -> bool {
         let is_vouched_for = !self.assessment.is_open && !self.assessment.at_most().is_empty();
-        !is_vouched_for && self.command.is_none_or(|command| command.standing != Standing::Incidental)
+        !is_vouched_for && !self.is_incidental()
     }
 }
 
 pub(super) fn parts_of<'a>(decision: &'a Decision, policy: &Policy) -> Vec<Part<'a>> {
     let all = decision.accesses();
     let mut parts: Vec<Part<'a>> = all.iter().filter_map(|access| Part::of(access, policy)).collect();
+    if parts.iter().all(|part| part.prefers_outside() || part.needs_outside || part.runs_nothing()) {
+        parts.iter_mut().for_each(|part| part.needs_outside |= part.prefers_outside());
+    }
     let outside: Vec<&CommandAccess> =
         parts.iter().filter(|it| it.needs_outside).filter_map(|it| it.command).collect();
     let wraps =

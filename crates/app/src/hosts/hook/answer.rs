@@ -160,7 +160,8 @@ fn before_tool(
     }
     if let Some((confiner, needs)) = confiner.zip(outcome.decision().confinement()) {
         let reason = format!("sayso: {}", outcome.reason());
-        let is_said = !host.mode(payload).keeps_its_check(outcome.decision());
+        // A host with no prompt of its own has no check to keep.
+        let is_said = !host.prompts() || !host.mode(payload).keeps_its_check(outcome.decision());
         return Some(confiner.reply(needs, is_said.then_some(&reason)));
     }
     let action = match outcome.resolution() {

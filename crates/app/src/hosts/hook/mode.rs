@@ -1,6 +1,6 @@
 //! When our allow would let more through than the host's present mode does.
 
-use sayso_domain::access::PathAccess;
+use sayso_domain::access::{Certainty, PathAccess};
 use sayso_domain::{Action, Basis, Decision, EffectKind, EffectSet, Target};
 
 /// What a host does with an edit that sayso says nothing about.
@@ -26,11 +26,13 @@ impl Mode {
             return false;
         }
         match self {
-            Self::ShowsEdits => false,
+            Self::ShowsEdits => decision.confinement().is_some() && edits_project(decision),
             Self::AcceptsEdits { still_shows, shown_programs } => {
                 let is_shown = |file: &PathAccess| file.relative.as_deref().is_none_or(still_shows);
                 let runs_shown_program = programs(decision).any(|name| shown_programs.contains(&name));
-                decision.defers() && (runs_shown_program || written_files(decision).any(is_shown))
+                let defers =
+                    decision.defers() || (decision.confinement().is_some() && edits_project(decision));
+                defers && (runs_shown_program || written_files(decision).any(is_shown))
             }
             Self::Plans => {
                 let harmless = EffectSet::from(EffectKind::Inspect) | EffectKind::Query;
@@ -39,6 +41,13 @@ impl Mode {
             }
         }
     }
+}
+
+/// Whether a deferring rule allows an edit, and a file in the project is written.
+fn edits_project(decision: &Decision) -> bool {
+    let mut edits = decision.findings().iter().filter(|finding| finding.effect == Some(EffectKind::Edit));
+    edits.any(|finding| finding.rule().is_some_and(|rule| rule.defers))
+        && written_files(decision).any(|file| !file.outside && file.certainty == Certainty::Sure)
 }
 
 fn written_files(decision: &Decision) -> impl Iterator<Item = &PathAccess> {
