@@ -1,5 +1,7 @@
 //! On Linux with glibc, links the binary statically, since loading shared libraries is a quarter of a hook's time.
 //!
+//! It is linked at a fixed address too, since relocating its tables is another tenth. `SAYSO_LINK=dynamic` links as usual.
+//!
 //! `-C target-feature=+crt-static` does the same, but a package cannot set it for `cargo install`.
 
 use std::path::{Path, PathBuf};
@@ -38,7 +40,7 @@ fn variable(name: &str) -> String {
 }
 
 /// The linker arguments, once a trial program has been linked with them and has run.
-fn static_arguments(folder: &Path) -> io::Result<[String; 2]> {
+fn static_arguments(folder: &Path) -> io::Result<[String; 3]> {
     // The linker reads a library that is text as a script.
     let scripts = folder.join("static");
     fs::create_dir_all(&scripts)?;
@@ -46,7 +48,7 @@ fn static_arguments(folder: &Path) -> io::Result<[String; 2]> {
         let script = format!("GROUP(-l:lib{archive}.a -l:libc.a -l:libgcc_eh.a -l:libgcc.a)");
         fs::write(scripts.join(format!("lib{shared}.so")), script)?;
     }
-    let arguments = ["-static-pie".to_owned(), format!("-L{}", scripts.display())];
+    let arguments = ["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", scripts.display())];
 
     fs::write(folder.join("trial.rs"), TRIAL)?;
     let mut rustc = Command::new(variable("RUSTC"));
