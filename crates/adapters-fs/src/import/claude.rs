@@ -65,6 +65,11 @@ pub(super) fn import(files: &[PathBuf], root: &Path, folders: Option<&Folders>) 
     draft.free_tools = READERS;
     let allows_commands = draft.allows_on(BASH).next().is_some();
     draft.redirects_as_writes = allows_commands;
+    if allows_commands {
+        let why = "Claude Code's mode decides whether an allowed command may write with `>`, \
+            so here the rules on `write` do";
+        draft.omit("redirects", why);
+    }
     Ok(drafts)
 }
 

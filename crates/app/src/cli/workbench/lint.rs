@@ -43,7 +43,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
     if agent.is_none() && arguments.file.is_none() {
         for agent in loader.agents() {
             let known: HashSet<String> = found.iter().map(|(_, problem)| problem.to_string()).collect();
-            let of_agent = findings(&loader.load(Some(&agent))).into_iter();
+            let of_agent = faults_in_files(&loader.load(Some(&agent))).into_iter();
             found.extend(of_agent.filter(|(_, problem)| !known.contains(&problem.to_string())));
         }
     }
@@ -63,10 +63,13 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 /// Each problem, with the name of its kind.
 fn findings(loaded: &LoadedPolicy) -> Vec<(&'static str, Diagnostic)> {
-    let kind =
-        |problem: &Diagnostic| if problem.severity == Severity::Error { "invalid-file" } else { "file" };
-    let of_files = loaded.diagnostics.iter().map(|problem| (kind(problem), problem.clone()));
     let of_rules =
         lint(&loaded.policy, &FsProbe).into_iter().map(|lint| (lint.kind.as_str(), lint.diagnostic));
-    of_files.chain(of_rules).collect()
+    faults_in_files(loaded).into_iter().chain(of_rules).collect()
+}
+
+fn faults_in_files(loaded: &LoadedPolicy) -> Vec<(&'static str, Diagnostic)> {
+    let kind =
+        |problem: &Diagnostic| if problem.severity == Severity::Error { "invalid-file" } else { "file" };
+    loaded.diagnostics.iter().map(|problem| (kind(problem), problem.clone())).collect()
 }
