@@ -1,6 +1,7 @@
 //! On Linux with glibc, links the binary statically, since loading shared libraries is a quarter of a hook's time.
 //!
-//! It is linked at a fixed address too, since relocating its tables is another tenth. `SAYSO_LINK=dynamic` links as usual.
+//! It is linked at a fixed address too, since relocating its tables is another tenth.
+//! `SAYSO_LINK=dynamic` links as usual.
 //!
 //! `-C target-feature=+crt-static` does the same, but a package cannot set it for `cargo install`.
 
