@@ -54,6 +54,8 @@ pub struct LogEntry {
     pub hosts: Vec<String>,
     /// Whether it was allowed to run confined.
     pub confined: bool,
+    /// The person who answered, if one did and has a name.
+    pub person: Option<String>,
 }
 
 /// A line that is torn, or that belongs to no review log.
@@ -109,6 +111,9 @@ impl LogEntry {
             may_write: texts(&line, "mayWrite"),
             hosts: texts(&line, "hosts"),
             confined: line["confined"] == true,
+            person: (line["settlement"]["by"] == "person")
+                .then(|| line["settlement"]["name"].as_str().map(str::to_owned))
+                .flatten(),
         }))
     }
 }

@@ -136,11 +136,19 @@ fn line(entry: &LogEntry, as_json: bool) -> String {
             "project": entry.project,
             "effects": entry.effects,
             "confined": entry.confined,
+            "person": entry.person,
         });
         return format!("{value}\n");
     }
     let how = (entry.verdict != Action::Ask || entry.is_left_to_host()).then_some(entry.resolution.as_str());
-    let notes = [entry.agent.as_deref(), how, entry.confined.then_some("confined"), entry.reason.as_deref()];
+    let by = entry.person.as_ref().map(|person| format!("by {person}"));
+    let notes = [
+        entry.agent.as_deref(),
+        how,
+        by.as_deref(),
+        entry.confined.then_some("confined"),
+        entry.reason.as_deref(),
+    ];
     render_log_line(
         &entry.timestamp,
         entry.verdict,
