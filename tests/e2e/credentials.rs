@@ -44,5 +44,10 @@ fn a_search_is_free_where_there_are_no_credentials() {
 fn only_a_person_lets_an_agent_run_a_relay() {
     let scratch = Scratch::with_policy(ALLOW_ALL);
     assert_all(&scratch, "ask", &["sayso relay ntfy", "nohup sayso relay ntfy --all &"]);
+    assert_all(
+        &scratch,
+        "ask",
+        &["sayso relay nats tls://example", "sayso inbox --json --nats tls://example"],
+    );
     assert_all(&scratch, "allow", &["sayso relay --help"]);
 }

@@ -37,7 +37,7 @@ impl Inbox {
     }
 
     pub(crate) fn start_below(scratch: &Scratch, flags: &[&str], parent: &str) -> Self {
-        let mut child = scratch
+        let child = scratch
             .sayso(&[&["inbox", "--json"], flags].concat())
             .env("SAYSO_PARENT_SESSION", parent)
             .spawn()
@@ -52,6 +52,11 @@ impl Inbox {
             std::fs::read_to_string(&heartbeat)
                 .is_ok_and(|beat| beat.contains(&format!("\"pid\":{},", child.id())))
         });
+        Self::of(child)
+    }
+
+    /// Takes over the standard input and output of an inbox that has been started.
+    pub(crate) fn of(mut child: Child) -> Self {
         let (input, output) = (child.stdin.take(), child.stdout.take().unwrap());
         Self {
             child,

@@ -27,11 +27,15 @@ mod library;
 mod limits;
 mod links;
 mod manual;
+#[cfg(feature = "nats")]
+mod nats;
 #[cfg(feature = "ntfy")]
 mod phone;
 mod presets;
 #[cfg(target_os = "linux")]
 mod programs;
+#[cfg(any(feature = "nats", feature = "ntfy"))]
+mod running;
 #[cfg(all(target_os = "linux", feature = "sandbox"))]
 mod sandbox;
 mod scratch;

@@ -9,7 +9,7 @@ mod inbox;
 mod palette;
 mod plan;
 mod prompt;
-#[cfg(feature = "ntfy")]
+#[cfg(any(feature = "nats", feature = "ntfy"))]
 pub mod remote;
 pub mod reports;
 mod rules;

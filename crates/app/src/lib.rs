@@ -41,6 +41,8 @@ pub use sayso_adapters_fs::policy::{InvalidPolicy, Layer, LivePolicy, Preset};
 pub use sayso_adapters_fs::sandbox::SandboxError;
 #[cfg(feature = "terminal")]
 pub use sayso_adapters_ui as adapters_ui;
+#[cfg(feature = "nats")]
+pub use sayso_adapters_ui::remote::nats;
 pub use sayso_authority as authority;
 pub use sayso_authority::ports::{PortError, Prompter};
 pub use sayso_authority::{

@@ -8,7 +8,8 @@ use std::process::Child;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use self::server::{RELAY_TOKEN, Running, Server, read_until};
+use self::server::{RELAY_TOKEN, Server};
+use crate::running::{Running, read_until};
 use crate::scratch::{Ran, Scratch, finish};
 
 const POLICY: &str = r#"{"permission": {"*": "ask", "bash": {

@@ -1,13 +1,14 @@
 //! A real ntfy server on loopback, and a scripted phone.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
 use crate::inbox::wait_until;
+use crate::running::Running;
 
 pub(super) const RELAY_TOKEN: &str = "tk_relay000000000000000000000000";
 pub(super) const PHONE_TOKEN: &str = "tk_phone000000000000000000000000";
@@ -16,16 +17,6 @@ pub(super) const PHONE_TOKEN: &str = "tk_phone000000000000000000000000";
 const PHONE_ADDRESS: &str = "127.0.0.2";
 /// No test signs in with a password.
 const PASSWORD_HASH: &str = "$2a$10$iVEzzg1nTuam9g8f.M0F6ebXdXD8sn.9lrBQxZa.9JVeJCC0zEBtm";
-
-/// A process that ends with the test.
-pub(super) struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 pub(super) struct Server {
     address: String,
@@ -135,10 +126,4 @@ auth-access:
     pub(super) fn post_answer(&self, body: &str) {
         assert_eq!(self.request("POST /asks-answers", None, body).0, 200);
     }
-}
-
-/// Reads until a line holds `text`.
-pub(super) fn read_until(stream: &mut Option<impl Read>, text: &str) {
-    let mut lines = BufReader::with_capacity(1, stream.as_mut().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().contains(text)), "never written: {text}");
 }

@@ -57,6 +57,21 @@ fn no_secret_can_be_read() {
     }
 }
 
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn the_credentials_of_relays_are_hidden_even_in_an_opened_folder() {
+    let machine = Machine::new(User::Own);
+    machine.set_policy(json!({ "sandbox": { "read": ["~/.config"] } }));
+    machine.write("../.config/sayso/credentials/nats-relay", SECRET);
+    machine.write("../.config/other", "open");
+    let script = "cat ~/.config/other ~/.config/sayso/credentials/*
+        printenv SAYSO_NATS_CREDENTIALS SAYSO_NTFY_TOKEN";
+    let variables = [("SAYSO_NATS_CREDENTIALS", SECRET), ("SAYSO_NTFY_TOKEN", SECRET)];
+
+    assert_eq!(finish(machine.bare(script).envs(variables), "").stdout.matches(SECRET).count(), 3);
+    assert_eq!(finish(machine.confined(script).envs(variables), "").stdout, "open");
+}
+
 /// Each ends well only if it has changed what it must not.
 const WRITES: &[&str] = &[
     "echo x >> ~/.bashrc",

@@ -13,9 +13,11 @@ mod host;
 mod inbox;
 mod init;
 pub(crate) mod json;
+#[cfg(feature = "nats")]
+mod nats;
 mod output;
 mod reference;
-#[cfg(feature = "ntfy")]
+#[cfg(any(feature = "nats", feature = "ntfy"))]
 mod relay;
 mod run;
 mod serve;
@@ -53,7 +55,7 @@ enum Command {
     /// Answer the asks of running agents
     Inbox(inbox::Arguments),
     /// Pass this machine's asks on, to be answered elsewhere
-    #[cfg(feature = "ntfy")]
+    #[cfg(any(feature = "nats", feature = "ntfy"))]
     Relay(relay::Arguments),
     /// Grant a recent ask, so that a retry passes
     Approve(approve::Arguments),
@@ -108,7 +110,7 @@ pub fn main() -> ExitCode {
         Command::Gate(arguments) => gate::run(&arguments),
         Command::Run(arguments) => Ok(run::run(&arguments)),
         Command::Inbox(arguments) => inbox::run(&arguments),
-        #[cfg(feature = "ntfy")]
+        #[cfg(any(feature = "nats", feature = "ntfy"))]
         Command::Relay(arguments) => relay::run(&arguments),
         Command::Approve(arguments) => approve::run(&arguments),
         Command::Grants(arguments) => grants::run(&arguments),

@@ -2,6 +2,8 @@
 
 mod kept;
 mod lines;
+#[cfg(feature = "nats")]
+mod remote;
 
 use std::pin::pin;
 use std::process::ExitCode;
@@ -38,11 +40,18 @@ pub(super) struct Arguments {
     /// With --json, also write the asks that were refused earlier and can still be approved
     #[arg(long, requires = "json", conflicts_with = "session")]
     kept: bool,
+    #[cfg(feature = "nats")]
+    #[command(flatten)]
+    remote: remote::Arguments,
     #[command(flatten)]
     context: Context,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
+    #[cfg(feature = "nats")]
+    if let Some(servers) = &arguments.remote.nats {
+        return remote::run(servers, arguments);
+    }
     let context = &arguments.context;
     let folders = folders()?;
     let mut builder = context.builder()?.id(context.session.as_deref().unwrap_or(GENERAL_INBOX));
@@ -61,8 +70,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         .session
         .as_ref()
         .map_or_else(|| "sayso inbox".to_owned(), |id| format!("sayso inbox for {}", printable(id)));
-    restore_terminal_on_termination()?;
-    let screen = Arc::new(InboxScreen::open(&title).context("the inbox needs a terminal, or --json")?);
+    let screen = open_screen(&title)?;
     let warned = Arc::clone(&screen);
     let warn = move |event: &Event<'_>| {
         if let Event::Warning(message) = event {
@@ -77,6 +85,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     );
     let builder = builder.observer(warn).shared_prompter(screen.clone());
     serve(builder, context.session.is_none().then_some(review), screen.closed())
+}
+
+fn open_screen(title: &str) -> Result<Arc<InboxScreen>> {
+    restore_terminal_on_termination()?;
+    Ok(Arc::new(InboxScreen::open(title).context("the inbox needs a terminal, or --json")?))
 }
 
 fn serve(

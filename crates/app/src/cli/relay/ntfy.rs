@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
-use futures::future::join;
 use sayso_adapters_fs::files;
 use sayso_adapters_ui::remote::ntfy::{self, Audience, Phone, Settings};
-use sayso_authority::{Event, GENERAL_INBOX, Role};
+use sayso_authority::Event;
 use serde::{Deserialize, Serialize};
 
-use crate::cli::context::{Context, ENVIRONMENT, folders};
+use super::serving;
+use crate::cli::context::{ENVIRONMENT, folders};
 use crate::cli::output;
-use crate::wiring::stores::Home;
 
 const SAVED_VERSION: u32 = 1;
 const LARGEST_FILE: usize = 64 * 1024;
@@ -109,39 +108,9 @@ fn load(file: &Path) -> Result<Settings> {
 
 fn relay(settings: &Settings, takes_all: bool) -> Result<()> {
     let phone = Arc::new(Phone::connect(settings, |message| output::warn_of(&Event::Warning(message)))?);
-    let mut builder = Context::default().builder()?.id(GENERAL_INBOX);
-    builder.host.role = if takes_all { Role::PriorityInbox } else { Role::Inbox };
-    // A child of pi-permission-system looks only in Pi's folder.
-    builder.host.home = if folders()?.pi.exists() { Home::Both } else { Home::State };
-    let session = builder.observer(output::warn_of).shared_prompter(phone.clone()).build()?;
-    let terminated = termination()?;
-    let started = session.start();
-    if let Some(failure) = started.failure {
-        bail!(failure);
-    }
-    output::print(&format!("{}Relaying asks to {}\n", terms(settings, phone.audience()), settings.server))?;
-    let stopping = async {
-        terminated.await;
-        session.lifecycle_handler().suspend();
-    };
-    futures::executor::block_on(join(started.serving, stopping));
+    let builder = serving::builder(takes_all)?.shared_prompter(phone.clone());
+    let greeting = format!("{}Relaying asks to {}\n", terms(settings, phone.audience()), settings.server);
+    serving::until_terminated(builder, &greeting)?;
     phone.close();
     Ok(())
-}
-
-/// Ends when the process is told to stop, so that its notifications can be withdrawn first.
-#[cfg(unix)]
-fn termination() -> Result<impl Future<Output = ()>> {
-    use futures::FutureExt;
-    use signal_hook::consts::{SIGINT, SIGTERM};
-
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
-    let (sender, received) = futures::channel::oneshot::channel();
-    std::thread::spawn(move || sender.send(signals.forever().next()));
-    Ok(received.map(drop))
-}
-
-#[cfg(not(unix))]
-fn termination() -> Result<impl Future<Output = ()>> {
-    Ok(std::future::pending())
 }
