@@ -30,16 +30,10 @@ pub(super) fn names(path: &str) -> impl Iterator<Item = &str> {
 pub(super) fn is_plain(path: &str) -> bool {
     let bytes = path.as_bytes();
     let spoils = |at: usize| {
-        matches!(bytes[at..], [b'/', b'/', ..] | [b'/', b'.'] | [b'/', b'.', b'/', ..])
+        matches!(bytes[at..], [0, ..] | [b'/'] | [b'/', b'/', ..] | [b'/', b'.'] | [b'/', b'.', b'/', ..])
             || matches!(bytes[at..], [b'/', b'.', b'.'] | [b'/', b'.', b'.', b'/', ..])
     };
-    // Without a branch for each byte, this runs on many at once.
-    let is_suspect = |(byte, next): (&u8, &u8)| (*byte == b'/') & ((*next == b'/') | (*next == b'.'));
-    let has_suspect = bytes.iter().zip(bytes.iter().skip(1)).fold(false, |found, it| found | is_suspect(it));
-    if !path.starts_with('/') || path.ends_with('/') || bytes.contains(&0) {
-        return false;
-    }
-    !has_suspect || !(0..bytes.len()).any(spoils)
+    path.starts_with('/') && !bytes.iter().enumerate().any(|(at, byte)| *byte <= b'/' && spoils(at))
 }
 
 /// Folds `.`, `..` and doubled slashes. A `..` that climbs out of unknown text is kept.
