@@ -41,6 +41,7 @@ mod sandbox;
 mod scratch;
 mod serve;
 mod setup;
+mod stored;
 mod terminal;
 mod workbench;
 mod workbench_import;

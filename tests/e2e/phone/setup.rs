@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use super::server::{PHONE_TOKEN, RELAY_TOKEN, Server};
 use super::{set_up, start_relay};
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, fixture};
 
 const SAVED: &str = "home/.config/sayso/credentials/ntfy.json";
 
@@ -52,11 +52,8 @@ fn saved_settings_of_version_1_open_and_are_checked_at_every_start() {
     let scratch = Scratch::new();
     let server = Server::start();
     let saved = |accepts: bool| {
-        let settings = format!(
-            r#""server": "{}", "topic": "open", "token": null, "includeGuarded": false"#,
-            server.url()
-        );
-        format!(r#"{{"version": 1, "settings": {{{settings}, "acceptOpenTopic": {accepts}}}}}"#)
+        let sample = fixture("fixtures/v1/ntfy.json").replace("{SERVER}", &server.url());
+        sample.replace(r#""acceptOpenTopic": true"#, &format!(r#""acceptOpenTopic": {accepts}"#))
     };
     scratch.write(SAVED, saved(false));
     assert!(scratch.run(&["relay", "ntfy"]).stderr.contains("--accept-open-topic"));
