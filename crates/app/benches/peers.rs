@@ -63,6 +63,14 @@ impl Machine {
         Ok(path)
     }
 
+    /// A copy of `binary`. How a file was written decides how fast it is mapped, so all are written alike.
+    fn install(&self, binary: &Path) -> Result<PathBuf> {
+        let copy = self.0.path().join(binary.file_name().context("no name")?);
+        std::fs::copy(binary, &copy)?;
+        std::fs::File::open(&copy)?.sync_all()?;
+        Ok(copy)
+    }
+
     /// The calls, moved into this home folder, and the file that holds them.
     fn with_corpus(&self, arguments: &Arguments) -> Result<(String, PathBuf)> {
         let corpus: String =
@@ -182,14 +190,14 @@ fn runok_rules() -> String {
 
 fn hook(arguments: &Arguments) -> Result<()> {
     let machine = Machine::new()?;
-    ensure!(
-        machine.command(&arguments.sayso).args(["init", "claude"]).output()?.status.success(),
-        "init failed"
-    );
+    let sayso = machine.install(&arguments.sayso)?;
+    ensure!(machine.command(&sayso).args(["init", "claude"]).output()?.status.success(), "init failed");
+    let [rippy, runok] = [&arguments.rippy, &arguments.runok]
+        .map(|peer| peer.as_deref().map(|it| machine.install(it)).transpose());
     machine.write(".config/runok/runok.yml", &runok_rules())?;
     let peers: [(&str, &Option<PathBuf>, &[&str]); 2] = [
-        ("rippy", &arguments.rippy, &["--mode", "claude"]),
-        ("runok", &arguments.runok, &["check", "--input-format", "claude-code-hook"]),
+        ("rippy", &rippy?, &["--mode", "claude"]),
+        ("runok", &runok?, &["check", "--input-format", "claude-code-hook"]),
     ];
     for (verdict, command) in [
         ("allow", "git status && cat src/main.rs | head"),
@@ -210,9 +218,7 @@ fn hook(arguments: &Arguments) -> Result<()> {
         for (name, program, flags) in peers {
             let (mut ours, mut theirs) = (Vec::new(), Vec::new());
             for _ in 0..500 {
-                ours.push(
-                    wall_time(machine.command(&arguments.sayso).args(["hook", "claude"]), &payload)? * 1e3,
-                );
+                ours.push(wall_time(machine.command(&sayso).args(["hook", "claude"]), &payload)? * 1e3);
                 if let Some(program) = program {
                     theirs.push(wall_time(machine.command(program).args(flags), &payload)? * 1e3);
                 }
@@ -221,7 +227,7 @@ fn hook(arguments: &Arguments) -> Result<()> {
             row(&format!("One hook process, {verdict}, beside {name}"), median(ours), theirs, "ms");
         }
         let mut timed = machine.command("/usr/bin/time");
-        timed.args(["-f", "kib=%M"]).arg(&arguments.sayso).args(["hook", "claude"]);
+        timed.args(["-f", "kib=%M"]).arg(&sayso).args(["hook", "claude"]);
         timed.stdin(std::fs::File::open(&payload)?);
         row("Its peak memory", reported(&mut timed, "kib=").unwrap_or(f64::NAN) / 1024.0, None, "MiB");
     }
