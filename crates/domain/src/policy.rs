@@ -120,12 +120,26 @@ impl Policy {
 
     /// Decides calls that run together or not at all, such as the files of one patch.
     pub fn decide_all(&self, calls: &[ToolCall], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        let resolver = Resolver::new(probe, &self.judged_in, &self.guards);
-        let mut decision = self.judge_with(self.read(calls, &self.settings, &resolver), &resolver, grants);
+        self.decide_with(calls, &self.resolver(probe), grants)
+    }
+
+    /// It keeps the answers of `probe`, so it serves one call or one plan.
+    pub(crate) fn resolver<'a>(&'a self, probe: &'a dyn PathProbe) -> Resolver<'a> {
+        Resolver::new(probe, &self.judged_in, &self.guards)
+    }
+
+    pub(crate) fn decide_with(
+        &self,
+        calls: &[ToolCall],
+        resolver: &Resolver<'_>,
+        grants: &[Grant],
+    ) -> Decision {
+        resolver.glob_work.set(0);
+        let mut decision = self.judge_with(self.read(calls, &self.settings, resolver), resolver, grants);
         for floor in &self.floors {
             if let Some(settings) = &floor.own_settings {
-                let accesses = self.read(calls, settings, &resolver);
-                let call = judge::Call { accesses: &accesses, resolver: &resolver, grants: &[], settings };
+                let accesses = self.read(calls, settings, resolver);
+                let call = judge::Call { accesses: &accesses, resolver, grants: &[], settings };
                 decision = rereading::raised(decision, floor, &call);
             }
         }
@@ -149,7 +163,7 @@ impl Policy {
 
     /// Judges accesses that were read elsewhere. `probe` only resolves the folders that rules name.
     pub fn judge(&self, accesses: &[Arc<Access>], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        self.judge_with(accesses.to_vec(), &Resolver::new(probe, &self.judged_in, &self.guards), grants)
+        self.judge_with(accesses.to_vec(), &self.resolver(probe), grants)
     }
 
     fn judge_with(&self, accesses: Vec<Arc<Access>>, resolver: &Resolver<'_>, grants: &[Grant]) -> Decision {

@@ -104,7 +104,8 @@ pub fn main() -> ExitCode {
     if let Some(failure) = sayso_adapters_fs::sandbox::inner_stage() {
         return failure;
     }
-    let result = match hook::Arguments::plain().map_or_else(parse, Command::Hook) {
+    let hook = hook::Arguments::plain().map(Command::Hook);
+    let result = match hook.or_else(|| run::Arguments::plain().map(Command::Run)).unwrap_or_else(parse) {
         Command::Check(arguments) => check::check(&arguments),
         Command::Explain(arguments) => check::explain(&arguments),
         Command::Gate(arguments) => gate::run(&arguments),

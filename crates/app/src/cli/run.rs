@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
-use clap::Args;
+use clap::{Args, FromArgMatches};
 use sayso_adapters_fs::FsProbe;
 use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::PolicyLoader;
@@ -72,6 +72,14 @@ fn try_here() -> Result<ExitCode> {
 }
 
 impl Arguments {
+    /// The arguments, if they are a valid `run`. Each confined command starts so, and skips the whole parser.
+    pub(super) fn plain() -> Option<Self> {
+        let mut words = std::env::args_os().skip(1).peekable();
+        words.peek().filter(|word| *word == "run")?;
+        let matches = Self::augment_args(clap::Command::new("run")).try_get_matches_from(words).ok()?;
+        Self::from_arg_matches(&matches).ok()
+    }
+
     fn job(&self) -> Result<Job> {
         if let Some(address) = &self.from {
             return Ok(sandbox::job_from(address, self.with_stated(Needs::default())?)?);

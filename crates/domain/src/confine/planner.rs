@@ -36,8 +36,9 @@ impl Plan {
         let probe = Remembered::new(survey);
         let guards = OnceLock::new();
         let resolver = Resolver::new(&probe, policy.workspace(), &guards);
+        let judging = policy.resolver(&probe);
         let mut planner = Planner {
-            judge: Judge { policy, probe: &probe },
+            judge: Judge { policy, probe: &probe, resolver: &judging },
             survey,
             resolver: &resolver,
             sieve: &Sieve::new(policy, &resolver),

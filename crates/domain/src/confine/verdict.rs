@@ -4,7 +4,7 @@ use super::Exposure;
 use crate::access::Target;
 use crate::call::ToolCall;
 use crate::decision::Finding;
-use crate::path::{PathProbe, text};
+use crate::path::{PathProbe, Resolver, text};
 use crate::policy::Policy;
 use crate::rule::Action;
 use crate::surface;
@@ -39,6 +39,8 @@ pub(super) struct Verdict {
 pub(super) struct Judge<'a> {
     pub policy: &'a Policy,
     pub probe: &'a dyn PathProbe,
+    /// The policy's own, which all the verdicts of a plan share.
+    pub resolver: &'a Resolver<'a>,
 }
 
 impl Judge<'_> {
@@ -59,7 +61,7 @@ impl Judge<'_> {
     }
 
     fn lower(&self, verdict: &mut Verdict, calls: &[ToolCall], lowered: Exposure, counting: Counting) {
-        let decision = self.policy.decide_all(calls, self.probe, &[]);
+        let decision = self.policy.decide_with(calls, self.resolver, &[]);
         let refusals = || decision.findings().iter().filter(|finding| binds_programs(finding));
         let counted = refusals().filter(|finding| counts(finding, counting));
         match counted.max_by_key(|finding| (is_locked(finding), finding.action)) {
