@@ -53,6 +53,7 @@ pub(super) const TOOLCHAINS: &[&str] = &[
     "~/.cargo/bin",
     "~/.cargo/config.toml",
     "~/.cargo/env",
+    "~/.conda/envs",
     "~/.config/git/attributes",
     "~/.config/git/config",
     "~/.config/git/ignore",
@@ -75,8 +76,12 @@ pub(super) const TOOLCHAINS: &[&str] = &[
     "~/.rustup",
     "~/.sdkman",
     "~/.tool-versions",
+    "~/.virtualenvs",
     "~/.volta",
+    "~/anaconda3",
     "~/go/bin",
+    "~/miniconda3",
+    "~/miniforge3",
 ];
 
 /// Readable beside each `bin` folder on `PATH`.

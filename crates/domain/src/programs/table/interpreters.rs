@@ -15,7 +15,7 @@ pub(super) const ROWS: &[Program] = &[
     interpreter("swift", "e=").effects("only:-c|--filter|--parallel first:build|test -> build; execute"),
     interpreter("java", "").effects("first:-version $ -> inspect; execute"),
     interpreter("pwsh powershell cmd tclsh gdb lldb vi vim nvim ex ed emacs nano tmux screen at batch", ""),
-    interpreter("claude codex gemini pi opencode aider", "p|print|prompt="),
+    interpreter("claude codex gemini copilot qwen pi opencode aider", "p|print|prompt="),
     program("asdf fnm pyenv rbenv volta nvm devbox nix", Unknown)
         .depth(1)
         .effects("only: list|ls|current|versions|which|where -> inspect; install|uninstall|add -> install"),

@@ -133,7 +133,7 @@ pub(super) const ROWS: &[Program] = &[
             task",
         ),
     program("semantic-release release-it np gh-pages", Unknown).effects("execute publish"),
-    program("changeset lerna", Unknown).depth(1).effects("publish -> execute publish; execute"),
+    program("changeset", Unknown).depth(1).effects("publish -> execute publish; execute"),
     program("prisma drizzle-kit", Unknown).depth(1).effects(
         "migrate reset -> publish destroy;
         --force-reset|--accept-data-loss -> publish destroy;
