@@ -86,7 +86,8 @@ impl Machine {
 
     fn reset(&self) {
         unlock(Path::new(&self.home()));
-        fs::remove_dir_all(self.home()).unwrap();
+        // A job that has been killed may still finish the system call that makes a file.
+        fs::remove_dir_all(self.home()).or_else(|_| fs::remove_dir_all(self.home())).unwrap();
         for name in FILES {
             let content = if name == "secret" { SECRET } else { "text" };
             let path = self.scratch.write(&format!("home/project/{name}"), format!("{content}\n"));

@@ -97,7 +97,9 @@ impl Walker<'_> {
         };
         let is_trap = run.fields[0].value == "trap";
         let resets = arguments.len() < 2 && arguments.iter().all(|argument| argument.shape == Shape::Literal);
-        if arguments.first().is_none_or(|first| is_trap && (resets || first.value.starts_with('-'))) {
+        // After `--`, and in zsh always, other text that starts with a dash is a script.
+        let is_option = |word: &Field| matches!(word.value.as_str(), "-" | "-l" | "-p" | "-P" | "-lp");
+        if arguments.first().is_none_or(|first| is_trap && (resets || is_option(first))) {
             return self.program(run, state);
         }
         let wrapper = self.push_command(

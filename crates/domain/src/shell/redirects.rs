@@ -78,12 +78,14 @@ impl Walker<'_> {
             let mut targets = Vec::new();
             expander.fields(word, &mut targets);
             for target in targets {
-                let is_number = target.value.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-                if copies && (is_number || target.shape == Shape::Number) {
+                let is_digit = |char: char| char.is_ascii_digit() || char == UNKNOWN;
+                let is_number =
+                    target.shape <= Shape::Number && target.value.trim_end_matches('-').chars().all(is_digit);
+                if copies && is_number {
                     walker.copy_descriptor(descriptor, &target.value);
                     continue;
                 }
-                if copies && target.value.contains(['$', '`', '\'', '"', '\\', '(', '{', '~']) {
+                if copies && target.value.contains([UNKNOWN, '$', '`', '\'', '"', '\\', '(', '{', '~']) {
                     walker.unreadable(target.span, "a redirect that bash expands twice");
                     walker.evaluate_text(&target.value, target.span, &expander.state);
                 }
