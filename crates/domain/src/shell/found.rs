@@ -2,10 +2,10 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::access::{Access, CommandAccess, Span, Standing, Target};
-use crate::limits::{MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
+use crate::limits::{MAX_NESTING, MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
 
 /// Most commands have fewer accesses than this, which are quicker to compare than to hash.
 const UNHASHED: usize = 16;
@@ -18,6 +18,8 @@ pub(super) struct FoundAccesses<'a> {
     index_by_hash: FxHashMap<u64, usize>,
     /// The commands such as `true`, which need a rule only if nothing else does.
     inert: Vec<usize>,
+    /// The wrappers that need no rule of their own, but run under an assignment that changes what runs.
+    altered_wrappers: FxHashSet<usize>,
     needs_rule: bool,
 }
 
@@ -28,6 +30,7 @@ impl<'a> FoundAccesses<'a> {
             accesses,
             index_by_hash: FxHashMap::default(),
             inert: Vec::new(),
+            altered_wrappers: FxHashSet::default(),
             needs_rule: false,
         }
     }
@@ -60,6 +63,41 @@ impl<'a> FoundAccesses<'a> {
         self.inert.push(index);
     }
 
+    pub(super) fn mark_wrapper(&mut self, index: usize) {
+        let is_altered = |it: &CommandAccess| it.standing == Standing::Incidental && !it.hazards.is_empty();
+        if self.command(index).is_some_and(is_altered) {
+            self.altered_wrappers.insert(index);
+        }
+    }
+
+    fn command(&self, index: usize) -> Option<&CommandAccess> {
+        match &self.accesses.get(index)?.target {
+            Target::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+
+    fn require_rule(&mut self, index: usize) {
+        if let Some(Access { target: Target::Command(command), .. }) = self.accesses.get_mut(index) {
+            command.standing = Standing::Ordinary;
+        }
+    }
+
+    /// In `PATH=./bin timeout 1 true`, no command that needs a rule has the assignment, so the wrapper needs one.
+    fn require_rules_of_altered_wrappers(&mut self) {
+        let mut unanswered = std::mem::take(&mut self.altered_wrappers);
+        let commands = (self.first..self.accesses.len()).filter_map(|at| self.command(at));
+        for command in commands.filter(|command| command.standing != Standing::Incidental) {
+            let has_all_of =
+                |wrapper: &CommandAccess| wrapper.hazards.iter().all(|it| command.hazards.contains(it));
+            let indices = std::iter::successors(command.wrapper, |&at| self.command(at)?.wrapper);
+            for at in indices.take(MAX_NESTING).filter(|&at| self.command(at).is_some_and(has_all_of)) {
+                unanswered.remove(&at);
+            }
+        }
+        unanswered.into_iter().for_each(|at| self.require_rule(at));
+    }
+
     /// What it costs the judge to spell each wrapper of `command` again.
     pub(super) fn wrapping_cost(&self, command: &CommandAccess) -> usize {
         let wrappers = command.wrappers(self.accesses);
@@ -69,16 +107,15 @@ impl<'a> FoundAccesses<'a> {
 
     /// Sees to it that every command meets some rule, even one that is empty or wholly inert.
     pub(super) fn finish(mut self, whole: Span) {
+        if !self.altered_wrappers.is_empty() {
+            self.require_rules_of_altered_wrappers();
+        }
         if self.needs_rule {
             return;
-        }
-        for &at in &self.inert {
-            if let Some(Access { target: Target::Command(command), .. }) = self.accesses.get_mut(at) {
-                command.standing = Standing::Ordinary;
-            }
         }
         if self.inert.is_empty() {
             self.add(Target::Command(CommandAccess::default()), whole);
         }
+        std::mem::take(&mut self.inert).into_iter().for_each(|at| self.require_rule(at));
     }
 }

@@ -194,6 +194,14 @@ impl<'a> Walker<'a> {
         self.push(Target::Command(command), span)
     }
 
+    pub(super) fn push_wrapper(&mut self, wrapper: CommandAccess, span: Span) -> usize {
+        let at = self.push_command(wrapper, span);
+        if !self.context.tentative {
+            self.found.mark_wrapper(at);
+        }
+        at
+    }
+
     /// Records a command that needs no rule beside others, unless it writes a file.
     pub(super) fn push_inert(&mut self, mut command: CommandAccess, span: Span) {
         command.standing = if self.context.writes_file { Standing::Ordinary } else { Standing::Incidental };

@@ -66,7 +66,7 @@ impl Walker<'_> {
         let mut access = CommandAccess { standing, ..access };
         let own_operands = if wrapping == Wrapping::Launcher { Operands::All } else { Operands::Leading };
         let inner_state = self.operands(run.fields, invocation, &mut access.words, own_operands, state);
-        let own = self.push_command(access, run.span());
+        let own = self.push_wrapper(access, run.span());
         // As in `uv -q run` under `uv run *`.
         // The options need the wrapper's own rule, and its command needs one too.
         let positional = invocation.subcommands().chain(invocation.operands());
@@ -259,7 +259,7 @@ impl Walker<'_> {
 
     fn declared(&mut self, run: Run<'_>, start: usize, access: CommandAccess, state: &State) -> Flow {
         let command = &run.fields[start + usize::from(run.fields[start].value == "--")..];
-        let own = self.push_command(
+        let own = self.push_wrapper(
             CommandAccess {
                 standing: if command.is_empty() { Standing::Ordinary } else { Standing::Incidental },
                 ..access
