@@ -43,9 +43,9 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .build()?;
     let serving = [&main, &planner, &coder].map(|parent| tokio::spawn(parent.start().serving));
 
-    // An ask climbs three levels to the person, who is asked once.
+    // An ask climbs three levels to the person, who is asked once. The main session keeps the grant.
     let deploy = ToolCall::shell("./deploy staging");
-    run(&reviewer, &deploy, Resolution::ApprovedWithGrant).await;
+    run(&reviewer, &deploy, Resolution::Approved).await;
     run(&coder, &deploy, Resolution::Granted).await;
 
     // The tool's paths meet the rules, and the reviewer is stricter than its parent.
