@@ -43,6 +43,7 @@ impl Walker<'_> {
         let mut after = state.clone();
         match name {
             "cd" | "pushd" | "popd" => return Some(self.change_folder(run, after)),
+            "chdir" if state.is_posix() => return Some(self.change_folder(run, after)),
             "eval" | "trap" => return Some(self.evaluating_builtin(run, after)),
             "true" | "false" | ":" => {}
             "test" | "[" | "[[" => self.test_operands(arguments, false, &mut after),

@@ -90,7 +90,9 @@ impl Walker<'_> {
         self.script_word(script, state.in_dialect(Dialect::Bash));
         // Where `sh` is dash, these mean something else, and can hide a command from the reading above.
         let may_be_posix = matches!(shell, ChildShell::Sh | ChildShell::Users);
-        if may_be_posix && ["$'", "((", "[[", "&>", "$["].iter().any(|syntax| script.value.contains(syntax)) {
+        if may_be_posix
+            && ["$'", "((", "[[", "&>", "$[", "chdir"].iter().any(|syntax| script.value.contains(syntax))
+        {
             self.script_word(script, state.in_dialect(Dialect::Posix));
         }
         if matches!(shell, ChildShell::Zsh | ChildShell::Users) {

@@ -131,6 +131,10 @@ impl State {
         state
     }
 
+    pub(super) fn is_posix(&self) -> bool {
+        self.dialect == Dialect::Posix
+    }
+
     pub(super) fn is_zsh(&self) -> bool {
         self.dialect == Dialect::Zsh
     }

@@ -91,6 +91,9 @@ impl Parser<'_> {
         {
             self.complain(FLAG);
             parts.push(Part::Parameter(self.unbraced(quoted)));
+        } else if matches!(self.peek(), Some(b':' | b'[')) {
+            // That nothing still takes a modifier or a subscript.
+            self.complain(FLAG);
         }
         true
     }
