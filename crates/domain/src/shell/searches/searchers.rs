@@ -157,6 +157,8 @@ pub(super) fn git<'a>(given: &Given<'a>) -> Option<Descent<'a>> {
     let only_lists = match given.subcommand() {
         "grep" => false,
         "ls-files" => true,
+        // Once git holds an ignored file, any diff can print it and any push can publish it.
+        "add" | "stage" | "stash" if takes_in_ignored_files(given) => false,
         "diff" if given.may_have(&["no-index"]) => {
             let filter = Filter::everything(Omission::Impossible);
             return Some(Descent::opening(given.searched(), WithoutStarts::Nothing, filter));
@@ -168,7 +170,7 @@ pub(super) fn git<'a>(given: &Given<'a>) -> Option<Descent<'a>> {
         let lists_others = given.may_have(&["o", "others"]) && !given.may_have(&["exclude-standard"]);
         lists_others || given.may_have(&["i", "ignored"])
     } else {
-        given.may_have(&["no-index", "no-exclude-standard"])
+        given.may_have(&["no-index", "no-exclude-standard"]) || takes_in_ignored_files(given)
     };
     if !sees_ignored {
         filter.ignore_files = &[IgnoreFile::Git];
@@ -193,7 +195,20 @@ pub(super) fn git<'a>(given: &Given<'a>) -> Option<Descent<'a>> {
     }
     chosen.extend(chosen.is_empty().then_some(Selection::Always));
     filter.selection = Selection::Any(chosen).taken_except(excluded);
-    Some(Descent { starts, otherwise: WithoutStarts::Checkout, filter, only_lists })
+    // No operand of `git add` is a revision.
+    let names_only_files = matches!(given.subcommand(), "add" | "stage")
+        && starts.iter().all(|word| !word.value.contains([':', '*', '?', '[', '\\']));
+    let otherwise = if names_only_files { WithoutStarts::WorkingFolder } else { WithoutStarts::Checkout };
+    Some(Descent { starts, otherwise, filter, only_lists })
+}
+
+fn takes_in_ignored_files(given: &Given<'_>) -> bool {
+    let verb = given.invocation.subcommands().nth(1).map(|at| given.fields[at].value.as_str());
+    match (given.subcommand(), verb) {
+        ("add" | "stage", _) => given.may_have(&["force"]),
+        ("stash", None | Some("push" | "save")) => given.may_have(&["all"]),
+        _ => false,
+    }
 }
 
 /// The globs that `a.{b,c}` stands for. Too many are left as one, which may match anything.
