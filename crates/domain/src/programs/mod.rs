@@ -3,6 +3,7 @@
 mod awk;
 mod effects;
 pub(crate) mod filters;
+mod find_tests;
 mod inline;
 mod invocation;
 mod names;
@@ -15,7 +16,7 @@ mod sed;
 mod table;
 mod variables;
 
-pub(crate) use effects::{Assessment, Assessor, Host};
+pub(crate) use effects::{Assessment, Assessor, Host, is_spare_name};
 pub(crate) use inline::ScriptAction;
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};

@@ -14,7 +14,7 @@ use super::walker::Walker;
 use crate::access::{Shape, UNKNOWN};
 use crate::limits::WORK_PER_WORD;
 use crate::path::{Entry, text};
-use crate::programs::{Invocation, Mark, Role, Syntax, Used};
+use crate::programs::{Invocation, Mark, Role, Syntax, Used, is_spare_name};
 
 const FD_PLACEHOLDERS: [&str; 5] = ["{}", "{/}", "{//}", "{.}", "{/.}"];
 const PARALLEL_PLACEHOLDERS: [&str; 11] =
@@ -58,6 +58,11 @@ impl Walker<'_> {
             if !is_find && !template.iter().any(has_placeholder) {
                 template.push(Field::literal("{}").placed(fields[used.end - 1].span));
             }
+            let spare_end =
+                is_find.then(|| end_of_spare_files(fields, invocation, used, &template)).flatten();
+            if spare_end.is_some() {
+                self.named_files(&self.listed.clone(), Role::Remove, state);
+            }
             for start in starts {
                 if self.budget.has_stopped() {
                     return;
@@ -69,6 +74,7 @@ impl Walker<'_> {
                         Rc::new(vec![text::join(self.resolver.platform(), &state.cwd[0], &results[0].value)]);
                     results = self.results_below(&Field::literal("."), &state);
                 }
+                results[0].value.push_str(spare_end.as_deref().unwrap_or_default());
                 let holes: usize = template.iter().map(|word| word.value.matches('{').count()).sum();
                 for result in &results {
                     if !self.budget.spend(holes.saturating_mul(result.value.len())) {
@@ -203,6 +209,27 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+/// If `action` only removes files that a tool makes again: what follows the unknown part of their paths.
+///
+/// That is `/__pycache__` or `.pyc`. It lets `rm` be judged as `-delete` is.
+fn end_of_spare_files(
+    fields: &[Field],
+    invocation: &Invocation<'_>,
+    action: &Used<'_>,
+    command: &[Field],
+) -> Option<String> {
+    let [program, options @ .., last] = command else { return None };
+    let is_option = |word: &Field| word.value.starts_with('-') && !word.value.contains('{');
+    let only_removes = program.value == "rm" && options.iter().all(is_option) && last.value == "{}";
+    if !only_removes || fields.iter().any(|word| word.shape != Shape::Literal) {
+        return None;
+    }
+    let globs = invocation.binding_globs(action.at);
+    let glob = globs.into_iter().map(|glob| invocation.text(glob)).find(|glob| is_spare_name(glob))?;
+    let end = glob.strip_prefix('*').map_or_else(|| format!("/{glob}"), str::to_owned);
+    (!glob.contains('/') && !end.contains(['*', '?', '[', '\\'])).then_some(end)
 }
 
 /// Whether a computed word could start an `-exec` of `find`, or end one early. The first operand is taken

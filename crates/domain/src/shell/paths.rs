@@ -124,7 +124,7 @@ impl Walker<'_> {
         }
         // What `find` supplies lies in the folder that it searches, which the guard can know.
         let is_found = field.shape == Shape::Word && !field.may_escape && usage.direction.writes();
-        if let Some(folder) = field.value.strip_suffix("/\0").filter(|_| is_found) {
+        if let Some((folder, _)) = field.value.rsplit_once("/\0").filter(|_| is_found) {
             let usage =
                 Usage { certainty: Certainty::IfNamed, ..Usage::new(usage.direction, Reach::Contents) };
             self.one_path(field, folder, usage, cwd);

@@ -5,20 +5,18 @@ use super::removal::is_spare_name;
 use super::{Assessment, Assessor};
 use crate::access::{Argument, Shape};
 use crate::effect::EffectKind;
-use crate::programs::{Mark, Role, Used};
-
-/// With any of these, a test does not have to hold of every file that is removed.
-const OPERATORS: [&str; 10] = ["(", ")", "!", ",", "o", "or", "not", "exclude", "L", "follow"];
+use crate::programs::{Mark, WordRef};
 
 impl Assessor<'_> {
     pub(super) fn found_removal(&self, reading: &Reading<'_>) -> Assessment {
-        let tests = binding_tests(reading);
-        let chooses_by_name =
-            tests.iter().any(|used| chosen_name(reading, used).is_some_and(|name| name != "*"));
-        let chooses_spare = tests.iter().any(|used| chosen_name(reading, used).is_some_and(is_spare_name));
+        let names = chosen_names(reading);
+        let chooses_by_name = names.iter().any(|name| *name != "*");
+        let chooses_spare = names.iter().any(|name| is_spare_name(name));
 
-        let operands = reading.invocation.operands().map(|at| &reading.words[at]);
-        let starts: Vec<&Argument> = operands.filter(|word| !is_operator(word)).collect();
+        let operands = reading.invocation.operands();
+        let is_start =
+            |at: &usize| reading.words[*at].absolute.is_some() || !reading.invocation.is_find_operator(*at);
+        let starts: Vec<&Argument> = operands.filter(is_start).map(|at| &reading.words[at]).collect();
         let mut assessment = Assessment::default();
         if starts.is_empty() {
             assessment.effects |= EffectKind::Discard;
@@ -40,22 +38,14 @@ impl Assessor<'_> {
     }
 }
 
-fn is_operator(word: &Argument) -> bool {
-    word.absolute.is_none() && OPERATORS[..4].contains(&word.value.as_str())
-}
-
-/// The tests that every removed file has passed: those before `-delete`, in an expression without operators.
-fn binding_tests<'a>(reading: &'a Reading<'_>) -> Vec<&'a Used<'a>> {
+/// The globs that every removed file has matched, where they are spelled out.
+fn chosen_names<'a>(reading: &Reading<'a>) -> Vec<&'a str> {
     let invocation = reading.invocation;
-    let has_operator = invocation.operands().any(|at| is_operator(&reading.words[at]))
-        || invocation.options().any(|used| OPERATORS.contains(&used.name));
-    if has_operator || reading.may_hide_option {
+    if reading.may_hide_option {
         return Vec::new();
     }
-    invocation.options().take_while(|used| !used.is(Mark::EditsOperands)).collect()
-}
-
-fn chosen_name<'a>(reading: &Reading<'a>, used: &Used<'_>) -> Option<&'a str> {
-    let word = used.value.filter(|_| matches!(used.role(), Some(Role::Glob | Role::AnyCaseGlob)))?;
-    (reading.words[word.at].shape == Shape::Literal).then(|| reading.invocation.text(word))
+    let deletion = invocation.options().find(|used| used.is(Mark::EditsOperands));
+    let globs = invocation.binding_globs(deletion.map_or(reading.words.len(), |used| used.at));
+    let is_spelled_out = |glob: &&WordRef| reading.words[glob.at].shape == Shape::Literal;
+    globs.iter().filter(is_spelled_out).map(|glob| invocation.text(*glob)).collect()
 }

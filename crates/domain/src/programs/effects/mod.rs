@@ -17,6 +17,7 @@ mod tasks;
 
 pub(crate) use assessment::Assessment;
 pub(crate) use hosts::Host;
+pub(crate) use removal::is_spare_name;
 
 use super::readings::Grammar;
 use super::{Invocation, OptionOrder, Wrapping, is_system_program};

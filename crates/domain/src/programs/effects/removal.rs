@@ -9,10 +9,10 @@ use crate::pattern::{has_wildcard, pattern_matches};
 
 /// Folders that a tool makes again, wherever they are.
 const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .next .nuxt \
-    .turbo .svelte-kit .parcel-cache .vite .gradle .nyc_output .cache *.egg-info htmlcov";
+    .turbo .svelte-kit .parcel-cache .vite .gradle .nyc_output .cache .venv *.egg-info htmlcov";
 
 /// Folders that hold build output, unless they lie among the sources.
-const OUTPUTS: &str = "build dist target out coverage obj tmp .tmp temp _build";
+const OUTPUTS: &str = "build dist target out coverage obj tmp .tmp temp _build venv";
 
 const SOURCES: &str = "src lib app internal pkg cmd";
 
@@ -31,7 +31,7 @@ fn is_listed(patterns: &str, name: &str) -> bool {
 }
 
 /// Whether a file of this name is made again by a tool, wherever it is.
-pub(super) fn is_spare_name(name: &str) -> bool {
+pub(crate) fn is_spare_name(name: &str) -> bool {
     is_listed(CACHES, name) || is_listed(GENERATED_FILES, name)
 }
 
@@ -46,7 +46,11 @@ impl Assessor<'_> {
         for target in targets.iter().map(|&at| &reading.words[at]) {
             let path = target.absolute.as_deref().unwrap_or(&target.value);
             let is_one_file = !recurses && !reading.may_hide_option && target.shape <= Shape::Number;
-            let is_spare = target.shape <= Shape::Glob && self.is_spare(path, target);
+            // As in `./"$package"/node_modules`, and in what `find -name` supplies.
+            let ends_in_spare_name = target.shape == Shape::Word
+                && target.relative.is_some()
+                && is_spare_name(text::file_name(path));
+            let is_spare = (target.shape <= Shape::Glob || ends_in_spare_name) && self.is_spare(path, target);
             assessment.effects |=
                 if is_one_file || is_spare { EffectKind::Edit } else { EffectKind::Discard };
             if recurses && !is_spare && (self.is_vital(path) || self.holds_history(path)) {
