@@ -33,6 +33,14 @@ pub(super) const ROWS: &[Program] = &[
     program("nm size readelf objdump otool", Read)
         .options("plugin=script j|section= M= a A C D d f g h l L r s S t T u W x")
         .effects("... @* -> unsure; inspect"),
+    // Without a second operand it writes beside the first.
+    program("pdftotext", Write)
+        .options("f= l= enc= layout raw q")
+        .leading(&[Read])
+        .syntax(Syntax::SingleDash)
+        .effects(
+            "only:-f|-l|-enc|-layout|-raw|-q _ - $ -> inspect; only:-f|-l|-enc|-layout|-raw|-q _ _ $ -> edit",
+        ),
     program("openssl", Maybe(Direction::Read))
         .options(
             "in=read out=write keyout=write writerand=write key=read inkey=read CAfile=read \

@@ -1,7 +1,7 @@
 //! Task runners, build systems, compilers and linters that have no file of their own here.
 
 use crate::access::Direction;
-use crate::programs::Role::{Maybe, Search, Unknown};
+use crate::programs::Role::{Maybe, Search, Text, Unknown};
 use crate::programs::Syntax;
 use crate::programs::program::{Program, program};
 
@@ -61,6 +61,38 @@ pub(super) const ROWS: &[Program] = &[
         build|test|coverage|query|cquery|info|clean -> build;
         run -> execute",
     ),
+    // A label such as `//app:test` is no path.
+    program("bazel/build bazel/test bazel/coverage bazelisk/build bazelisk/test bazelisk/coverage", Text)
+        .options("profile=write target_pattern_file=read")
+        .mutates(),
+    program("zig", Unknown).depth(1).effects(
+        "version|env|targets -> inspect;
+        only:--check|--summary build $ -> build;
+        only:--summary build -> tasks;
+        only:--check|--test-filter test|fmt|ast-check -> build;
+        fetch -> install;
+        run -> execute",
+    ),
+    program("stack cabal", Unknown).depth(1).effects(
+        "upload -> publish;
+        install|update -> install;
+        only:--fast|--pedantic|-j|-v build|test|bench|haddock|check|clean -> build;
+        run|exec|repl|ghci -> execute",
+    ),
+    program("dart", Unknown).depth(1).effects(
+        "pub publish -> publish;
+        pub deps -> inspect;
+        pub outdated -> query;
+        pub add|get|remove|upgrade|downgrade|global -> install;
+        install|uninstall -> install;
+        test|analyze|format|fix|doc|compile|build -> build;
+        run -> execute",
+    ),
+    program("buf", Unknown)
+        .options("w|write d|diff exit-code")
+        .depth(1)
+        .shares_options()
+        .effects("push -> publish; only:-w|-d|--exit-code lint|format|build $ -> build; generate -> execute"),
     program("mvn mvnw", Unknown)
         .options(
             "f|file=read pl|projects= P= T|threads= am amd B|batch-mode q|quiet o|offline U e X ntp fae v \

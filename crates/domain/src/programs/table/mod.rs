@@ -14,6 +14,7 @@ mod editors;
 mod files;
 mod git;
 mod github;
+mod gitlab;
 mod go;
 mod interpreters;
 mod javascript;
@@ -41,6 +42,7 @@ pub(super) const ALL: &[&[Program]] = &[
     files::ROWS,
     git::ROWS,
     github::ROWS,
+    gitlab::ROWS,
     go::ROWS,
     interpreters::ROWS,
     javascript::ROWS,

@@ -1,6 +1,6 @@
 //! Python's interpreters, package managers and tools.
 
-use crate::programs::Role::Unknown;
+use crate::programs::Role::{Search, Unknown, Write};
 use crate::programs::program::{Program, program};
 
 const fn manager(names: &'static str) -> Program {
@@ -15,6 +15,10 @@ pub(super) const ROWS: &[Program] = &[
         "-V only:-V $ -> inspect;
             also *manage.py flush|reset_db -> destroy;
             also *setup.py ... upload -> publish;
+            also *manage.py ... any:--py*|any:--pd* -> unsure;
+            first:manage.py|./manage.py _ test|check -> build;
+            -m=venv only:-m _ $ -> build;
+            -m=build only:-m $ -> build;
             module",
     ),
     manager("pip pip3 pipx").effects(
@@ -80,9 +84,23 @@ pub(super) const ROWS: &[Program] = &[
         build",
     ),
     program("json.tool", Unknown).effects("_ _ -> edit; inspect"),
-    program("coverage", Unknown)
+    program("coverage", Unknown).depth(1).effects("report|html|xml|json|combine|erase -> build"),
+    program("coverage/run", Unknown)
+        .options(
+            "m|module= a|append branch concurrency= context= data-file=write include= omit= L|pylib \
+             p|parallel-mode source= timid rcfile=read",
+        )
+        .interpreter()
+        .effects("module"),
+    program("mkdocs", Unknown)
         .depth(1)
-        .effects("report|html|xml|json|combine|erase -> build; run -> execute"),
+        .effects("only:-c|--clean|-s|--strict|-q|-v build $ -> build; gh-deploy -> execute publish; execute"),
+    // `-M clean` empties the output folder.
+    program("sphinx-build", Write)
+        .options("b|builder= M= j|jobs= D|define= a|write-all E|fresh-env n|nitpicky v q W T keep-going")
+        .leading(&[Search])
+        .mutates()
+        .effects("only:-b|-M|-j|-a|-E|-n|-v|-q|-W|-T|--keep-going !-M=clean _ _ $ -> build; execute"),
     program("tox nox", Unknown).options("e|s|session= p|parallel q v r").effects(
         "-e=*deploy*,*publish*,*release*,*upload* -> execute publish;
         only:-e|-p|-q|-v|-r $ -> build;
