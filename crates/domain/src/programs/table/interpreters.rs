@@ -15,7 +15,7 @@ pub(super) const ROWS: &[Program] = &[
     interpreter("lua luajit Rscript R julia osascript elixir expect", "e="),
     interpreter("swift", "e=").effects("only:-c|--filter|--parallel first:build|test -> build; execute"),
     interpreter("java", "").effects("first:-version $ -> inspect; execute"),
-    interpreter("pwsh powershell cmd tclsh gdb lldb vi vim nvim ex ed emacs nano tmux screen at batch", ""),
+    interpreter("pwsh powershell cmd tclsh vi vim nvim ex ed emacs nano at batch", ""),
     interpreter("claude codex gemini copilot qwen pi opencode aider", "p|print|prompt="),
     program("asdf fnm pyenv rbenv volta nvm devbox nix", Unknown)
         .depth(1)

@@ -35,8 +35,8 @@ macro_rules! manager_effects {
             config get _ -> inspect;
             pkg get -> inspect;
             only: version $ -> inspect;
-            unpublish -> publish destroy;
-            publish|deprecate|dist-tag|owner|access -> publish;
+            unp|unpu|unpub|unpubl|unpubli|unpublis|unpublish -> publish destroy;
+            pu|pub|publ|publi|publis|publish|deprecate|dist-tag|owner|access -> publish;
             npm publish -> publish; ",
             $own
         )

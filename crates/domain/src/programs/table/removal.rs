@@ -4,7 +4,7 @@ use crate::programs::Role::Remove;
 use crate::programs::program::{Program, program};
 
 pub(super) const ROWS: &[Program] = &[
-    program("rm unlink trash", Remove)
+    program("rm grm unlink trash", Remove)
         .options("r|R|recursive f|force d|dir v|verbose i I interactive=? no-preserve-root")
         .destructive()
         .effects("removal"),

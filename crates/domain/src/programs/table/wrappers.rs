@@ -166,11 +166,31 @@ pub(super) const ROWS: &[Program] = &[
     ),
     launcher("envchain chamber/exec", "").leading(&[Unknown]),
     launcher("mise/exec mise/x", "c|command=script").effects("launch"),
-    program("script", Change).options("c|command=script").interpreter(),
+    launcher("rlwrap dbus-run-session ssh-agent", ""),
+    launcher("gdb lldb screen", "").effects("execute"),
+    launcher("cargo/watch", "s|shell=script x|exec= w|watch=read i|ignore="),
+    launcher("bun/exec", "").runs(Runs::Joined),
+    program("tmux", Unknown).options("L= S= f=read c=script").depth(1).interpreter().effects("execute"),
+    launcher(
+        "tmux/new tmux/new-session tmux/neww tmux/new-window tmux/splitw tmux/split-window tmux/run \
+             tmux/run-shell tmux/send tmux/send-keys",
+        "s= n= t= c= e= x= y= F= d h v P",
+    )
+    .runs(Runs::Joined),
+    // On macOS and the BSDs, a command follows the file.
+    program("script", Change)
+        .options("c|command=script a|append e|return f|flush q|quiet F k r")
+        .leading(&[Change])
+        .wraps(Runs::Operands, Both)
+        .syntax(Syntax::Gnu)
+        .interpreter(),
     program("nix-shell", Unknown).options("run|command=script").interpreter(),
     program("nodemon", Unknown).options("x|exec=script").interpreter(),
     program("concurrently cross-env-shell hyperfine", Unknown).runs(Runs::EachAsScript).interpreter(),
     launcher("entr watchexec", "").runs(Runs::Joined),
-    program("sg", Text).options("c=script").interpreter(),
-    program("fish csh tcsh", Unknown).options("c|command=script").leading(&[Read]).interpreter(),
+    program("sg", Text).options("c=script").runs(Runs::EachAsScript).interpreter(),
+    program("fish csh tcsh nu xonsh elvish", Unknown)
+        .options("c|command=script")
+        .leading(&[Read])
+        .interpreter(),
 ];
