@@ -63,8 +63,15 @@ pub(super) const ROWS: &[Program] = &[
     ),
     // A label such as `//app:test` is no path.
     program("bazel/build bazel/test bazel/coverage bazelisk/build bazelisk/test bazelisk/coverage", Text)
-        .options("profile=write target_pattern_file=read")
-        .mutates(),
+        .options(
+            "c|compilation_mode= config= j|jobs= k|keep_going verbose_failures test_output= test_filter= \
+             runs_per_test= nocache_test_results profile=write explain=write target_pattern_file=read",
+        )
+        .mutates()
+        .effects(
+            "also !only:-c|--config|-j|-k|--verbose_failures|--test_output|--test_filter|--runs_per_test|\
+             --nocache_test_results|--profile|--explain -> unsure",
+        ),
     program("zig", Unknown).depth(1).effects(
         "version|env|targets -> inspect;
         only:--check|--summary build $ -> build;

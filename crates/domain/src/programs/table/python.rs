@@ -17,8 +17,8 @@ pub(super) const ROWS: &[Program] = &[
             also *setup.py ... upload -> publish;
             also *manage.py ... any:--py*|any:--pd* -> unsure;
             first:manage.py|./manage.py _ test|check -> build;
-            -m=venv only:-m _ $ -> build;
-            -m=build only:-m $ -> build;
+            first:-m only:-m !-m!=venv _ $ -> build;
+            first:-m only:-m !-m!=build $ -> build;
             module",
     ),
     manager("pip pip3 pipx").effects(
