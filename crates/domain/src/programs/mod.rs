@@ -6,6 +6,7 @@ pub(crate) mod filters;
 mod find_tests;
 mod inline;
 mod invocation;
+pub(crate) mod jq;
 mod names;
 mod option;
 mod parser;

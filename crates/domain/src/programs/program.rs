@@ -145,6 +145,8 @@ pub(crate) enum Runs {
     EachAsScript,
     Sed,
     Awk,
+    /// The first is a filter of `jq` or `yq`.
+    Filter,
 }
 
 /// How a program that runs a command is judged.
@@ -340,7 +342,10 @@ impl Program {
 
     /// Whether it can run a command that its caller chooses through its operands.
     pub(crate) fn is_wrapper(&self) -> bool {
-        !matches!(self.runs, Runs::Nothing | Runs::Finder | Runs::EachAsScript | Runs::Sed | Runs::Awk)
+        !matches!(
+            self.runs,
+            Runs::Nothing | Runs::Finder | Runs::EachAsScript | Runs::Sed | Runs::Awk | Runs::Filter
+        )
     }
 
     /// Whether it changes nothing in the folder that it works in.

@@ -9,8 +9,8 @@ use super::state::State;
 use super::walker::Walker;
 use crate::access::{CommandAccess, Direction, Reach, Shape, UNKNOWN};
 use crate::limits::WORK_PER_WORD;
-use crate::path::Usage;
-use crate::programs::{Invocation, Role, Runs, ScriptAction};
+use crate::path::{Usage, text};
+use crate::programs::{Invocation, Role, Runs, ScriptAction, WordRef, jq};
 
 impl Walker<'_> {
     pub(super) fn plain_program(
@@ -48,10 +48,22 @@ impl Walker<'_> {
         match invocation.program().map(|program| program.runs) {
             Some(Runs::Finder) => self.finder(fields, invocation, state),
             Some(Runs::Sed | Runs::Awk) => self.inline_script(fields, invocation, state),
+            Some(Runs::Filter) => self.filter(fields, invocation),
             Some(Runs::EachAsScript) => {
                 invocation.operands().for_each(|at| self.possible_script(&fields[at], state));
             }
             _ => self.search_filters(fields, invocation, state),
+        }
+    }
+
+    fn filter(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
+        // `yq eval FILTER` has its filter second.
+        let is_yq = text::file_name(&fields[0].value) == "yq";
+        let second = invocation.operands().nth(1).filter(|_| is_yq).map(|at| WordRef { at, offset: 0 });
+        for word in invocation.inline_scripts().chain(second) {
+            if jq::loads_file(invocation.text(word)) {
+                self.unreadable(fields[word.at].span, "a filter that loads a file");
+            }
         }
     }
 

@@ -46,6 +46,7 @@ pub(super) const ROWS: &[Program] = &[
         )
         .leading(&[Pattern])
         .whole_names()
+        .runs(Runs::Filter)
         .effects("-f|--run-tests -> unsure; inspect filter"),
     program("yq", Read)
         .options(
@@ -55,6 +56,7 @@ pub(super) const ROWS: &[Program] = &[
         )
         .leading(&[Pattern])
         .whole_names()
+        .runs(Runs::Filter)
         .effects(
             "also -i -> edit;
             only:-i|-o|-p|-I|-r|-e|-n|-P|-y|-Y|-c|-C|-M|-N|-S|-j|--arg|--argjson -> inspect filter;
