@@ -102,6 +102,10 @@ impl<'a> Reading<'a> {
         let hidden = if self.may_hide_option { Fit::Maybe } else { Fit::No };
         match test {
             OptionTest::Any(alternatives) => self.given(alternatives).max(hidden),
+            OptionTest::Global(alternatives) if self.may_hide_global() => {
+                self.given(alternatives).max(hidden)
+            }
+            OptionTest::Global(alternatives) => self.given(alternatives),
             OptionTest::None(alternatives) => !self.given(alternatives).max(hidden),
             OptionTest::Only(alternatives) => !self.given_other_than(alternatives).max(hidden),
             OptionTest::NotOnly(alternatives) => self.given_other_than(alternatives).max(hidden),
@@ -113,6 +117,11 @@ impl<'a> Reading<'a> {
                 Fit::from(end < self.words.len() && self.words[end - 1].value == "--")
             }
         }
+    }
+
+    fn may_hide_global(&self) -> bool {
+        let Some(subcommand) = self.invocation.subcommands().next() else { return true };
+        self.words[..subcommand].iter().any(|word| word.shape > Shape::Number)
     }
 
     fn given(&self, alternatives: &str) -> Fit {

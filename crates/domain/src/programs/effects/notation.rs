@@ -14,6 +14,7 @@
 //! | `-f\|--force*` | One of these options is given, by any of the names that the row lists for it |
 //! | `-o=yaml,json*`, `-X!=get,head` | It is given with one of these values, or with another. Case is ignored |
 //! | `!-n\|--dry-run` | None of these options is given |
+//! | `global:--git-dir` | One of these is given. A computed word can be one only before the subcommand |
 //! | `only:-a\|-l`, `!only:-a\|-l` | No other option is given, or one is. A bare `only:` means none at all |
 //! | `any:-Xplugin*` | As one of an option's alternatives: some word reads so, however it is parsed |
 //! | `first:--test\|-c` | The word after the program's name reads so |
@@ -44,6 +45,7 @@ pub(crate) struct Case {
 #[derive(Debug, Clone, Copy)]
 pub(super) enum OptionTest {
     Any(&'static str),
+    Global(&'static str),
     None(&'static str),
     Only(&'static str),
     NotOnly(&'static str),
@@ -132,6 +134,7 @@ impl OptionTest {
         let prefixed = |prefix: &str| condition.strip_prefix(prefix);
         (prefixed("only:").map(Self::Only))
             .or_else(|| prefixed("!only:").map(Self::NotOnly))
+            .or_else(|| prefixed("global:").map(Self::Global))
             .or_else(|| prefixed("first:").map(Self::First))
             .or_else(|| prefixed("!").filter(names_options).map(Self::None))
             .or_else(|| names_options(&condition).then_some(Self::Any(condition)))

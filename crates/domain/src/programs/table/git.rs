@@ -35,6 +35,7 @@ const fn group(names: &'static str) -> Program {
 }
 
 pub(super) const ROWS: &[Program] = &[
+    // Each subcommand that takes `--ext-diff` or `--template` has other options that a computed word leaves open.
     program("git", REVISION_OR_CHANGE)
         .options(
             "C=folder!harmless c=config config-env=config git-dir=change work-tree=folder namespace= \
@@ -44,7 +45,7 @@ pub(super) const ROWS: &[Program] = &[
         .depth(1)
         .mutates()
         .effects(
-            "also --git-dir|--work-tree|--exec-path|--ext-diff|--template -> unsure;
+            "also global:--git-dir|--work-tree|--exec-path|--ext-diff|--template -> unsure;
             cherry|show-branch|verify-commit|verify-tag|check-attr|check-ref-format|patch-id|var -> inspect;
             !--lost-found fsck -> inspect;
             only:--short|-q|--quiet symbolic-ref _ $ -> inspect;

@@ -45,7 +45,7 @@ pub(super) const ROWS: &[Program] = &[
         .depth(1)
         .destructive()
         .effects(
-            "also ... *://* -> unsure;
+            "also ... ~http*://* -> unsure;
             -X=delete -> publish destroy;
             -H=*method* -> publish;
             --input|-f=*mutation*|-F=*mutation*,*@* graphql -> publish;
