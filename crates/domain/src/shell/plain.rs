@@ -9,8 +9,8 @@ use super::state::State;
 use super::walker::Walker;
 use crate::access::{CommandAccess, Direction, Reach, Shape, UNKNOWN};
 use crate::limits::WORK_PER_WORD;
-use crate::path::{Usage, text};
-use crate::programs::{Invocation, Role, Runs, ScriptAction, WordRef, jq};
+use crate::path::{Platform, Usage, text};
+use crate::programs::{Invocation, Role, Runs, ScriptAction, Syntax, Used, WordRef, jq};
 
 impl Walker<'_> {
     pub(super) fn plain_program(
@@ -45,6 +45,7 @@ impl Walker<'_> {
     fn inner_commands(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
         self.note_search(fields, invocation, state);
         self.option_scripts(fields, invocation, state);
+        self.escaped_names(fields, invocation);
         match invocation.program().map(|program| program.runs) {
             Some(Runs::Finder) => self.finder(fields, invocation, state),
             Some(Runs::Sed | Runs::Awk) => self.inline_script(fields, invocation, state),
@@ -53,6 +54,19 @@ impl Walker<'_> {
                 invocation.operands().for_each(|at| self.possible_script(&fields[at], state));
             }
             _ => self.search_filters(fields, invocation, state),
+        }
+    }
+
+    /// GNU tar reads `\056env` as `.env`.
+    fn escaped_names(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
+        let is_tar = invocation.program().is_some_and(|program| program.syntax == Syntax::Bundled);
+        if !is_tar || self.resolver.platform() == Platform::Windows {
+            return;
+        }
+        let names_file = |used: &&Used<'_>| matches!(used.role(), None | Some(Role::Folder | Role::Search));
+        let values = invocation.options().filter(names_file).filter_map(|used| Some(used.value?.at));
+        for at in invocation.operands().chain(values).filter(|at| fields[*at].value.contains('\\')) {
+            self.unreadable(fields[at].span, "a name with escapes, which tar undoes");
         }
     }
 

@@ -88,11 +88,7 @@ impl Walker<'_> {
         let outer_jumps = std::mem::take(&mut self.jumps.explicit);
         let was_in_function = std::mem::replace(&mut self.context.in_function, false);
         self.script_word(script, state.in_dialect(Dialect::Bash));
-        // Where `sh` is dash, these mean something else, and can hide a command from the reading above.
-        let may_be_posix = matches!(shell, ChildShell::Sh | ChildShell::Users);
-        if may_be_posix
-            && ["$'", "((", "[[", "&>", "$[", "chdir"].iter().any(|syntax| script.value.contains(syntax))
-        {
+        if matches!(shell, ChildShell::Sh | ChildShell::Users) && dash_may_differ(&script.value) {
             self.script_word(script, state.in_dialect(Dialect::Posix));
         }
         if matches!(shell, ChildShell::Zsh | ChildShell::Users) {
@@ -213,4 +209,12 @@ impl Walker<'_> {
             joined(&fields[fields.iter().take_while(|field| field.value.starts_with(['-', '%'])).count()..]);
         Some(text.with_value(&text.value.replace("\\n", "\n")))
     }
+}
+
+/// Whether `script` has syntax that means something else to dash, and so can hide a command from bash's reading.
+fn dash_may_differ(script: &str) -> bool {
+    let joined = script.replace("\\\n", "");
+    let is_long_descriptor = |bytes: &[u8; 3]| matches!(bytes, [b'0'..=b'9', b'0'..=b'9', b'<' | b'>']);
+    ["$'", "((", "[[", "&>", "$[", "chdir"].iter().any(|syntax| joined.contains(syntax))
+        || joined.as_bytes().array_windows().any(is_long_descriptor)
 }

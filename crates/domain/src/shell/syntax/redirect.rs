@@ -65,8 +65,8 @@ impl Parser<'_> {
             return is_named.then_some(FIRST_NAMED_DESCRIPTOR);
         }
         let digits = self.take_while(|byte| byte.is_ascii_digit());
-        // To zsh, a longer number is an argument.
-        if self.is_zsh() && digits.len() > 1 {
+        // To zsh and dash, a longer number is an argument.
+        if self.dialect != Dialect::Bash && digits.len() > 1 {
             return None;
         }
         digits.parse::<i32>().ok().map(i32::unsigned_abs)

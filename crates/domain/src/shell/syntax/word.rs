@@ -82,6 +82,10 @@ impl Parser<'_> {
         };
         if assigns.is_some() && self.eat("(") {
             parts.push(Part::Array(self.nested(Self::array_elements)));
+            // To zsh, what follows the bracket is the next word.
+            if self.is_zsh() {
+                return self.finish_word(assigns, parts, start);
+            }
         }
         self.unquoted(position, assigns.is_some(), &mut parts);
         self.finish_word(assigns, parts, start)
