@@ -5,7 +5,7 @@ use std::path::Path;
 
 use sayso_authority::Preferences;
 use sayso_domain::limits::MAX_POLICY_BYTES;
-use sayso_domain::{Diagnostic, Origin, Rule, Ruleset, Scope, Severity, Source};
+use sayso_domain::{Diagnostic, Origin, Rule, Ruleset, Scope, Severity, Source, closest};
 
 use super::document::{Document, Node, Value};
 use super::extends::{Base, ScopeReader};
@@ -110,7 +110,15 @@ impl PolicyFile {
             match member.key.as_str() {
                 "permission" => permission::read(&member.node, Keep::denies_if(repeats), document, rules),
                 "extends" => self.bases.extend(bases(&member.node, document)),
-                _ => settings::read(member, document, &mut self.scope.settings, &mut self.choices),
+                key => {
+                    settings::read(member, document, &mut self.scope.settings, &mut self.choices);
+                    // The unknown key has made the file invalid, and its denies must still hold.
+                    if closest(key, ["permission"]).is_some() {
+                        let reported = document.diagnostics.len();
+                        permission::read(&member.node, Keep::denies_if(true), document, rules);
+                        document.diagnostics.truncate(reported);
+                    }
+                }
             }
         }
         document.diagnostics.truncate(most_diagnostics);
