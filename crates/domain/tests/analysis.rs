@@ -242,6 +242,27 @@ fn an_edit_without_effect_has_no_changes_and_a_setting_has_its_own() {
 }
 
 #[test]
+fn a_setting_that_no_call_shows_is_named() {
+    let with = |set: fn(&mut sayso_domain::Settings)| {
+        let mut scope = scope(&[]);
+        set(&mut scope.settings);
+        compose(vec![scope])
+    };
+    let plain = policy(&[]);
+    for (tight, loose, named) in [
+        (&plain, &with(|it| it.yolo = Some(true)), "yoloMode is on"),
+        (&with(|it| it.deep_paths = Some(true)), &plain, "deepPaths is off"),
+        (&plain, &with(|it| it.sandbox.write.push("~".to_owned())), "sandbox.write gains \"~\""),
+        (&plain, &with(|it| it.sandbox.keep_variables.push("*".to_owned())), "sandbox.keepVariables gains"),
+        (&with(|it| it.sandbox.drop_variables.push("A".to_owned())), &plain, "sandbox.dropVariables loses"),
+    ] {
+        let loosened = sayso_domain::analysis::loosened_settings(tight, loose);
+        assert!(matches!(&loosened[..], [only] if only.starts_with(named)), "{loosened:?}");
+        assert_eq!(sayso_domain::analysis::loosened_settings(loose, tight), [""; 0]);
+    }
+}
+
+#[test]
 fn removing_a_deny_that_only_held_for_other_spellings_loosens() {
     for (deny, allow) in [("git push --force *", "* --force *"), ("rm -rf *", "* -rf *")] {
         let rules = [("bash", deny, Deny), ("bash", allow, Allow)];

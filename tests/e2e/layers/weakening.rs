@@ -36,6 +36,24 @@ fn lint_and_trust_show_a_deny_that_a_broader_rule_weakens() {
 }
 
 #[test]
+fn trust_and_diff_name_a_setting_that_opens_the_sandbox() {
+    let scratch = Scratch::with_policy(r#"{"extends": ["preset:standard"], "sandbox": true}"#);
+    scratch.write(PROJECT, r#"{"extends": ["preset:standard"], "sandbox": {"write": ["~"]}}"#);
+    let preview = scratch.run(&["trust", "--dry-run"]);
+    assert!(preview.stdout.contains("sandbox.write gains \"~\""), "{preview:?}");
+    assert!(!preview.stderr.contains("too large"), "{preview:?}");
+
+    let diff = scratch.run(&["diff", "preset:standard", ".sayso/config.json", "--json"]);
+    assert_eq!((diff.code, &diff.json()["settings"]), (1, &json!(["sandbox.write gains \"~\""])));
+}
+
+#[test]
+fn lint_refuses_a_folder_that_is_not_there() {
+    let lint = Scratch::with_policy(GLOBAL).run(&["lint", "--cwd", "apii"]);
+    assert!(lint.code == 2 && lint.stderr.contains("apii"), "{lint:?}");
+}
+
+#[test]
 fn an_exception_that_is_meant_is_no_weakening() {
     for (surface, deny, later, kinds) in [
         ("bash", "git push *", "git push origin docs", &[][..]),

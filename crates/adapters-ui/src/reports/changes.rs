@@ -8,7 +8,18 @@ use crate::Palette;
 
 /// The changes by their new verdicts, and then those to `past`, out of the `calls` of a history.
 pub fn render_changes(changes: &[Change], past: &[Change], calls: u64, palette: Palette) -> String {
-    let mut out = sections(changes, palette);
+    render_edit(&[], changes, past, calls, palette)
+}
+
+/// As [`render_changes`], after the `settings` that were loosened.
+pub fn render_edit(
+    settings: &[String],
+    changes: &[Change],
+    past: &[Change],
+    calls: u64,
+    palette: Palette,
+) -> String {
+    let mut out = looser_settings(settings, palette) + &sections(changes, palette);
     if calls > 0 {
         let changed: u64 = past.iter().map(|change| change.count).sum();
         out += &format!(
@@ -20,7 +31,8 @@ pub fn render_changes(changes: &[Change], past: &[Change], calls: u64, palette: 
         }));
         out.push('\n');
     }
-    out + match changes.iter().chain(past).map(Change::loosens).max() {
+    let loosens = changes.iter().chain(past).map(Change::loosens).chain(settings.iter().map(|_| true));
+    out + match loosens.max() {
         Some(true) => "The new policy is looser.\n",
         Some(false) => "The new policy only tightens.\n",
         None => "No call was found that the two decide differently.\n",
@@ -28,11 +40,21 @@ pub fn render_changes(changes: &[Change], past: &[Change], calls: u64, palette: 
 }
 
 /// What trusting a project's files loosens.
-pub fn render_loosenings(changes: &[Change], palette: Palette) -> String {
-    if changes.is_empty() {
+pub fn render_loosenings(settings: &[String], changes: &[Change], palette: Palette) -> String {
+    if settings.is_empty() && changes.is_empty() {
         return "No call was found that trust would loosen.\n".to_owned();
     }
-    format!("Once trusted, the project's files loosen these calls.\n\n{}", sections(changes, palette))
+    let listed = looser_settings(settings, palette) + &sections(changes, palette);
+    let what = if changes.is_empty() { "settings" } else { "calls" };
+    format!("Once trusted, the project's files loosen these {what}.\n\n{listed}")
+}
+
+fn looser_settings(settings: &[String], palette: Palette) -> String {
+    if settings.is_empty() {
+        return String::new();
+    }
+    let listed: String = settings.iter().map(|setting| format!("  {}\n", printable(setting))).collect();
+    format!("{}\n{listed}\n", palette.bold("Looser settings"))
 }
 
 fn sections(changes: &[Change], palette: Palette) -> String {

@@ -6,7 +6,7 @@ mod log;
 mod outcomes;
 
 pub use advice::{render_advice, render_suggestion};
-pub use changes::{render_changes, render_loosenings};
+pub use changes::{render_changes, render_edit, render_loosenings};
 pub use log::{render_chart, render_log_line};
 pub use outcomes::{render_omission, render_test_failure};
 use sayso_domain::{ToolCall, printable};

@@ -8,7 +8,7 @@ use clap::Args;
 use sayso_adapters_fs::policy::PolicyLoader;
 use sayso_adapters_fs::{FsProbe, TrustStore};
 use sayso_adapters_ui::reports::render_loosenings;
-use sayso_domain::analysis::{Change, compare, lost_refusals, once_trusted};
+use sayso_domain::analysis::{Change, compare, loosened_settings, lost_refusals, once_trusted};
 use sayso_domain::{Diagnostic, printable};
 
 use super::context::{Context, folders};
@@ -45,7 +45,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 
     let review = Review::of(&loader);
     if review.has_untrusted {
-        output::print(&render_loosenings(&review.loosenings, output::palette(&std::io::stdout())))?;
+        let palette = output::palette(&std::io::stdout());
+        output::print(&render_loosenings(&review.settings, &review.loosenings, palette))?;
     }
     if review.gave_up {
         output::note("The files are too large to search in full, so they may loosen more.\n");
@@ -79,6 +80,7 @@ fn trust(loader: &PolicyLoader, store: &TrustStore) -> Result<()> {
 #[derive(Default)]
 struct Review {
     has_untrusted: bool,
+    settings: Vec<String>,
     loosenings: Vec<Change>,
     gave_up: bool,
     warnings: Vec<Diagnostic>,
@@ -97,6 +99,7 @@ impl Review {
             }
             let comparison = compare(&loaded.policy, &trusted, &FsProbe);
             review.has_untrusted = true;
+            add_new(&mut review.settings, loosened_settings(&loaded.policy, &trusted));
             review.gave_up |= !comparison.finished;
             add_new(&mut review.loosenings, comparison.changes.into_iter().filter(Change::loosens));
         }

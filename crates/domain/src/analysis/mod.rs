@@ -6,6 +6,7 @@ mod diff;
 mod examples;
 mod lint;
 mod replay;
+mod settings;
 mod suggest;
 mod trust;
 mod unify;
@@ -14,6 +15,7 @@ mod variants;
 pub use causes::PromptCauses;
 pub use diff::{Change, Comparison, HistoryComparison, compare};
 pub use lint::{Lint, LintKind, lint, lost_refusals};
+pub use settings::loosened_settings;
 pub use suggest::{Advice, Advisor, Suggestion};
 pub use trust::{ignored_for_lack_of_trust, once_trusted};
 

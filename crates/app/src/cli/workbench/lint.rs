@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use sayso_adapters_fs::FsProbe;
 use sayso_adapters_fs::policy::PolicyLoader;
@@ -32,6 +32,8 @@ pub(in crate::cli) struct Arguments {
 
 pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut options = arguments.context.policy_options()?;
+    // A mistyped package in a pull request's check would otherwise pass unread.
+    ensure!(options.cwd.is_dir(), "there is no folder {}", options.cwd.display());
     if let Some(file) = &arguments.file {
         options.global = policy_file(file)?;
         options.reads_project = false;

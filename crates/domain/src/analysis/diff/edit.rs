@@ -2,8 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::confine::SandboxSettings;
 use crate::policy::Policy;
 use crate::rule::{Action, Rule};
+use crate::scope::Scope;
+use crate::settings::Settings;
 
 pub(super) struct Edit<'p> {
     pub old: &'p Policy,
@@ -23,21 +26,20 @@ struct Key {
     action: Action,
     locked: bool,
     defers: bool,
-    may_loosen: bool,
 }
 
 impl<'p> Edit<'p> {
     pub(super) fn new(old: &'p Policy, new: &'p Policy) -> Self {
-        let before = keys(old);
-        let after = keys(new);
-        let kept = in_common_order(&before, &after);
-        let edited = before.iter().chain(&after).filter(|key| !kept.contains(key));
-        let touched: FxHashSet<_> = edited.map(|key| (key.surface.clone(), key.pattern.clone())).collect();
+        // A verdict is the stricter of two: that of the scopes which may loosen, and that of all.
+        let mut touched = edited(&keys(old, Scope::may_loosen), &keys(new, Scope::may_loosen));
+        let before = keys(old, |_| true);
+        let after = keys(new, |_| true);
+        touched.extend(edited(&before, &after));
         let mut seen = FxHashSet::default();
         let rules =
             after.iter().chain(&before).filter(|key| seen.insert((&key.surface, &key.pattern, key.action)));
         let rules = rules.map(|key| Rule::new(&key.surface, &key.pattern, key.action)).collect();
-        let is_general = old.settings() != new.settings()
+        let is_general = deciding_settings(old) != deciding_settings(new)
             || (old.is_yolo(), old.is_valid()) != (new.is_yolo(), new.is_valid())
             || touched.iter().any(|(surface, _)| surface == "*");
         Self { old, new, rules, is_general, touched }
@@ -48,17 +50,28 @@ impl<'p> Edit<'p> {
     }
 }
 
+/// The sandbox changes how a call runs, and not how `decide` judges it.
+fn deciding_settings(policy: &Policy) -> Settings {
+    Settings { sandbox: SandboxSettings::default(), ..policy.settings().clone() }
+}
+
+/// The surface and pattern of each rule that was added, removed or moved.
+fn edited(before: &[Key], after: &[Key]) -> FxHashSet<(String, String)> {
+    let kept = in_common_order(before, after);
+    let edited = before.iter().chain(after).filter(|key| !kept.contains(key));
+    edited.map(|key| (key.surface.clone(), key.pattern.clone())).collect()
+}
+
 /// In order. Of equal rules only the last counts.
-fn keys(policy: &Policy) -> Vec<Key> {
+fn keys(policy: &Policy, is_included: fn(&Scope) -> bool) -> Vec<Key> {
     let mut keys = Vec::new();
-    for scope in policy.scopes() {
+    for scope in policy.scopes().iter().filter(|scope| is_included(scope)) {
         let key = |rule: &Rule| Key {
             surface: rule.surface.clone(),
             pattern: rule.pattern.clone(),
             action: rule.action,
             locked: rule.is_floor(),
             defers: rule.leaves_to_host(),
-            may_loosen: scope.may_loosen(),
         };
         keys.extend(scope.ordered_rules().iter().map(key));
     }

@@ -22,6 +22,8 @@ type Sink<'s> = &'s mut dyn FnMut(ToolCall) -> Option<()>;
 
 /// One for each way in which a command can use a file.
 const FILE_COMMANDS: [&str; 7] = ["cat", "ls", "grep -r xyz", "touch", "mkdir", "rm", "cd"];
+/// Patterns of paths meet in so many ways that only this many of them are tried with every tool and command.
+const MOST_REGIONS_IN_FULL: usize = 300;
 const OUTSIDE: &str = "/xyz/xyz";
 
 /// The patterns of some surfaces.
@@ -64,6 +66,8 @@ struct Search<'a> {
     carriers: Vec<String>,
     /// Tools that take a path.
     tools: Vec<String>,
+    /// `read`, `write`, and those of them whose rules have patterns.
+    brief_tools: Vec<String>,
 }
 
 pub(super) fn each(edit: &Edit<'_>, probe: &dyn PathProbe, sink: Sink<'_>) -> Option<()> {
@@ -81,12 +85,22 @@ pub(super) fn each(edit: &Edit<'_>, probe: &dyn PathProbe, sink: Sink<'_>) -> Op
             plain.into_iter().min_by_key(|it| policy.decide(&ToolCall::shell(it), probe, &[]).action()),
         );
     }
-    let own = edit.rules.iter().map(|rule| &rule.surface);
-    let own = own.filter(|name| !surface::is_textual(name) && !surface::is_path_family(name));
+    let on_tools = edit
+        .rules
+        .iter()
+        .filter(|rule| !surface::is_textual(&rule.surface) && !surface::is_path_family(&rule.surface));
+    let tool_of = |rule: &Rule| instance(&rule.surface);
     let tools =
-        FILE_TOOLS.into_iter().chain([FILLER]).map(str::to_owned).chain(own.map(|name| instance(name)));
-    let search =
-        Search { edit, commands, paths, carriers: distinct(carriers.into_iter()), tools: distinct(tools) };
+        FILE_TOOLS.into_iter().chain([FILLER]).map(str::to_owned).chain(on_tools.clone().map(tool_of));
+    let with_patterns = on_tools.filter(|rule| !rule.is_catch_all()).map(tool_of);
+    let search = Search {
+        edit,
+        commands,
+        paths,
+        carriers: distinct(carriers.into_iter()),
+        tools: distinct(tools),
+        brief_tools: distinct(["read", "write"].map(str::to_owned).into_iter().chain(with_patterns)),
+    };
 
     search.plain_commands(sink)?;
     search.effects(sink)?;
@@ -253,14 +267,17 @@ impl Search<'_> {
         let openings = distinct(openings.take(8));
         let deeper = regions
             .iter()
+            .take(MOST_REGIONS_IN_FULL)
             .flat_map(|region| openings.iter().flat_map(|other| unify(region, other).into_iter().take(2)));
         let mut seen = rustc_hash::FxHashSet::default();
-        for region in regions.iter().cloned().chain(deeper).filter(|region| seen.insert(region.clone())) {
+        let unseen = regions.iter().cloned().chain(deeper).filter(|region| seen.insert(region.clone()));
+        for (count, region) in unseen.enumerate() {
+            let use_file = if count < MOST_REGIONS_IN_FULL { Self::use_file } else { Self::use_file_briefly };
             let file = instance(&region);
             let file = file.strip_prefix(root).and_then(|rest| rest.strip_prefix('/')).unwrap_or(&file);
-            self.use_file(file, sink)?;
+            use_file(self, file, sink)?;
             if literal_prefix(&region).is_empty() {
-                self.use_file(&format!("/{FILLER}/{file}"), sink)?;
+                use_file(self, &format!("/{FILLER}/{file}"), sink)?;
             }
         }
         Some(())
@@ -276,6 +293,15 @@ impl Search<'_> {
                 .try_for_each(|link| sink(ToolCall::shell(format!("{carrier} {link}{file}"))))?;
         }
         Some(())
+    }
+
+    /// Reads and writes `file` by a command, which any policy may allow, and by each tool that has patterns.
+    fn use_file_briefly(&self, file: &str, sink: Sink<'_>) -> Option<()> {
+        self.brief_tools.iter().try_for_each(|tool| sink(ToolCall::new(tool, json!({ "path": file }))))?;
+        let carrier = self.carriers.first().map_or("echo", String::as_str);
+        ["<", ">"]
+            .iter()
+            .try_for_each(|link| sink(ToolCall::shell(format!("{carrier} {link} {}", quoted(file)))))
     }
 
     fn settings(&self, sink: Sink<'_>) -> Option<()> {

@@ -14,6 +14,7 @@ use crate::path::{PathProbe, text};
 use crate::pattern::{has_wildcard, literal_prefix};
 use crate::policy::Policy;
 use crate::rule::{Action, Rule};
+use crate::scope::readings::innermost_choice;
 use crate::surface;
 
 /// The search stops after this many pairs of rules have been compared.
@@ -68,8 +69,10 @@ struct Search<'s> {
 
 impl<'s> Search<'s> {
     fn denies(&self) -> impl Iterator<Item = (usize, &'s Entry<'s>)> + use<'s> {
-        let is_deny = |entry: &Entry<'_>| entry.rule.action == Action::Deny && !entry.rule.is_fallback();
-        self.entries.iter().enumerate().filter(move |(_, entry)| is_deny(entry))
+        self.entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| is_telling_deny(entry) && !entry.rule.is_fallback())
     }
 
     /// Denies that a later rule covers whole. To name the very same pattern again is to mean it.
@@ -151,6 +154,11 @@ impl<'s> Search<'s> {
     }
 }
 
+/// A pattern with braces is followed by its alternatives, and only those make examples that mean something.
+fn is_telling_deny(entry: &Entry<'_>) -> bool {
+    entry.rule.action == Action::Deny && innermost_choice(&entry.pattern).is_none()
+}
+
 /// The denies of the files so far, by their surface's group and then by their program, if they are commands.
 #[derive(Default)]
 struct Earlier<'s> {
@@ -159,7 +167,7 @@ struct Earlier<'s> {
 
 impl<'s> Earlier<'s> {
     fn add(&mut self, part: &'s [Entry<'s>]) {
-        for deny in part.iter().filter(|it| it.rule.action == Action::Deny && !it.rule.is_catch_all()) {
+        for deny in part.iter().filter(|it| is_telling_deny(it) && !it.rule.is_catch_all()) {
             self.denies.entry((group(&deny.rule.surface), program(deny))).or_default().push(deny);
         }
     }

@@ -10,8 +10,8 @@ use clap::Args;
 use sayso_adapters_fs::FsProbe;
 use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::PolicyOptions;
-use sayso_adapters_ui::reports::render_changes;
-use sayso_domain::analysis::{Change, HistoryComparison, compare};
+use sayso_adapters_ui::reports::render_edit;
+use sayso_domain::analysis::{Change, HistoryComparison, compare, loosened_settings};
 use sayso_domain::{Action, Policy, printable};
 use serde_json::{Value, json};
 
@@ -50,6 +50,7 @@ pub(in crate::cli) struct Arguments {
 /// The changes in every folder and for every agent. One that holds in several is kept for the first.
 #[derive(Default)]
 struct Found {
+    settings: Vec<String>,
     changes: Vec<Change>,
     /// For each change, the agent that it needs.
     agents: Vec<Option<String>>,
@@ -72,7 +73,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
         })?;
     }
     let past = replay.finish();
-    let loosened = found.changes.iter().chain(&past).any(Change::loosens);
+    let loosened = !found.settings.is_empty() || found.changes.iter().chain(&past).any(Change::loosens);
     if arguments.json {
         let changes = found.changes.iter().zip(&found.agents);
         let changes: Value = changes.map(|(change, agent)| change_json(change, agent.as_deref())).collect();
@@ -80,13 +81,14 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
             "loosened": loosened,
             "finished": !found.gave_up,
             "layered": arguments.layered || arguments.against.is_some(),
+            "settings": found.settings,
             "changes": changes,
             "history": totals.json(),
             "past": past.iter().map(|change| change_json(change, None)).collect::<Value>(),
         }))?;
     } else {
         let palette = output::palette(&std::io::stdout());
-        output::print(&render_changes(&found.changes, &past, totals.calls, palette))?;
+        output::print(&render_edit(&found.settings, &found.changes, &past, totals.calls, palette))?;
         output::note(&format!("{}\n", printable(&how)));
     }
     if all.iter().any(|versions| sets_fallback(&versions.old) && !sets_fallback(&versions.new)) {
@@ -129,6 +131,11 @@ impl Arguments {
 fn search(all: &[Versions], here: &Versions) -> Found {
     let mut found = Found::default();
     for versions in all.iter().filter(|versions| versions.old.scopes() != versions.new.scopes()) {
+        for setting in loosened_settings(&versions.old, &versions.new) {
+            if !found.settings.contains(&setting) {
+                found.settings.push(setting);
+            }
+        }
         let mut comparison = compare(&versions.old, &versions.new, &FsProbe);
         found.gave_up |= !comparison.finished;
         comparison.changes.retain(|change| !found.changes.iter().any(|known| is_same(known, change)));
