@@ -164,6 +164,27 @@ fn the_default_plan_opens_the_project_the_system_and_the_caches() {
 }
 
 #[test]
+fn no_stand_in_takes_a_name_with_braces_or_a_name_in_the_home_folder() {
+    let mut rules =
+        scope(&[("path", "{secrets,keys}/*", Action::Deny), ("path_write", "~/.bashrc", Action::Ask)]);
+    rules.settings.sandbox.write = vec!["~".to_owned()];
+    let tree = Tree::of(&["/home/u/notes/a"]);
+    let plan = plan_for(rules, &tree, GitUse::None);
+    let is_made = |place: &&sayso_domain::confine::Place| tree.entry(&place.path) == Entry::Missing;
+    let made: Vec<&str> = plan.places.iter().filter(is_made).map(|place| place.path.as_str()).collect();
+    assert!(made.contains(&absolute("keys").as_str()), "{made:?}");
+    assert!(made.iter().all(|path| !path.contains('{') && *path != "/home/u/.bashrc"), "{made:?}");
+    assert_exposures(
+        &plan,
+        &[
+            ("/home/u/.bashrc", Exposure::ReadOnly),
+            ("/home/u/notes/b", Exposure::Writable),
+            ("README.md", Exposure::Writable),
+        ],
+    );
+}
+
+#[test]
 fn a_temporary_folder_that_the_policy_refuses_is_scratch() {
     let plan = plan_for(scope(&[]), &Tree::of(&[]), GitUse::None);
     assert_exposures(&plan, &[("/tmp/note", Exposure::Scratch)]);

@@ -182,4 +182,9 @@ fn init_turns_it_on_where_it_works_and_doctor_says_what_holds() {
         assert_eq!(run(&machine, without_namespaces, &["doctor"]).contains("no prompt is dropped"), is_on);
         assert_eq!(run(&machine, &[], &["show"]).contains("Not enforced"), is_on);
     }
+
+    let machine = Machine::new(User::Own);
+    machine.scratch.write(POLICY, r#"{"sandbox": {"enabled": true, "read": ["~/datsets/*", "~/project"]}}"#);
+    let report = run(&machine, &[], &["doctor"]);
+    assert!(report.contains("~/datsets/* does not exist") && !report.contains("~/project does"), "{report}");
 }

@@ -1,5 +1,7 @@
 //! Whether the sandbox works on this machine, and what `doctor` says of it.
 
+use std::path::{Path, PathBuf};
+
 use sayso_adapters_fs::sandbox::{self, Enforcement, SandboxError};
 use sayso_adapters_ui::{Check, Health};
 use sayso_domain::Policy;
@@ -35,6 +37,7 @@ pub(crate) fn health(policy: &Policy) -> Vec<Check> {
             let landlock = enforcement.landlock;
             let works = format!("on: files, variables and the network are confined (Landlock {landlock})");
             let mut checks = vec![check(Health::Ok, &works)];
+            checks.extend(missing_openings(policy));
             if !enforcement.scopes_signals() {
                 checks.push(check(
                     Health::Note,
@@ -49,4 +52,23 @@ pub(crate) fn health(policy: &Policy) -> Vec<Check> {
             checks
         }
     }
+}
+
+/// Only what exists can be opened. What a command writes to a missing folder under `~/.cache` is thrown away.
+fn missing_openings(policy: &Policy) -> Vec<Check> {
+    let (workspace, settings) = (policy.workspace(), &policy.settings().sandbox);
+    let is_missing = |written: &&String| {
+        let path = written.trim_end_matches('*');
+        let place = match path.strip_prefix('~') {
+            Some(in_home) => PathBuf::from(format!("{}{in_home}", workspace.home)),
+            None => Path::new(&workspace.root).join(path),
+        };
+        // A variable may have another value where the agent runs.
+        !path.starts_with('$') && !place.exists()
+    };
+    let warn = |written: &String| {
+        Check::new(SUBJECT, Health::Warning, format!("{written} does not exist, so it is not opened"))
+            .with_fix("make it, or correct its name in the setting `sandbox`")
+    };
+    settings.read.iter().chain(&settings.write).filter(is_missing).map(warn).collect()
 }

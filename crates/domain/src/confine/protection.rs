@@ -6,6 +6,7 @@ use super::verdict::Counting;
 use super::{Exposure, Kind, StandIn, base};
 use crate::path::{Entry, text};
 use crate::pattern::has_wildcard;
+use crate::scope::readings::innermost_choice;
 
 const GUARDED: &str = "it would change the policy or its enforcement, so only a person can allow it";
 
@@ -28,7 +29,9 @@ impl Planner<'_> {
                 }
             }
         }
-        for named in self.sieve.named.iter().filter(|named| named.bearing != Bearing::Allows) {
+        // A pattern with braces is followed by its alternatives, which are the names that were meant.
+        let refusals = self.sieve.named.iter().filter(|named| named.bearing != Bearing::Allows);
+        for named in refusals.filter(|named| innermost_choice(&named.pattern).is_none()) {
             self.protect_free_name(&named.pattern);
         }
     }
@@ -83,11 +86,18 @@ impl Planner<'_> {
         let folder = text::parent(missing);
         if self.entry(folder) != Entry::Folder {
             self.cap(folder, Exposure::ReadOnly, cause, None);
+        } else if self.is_home(folder) {
+            // A folder named `.bashrc` would break every shell outside.
+            self.close(folder, "the home folder takes no new files");
         } else if spares_name && is_settings_file(missing) && !self.places.contains_key(folder) {
             self.close(folder, cause);
         } else {
             self.cap(missing, Exposure::ReadOnly, cause, Some(StandIn::Folder));
         }
+    }
+
+    fn is_home(&self, folder: &str) -> bool {
+        self.expand("~").is_some_and(|home| self.resolver.resolve(&home).path == folder)
     }
 
     /// Lets no name be added to `folder`. The folders in it stay as they are.
