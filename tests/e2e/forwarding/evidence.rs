@@ -108,3 +108,15 @@ fn what_a_later_release_sends_is_never_taken_for_more_than_it_is() {
     let settlement = fixture("fixtures/v1/wire-settlement.json").replace("\"allow\"", "\"new\"");
     assert!(matches!(wire::decode_settlement(settlement.as_bytes()).unwrap().ruling, Ruling::Unavailable(_)));
 }
+
+#[test]
+fn a_lasting_answer_reaches_the_agent_before_its_grant_does() {
+    let scratch = Scratch::with_policy(r#"{"permission": {"*": "ask"}}"#);
+    let mut inbox = Inbox::start(&scratch, &[]);
+    let child = gate(&scratch, "", &["--session", "s", "make all"]);
+    let ask = inbox.next();
+    // An ask starts to watch the grants only after a moment.
+    std::thread::sleep(std::time::Duration::from_millis(600));
+    inbox.answer(&ask, "session");
+    assert_eq!(outcome(child)["resolution"], "user_approved_for_session");
+}

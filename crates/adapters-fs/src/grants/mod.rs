@@ -6,11 +6,13 @@ mod record;
 use std::future::ready;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use futures::FutureExt;
 use futures::channel::oneshot;
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt};
+use futures_timer::Delay;
 use sayso_authority::Owner;
 use sayso_authority::ports::{GrantStore, PortError};
 use sayso_domain::{Decision, Grant};
@@ -23,6 +25,9 @@ use crate::files::VersionedFile;
 use crate::inputs::Inputs;
 use crate::same_projects;
 use crate::system::watch;
+
+/// An inbox saves a grant and then sends its answer. Only the answer says who gave it, so it must arrive first.
+const HEAD_START_OF_ANSWERS: Duration = Duration::from_millis(200);
 
 /// A store of this many bytes, about 400 grants, is read through its index and written on a thread.
 const LARGE: u64 = 64 << 10;
@@ -187,9 +192,8 @@ impl GrantStore for FileGrants {
         let store = self.clone();
         let mut known = store.stamp();
         let path = self.file.path.clone();
-        Some(watch::when(
-            move || vec![path.clone()],
-            move || std::mem::replace(&mut known, store.stamp()) != known,
-        ))
+        let has_changed = move || std::mem::replace(&mut known, store.stamp()) != known;
+        let changes = watch::when(move || vec![path.clone()], has_changed);
+        Some(changes.then(|()| Delay::new(HEAD_START_OF_ANSWERS)).boxed())
     }
 }
