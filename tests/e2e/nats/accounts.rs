@@ -79,7 +79,8 @@ fn an_ask_is_answered_over_tls_with_a_certificate_on_each_side() {
     let url = format!("tls://{}", server.address);
     let flags = ["--tls-ca", &authority, "--tls-cert", &certificate, "--tls-key", &key];
 
-    assert_fails(&["relay", "nats", &url, "--tls-ca", &stranger], AGENT, "certificate");
+    assert_fails(&["relay", "nats", &url, "--tls-ca", &stranger], AGENT, "an authority that is not trusted");
+    assert_fails(&["relay", "nats", &url, "--tls-ca", "no-such.pem"], AGENT, "no-such.pem");
     assert_fails(&["relay", "nats", &url, "--tls-ca", &authority], AGENT, "cannot be reached");
 
     let machine = Machine::with(|scratch| scratch.sayso(&[&["relay", "nats", &url], &flags[..]].concat()));

@@ -33,6 +33,10 @@ impl Connection {
     /// `usual_file` is the name, in the guarded folder, of the credentials to use if no others are given.
     pub(super) fn settings(&self, servers: &str, usual_file: &str) -> Result<Settings> {
         let mut settings = Settings::new(servers)?;
+        // The client's own error names no file.
+        for file in [&self.tls_ca, &self.tls_cert, &self.tls_key].into_iter().flatten() {
+            files::open_regular(file)?;
+        }
         settings.credentials = self.credentials(usual_file)?;
         settings.root_certificates.clone_from(&self.tls_ca);
         if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {

@@ -30,8 +30,12 @@ pub(super) async fn connect(settings: &Settings, warn: Warn) -> Result<Connected
         std::future::ready(())
     });
     let client = options.connect(settings.servers.clone()).await.map_err(|error| match error.kind() {
+        ConnectErrorKind::AuthorizationViolation if settings.credentials.is_none() => Error::NoCredentials,
         ConnectErrorKind::AuthorizationViolation => Error::Unauthorized,
         ConnectErrorKind::Authentication => Error::BadCredentials,
+        // The client passes these on only as text.
+        _ if error.to_string().contains("UnknownIssuer") => Error::UnknownAuthority,
+        _ if error.to_string().contains("not valid for name") => Error::OtherHostName,
         _ => unreachable(error),
     })?;
     let link = Arc::new(Link::new(client, settings.own_name(), warn));
@@ -102,6 +106,7 @@ async fn follow(link: Arc<Link>, mut events: UnboundedReceiver<Event>) {
                 "the connection to NATS is back".to_owned()
             }
             Event::Connected | Event::Draining => continue,
+            Event::ClientError(_) if is_lost => continue,
             other => format!("NATS reports: {other}"),
         };
         // Each failed attempt to connect reports the same.

@@ -15,6 +15,14 @@ pub enum Error {
     Unreachable(String),
     #[error("the NATS server does not accept the credentials")]
     Unauthorized,
+    #[error("the NATS server needs credentials, and none were given")]
+    NoCredentials,
+    #[error(
+        "the NATS server's certificate is from an authority that is not trusted: give the file of its CA"
+    )]
+    UnknownAuthority,
+    #[error("the NATS server's certificate is for another host name than the one in its URL")]
+    OtherHostName,
     #[error("the NATS server does not let this account receive answers under its name: {0}")]
     Forbidden(String),
     #[error("the thread for NATS cannot be started: {0}")]

@@ -114,6 +114,8 @@ impl Client {
             200 => Ok(response),
             401 if has_token => Err(Error::UnknownToken),
             401 | 403 => Err(Error::Forbidden { who, action, topic: topic.to_owned() }),
+            404 => Err(Error::NotFound),
+            429 => Err(Error::RateLimited),
             status => Err(Error::Status(status)),
         }
     }

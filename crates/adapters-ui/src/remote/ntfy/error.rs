@@ -17,6 +17,12 @@ pub enum Error {
     UnknownToken,
     #[error("the ntfy server does not let {who} {action} the topic {topic}")]
     Forbidden { who: &'static str, action: &'static str, topic: String },
+    #[error("no ntfy server answers at this URL: give the server's own address, without a topic")]
+    NotFound,
+    #[error(
+        "the ntfy server has had too many requests from this address: wait a minute, or raise its rate limit"
+    )]
+    RateLimited,
     #[error("the ntfy server answered with status {0}")]
     Status(u16),
     #[error(
