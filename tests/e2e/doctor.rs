@@ -87,6 +87,8 @@ fn each_fault_is_named() {
         ),
         ("pi", "home/.pi/agent/pi-permissions.jsonc", "{}", "is not read"),
         ("pi", "home/project/.pi/agent/pi-permissions.jsonc", "{}", ".sayso/config.json"),
+        ("pi", "home/project/.sayso/config.jsonc", "{}", "config.jsonc is not read"),
+        ("opencode", "home/.config/opencode/tui.json", "{", "tui.json: it is not JSON"),
         ("pi", POLICY, r#"{"permission": {"bash": "alow"}}"#, "config.json:1: unknown action"),
         ("pi", "home/.local/state/sayso", "", "sayso is not a folder"),
         ("pi", "home/.local/state", "", "state is not a folder"),
@@ -199,4 +201,18 @@ fn an_inbox_does_not_pass_for_pi() {
     init(&scratch, &["claude"]);
     assert_eq!(scratch.run(&["inbox", "--json", "--session", "p"]).code, 0);
     assert_healthy(&scratch);
+}
+
+#[test]
+fn opencode_s_settings_may_have_trailing_commas() {
+    const SETTINGS: &str = "home/.config/opencode/tui.json";
+    let scratch = Scratch::new();
+    scratch.write(SETTINGS, r#"{"theme": "dark",}"#);
+    assert!(scratch.run(&["init", "opencode", "--dry-run"]).stdout.contains("tui.json"));
+    init(&scratch, &["opencode"]);
+    assert!(scratch.read(SETTINGS).contains("sayso/tui.ts"));
+    assert_healthy(&scratch);
+    init(&scratch, &["opencode", "--uninstall"]);
+    let left = scratch.read(SETTINGS);
+    assert!(left.contains("dark") && !left.contains("sayso"), "{left}");
 }

@@ -30,7 +30,7 @@ pub use lines::{Lines, parse_call};
 pub use log::{FileLog, HostAnswer};
 pub use mailbox::FileMailbox;
 pub use probe::FsProbe;
-pub use project::{find_root, workspace};
+pub use project::{ADMINISTRATOR_FOLDER, find_root, workspace};
 #[doc(hidden)]
 pub use repository::same_projects;
 pub use roots::SessionRoots;

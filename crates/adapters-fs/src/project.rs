@@ -9,7 +9,7 @@ use crate::environment::Folders;
 use crate::files::path_text;
 
 /// Where the administrator's policy is. Nothing that a user sets can move it.
-pub(crate) const ADMINISTRATOR_FOLDER: &str = if cfg!(target_os = "macos") {
+pub const ADMINISTRATOR_FOLDER: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/sayso"
 } else if cfg!(windows) {
     "C:/ProgramData/sayso"

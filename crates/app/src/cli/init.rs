@@ -113,6 +113,10 @@ fn install(arguments: &Arguments, host: &'static dyn Host, place: &Place) -> Res
     } else {
         let verb = arguments.apply(&changes, ["Added", "Would add"])?;
         say(&format!("{verb} sayso to {}.", target.display()))?;
+        let others = changes.iter().map(Change::path).filter(|path| arguments.dry_run && **path != target);
+        for path in others {
+            say(&format!("Would also change {}.", path.display()))?;
+        }
     }
     if arguments.dry_run {
         return Ok(());

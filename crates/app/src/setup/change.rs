@@ -11,6 +11,11 @@ pub(crate) enum Change {
 }
 
 impl Change {
+    pub(crate) fn path(&self) -> &Path {
+        let (Self::Write(path, _) | Self::Remove(path)) = self;
+        path
+    }
+
     pub(crate) fn apply(&self) -> io::Result<()> {
         match self {
             Self::Write(path, content) => files::replace(path, content.as_bytes()),
@@ -25,8 +30,7 @@ impl Change {
 
     /// As [`apply`](Self::apply), but what it makes can be read by every user, whose hosts must load it.
     pub(crate) fn apply_for_everyone(&self) -> io::Result<()> {
-        let (Self::Write(path, _) | Self::Remove(path)) = self;
-        let missing: Vec<&Path> = path.ancestors().take_while(|above| !above.exists()).collect();
+        let missing: Vec<&Path> = self.path().ancestors().take_while(|above| !above.exists()).collect();
         self.apply()?;
         missing.into_iter().try_for_each(open_to_everyone)
     }

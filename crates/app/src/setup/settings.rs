@@ -16,6 +16,12 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 pub(crate) struct Dialect {
     pub takes_comments: bool,
     pub takes_byte_order_mark: bool,
+    pub takes_trailing_commas: bool,
+}
+
+impl Dialect {
+    pub(crate) const PLAIN: Self =
+        Self { takes_comments: false, takes_byte_order_mark: false, takes_trailing_commas: false };
 }
 
 /// Edits to `root` keep the layout and comments of everything else.
@@ -40,7 +46,7 @@ impl Settings {
         let options = ParseOptions {
             allow_comments: dialect.takes_comments,
             allow_loose_object_property_names: false,
-            allow_trailing_commas: false,
+            allow_trailing_commas: dialect.takes_trailing_commas,
             allow_missing_commas: false,
             allow_single_quoted_strings: false,
             allow_hexadecimal_numbers: false,
@@ -53,6 +59,10 @@ impl Settings {
         let invalid = |why: String| anyhow!("it is not JSON that {title} can read: {why}");
         let tree = CstRootNode::parse(text, &options).map_err(|error| invalid(error.to_string()))?;
         let root = tree.object_value_or_create().context("it does not hold a JSON object")?;
+        // Such a host reads JSONC, as the tree's parser does.
+        if dialect.takes_trailing_commas {
+            return Ok(Self { root, tree, original, dialect });
+        }
         // The tree's parser lets comments, Unicode spaces and raw control characters pass, and hosts do not.
         let whole = CstNode::Container(CstContainerNode::Root(tree.clone()));
         let strict = if options.allow_comments { without_comments(&whole) } else { whole.to_string() };

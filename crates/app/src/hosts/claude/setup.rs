@@ -14,7 +14,7 @@ pub(super) struct Hooks;
 impl HookFile for Hooks {
     const NAME: &str = "settings.json";
     const MANAGED_NAME: &str = "managed-settings.d/sayso.json";
-    const DIALECT: Dialect = Dialect { takes_comments: false, takes_byte_order_mark: true };
+    const DIALECT: Dialect = Dialect { takes_byte_order_mark: true, ..Dialect::PLAIN };
     const EVENTS: &[&str] = &[
         "PreToolUse",
         "SessionStart",

@@ -51,7 +51,7 @@ struct Hooks;
 
 impl HookFile for Hooks {
     const NAME: &str = "hooks.json";
-    const DIALECT: Dialect = Dialect { takes_comments: false, takes_byte_order_mark: false };
+    const DIALECT: Dialect = Dialect::PLAIN;
     const EVENTS: &[&str] = &["PreToolUse", "PermissionRequest", "SessionStart", "PostToolUse"];
     const KEEPS_POSITIONS: bool = true;
 

@@ -15,7 +15,7 @@ use crate::setup::{Change, HookCommand, Level, Setup, Site};
 
 const FILE: &str = "hooks/sayso.json";
 const MANAGED_FILE: &str = "policy.d/sayso.json";
-const SETTINGS: Dialect = Dialect { takes_comments: true, takes_byte_order_mark: true };
+const SETTINGS: Dialect = Dialect { takes_comments: true, takes_byte_order_mark: true, ..Dialect::PLAIN };
 const BUILT_IN_MCP_SERVER: &str = "github-mcp-server";
 
 /// Each event that sayso takes, under Copilot's name and under the common one.

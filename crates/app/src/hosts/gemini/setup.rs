@@ -20,7 +20,7 @@ pub(super) struct Hooks;
 
 impl HookFile for Hooks {
     const NAME: &str = "settings.json";
-    const DIALECT: Dialect = Dialect { takes_comments: true, takes_byte_order_mark: false };
+    const DIALECT: Dialect = Dialect { takes_comments: true, ..Dialect::PLAIN };
     const EVENTS: &[&str] = &["BeforeTool", "SessionStart", "SessionEnd", "AfterTool"];
     const NEEDS_TRUSTED_FOLDER: bool = true;
 

@@ -11,7 +11,8 @@ use crate::setup::{Change, Site};
 /// The dialog's source, from the folder of `tui.json`.
 pub(super) const FILE: &str = "./plugins/sayso/tui.ts";
 const KEY: &str = "plugin";
-const DIALECT: Dialect = Dialect { takes_comments: true, takes_byte_order_mark: true };
+const DIALECT: Dialect =
+    Dialect { takes_comments: true, takes_byte_order_mark: true, takes_trailing_commas: true };
 
 pub(super) fn settings_file(site: &Site) -> PathBuf {
     site.folder.join("tui.json")

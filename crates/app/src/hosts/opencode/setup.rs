@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use sayso_adapters_ui::Health;
 
 use super::dialog;
@@ -84,6 +84,6 @@ fn check_site(site: &Site, place: &Place, report: &mut Report) {
             format!("{} does not list sayso's dialog, so an ask needs an inbox", settings.display()),
             run_init,
         ),
-        Err(error) => report.unreadable(&settings, &error),
+        Err(error) => report.unreadable(&settings, &anyhow!("{}", error.root_cause())),
     }
 }

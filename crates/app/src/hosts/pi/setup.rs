@@ -12,7 +12,7 @@ use crate::setup::settings::{Dialect, Settings};
 use crate::setup::{Change, Level, Setup, Site};
 
 const OLD_EXTENSION: &str = "pi-permission-system";
-const DIALECT: Dialect = Dialect { takes_comments: false, takes_byte_order_mark: true };
+const DIALECT: Dialect = Dialect { takes_byte_order_mark: true, ..Dialect::PLAIN };
 
 pub(super) struct Extension;
 

@@ -14,7 +14,7 @@ pub(super) struct Hooks;
 
 impl HookFile for Hooks {
     const NAME: &str = "settings.json";
-    const DIALECT: Dialect = Dialect { takes_comments: true, takes_byte_order_mark: false };
+    const DIALECT: Dialect = Dialect { takes_comments: true, ..Dialect::PLAIN };
     const EVENTS: &[&str] = &["PreToolUse", "PermissionRequest", "SessionStart", "SessionEnd"];
 
     // The `env` keeps bash from reading its start-up files. A line printed there would spoil the reply.

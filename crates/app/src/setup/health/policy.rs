@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use sayso_adapters_fs::policy::{FileStatus, PolicyLoader};
-use sayso_adapters_fs::{FileGrants, FileMailbox, Folders, FsProbe, Trust, TrustStore};
+use sayso_adapters_fs::{ADMINISTRATOR_FOLDER, FileGrants, FileMailbox, Folders, FsProbe, Trust, TrustStore};
 use sayso_adapters_ui::{Check, Health};
 use sayso_authority::{GENERAL_INBOX, PRIORITY_INBOX};
 use sayso_domain::analysis::lost_refusals;
@@ -25,6 +25,7 @@ pub(crate) fn policy(loader: &PolicyLoader, agent: Option<&str>, place: &Place) 
     let loaded = loader.load(agent);
     lost_refusals(&loaded.policy, &FsProbe).iter().for_each(|lost| relay(lost, &mut report));
     check_legacy_files(place, &mut report);
+    check_misnamed_files(place, &mut report);
 
     let mut yolo = Report::on("yolo");
     if loaded.policy.is_yolo() {
@@ -87,6 +88,20 @@ fn check_legacy_files(place: &Place, report: &mut Report) {
             format!("{} is not read, so its rules do not apply", legacy.display()),
             format!("move its rules to {}, and remove it", current.display()),
         );
+    }
+}
+
+/// A policy may hold comments, so people give it the extension that says so.
+fn check_misnamed_files(place: &Place, report: &mut Report) {
+    let administrator = Path::new(ADMINISTRATOR_FOLDER);
+    let additions = std::fs::read_dir(administrator.join("config.d")).into_iter().flatten().flatten();
+    let folders = [administrator.to_owned(), place.folders.config.clone(), place.root.join(".sayso")];
+    let files = folders.into_iter().map(|folder| folder.join("config.jsonc"));
+    for file in files.chain(additions.map(|entry| entry.path())) {
+        if file.extension().is_some_and(|extension| extension == "jsonc") && file.exists() {
+            let message = format!("{} is not read, so its rules do not apply", file.display());
+            report.problem(message, "end its name in .json: comments are read there too");
+        }
     }
 }
 
