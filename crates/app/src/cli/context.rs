@@ -100,7 +100,7 @@ impl Context {
 
 /// A policy named on the command line. A pipe is read once.
 pub(super) fn policy_file(file: &Path) -> Result<GlobalPolicy> {
-    match fs_err::metadata(file).context("cannot read the policy")? {
+    match std::fs::metadata(file).with_context(|| format!("cannot read the policy {}", file.display()))? {
         metadata if metadata.is_dir() => bail!("the policy {} is a folder, not a file", file.display()),
         metadata if metadata.is_file() => Ok(GlobalPolicy::File(std::path::absolute(file)?)),
         _ => {

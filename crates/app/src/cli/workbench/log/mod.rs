@@ -174,7 +174,9 @@ fn summaries(arguments: &Arguments, entries: &mut Entries<'_>) -> Result<()> {
     let palette = output::palette(&std::io::stdout());
     let texts: Vec<String> = summaries.iter().map(|it| it.render(arguments.limit, palette)).collect();
     output::print(&texts.join("\n"))?;
-    if !has_plain_allows {
+    if texts.is_empty() {
+        output::note("No session to show.\n");
+    } else if !has_plain_allows {
         output::note(&format!("{ONLY_WITH_SETTING}\n"));
     }
     Ok(())
