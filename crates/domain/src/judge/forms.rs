@@ -89,10 +89,17 @@ pub(super) fn loose_pattern(pattern: &EcoString, home: &str, root: &str) -> EcoS
     pattern.split(' ').enumerate().map(respell).collect::<Vec<_>>().join(" ").into()
 }
 
-/// The program's name and, if it is given with a folder, the paths by which a rule could know it.
+/// The program's name, and the paths and other names by which a rule could know it.
 pub(super) fn program_names<'s>(spellings: &'s Spellings<'_>) -> impl Iterator<Item = Cow<'s, str>> {
     let program = spellings.command.words.first();
     let absolute = program.and_then(|word| word.absolute.as_deref());
     let relative = program.and_then(|word| word.relative.as_deref()).map(|path| text::child(".", path));
-    [&*spellings.name].into_iter().chain(absolute).map(Cow::Borrowed).chain(relative.map(Cow::Owned))
+    let made = relative.into_iter().chain(as_subcommand(&spellings.name));
+    [&*spellings.name].into_iter().chain(absolute).map(Cow::Borrowed).chain(made.map(Cow::Owned))
+}
+
+/// `git push` for `git-push`, which is the program that it runs.
+fn as_subcommand(name: &str) -> Option<String> {
+    let (program, subcommand) = name.split_once('-')?;
+    matches!(program, "git" | "docker" | "podman").then(|| format!("{program} {subcommand}"))
 }

@@ -7,6 +7,7 @@ mod find_tests;
 mod inline;
 mod invocation;
 pub(crate) mod jq;
+pub(crate) mod mounts;
 mod names;
 mod option;
 mod parser;

@@ -99,6 +99,7 @@ const ROLES: &[(&str, Role)] = &[
     ("line-range", Role::LineRange),
     ("backup-name", Role::BackupName),
     ("labelled-scripts", Role::LabelledScripts),
+    ("mount", Role::Mount),
 ];
 
 /// One option, written `names[=[?]role][!mark]`, as in `o|output=write` or `i|in-place=?!edits`.

@@ -76,6 +76,8 @@ pub(crate) enum Role {
     BackupName,
     /// Scripts that are run, as in `pdf:script,doc:script`.
     LabelledScripts,
+    /// What a container is given of this machine, as in `./data:/data` or `source=./data,target=/data`.
+    Mount,
 }
 
 /// How a program takes its options.

@@ -11,6 +11,7 @@ use super::walker::Walker;
 use crate::access::{Argument, Certainty, Direction, Reach, Shape, UNKNOWN};
 use crate::path::{Usage, file_url_path};
 use crate::programs::filters::after_colons;
+use crate::programs::mounts::mounted;
 use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
 
 /// Which operands are the program's own.
@@ -206,6 +207,10 @@ impl Walker<'_> {
             Role::BackupName if value.contains('*') => {
                 let backup = value.replace('*', UNKNOWN.encode_utf8(&mut [0; 4]));
                 return self.operand(&field.with_value(&backup), Role::Write, state).and(None);
+            }
+            Role::Mount => {
+                let (source, direction) = mounted(value)?;
+                return self.possible_path(&field.with_value(source), direction, true, state).and(None);
             }
             Role::Maybe(direction) => return self.possible_path(field, direction, false, state),
             Role::Unknown => return self.possible_path(field, Direction::Both, true, state),

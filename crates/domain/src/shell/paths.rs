@@ -7,6 +7,7 @@ use super::walker::Walker;
 use crate::access::{Argument, Certainty, Direction, Reach, Shape, Target, UNKNOWN};
 use crate::limits::{MAX_EXPANSION, OVER_MAX_EXPANSION, WORK_PER_WORD};
 use crate::path::{Entry, GlobOptions, Usage, expand_glob, file_url_path, is_stream, locate, text};
+use crate::pattern::expand_home;
 
 /// Where a word's path leads.
 pub(super) struct Location {
@@ -34,6 +35,10 @@ impl Walker<'_> {
     ) -> Option<Location> {
         const LONGEST_PATH: usize = 4096;
         let value = field.value.as_str();
+        if let Some(file) = aws_file(value) {
+            let in_home = expand_home(file, &self.resolver.workspace.home);
+            self.possible_path(&field.with_value(in_home.as_deref().unwrap_or(file)), direction, true, state);
+        }
         if let Some(file) = file_url_path(value) {
             return self.possible_path(&field.with_value(&file), direction, true, state).and(None);
         }
@@ -157,4 +162,11 @@ impl Walker<'_> {
         }
         Some(located)
     }
+}
+
+/// The AWS command line takes what follows `file://` or `fileb://` as a path, which may be relative.
+fn aws_file(word: &str) -> Option<&str> {
+    let relative = || word.strip_prefix("file://").filter(|file| !file.starts_with('/'));
+    // A path that is a URL again would be followed once for each scheme in it.
+    word.strip_prefix("fileb://").or_else(relative).filter(|file| !file.contains("://"))
 }

@@ -86,13 +86,13 @@ pub(super) const ROWS: &[Program] = &[
         only:--fast|--pedantic|-j|-v build|test|bench|haddock|check|clean -> build;
         run|exec|repl|ghci -> execute",
     ),
-    program("dart", Unknown).depth(1).effects(
+    program("dart flutter", Unknown).depth(1).effects(
         "pub publish -> publish;
         pub deps -> inspect;
         pub outdated -> query;
         pub add|get|remove|upgrade|downgrade|global -> install;
         install|uninstall -> install;
-        test|analyze|format|fix|doc|compile|build -> build;
+        test|analyze|format|fix|doc|compile|build|clean|gen-l10n -> build;
         run -> execute",
     ),
     program("buf", Unknown)

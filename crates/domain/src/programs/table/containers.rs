@@ -15,6 +15,8 @@ const COMPOSE: &str = "ps|ls|logs|top|images|port|version|events -> query;
     pull -> install;
     up|down|start|stop|restart|build|run|exec|kill|rm|create -> execute";
 
+const MOUNTING: &str = "v|volume=mount mount=mount env-file=read";
+
 pub(super) const ROWS: &[Program] = &[
     // `inspect` and `history` print a container's variables.
     program("docker podman", Unknown)
@@ -59,11 +61,14 @@ pub(super) const ROWS: &[Program] = &[
         .depth(2),
     program("docker/run podman/run docker/exec podman/exec", Text)
         .options(
-            "v|volume=maybe env-file=read e|env= w|workdir= u|user= p|publish= name= network= entrypoint= \
-             mount= i|interactive t|tty d|detach rm init privileged platform=",
+            "v|volume=mount env-file=read e|env= w|workdir= u|user= p|publish= name= network= entrypoint= \
+             mount=mount i|interactive t|tty d|detach rm init privileged platform=",
         )
         .syntax(Syntax::Ordered)
         .interpreter(),
+    program("docker/container/run docker/container/create", Text).options(MOUNTING),
+    program("docker/create podman/create docker/compose/run podman/compose/run docker-compose/run", Unknown)
+        .options(MOUNTING),
     program("docker/rm docker/rmi docker/kill docker/push docker/system/prune docker/volume/rm", Text)
         .options("f|force a|all")
         .destructive(),
@@ -71,7 +76,7 @@ pub(super) const ROWS: &[Program] = &[
         .options(
             "n|namespace= context= cluster= user= s|server= token= as= kubeconfig=read f|filename=maybe \
              k|kustomize=maybe from-file=maybe from-env-file=read o|output= l|selector= c|container= \
-             A|all-namespaces w|watch",
+             A|all-namespaces w|watch dry-run=?",
         )
         .depth(1)
         .shares_options()
@@ -90,6 +95,7 @@ pub(super) const ROWS: &[Program] = &[
             config view|current-context|get-* -> inspect;
             kustomize ... *:*|*.com/* -> unsure;
             only: kustomize -> build;
+            --dry-run=client !--dry-run!=client only:--dry-run|-f|-n|--context apply|create -> query;
             --all|-A|--raw delete -> publish destroy;
             delete ... ~ns|ns/*|namespace*|project*|pv|pv/*|pvc*|persistentvolume* -> publish destroy;
             delete ... ~no|node*|crd*|customresource*|*,* -> publish destroy;

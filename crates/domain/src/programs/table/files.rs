@@ -35,7 +35,8 @@ pub(super) const ROWS: &[Program] = &[
         )
         .dialects(BSD)
         .effects("inspect"),
-    program("df", Read)
+    // It tells of the file system that holds a file, and nothing of the file.
+    program("df", Text)
         .options(
             "t|type= x|exclude-type= B|block-size= a|all h|human-readable H i|inodes k l|local m P \
              T|print-type total output=?",

@@ -44,6 +44,10 @@ pub(super) const ROWS: &[Program] = &[
     program("pgrep pidof pstree vmstat iostat netstat", Text)
         .options("F|pidfile=read signal=")
         .effects("!--signal -> inspect"),
+    program("nvidia-smi", Text)
+        .options("L|list-gpus q|query query-gpu= query-compute-apps= format= f|filename=write")
+        .syntax(Syntax::SingleDash)
+        .effects("$ only:-L|-q|--query-gpu|--query-compute-apps|--format -> inspect"),
     program("top", Text).effects("-b|-l -> inspect"),
     program("lsof", Text).options("D= p= c= u= d= i=? s=? F=?").effects("!-D -> inspect"),
     program("ss", Text)

@@ -32,6 +32,7 @@ pub(super) const ROWS: &[Program] = &[
             search|info|outdated -> query;
             --list install $ -> inspect;
             add|remove|rm|update|install|uninstall|binstall|fetch|vendor|generate-lockfile -> install;
+            --dry-run only:--dry-run|-p|--workspace|--allow-dirty|--locked publish -> build;
             publish|yank|owner -> publish;
             rustc|rustdoc|miri -> execute",
         ),

@@ -185,7 +185,7 @@ impl Walker<'_> {
         let given = Given::new(fields, invocation, self.settings);
         match (given.program(), given.subcommand()) {
             ("ls" | "dir" | "vdir" | "eza" | "exa" | "lsd" | "find" | "gfind" | "bfs", _) => FileUse::Listed,
-            ("stat" | "du" | "df" | "readlink" | "realpath", _) => FileUse::Listed,
+            ("stat" | "du" | "readlink" | "realpath", _) => FileUse::Listed,
             ("git", "check-ignore" | "ls-files" | "ls-tree") => FileUse::Listed,
             ("git", "status") if !given.may_have(&["v", "verbose"]) => FileUse::Listed,
             ("test" | "[", _) => FileUse::Tested,
