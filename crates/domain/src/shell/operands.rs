@@ -191,7 +191,13 @@ impl Walker<'_> {
                 return self.operand(&field.with_value(&file_url_path(value)?), Role::Read, state).and(None);
             }
             Role::Data => {
-                return self.operand(&field.with_value(attached_file(value)?), Role::Read, state).and(None);
+                let attached = attached_file(value)?;
+                // A form's field may list several files, each in quotes.
+                let listed = attached.split(',').map(|file| file.trim_matches('"'));
+                for file in listed.filter(|file| *file != attached).chain([attached]) {
+                    self.operand(&field.with_value(file), Role::Read, state);
+                }
+                return None;
             }
             Role::ReadList => {
                 value

@@ -60,6 +60,9 @@ impl Walker<'_> {
         if !exists && is_prose {
             return None;
         }
+        if !exists && value.contains(',') {
+            self.paths_in_pairs(field, direction, state);
+        }
         // As in `key=file`, `@file` and `HEAD:file`.
         let inner = value.strip_prefix('@').or_else(|| {
             Some(value.split_once(['=', ':']).filter(|(key, _)| !key.contains('/') || !slash_decides)?.1)
@@ -84,6 +87,15 @@ impl Walker<'_> {
             ..Usage::new(direction, Reach::Tree)
         };
         self.path(field, usage, cwd, state.glob).filter(|_| sure)
+    }
+
+    /// As in `id=token,src=file`. Most such values are no files, so only a rule that names one counts.
+    fn paths_in_pairs(&mut self, field: &Field, direction: Direction, state: &State) {
+        let usage = Usage { certainty: Certainty::IfNamed, ..Usage::new(direction, Reach::Tree) };
+        let pairs = field.value.split(',').filter_map(|pair| pair.split_once('='));
+        for (_, value) in pairs.filter(|(_, value)| !value.is_empty()) {
+            self.path(&field.with_value(value), usage, &state.cwd[0], state.glob);
+        }
     }
 
     pub(super) fn exists(&mut self, field: &Field, state: &State) -> bool {

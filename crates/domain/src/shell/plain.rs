@@ -46,6 +46,7 @@ impl Walker<'_> {
         self.note_search(fields, invocation, state);
         self.option_scripts(fields, invocation, state);
         self.escaped_names(fields, invocation);
+        self.curl_globs(fields, invocation);
         match invocation.program().map(|program| program.runs) {
             Some(Runs::Finder) => self.finder(fields, invocation, state),
             Some(Runs::Sed | Runs::Awk) => self.inline_script(fields, invocation, state),
@@ -67,6 +68,19 @@ impl Walker<'_> {
         let values = invocation.options().filter(names_file).filter_map(|used| Some(used.value?.at));
         for at in invocation.operands().chain(values).filter(|at| fields[*at].value.contains('\\')) {
             self.unreadable(fields[at].span, "a name with escapes, which tar undoes");
+        }
+    }
+
+    /// curl expands `{a,b}` and `[a-z]` in a URL, and in the name of a file to upload.
+    fn curl_globs(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
+        if invocation.program().is_none_or(|program| program.names != "curl") {
+            return;
+        }
+        let is_upload = |used: &&Used<'_>| used.spec.is_some_and(|spec| spec.is_named("upload-file"));
+        let uploads = invocation.options().filter(is_upload).filter_map(|used| Some(used.value?.at));
+        let file_urls = (1..fields.len()).filter(|at| fields[*at].value.to_lowercase().starts_with("file:"));
+        for at in uploads.chain(file_urls).filter(|at| fields[*at].value.contains(['{', '['])) {
+            self.unreadable(fields[at].span, "a name that curl expands");
         }
     }
 

@@ -75,7 +75,8 @@ pub(super) const ROWS: &[Program] = &[
     program("kubectl oc", Text)
         .options(
             "n|namespace= context= cluster= user= s|server= token= as= kubeconfig=read f|filename=maybe \
-             k|kustomize=maybe from-file=maybe from-env-file=read o|output= l|selector= c|container= \
+             k|kustomize=maybe from-file=maybe from-env-file=read patch-file=read \
+             o|output= l|selector= c|container= \
              A|all-namespaces w|watch dry-run=?",
         )
         .depth(1)

@@ -13,7 +13,7 @@ pub(super) const ROWS: &[Program] = &[
              b|cookie=maybe d|data=data data-binary=data data-ascii=data data-urlencode=data json=data \
              F|form=data H|header=data w|write-out=data data-raw= url=url X|request= u|user= A|user-agent= \
              e|referer= x|proxy= m|max-time= connect-timeout= retry= r|range= C= resolve= \
-             max-redirs= proto= retry-delay= \
+             max-redirs= proto= retry-delay= url-query=data variable=data \
              unix-socket=change k|insecure L|location s|silent I|head S|show-error f|fail fail-with-body \
              i|include v|verbose G|get g|globoff N|no-buffer compressed #|progress-bar 4 6",
         )
