@@ -150,5 +150,7 @@ pub(super) const ROWS: &[Program] = &[
              N|forward b|backup f|force s|silent t|batch u|unified l dry-run",
         )
         .effects("--dry-run only:--dry-run|-i|-p|-R|-N|-f|-s|-t|-u|-l -> inspect; edit unsure"),
-    program("tokei cloc scc", Search).effects("!-* -> inspect"),
+    program("tokei cloc scc", Search)
+        .options("exclude= exclude-dir=")
+        .effects("only:--exclude|--exclude-dir -> inspect"),
 ];

@@ -36,6 +36,7 @@ pub(super) const ROWS: &[Program] = &[
             pr|issue|run|workflow|repo|release|label|cache|secret|variable|gist|project|ssh-key|gpg-key _ \
              -> publish",
         ),
+    program("gh/search", Text).depth(2),
     // Fields make it a POST, unless a method is given. GraphQL is always one, so its text decides.
     program("gh/api", Text)
         .options(

@@ -103,6 +103,7 @@ pub(super) const ROWS: &[Program] = &[
          knip ava typedoc esbuild",
         Unknown,
     )
+    .options("ignore-pattern=")
     .effects("also --init|--serve*|any:*data:* -> unsure; build"),
     program("webpack rollup tsup", Unknown)
         .effects("-p|--plugin|--configPlugin|--onSuccess|any:*data:* -> execute; serve -> execute; build"),

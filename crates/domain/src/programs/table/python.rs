@@ -10,6 +10,9 @@ const fn manager(names: &'static str) -> Program {
         .shares_options()
 }
 
+/// A virtual environment is often named `.env`, and to leave it out is not to read it.
+const EXCLUDING: &str = "exclude= extend-exclude= ignore= ignore-paths=";
+
 pub(super) const ROWS: &[Program] = &[
     program("python pypy", Unknown).options("c= m= W= X= u B E I O s S q v").interpreter().effects(
         "-V only:-V $ -> inspect;
@@ -64,20 +67,25 @@ pub(super) const ROWS: &[Program] = &[
     program("alembic", Unknown).depth(1).effects("downgrade -> execute discard; execute"),
     program("twine", Unknown).depth(1).effects("upload -> publish; check -> build"),
     // Pytest empties the folder that `--basetemp` names.
-    program("pytest py.test", Unknown).options("k= m= n= p= W= tb= x v q s l lf ff").effects(
-        "also --basetemp|-o=*basetemp*|--override-ini=*basetemp* -> discard;
+    program("pytest py.test", Unknown)
+        .options("k= m= n= p= W= tb= x v q s l lf ff ignore= ignore-glob=")
+        .effects(
+            "also --basetemp|-o=*basetemp*|--override-ini=*basetemp* -> discard;
         also --pastebin -> publish;
         also --pdb|--pdbcls|--trace|--tx -> unsure;
         build",
-    ),
+        ),
     program("ruff", Unknown)
+        .options(EXCLUDING)
         .depth(1)
+        .shares_options()
         .effects("check|format|clean -> build; rule|linter|version|config -> inspect"),
     program(
         "mypy pyright basedpyright ty black isort flake8 pylint pyflakes pycodestyle bandit yapf \
          unittest py_compile compileall doctest",
         Unknown,
     )
+    .options(EXCLUDING)
     .effects(
         "also --install-types -> install;
         also --init-hook|--evaluation|--python-executable|--pythonpath -> unsure;
