@@ -16,7 +16,8 @@ const REVISIONS_AND_DIFFS: &str = "\
     grep-reflog= author= committer= since|after= since-as-filter= until|before= format=? pretty=? date= \
     encoding= diff-filter= diff-merges= diff-algorithm= anchored= find-object= glob= exclude= \
     decorate-refs= decorate-refs-exclude= src-prefix= dst-prefix= line-prefix= word-diff-regex= \
-    color-moved-ws= ws-error-highlight= inter-hunk-context= stat-width= stat-count= rotate-to= skip-to= \
+    color-moved-ws= ws-error-highlight= inter-hunk-context= stat-width= stat-count= \
+    rotate-to=read skip-to=read \
     U|unified=? M|find-renames=? C|find-copies=? B|break-rewrites=? X|dirstat=? ext-diff no-ext-diff \
     textconv no-textconv p|u|patch s|no-patch stat numstat shortstat summary raw name-only name-status \
     check cached staged merge-base no-index exit-code q|quiet color no-color color-words color-moved \
