@@ -7,10 +7,11 @@ pub(super) fn actions(script: &str) -> Vec<ScriptAction<'_>> {
         script.split("print").skip(1).map(|rest| rest.split([';', '}', '\n']).next().unwrap_or(rest));
     let redirects: Vec<&str> =
         printed.filter_map(|statement| statement.rsplit_once('>')).map(|(_, target)| target.trim()).collect();
-    // In `> prefix "name"`, the prefix may be empty.
+    // In `> prefix "name" suffix`, both may be empty.
     let files = redirects.iter().filter_map(|target| {
-        let (before, file) = target.strip_suffix('"')?.split_once('"')?;
-        (!file.contains('"') && (before.is_empty() || !file.starts_with('/'))).then_some(file)
+        let (before, rest) = target.split_once('"')?;
+        let (file, after) = rest.split_once('"')?;
+        (!after.contains('"') && (before.is_empty() || !file.starts_with('/'))).then_some(file)
     });
     let pipes = script.contains("| \"")
         || script.contains("|\"")

@@ -26,7 +26,10 @@ impl Walker<'_> {
     /// Reads what `find` or `fd` does to the files that it finds.
     pub(super) fn finder(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
         let starts = roles::search_starts(fields, invocation, self.settings);
-        let chosen = self.chosen_files(fields, invocation, &starts, state);
+        let mut chosen = self.chosen_files(fields, invocation, &starts, state);
+        if finds_every_file(invocation) {
+            chosen.extend(starts.iter().cloned());
+        }
         if invocation.has(Mark::EditsOperands) {
             self.named_files(&chosen, Role::Remove, state);
         }
@@ -209,6 +212,17 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+/// Whether `find` acts on every file, so that to remove what it finds is to remove the folders.
+fn finds_every_file(invocation: &Invocation<'_>) -> bool {
+    let acts = |used: &Used<'_>| used.role() == Some(Role::Command) || used.name == "delete";
+    let spares_none = |used: &Used<'_>| match used.name {
+        "type" => used.value.is_some_and(|word| invocation.text(word) == "f"),
+        name => acts(used) || matches!(name, "depth" | "print"),
+    };
+    let is_find = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+    is_find && invocation.options().any(acts) && invocation.options().all(spares_none)
 }
 
 /// If `action` only removes files that a tool makes again: what follows the unknown part of their paths.

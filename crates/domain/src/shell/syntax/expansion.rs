@@ -174,6 +174,7 @@ impl Parser<'_> {
     fn enclosed(&mut self, opener: Option<u8>, closer: u8, quoting: Quoting) -> Vec<Part> {
         let mut parts = Parts::new();
         let mut open = 0_usize;
+        let first = self.at;
         loop {
             match self.peek() {
                 None => {
@@ -181,6 +182,9 @@ impl Parser<'_> {
                     return parts.into_vec();
                 }
                 Some(byte) if byte == closer && open == 0 => {
+                    if quoting == Quoting::Expanding && joins_across_quotes(&self.text[first..self.at]) {
+                        self.complain("an expansion that bash joins across quotes");
+                    }
                     self.at += 1;
                     return parts.into_vec();
                 }
@@ -305,6 +309,18 @@ impl Parser<'_> {
         parameter.form =
             if parameter.form == ParameterForm::Plain { form } else { ParameterForm::Transformed };
     }
+}
+
+/// Bash drops the inner quotes of `"${a:-"$"(cmd)}"`, and backslashes within them, before it expands the rest.
+fn joins_across_quotes(operand: &str) -> bool {
+    let is_of_name = |char: char| char.is_ascii_alphanumeric() || char == '_';
+    operand.replace("\\\n", "").split('$').skip(1).any(|after_dollar| {
+        let after_name = after_dollar.trim_start_matches(is_of_name);
+        let has_name = after_name.len() < after_dollar.len();
+        let joined = after_name.trim_start_matches(['"', '\\']);
+        let goes_on = joined.starts_with(is_of_name) || (!has_name && joined.starts_with(['(', '{', '[']));
+        joined.len() < after_name.len() && goes_on
+    })
 }
 
 fn plain(name: EcoString, quoted: bool) -> Box<Parameter> {
