@@ -110,7 +110,17 @@ impl Parser<'_> {
     pub(super) fn substituted_script(&mut self) -> Script {
         let outer_documents = std::mem::take(&mut self.pending);
         let was_inside = std::mem::replace(&mut self.in_substitution, true);
+        let counts_brackets = self.sees("(");
+        let first = self.at;
         let script = self.nested(Self::list);
+        // After `$((`, bash looks for the end by counting brackets, and these may hold one that has no pair.
+        let may_be_unpaired = |text: &str| {
+            let joined = text.replace("\\\n", "");
+            ["case", "#", "<<"].iter().any(|syntax| joined.contains(syntax))
+        };
+        if counts_brackets && may_be_unpaired(&self.text[first..self.at]) {
+            self.complain("a substitution whose end shells find differently");
+        }
         if !self.pending.is_empty() {
             self.complain("a heredoc that outlasts its substitution");
         }
