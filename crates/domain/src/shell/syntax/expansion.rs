@@ -113,12 +113,7 @@ impl Parser<'_> {
         let counts_brackets = self.sees("(");
         let first = self.at;
         let script = self.nested(Self::list);
-        // After `$((`, bash looks for the end by counting brackets, and these may hold one that has no pair.
-        let may_be_unpaired = |text: &str| {
-            let joined = text.replace("\\\n", "");
-            ["case", "#", "<<"].iter().any(|syntax| joined.contains(syntax))
-        };
-        if counts_brackets && may_be_unpaired(&self.text[first..self.at]) {
+        if counts_brackets && may_upset_count(self.text.get(first..self.at).unwrap_or_default()) {
             self.complain("a substitution whose end shells find differently");
         }
         if !self.pending.is_empty() {
@@ -184,15 +179,17 @@ impl Parser<'_> {
     fn enclosed(&mut self, opener: Option<u8>, closer: u8, quoting: Quoting) -> Vec<Part> {
         let mut parts = Parts::new();
         let mut open = 0_usize;
-        let first = self.at;
+        // The text outside nested substitutions, which keep their quotes.
+        let mut own_text = String::new();
         loop {
+            let piece_start = self.at;
             match self.peek() {
                 None => {
                     self.complain("an unclosed expansion");
                     return parts.into_vec();
                 }
                 Some(byte) if byte == closer && open == 0 => {
-                    if quoting == Quoting::Expanding && joins_across_quotes(&self.text[first..self.at]) {
+                    if quoting == Quoting::Expanding && joins_across_quotes(&own_text) {
                         self.complain("an expansion that bash joins across quotes");
                     }
                     self.at += 1;
@@ -214,6 +211,8 @@ impl Parser<'_> {
                 Some(b'$') if quoting == Quoting::Expanding => self.dollar(&mut parts, true),
                 Some(_) => self.unquoted_part(&mut parts),
             }
+            let piece = self.text.get(piece_start..self.at).unwrap_or_default();
+            own_text.push_str(if piece.starts_with("$(") { " " } else { piece });
         }
     }
 
@@ -319,6 +318,15 @@ impl Parser<'_> {
         parameter.form =
             if parameter.form == ParameterForm::Plain { form } else { ParameterForm::Transformed };
     }
+}
+
+/// After `$((`, bash finds the end by counting brackets. A `case`, a heredoc or a comment may hold an odd one.
+fn may_upset_count(script: &str) -> bool {
+    let joined = script.replace("\\\n", "");
+    let mut comments = joined.lines().filter_map(|line| Some(line.split_once('#')?.1));
+    joined.contains("case")
+        || joined.replace("<<<", "").contains("<<")
+        || comments.any(|comment| comment.contains(['(', ')', '\'', '"', '`']))
 }
 
 /// Bash drops the inner quotes of `"${a:-"$"(cmd)}"`, and backslashes within them, before it expands the rest.
