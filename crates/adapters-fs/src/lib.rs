@@ -30,7 +30,9 @@ pub use lines::{Lines, parse_call};
 pub use log::{FileLog, HostAnswer};
 pub use mailbox::FileMailbox;
 pub use probe::FsProbe;
-pub use project::{ADMINISTRATOR_FOLDER, find_root, workspace};
+#[doc(hidden)]
+pub use project::ADMINISTRATOR_FOLDER;
+pub use project::{find_root, workspace};
 #[doc(hidden)]
 pub use repository::same_projects;
 pub use roots::SessionRoots;

@@ -47,7 +47,7 @@ impl Walker<'_> {
         starts: &[Field],
         state: &State,
     ) {
-        let is_find = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
+        let is_find = is_find(invocation);
         if is_find && may_hide_action(fields, invocation) {
             self.unreadable(span_of(fields), "a computed word that could be an action of find");
         }
@@ -214,6 +214,11 @@ impl Walker<'_> {
     }
 }
 
+/// Whether the finder is `find` or bfs, and not `fd`.
+fn is_find(invocation: &Invocation<'_>) -> bool {
+    invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash)
+}
+
 /// Whether `find` acts on every file, so that to remove what it finds is to remove the folders.
 fn finds_every_file(invocation: &Invocation<'_>) -> bool {
     let acts = |used: &Used<'_>| used.role() == Some(Role::Command) || used.name == "delete";
@@ -221,8 +226,7 @@ fn finds_every_file(invocation: &Invocation<'_>) -> bool {
         "type" => used.value.is_some_and(|word| invocation.text(word) == "f"),
         name => acts(used) || matches!(name, "depth" | "print"),
     };
-    let is_find = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
-    is_find && invocation.options().any(acts) && invocation.options().all(spares_none)
+    is_find(invocation) && invocation.options().any(acts) && invocation.options().all(spares_none)
 }
 
 /// If `action` only removes files that a tool makes again: what follows the unknown part of their paths.

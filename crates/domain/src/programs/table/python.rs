@@ -71,9 +71,9 @@ pub(super) const ROWS: &[Program] = &[
         .options("k= m= n= p= W= tb= x v q s l lf ff ignore= ignore-glob=")
         .effects(
             "also --basetemp|-o=*basetemp*|--override-ini=*basetemp* -> discard;
-        also --pastebin -> publish;
-        also --pdb|--pdbcls|--trace|--tx -> unsure;
-        build",
+            also --pastebin -> publish;
+            also --pdb|--pdbcls|--trace|--tx -> unsure;
+            build",
         ),
     program("ruff", Unknown)
         .options(EXCLUDING)

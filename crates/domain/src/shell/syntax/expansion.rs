@@ -5,7 +5,7 @@ use ecow::EcoString;
 use super::ansi_c;
 use super::parser::{Dialect, Parser};
 use super::tree::{Parameter, ParameterForm, Part, Parts, Script};
-use super::word::push_text;
+use super::word::{is_name_byte, push_text};
 use super::zsh;
 
 /// How the text between a pair of brackets is read.
@@ -189,7 +189,7 @@ impl Parser<'_> {
                     return parts.into_vec();
                 }
                 Some(byte) if byte == closer && open == 0 => {
-                    if quoting == Quoting::Expanding && joins_across_quotes(&own_text) {
+                    if joins_across_quotes(&own_text) {
                         self.complain("an expansion that bash joins across quotes");
                     }
                     self.at += 1;
@@ -211,8 +211,10 @@ impl Parser<'_> {
                 Some(b'$') if quoting == Quoting::Expanding => self.dollar(&mut parts, true),
                 Some(_) => self.unquoted_part(&mut parts),
             }
-            let piece = self.text.get(piece_start..self.at).unwrap_or_default();
-            own_text.push_str(if piece.starts_with("$(") { " " } else { piece });
+            if quoting == Quoting::Expanding {
+                let piece = self.text.get(piece_start..self.at).unwrap_or_default();
+                own_text.push_str(if piece.starts_with("$(") { " " } else { piece });
+            }
         }
     }
 
@@ -331,7 +333,7 @@ fn may_upset_count(script: &str) -> bool {
 
 /// Bash drops the inner quotes of `"${a:-"$"(cmd)}"`, and backslashes within them, before it expands the rest.
 fn joins_across_quotes(operand: &str) -> bool {
-    let is_of_name = |char: char| char.is_ascii_alphanumeric() || char == '_';
+    let is_of_name = |char: char| u8::try_from(char).is_ok_and(is_name_byte);
     operand.replace("\\\n", "").split('$').skip(1).any(|after_dollar| {
         let after_name = after_dollar.trim_start_matches(is_of_name);
         let has_name = after_name.len() < after_dollar.len();
