@@ -8,41 +8,16 @@
 )]
 
 mod architecture;
-mod audit;
+mod asks;
 mod cases;
-mod command_line;
-mod credentials;
-mod damaged_files;
-mod differential;
-mod doctor;
-mod embedding;
-mod forwarding;
+mod cli;
 mod hooks;
-mod hosting;
-#[cfg(target_os = "linux")]
-mod hosts;
-mod inbox;
-mod layers;
 mod library;
-mod limits;
-mod links;
-mod manual;
-#[cfg(feature = "nats")]
-mod nats;
-#[cfg(feature = "ntfy")]
-mod phone;
-mod presets;
+mod oracles;
 #[cfg(target_os = "linux")]
-mod programs;
+mod real_hosts;
 #[cfg(any(feature = "nats", feature = "ntfy"))]
-mod running;
+mod relays;
 #[cfg(all(target_os = "linux", feature = "sandbox"))]
 mod sandbox;
-mod scratch;
-mod serve;
-mod setup;
-mod stored;
-mod terminal;
-mod workbench;
-mod workbench_import;
-mod workbench_suggest;
+mod support;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::machine::{Machine, User, succeed};
 use super::server::Server;
-use crate::scratch::{POLICY, SAYSO, finish};
+use crate::support::scratch::{POLICY, SAYSO, finish};
 
 const SCRIPT: &str = "echo ran; cat .env";
 const INSIDE: &str = "SAYSO_TEST_HAS_OWN_HOME";

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::scratch::{POLICY, Scratch};
+use crate::support::scratch::{POLICY, Scratch};
 
 /// `allow`, `ask` or `deny`, or `confined` for an allow that holds only in the sandbox.
 #[track_caller]

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::machine::{Machine, User, succeed};
-use crate::scratch::finish;
+use crate::support::scratch::finish;
 
 const SECRET: &str = "hunter2";
 

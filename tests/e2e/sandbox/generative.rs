@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
 
 use super::machine::{Machine, User, succeed};
-use crate::scratch::finish;
+use crate::support::scratch::finish;
 
 const FOLDERS: &[&str] = &[
     "",

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::scratch::{POLICY, Ran, SAYSO, Scratch, finish};
+use crate::support::scratch::{POLICY, Ran, SAYSO, Scratch, finish};
 
 const NOBODY: u32 = 65534;
 const GIT_IDENTITY: &str =

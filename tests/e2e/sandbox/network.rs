@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::machine::{Machine, User, eventually, succeed};
 use super::server::Server;
-use crate::scratch::finish;
+use crate::support::scratch::finish;
 
 /// Straight to the port, through the proxy, and through a tunnel.
 const ROUTES: [&str; 3] = ["--noproxy '*'", "--noproxy ''", "--noproxy '' --proxytunnel"];

@@ -8,7 +8,7 @@ use std::process::Child;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::machine::{Machine, User, eventually, succeed};
-use crate::scratch::finish;
+use crate::support::scratch::finish;
 
 /// Starts `script`, and returns the first line that it prints.
 fn started(machine: &Machine, script: &str) -> (Child, String) {

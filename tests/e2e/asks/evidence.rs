@@ -1,0 +1,122 @@
+//! What an outcome, the log and the wire say about who allowed a call.
+
+use sayso::authority::wire;
+use sayso::domain::EffectKind;
+use sayso::{Lifetime, Ruling};
+use serde_json::{Value, json};
+
+use super::{LOG, gate, outcome};
+use crate::support::inbox::Inbox;
+use crate::support::scratch::{POLICY, Scratch, fixture};
+
+fn logged(scratch: &Scratch, event: &str) -> Vec<Value> {
+    let log = scratch.read(LOG);
+    let lines = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    lines.filter(|line| line["event"] == event).collect()
+}
+
+#[test]
+fn a_child_and_both_logs_name_the_parents_rule() {
+    let scratch = Scratch::new();
+    let file =
+        scratch.write("outside/parent.json", "{ \"permission\": { \"bash\": {\n\"make *\": \"allow\" } } }");
+    let _parent = Inbox::start(&scratch, &["--session", "p", "--config", file.to_str().unwrap()]);
+    let child = outcome(gate(&scratch, "p", &["make a"]));
+    assert!(child["reason"].as_str().unwrap().contains("parent.json:2"), "{child}");
+    let served = logged(&scratch, "forwarded_permission.auto_approved").remove(0);
+    let decided = logged(&scratch, "permission_request.approved").remove(0);
+    for settlement in [child, served, decided].map(|record| record["settlement"].clone()) {
+        let finding = &settlement["findings"][0];
+        assert_eq!(
+            json!([
+                settlement["by"],
+                settlement["session"],
+                finding["pattern"],
+                finding["file"],
+                finding["line"]
+            ]),
+            json!(["rule", "p", "make *", file, 2])
+        );
+    }
+}
+
+#[test]
+fn a_deny_that_is_added_while_an_ask_waits_ends_it() {
+    let scratch = Scratch::with_policy("{}");
+    let mut inbox = Inbox::start(&scratch, &[]);
+    let children = ["make", "just"].map(|command| gate(&scratch, "", &[command]));
+    let [answered, _unanswered] = [inbox.next(), inbox.next()];
+    scratch.write(POLICY, r#"{ "permission": { "bash": "deny" } }"#);
+    inbox.answer(&answered, "once");
+    assert_eq!(children.map(|child| outcome(child)["resolution"].clone()), ["policy_deny"; 2]);
+}
+
+#[test]
+fn a_grant_is_logged_with_how_long_it_lasts() {
+    let cases = [
+        ("session", "approved_for_session", "session_approved"),
+        ("project", "approved_for_project", "project_approved"),
+        ("always", "approved_always", "always_approved"),
+    ];
+    for (answer, made, used) in cases {
+        let scratch = Scratch::new();
+        let mut inbox = Inbox::start(&scratch, &[]);
+        let child = gate(&scratch, "", &["--session", "s", "make a"]);
+        let ask = inbox.next();
+        inbox.answer(&ask, answer);
+        assert_eq!(outcome(child)["for"], answer);
+        assert_eq!(outcome(gate(&scratch, "", &["--session", "s", "make a"]))["for"], answer);
+        assert_eq!(logged(&scratch, "permission_request.approved")[0]["resolution"], made);
+        assert_eq!(logged(&scratch, "permission_request.session_approved")[0]["resolution"], used);
+    }
+}
+
+#[test]
+fn yolo_over_an_untrusted_projects_ask_is_logged() {
+    let scratch = Scratch::with_policy(r#"{ "yoloMode": true, "permission": { "*": "allow" } }"#);
+    scratch.write("home/project/.sayso/config.json", r#"{ "permission": { "bash": { "make *": "ask" } } }"#);
+    assert_eq!(outcome(gate(&scratch, "", &["make a"]))["resolution"], "auto_approved");
+    assert_eq!(logged(&scratch, "permission_request.auto_approved").len(), 1);
+}
+
+#[test]
+fn the_wire_samples_open_whole() {
+    let ask = wire::decode_ask(fixture("fixtures/v1/wire-ask.json").as_bytes()).unwrap();
+    assert_eq!(ask.accesses[0].subject(), "make");
+    assert_eq!(ask.grants[0].effects, Some(EffectKind::Build.into()));
+    assert_eq!(wire::decode_ask(&wire::encode_ask(&ask).unwrap()).unwrap(), ask);
+
+    let sample = fixture("fixtures/v1/wire-settlement.json");
+    let settlement = wire::decode_settlement(sample.as_bytes()).unwrap();
+    assert!(matches!(settlement.ruling, Ruling::Allow { remember: Some(_), .. }));
+    assert_eq!(settlement.evidence.lifetime, Some(Lifetime::Project));
+    let written: Value = serde_json::from_slice(&wire::encode_settlement(&settlement).unwrap()).unwrap();
+    assert_eq!(written, serde_json::from_str::<Value>(&sample).unwrap());
+}
+
+#[test]
+fn what_a_later_release_sends_is_never_taken_for_more_than_it_is() {
+    let ask = fixture("fixtures/v1/wire-ask.json");
+    assert!(wire::decode_ask(ask.replace("\"version\": 1", "\"version\": 2").as_bytes()).is_err());
+    for known in ["\"command\"", "\"ordinary\"", "\"literal\""] {
+        assert_eq!(
+            wire::decode_ask(ask.replace(known, "\"new\"").as_bytes()).unwrap().accesses,
+            [],
+            "{known}"
+        );
+    }
+    let settlement = fixture("fixtures/v1/wire-settlement.json").replace("\"allow\"", "\"new\"");
+    assert!(matches!(wire::decode_settlement(settlement.as_bytes()).unwrap().ruling, Ruling::Unavailable(_)));
+}
+
+#[test]
+fn a_lasting_answer_reaches_the_agent_before_its_grant_does() {
+    let scratch = Scratch::with_policy(r#"{"permission": {"*": "ask"}}"#);
+    let mut inbox = Inbox::start(&scratch, &[]);
+    let child = gate(&scratch, "", &["--session", "s", "make all"]);
+    let ask = inbox.next();
+    // An ask starts to watch the grants only after a moment.
+    std::thread::sleep(std::time::Duration::from_millis(600));
+    inbox.answer(&ask, "session");
+    assert_eq!(outcome(child)["resolution"], "user_approved_for_session");
+}
