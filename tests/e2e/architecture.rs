@@ -47,7 +47,7 @@ fn each_crate_uses_only_the_crates_that_it_may() {
 
 #[test]
 fn the_layers_of_the_reader_use_only_those_below() {
-    let layers = ["path", "search", "shell", "read"];
+    let layers = ["files", "read"];
     let sources = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../domain/src");
     for (level, layer) in layers.iter().enumerate() {
         let mut pending = vec![sources.join(layer)];

@@ -1,6 +1,6 @@
 //! The plan of a confinement, as a table.
 
-use sayso_domain::confine::{Exposure, GapKind, Plan};
+use sayso_domain::plan::{Exposure, GapKind, Plan};
 use sayso_domain::{Action, Workspace, printable};
 use unicode_width::UnicodeWidthStr;
 

@@ -3,55 +3,39 @@
 //! The crate is pure. It learns about files only through a [`PathProbe`], and about the machine only
 //! through a [`Workspace`]. Start at [`Policy`].
 
-pub mod access;
 pub mod analysis;
-mod call;
-pub mod confine;
-mod decision;
-mod diagnostic;
-mod effect;
+mod files;
 #[cfg(feature = "serde")]
 mod forms;
-mod grant;
 mod judge;
-pub mod limits;
-mod path;
-mod pattern;
+mod model;
+pub mod plan;
 mod policy;
-mod printable;
 mod programs;
 mod read;
-mod rule;
-mod ruleset;
-mod scope;
-mod search;
-mod secret_names;
-mod secrets;
-mod settings;
-mod shell;
+mod rules;
 #[cfg(feature = "proptest")]
 pub mod strategies;
-mod suggestion;
-pub mod surface;
-mod word;
-mod workspace;
+mod text;
 
-pub use access::{Access, Direction, Span, Target};
-pub use call::ToolCall;
-pub use decision::{Basis, Decision, Finding};
-pub use diagnostic::{Diagnostic, Severity, closest};
-pub use effect::{EffectKind, EffectSet};
-pub use grant::Grant;
 #[cfg(feature = "mocks")]
-pub use path::MockPathProbe;
-pub use path::{Entry, NoFiles, PathProbe, Platform};
-pub use pattern::pattern_matches;
+pub use files::MockPathProbe;
+pub use files::{Entry, NoFiles, PathProbe};
+pub use model::access::{Access, Direction, Span, Target};
+pub use model::call::ToolCall;
+pub use model::decision::{Basis, Decision, Finding};
+pub use model::diagnostic::{Diagnostic, Severity, closest};
+pub use model::effect::{EffectKind, EffectSet};
+pub use model::grant::Grant;
+pub use model::rule::{Action, Origin, Rule, Source};
+pub use model::settings::{CommandEffects, Effect, Settings, ShellTool};
+pub use model::word::UnknownWord;
+pub use model::workspace::Workspace;
+pub use model::{access, limits, surface};
 pub use policy::Policy;
-pub use printable::printable;
-pub use rule::{Action, Origin, Rule, Source};
-pub use ruleset::Ruleset;
-pub use scope::Scope;
-pub use secrets::{Secrets, mask_secrets};
-pub use settings::{CommandEffects, Effect, Settings, ShellTool};
-pub use word::UnknownWord;
-pub use workspace::Workspace;
+pub use rules::ruleset::Ruleset;
+pub use rules::scope::Scope;
+pub use text::Platform;
+pub use text::pattern::pattern_matches;
+pub use text::printable;
+pub use text::secrets::{Secrets, mask_secrets};

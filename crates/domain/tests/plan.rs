@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use sayso_domain::confine::{Exposure, GapKind, GitUse, Kind, Listed, Machine, Needs, Plan, Survey};
+use sayso_domain::plan::{Exposure, GapKind, GitUse, Kind, Listed, Machine, Needs, Plan, Survey};
 use sayso_domain::{Action, Entry, PathProbe, Platform, Policy, Rule, Scope, ToolCall, Workspace};
 
 const ROOT: &str = "/home/u/project";
@@ -170,7 +170,7 @@ fn no_stand_in_takes_a_name_with_braces_or_a_name_in_the_home_folder() {
     rules.settings.sandbox.write = vec!["~".to_owned()];
     let tree = Tree::of(&["/home/u/notes/a"]);
     let plan = plan_for(rules, &tree, GitUse::None);
-    let is_made = |place: &&sayso_domain::confine::Place| tree.entry(&place.path) == Entry::Missing;
+    let is_made = |place: &&sayso_domain::plan::Place| tree.entry(&place.path) == Entry::Missing;
     let made: Vec<&str> = plan.places.iter().filter(is_made).map(|place| place.path.as_str()).collect();
     assert!(made.contains(&absolute("keys").as_str()), "{made:?}");
     assert!(made.iter().all(|path| !path.contains('{') && *path != "/home/u/.bashrc"), "{made:?}");

@@ -1,6 +1,6 @@
 //! The form in which a plan goes to the process that carries it out.
 
-use sayso_domain::confine::{Exposure, Plan, StandIn};
+use sayso_domain::plan::{Exposure, Plan, StandIn};
 use serde::{Deserialize, Serialize};
 
 /// What the kernel needs to know of a [`Plan`].

@@ -21,7 +21,7 @@ pub use error::SandboxError;
 pub use layout::Layout;
 #[cfg(all(feature = "sandbox", target_os = "linux"))]
 pub use linux::{Broker, inner_stage, job_from, run, try_here};
-use sayso_domain::confine::{Destination, Needs, Refusal};
+use sayso_domain::plan::{Destination, Needs, Refusal};
 pub use survey::{FsSurvey, machine, variables};
 pub use trial::{PassedTrials, try_with};
 #[cfg(not(all(feature = "sandbox", target_os = "linux")))]

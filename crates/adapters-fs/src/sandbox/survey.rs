@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use sayso_domain::confine::{Kind, Listed, Machine, Survey};
+use sayso_domain::plan::{Kind, Listed, Machine, Survey};
 use sayso_domain::{Entry, PathProbe};
 
 use crate::files::{path_text, read_if_present};

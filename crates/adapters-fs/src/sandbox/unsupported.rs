@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use sayso_domain::confine::Needs;
+use sayso_domain::plan::Needs;
 
 use super::{Enforcement, Job, JobSource, SandboxError};
 

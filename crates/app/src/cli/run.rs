@@ -11,7 +11,7 @@ use sayso_adapters_fs::FsProbe;
 use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::PolicyLoader;
 use sayso_adapters_fs::sandbox::{self, CANNOT_CONFINE, Job, SandboxError};
-use sayso_domain::confine::{GitUse, Needs};
+use sayso_domain::plan::{GitUse, Needs};
 use sayso_domain::{Policy, ToolCall, printable};
 
 use super::context::{Context, folders};

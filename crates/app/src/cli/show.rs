@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use sayso_adapters_ui::{render_plan, render_rules};
-use sayso_domain::confine::Needs;
+use sayso_domain::plan::Needs;
 use serde_json::json;
 
 use super::context::{Context, folders};

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use parking_lot::Mutex;
 use sayso_adapters_fs::sandbox::HostGate;
 use sayso_authority::{Outcome, Resolution, Session};
-use sayso_domain::confine::{Destination, Refusal};
+use sayso_domain::plan::{Destination, Refusal};
 
 use crate::BuildError;
 

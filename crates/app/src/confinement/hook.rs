@@ -6,7 +6,7 @@ use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyOptions};
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::Session;
-use sayso_domain::confine::Needs;
+use sayso_domain::plan::Needs;
 use sayso_domain::{ToolCall, surface};
 use serde_json::{Value, json};
 

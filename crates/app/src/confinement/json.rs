@@ -1,6 +1,6 @@
 //! A plan as `show --json` and `serve` give it.
 
-use sayso_domain::confine::{Gap, Place, Plan};
+use sayso_domain::plan::{Gap, Place, Plan};
 use serde_json::{Value, json};
 
 pub(crate) fn plan_json(plan: &Plan) -> Value {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use sayso_adapters_fs::files::path_text;
-use sayso_domain::confine::Needs;
+use sayso_domain::plan::Needs;
 
 /// The words that go before a program in order to confine it.
 #[derive(Debug, Clone)]

@@ -8,7 +8,7 @@ use sayso_adapters_fs::sandbox::{self, Broker, SandboxError};
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::{LoadedPolicy, Outcome, Session};
 use sayso_domain::ToolCall;
-use sayso_domain::confine::{Ended, Plan};
+use sayso_domain::plan::{Ended, Plan};
 
 use super::Launcher;
 use super::source::{LiveSession, can_confine, explain, plan};

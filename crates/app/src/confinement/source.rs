@@ -7,7 +7,7 @@ use std::sync::Arc;
 use sayso_adapters_fs::Folders;
 use sayso_adapters_fs::sandbox::{self, FsSurvey, HostGate, Job, JobSource, Layout, SandboxError};
 use sayso_authority::{LoadedPolicy, Session};
-use sayso_domain::confine::{Ended, Needs, Plan};
+use sayso_domain::plan::{Ended, Needs, Plan};
 use sayso_domain::{Policy, Severity};
 
 use super::gate::SessionGate;

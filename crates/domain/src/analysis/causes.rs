@@ -6,14 +6,15 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::replay::{Memo, Projects};
-use crate::access::{Standing, Target};
-use crate::call::ToolCall;
-use crate::decision::Finding;
+use crate::files::PathProbe;
 use crate::judge::Spellings;
-use crate::path::{PathProbe, Platform, text};
+use crate::model::access::{Standing, Target};
+use crate::model::call::ToolCall;
+use crate::model::decision::Finding;
+use crate::model::rule::Action;
+use crate::model::surface;
 use crate::policy::Policy;
-use crate::rule::Action;
-use crate::surface;
+use crate::text::{Platform, path_text};
 
 const MOST_CAUSES: usize = 50_000;
 
@@ -74,7 +75,9 @@ fn cause(finding: &Finding, platform: Platform) -> String {
             let verbs = spellings.invocation().subcommands().map(|at| command.words[at].value.as_str());
             [&*spellings.name].into_iter().chain(verbs).collect::<Vec<_>>().join(" ")
         }
-        Target::Path(path) => text::child(text::parent(path.relative.as_ref().unwrap_or(&path.resolved)), ""),
+        Target::Path(path) => {
+            path_text::child(path_text::parent(path.relative.as_ref().unwrap_or(&path.resolved)), "")
+        }
         Target::Named(named) if named.surface == surface::WEBFETCH => {
             named.names.last().cloned().unwrap_or_default()
         }

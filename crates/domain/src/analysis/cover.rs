@@ -6,9 +6,9 @@
 use rustc_hash::FxHashMap;
 
 use super::counts_on;
-use crate::pattern::{expand_home, has_wildcard, pattern_covers};
-use crate::rule::Rule;
-use crate::surface;
+use crate::model::rule::Rule;
+use crate::model::surface;
+use crate::text::pattern::{expand_home, has_wildcard, pattern_covers};
 
 const LONGEST_KEY: usize = 8;
 

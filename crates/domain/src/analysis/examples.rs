@@ -4,10 +4,10 @@ use serde_json::json;
 
 use super::variants::{instances, mcp_forms};
 use super::{FILLER, instance};
-use crate::call::ToolCall;
-use crate::effect::EffectKind;
-use crate::pattern::pattern_matches;
-use crate::surface;
+use crate::model::call::ToolCall;
+use crate::model::effect::EffectKind;
+use crate::model::surface;
+use crate::text::pattern::pattern_matches;
 
 /// Commands that have this effect, of several programs, since a rule on `bash` may name any one of them.
 pub(super) fn commands_with(effect: EffectKind) -> &'static [&'static str] {

@@ -19,8 +19,9 @@ pub use settings::loosened_settings;
 pub use suggest::{Advice, Advisor, Suggestion};
 pub use trust::{ignored_for_lack_of_trust, once_trusted};
 
-use crate::rule::Rule;
-use crate::surface::{self, FILE_TOOLS};
+use crate::model::rule::Rule;
+use crate::model::surface;
+use crate::model::surface::FILE_TOOLS;
 
 /// Stands for whatever a wildcard could match. Real rules are unlikely to name it.
 const FILLER: &str = "xyz";

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::call::ToolCall;
+use crate::model::call::ToolCall;
 use crate::policy::Policy;
 
 const MOST_PROJECTS: usize = 16;

@@ -1,12 +1,12 @@
 //! What an untrusted scope would do if it were trusted.
 
-use crate::call::ToolCall;
-use crate::decision::{Decision, Finding};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::path::PathProbe;
+use crate::files::PathProbe;
+use crate::model::call::ToolCall;
+use crate::model::decision::{Decision, Finding};
+use crate::model::diagnostic::{Diagnostic, Severity};
+use crate::model::rule::Rule;
 use crate::policy::Policy;
-use crate::rule::Rule;
-use crate::scope::Scope;
+use crate::rules::scope::Scope;
 
 /// How many of the parts that stop a call are looked into.
 const MOST_PARTS: usize = 32;

@@ -1,6 +1,6 @@
 //! Patterns for what two patterns both match.
 
-use crate::pattern::{forms, literal_prefix, patterns_overlap};
+use crate::text::pattern::{forms, literal_prefix, patterns_overlap};
 
 const MOST_RESULTS: usize = 6;
 const MOST_STEPS: usize = 20_000;

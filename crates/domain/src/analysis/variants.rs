@@ -1,9 +1,9 @@
 //! Texts made from patterns.
 
 use crate::analysis::{instance, is_option};
-use crate::path::text;
-use crate::pattern::forms;
 use crate::programs::Invocation;
+use crate::text::path_text;
+use crate::text::pattern::forms;
 
 pub(super) fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = rustc_hash::FxHashSet::default();
@@ -57,7 +57,7 @@ pub(super) fn mcp_forms(pattern: &str) -> Vec<String> {
 /// `command` with its options under their other names, and with its clusters split.
 pub(super) fn with_other_options(command: &str) -> Vec<String> {
     let words: Vec<&str> = command.split(' ').collect();
-    let invocation = Invocation::parse(text::file_name(words[0]), words.iter().copied());
+    let invocation = Invocation::parse(path_text::file_name(words[0]), words.iter().copied());
     let respelt = |pick: fn(&[&str], &str) -> Option<String>| {
         let word = |(at, word): (usize, &&str)| {
             let names = invocation.options().filter(|used| used.at == at).map(|used| {

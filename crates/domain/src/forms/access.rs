@@ -3,7 +3,9 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::forms;
-use crate::access::{Argument, Certainty, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing};
+use crate::model::access::{
+    Argument, Certainty, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing,
+};
 use crate::{Access, Direction, Span, Target};
 
 forms!(

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{deserialize_versioned, forms, serialize_versioned};
-use crate::confine::{GitUse, Needs};
+use crate::plan::{GitUse, Needs};
 use crate::{Access, Action, Basis, Decision, EffectKind, Finding, Grant, Rule};
 
 forms!(Finding as FindingForm, Basis as BasisForm);

@@ -11,13 +11,13 @@ use super::loose::Loose;
 use super::section::{Entry, Section};
 use super::spelling::{Spelling, Spellings};
 use super::{Judge, Part};
-use crate::access::{CommandAccess, Shape, Standing, UNKNOWN};
-use crate::decision::{Basis, Finding};
-use crate::grant::Grant;
-use crate::pattern::literal_prefix;
+use crate::model::access::{CommandAccess, Shape, Standing, UNKNOWN};
+use crate::model::decision::{Basis, Finding};
+use crate::model::grant::Grant;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
 use crate::programs::{Assessment, Assessor};
-use crate::rule::{Action, Rule};
-use crate::surface;
+use crate::text::pattern::literal_prefix;
 
 /// What is worked out about a command once, whichever rules it meets.
 pub(super) struct CommandFacts<'a> {

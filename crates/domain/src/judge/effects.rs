@@ -5,14 +5,14 @@ use smallvec::SmallVec;
 use super::command::CommandFacts;
 use super::section::{Entry, Section};
 use super::{Judge, Part};
-use crate::access::Standing;
-use crate::decision::Finding;
-use crate::effect::{EffectKind, EffectSet};
-use crate::grant::Grant;
-use crate::pattern::has_wildcard;
+use crate::model::access::Standing;
+use crate::model::decision::Finding;
+use crate::model::effect::{EffectKind, EffectSet};
+use crate::model::grant::Grant;
+use crate::model::rule::{Action, Origin};
+use crate::model::surface;
 use crate::programs::Assessment;
-use crate::rule::{Action, Origin};
-use crate::surface;
+use crate::text::pattern::has_wildcard;
 
 /// The rules on effects that one command meets.
 pub(super) struct EffectRules<'s> {

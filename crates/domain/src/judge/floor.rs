@@ -2,11 +2,11 @@
 
 use super::indexed::IndexedRules;
 use super::{Call, Judge, Part};
-use crate::decision::Finding;
-use crate::rule::{Action, Rule};
-use crate::ruleset::Ruleset;
-use crate::settings::Settings;
-use crate::workspace::Workspace;
+use crate::model::decision::Finding;
+use crate::model::rule::{Action, Rule};
+use crate::model::settings::Settings;
+use crate::model::workspace::Workspace;
+use crate::rules::ruleset::Ruleset;
 
 /// The locked rules of one scope.
 #[derive(Debug)]

@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use ecow::EcoString;
 
 use super::spelling::Spellings;
-use crate::access::Argument;
-use crate::path::{Platform, text};
-use crate::pattern::expand_home;
+use crate::model::access::Argument;
+use crate::text::pattern::expand_home;
+use crate::text::{Platform, path_text};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
@@ -42,7 +42,7 @@ impl Form {
             Self::Absolute | Self::AbsoluteOutside => word.absolute.as_deref().map(Cow::Borrowed),
             Self::Relative => word.relative.as_deref().map(Cow::Borrowed),
             Self::FromHome => from_home(word, home).map(|rest| {
-                if rest.is_empty() { Cow::Borrowed("~") } else { Cow::Owned(text::child("~", rest)) }
+                if rest.is_empty() { Cow::Borrowed("~") } else { Cow::Owned(path_text::child("~", rest)) }
             }),
         };
         other.unwrap_or(Cow::Borrowed(&word.value))
@@ -63,7 +63,7 @@ pub(super) fn names_all_above(pattern: &str, root: &str) -> bool {
 }
 
 fn from_home<'w>(word: &'w Argument, home: &str) -> Option<&'w str> {
-    let below = |path: &'w str| text::below(Platform::Linux, path, home).filter(|_| home.len() > 1);
+    let below = |path: &'w str| path_text::below(Platform::Linux, path, home).filter(|_| home.len() > 1);
     let names_home = expand_home(word.written.trim_start_matches('"'), "~").is_some();
     if word.relative.is_some() && !names_home {
         return None;
@@ -77,10 +77,10 @@ pub(super) fn loose_pattern(pattern: &EcoString, home: &str, root: &str) -> EcoS
     if !pattern.contains(['$', '~', '/']) {
         return pattern.clone();
     }
-    let in_project = |path: &String| root != home && text::below(Platform::Linux, path, root).is_some();
+    let in_project = |path: &String| root != home && path_text::below(Platform::Linux, path, root).is_some();
     let respell = |(at, word): (usize, &str)| {
         if at == 0 && word.contains('/') && !word.starts_with(['/', '.', '*', '?']) && !word.contains('=') {
-            return text::child(".", word);
+            return path_text::child(".", word);
         }
         let bare = word.replace('"', "");
         let path = expand_home(&bare, home).filter(in_project).or_else(|| expand_home(&bare, "~"));
@@ -93,7 +93,7 @@ pub(super) fn loose_pattern(pattern: &EcoString, home: &str, root: &str) -> EcoS
 pub(super) fn program_names<'s>(spellings: &'s Spellings<'_>) -> impl Iterator<Item = Cow<'s, str>> {
     let program = spellings.command.words.first();
     let absolute = program.and_then(|word| word.absolute.as_deref());
-    let relative = program.and_then(|word| word.relative.as_deref()).map(|path| text::child(".", path));
+    let relative = program.and_then(|word| word.relative.as_deref()).map(|path| path_text::child(".", path));
     let made = relative.into_iter().chain(as_subcommand(&spellings.name));
     [&*spellings.name].into_iter().chain(absolute).map(Cow::Borrowed).chain(made.map(Cow::Owned))
 }

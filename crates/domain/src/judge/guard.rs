@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::access::{Access, CommandAccess, Shape, Target};
-use crate::decision::{Basis, Finding};
-use crate::path::Platform;
+use crate::model::access::{Access, CommandAccess, Shape, Target};
+use crate::model::decision::{Basis, Finding};
+use crate::model::rule::Action;
 use crate::programs::{Invocation, Item};
-use crate::rule::Action;
+use crate::text::Platform;
 
 /// The subcommands that change and answer nothing.
 const READING_SUBCOMMANDS: [&str; 12] = [

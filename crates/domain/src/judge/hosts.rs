@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::command::CommandFacts;
 use super::section::Section;
 use super::{Judge, Part};
-use crate::access::{Access, NamedAccess, Target};
-use crate::decision::Finding;
+use crate::model::access::{Access, NamedAccess, Target};
+use crate::model::decision::Finding;
+use crate::model::rule::Action;
+use crate::model::surface;
 use crate::programs::Host;
-use crate::rule::Action;
-use crate::surface;
 
 /// What the rules say of all of a command's hosts. The order runs from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,13 +9,13 @@ use super::forms::{loose_pattern, names_all_above};
 use super::piped::PipeRule;
 use super::section::{Entry, Section};
 use super::signature::Signature;
-use crate::path::Platform;
-use crate::pattern::expand_home;
+use crate::model::rule::{Action, Origin, Rule};
+use crate::model::surface;
+use crate::model::workspace::Workspace;
 use crate::read::url_pattern;
-use crate::rule::{Action, Origin, Rule};
-use crate::ruleset::Ruleset;
-use crate::surface;
-use crate::workspace::Workspace;
+use crate::rules::ruleset::Ruleset;
+use crate::text::Platform;
+use crate::text::pattern::expand_home;
 
 #[derive(Debug)]
 pub(crate) struct IndexedRules {

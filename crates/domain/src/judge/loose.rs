@@ -2,10 +2,10 @@
 
 use super::forms::{Form, program_names};
 use super::spelling::Spellings;
-use crate::access::{Shape, UNKNOWN};
-use crate::path::is_stream;
-use crate::pattern::{Piece, could_match, has_wildcard, literal_prefix, pattern_matches};
+use crate::files::is_stream;
+use crate::model::access::{Shape, UNKNOWN};
 use crate::programs::{Invocation, Item, Mark, Program, Risk, Role, Runs, ScriptAction, Syntax, Used};
+use crate::text::pattern::{Piece, could_match, has_wildcard, literal_prefix, pattern_matches};
 
 /// The text that a loose spelling starts with if `pattern` matches it.
 pub(super) fn index_key(pattern: &str) -> &str {

@@ -1,6 +1,7 @@
 //! Judges accesses against rules and grants.
 
 mod command;
+pub(crate) mod confinement;
 mod effects;
 mod floor;
 mod forms;
@@ -25,14 +26,14 @@ pub(crate) use indexed::IndexedRules;
 pub(crate) use spelling::Spellings;
 
 use self::command::CommandFacts;
-use crate::access::{Access, Target};
-use crate::decision::{Basis, Finding};
-use crate::grant::Grant;
-use crate::path::Resolver;
+use crate::files::Resolver;
+use crate::model::access::{Access, Target};
+use crate::model::decision::{Basis, Finding};
+use crate::model::grant::Grant;
+use crate::model::rule::{Action, Origin, Rule};
+use crate::model::settings::Settings;
+use crate::model::surface;
 use crate::programs::Assessor;
-use crate::rule::{Action, Origin, Rule};
-use crate::settings::Settings;
-use crate::surface;
 
 /// The call that is being judged.
 pub(crate) struct Call<'a> {

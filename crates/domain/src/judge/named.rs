@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use super::Judge;
-use crate::access::{Access, NamedAccess};
-use crate::decision::{Basis, Finding};
-use crate::effect::EffectKind;
-use crate::pattern::{is_catch_all, pattern_matches};
-use crate::rule::{Action, Origin, Rule};
-use crate::surface;
+use crate::model::access::{Access, NamedAccess};
+use crate::model::decision::{Basis, Finding};
+use crate::model::effect::EffectKind;
+use crate::model::rule::{Action, Origin, Rule};
+use crate::model::surface;
+use crate::text::pattern::{is_catch_all, pattern_matches};
 
 impl Judge<'_> {
     pub(super) fn named(&self, access: &Arc<Access>, named: &NamedAccess) -> Option<Finding> {
-        if named.surface == crate::confine::LEAVING {
+        if named.surface == crate::judge::confinement::LEAVING {
             return Some(Finding::new(access, &named.surface, Action::Ask, Basis::Guard));
         }
         let section = self.rules.section(&named.surface);

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use super::Judge;
 use super::section::{Entry, Section};
 use super::signature::Signature;
-use crate::access::{Access, Certainty, Direction, PathAccess, Reach};
-use crate::decision::{Basis, Finding};
-use crate::grant::Grant;
-use crate::path::{Platform, text};
-use crate::pattern::{literal_folder, pattern_matches};
-use crate::rule::Action;
-use crate::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
-use crate::workspace::UNKNOWN_HOME;
+use crate::model::access::{Access, Certainty, Direction, PathAccess, Reach};
+use crate::model::decision::{Basis, Finding};
+use crate::model::grant::Grant;
+use crate::model::rule::Action;
+use crate::model::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
+use crate::model::workspace::UNKNOWN_HOME;
+use crate::text::pattern::{literal_folder, pattern_matches};
+use crate::text::{Platform, path_text};
 
 /// A path's spellings, folded as the patterns are.
 struct Subject<'a> {
@@ -91,7 +91,7 @@ impl Judge<'_> {
             self.lift(&mut finding, surface, |grant| self.grants_path(grant, surface, &subject));
             findings.push(finding);
         }
-        if outside && text::below(platform, &path.resolved, UNKNOWN_HOME).is_some() {
+        if outside && path_text::below(platform, &path.resolved, UNKNOWN_HOME).is_some() {
             let why = "the home folder is not known".to_owned();
             findings.push(self.found_unreadable(access, path.resolved.clone(), why));
         }
@@ -145,7 +145,7 @@ impl Judge<'_> {
         // A link inside the project is not itself outside it.
         let platform = self.call.resolver.platform();
         let in_project =
-            |spelling: &str| text::below(platform, spelling, self.call.resolver.root()).is_some();
+            |spelling: &str| path_text::below(platform, spelling, self.call.resolver.root()).is_some();
         if matches!(surface, EXTERNAL_READ | EXTERNAL_WRITE)
             && subject.written.first().is_some_and(|it| in_project(it))
         {
@@ -176,19 +176,21 @@ impl Judge<'_> {
         if folder.is_empty() || (subject.path.reach != Reach::Removal && resolver.is_direct(folder)) {
             return false;
         }
-        let real = resolver.resolve(&text::join(platform, resolver.root(), folder));
-        if !refuses && real.links.iter().any(|link| text::below(platform, link, resolver.root()).is_some()) {
+        let real = resolver.resolve(&path_text::join(platform, resolver.root(), folder));
+        if !refuses
+            && real.links.iter().any(|link| path_text::below(platform, link, resolver.root()).is_some())
+        {
             return false;
         }
-        match text::below(platform, &subject.absolute, &real.path) {
+        match path_text::below(platform, &subject.absolute, &real.path) {
             Some("") => subject.fits(pattern, refuses, folder),
-            Some(rest) => subject.fits(pattern, refuses, &text::child(folder, rest)),
+            Some(rest) => subject.fits(pattern, refuses, &path_text::child(folder, rest)),
             // Removing a folder removes what the pattern protects below it.
             None => {
                 let protects = refuses && subject.path.reach == Reach::Removal && real.exists();
                 protects
                     && subject.fits(pattern, true, folder)
-                    && text::below(platform, &real.path, &subject.absolute).is_some()
+                    && path_text::below(platform, &real.path, &subject.absolute).is_some()
             }
         }
     }

@@ -7,8 +7,8 @@ use super::loose::Loose;
 use super::section::{Entry, Section};
 use super::spelling::Spellings;
 use super::{Judge, Part};
-use crate::access::{Access, CommandAccess, Target};
-use crate::pattern::{is_catch_all, pattern_matches};
+use crate::model::access::{Access, CommandAccess, Target};
+use crate::text::pattern::{is_catch_all, pattern_matches};
 
 /// Behind a longer pipeline than this, a refusal that fits its last command holds unread.
 const MOST_FEEDERS: usize = 256;

@@ -4,11 +4,11 @@
 use std::sync::Arc;
 
 use super::{Call, Floor, judge};
-use crate::access::{Access, Target};
-use crate::decision::{Decision, Finding};
-use crate::rule::Rule;
-use crate::scope::Scope;
-use crate::settings::Settings;
+use crate::model::access::{Access, Target};
+use crate::model::decision::{Decision, Finding};
+use crate::model::rule::Rule;
+use crate::model::settings::Settings;
+use crate::rules::scope::Scope;
 
 /// The settings of `scope`, if they could show more of a call than those `in_force`.
 pub(crate) fn own_settings(scope: &Scope, in_force: &Settings) -> Option<Settings> {

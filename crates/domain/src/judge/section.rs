@@ -8,8 +8,8 @@ use super::index::PrefixIndex;
 use super::loose;
 use super::piped::PipeRule;
 use super::signature::Signature;
-use crate::pattern::{is_catch_all, literal_folder, literal_prefix, pattern_matches};
-use crate::rule::{Action, Rule};
+use crate::model::rule::{Action, Rule};
+use crate::text::pattern::{is_catch_all, literal_folder, literal_prefix, pattern_matches};
 
 /// A rule, ready to be matched.
 #[derive(Debug)]

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::forms::is_relative_in_project;
 use super::section::Entry;
-use crate::access::{Argument, CommandAccess};
-use crate::path::{Platform, text};
-use crate::pattern::pattern_matches;
+use crate::model::access::{Argument, CommandAccess};
 use crate::programs::{Invocation, Mark, OptionOrder, Role, Used, is_harmless_config, lookup};
+use crate::text::pattern::pattern_matches;
+use crate::text::{Platform, path_text};
 
 pub(crate) struct Spelling {
     pub text: String,
@@ -22,7 +22,7 @@ pub(crate) struct Spelling {
 
 impl Spelling {
     pub(crate) fn is_allowed_by(&self, pattern: &str) -> bool {
-        self.climbs <= text::climbs(pattern) && pattern_matches(pattern, &self.text)
+        self.climbs <= path_text::climbs(pattern) && pattern_matches(pattern, &self.text)
     }
 
     pub(super) fn is_refused_by(&self, entry: &Entry) -> bool {
@@ -60,7 +60,7 @@ impl<'a> Spellings<'a> {
         };
 
         let harmless = spellings.harmless_words();
-        let climbing = words.iter().any(|word| word.absolute.is_some() && text::climbs(&word.value) > 0);
+        let climbing = words.iter().any(|word| word.absolute.is_some() && path_text::climbs(&word.value) > 0);
         let has_paths = words.iter().any(|word| word.absolute.is_some());
         // Unquoted, `"ls x"` would pass for `ls` with an argument.
         let unquotable = words.first().is_none_or(|program| !program.value.contains(' '));
@@ -122,7 +122,7 @@ impl<'a> Spellings<'a> {
                 used.value.filter(|_| used.role() == Some(Role::Config)).map(|value| invocation.text(value));
             let splits = self.command.words[used.at..used.end]
                 .iter()
-                .any(|word| word.shape == crate::access::Shape::Words);
+                .any(|word| word.shape == crate::model::access::Shape::Words);
             !splits && (used.is(Mark::Harmless) || setting.is_some_and(is_harmless_config))
         };
         let globals = || invocation.options().filter(|used| used.global);
@@ -143,7 +143,7 @@ impl<'a> Spellings<'a> {
             let form = resolved.unwrap_or(if unquoted { &word.value } else { &word.written });
             spelling.shows_project_root |= paths == Paths::Absolute && is_relative_in_project(word);
             let is_path = word.absolute.is_some();
-            spelling.climbs += if is_path { text::climbs(resolved.unwrap_or(&word.value)) } else { 0 };
+            spelling.climbs += if is_path { path_text::climbs(resolved.unwrap_or(&word.value)) } else { 0 };
             if !form.is_empty() || unquoted {
                 if !spelling.text.is_empty() {
                     spelling.text.push(' ');
@@ -162,7 +162,7 @@ fn resolved_form(word: &Argument, paths: Paths) -> Option<&str> {
         Paths::AsGiven => None,
         Paths::Absolute => word.absolute.as_deref(),
         // Without a slash, a program would read as one found on the search path.
-        Paths::Resolved if text::climbs(&word.value) > 0 => {
+        Paths::Resolved if path_text::climbs(&word.value) > 0 => {
             word.relative.as_deref().filter(|relative| relative.contains('/')).or(word.absolute.as_deref())
         }
         Paths::Resolved => None,

@@ -7,10 +7,10 @@ use super::command::last_exact;
 use super::loose::Loose;
 use super::section::{Entry, Section};
 use super::spelling::Spellings;
-use crate::access::CommandAccess;
-use crate::limits::{MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
-use crate::pattern::{has_wildcard, literal_prefix};
+use crate::model::access::CommandAccess;
+use crate::model::limits::{MAX_RESPELT_BYTES, MAX_RESPELT_WORDS};
 use crate::programs::Invocation;
+use crate::text::pattern::{has_wildcard, literal_prefix};
 
 /// The words of a wrapper in which its subcommands are looked for.
 const HEAD: usize = 16;

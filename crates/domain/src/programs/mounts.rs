@@ -1,6 +1,6 @@
 //! The values of a container's `--volume` and `--mount`.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 
 /// The path on this machine, and how the container may use it. `None` for a volume that has only a name.
 pub(crate) fn mounted(value: &str) -> Option<(&str, Direction)> {

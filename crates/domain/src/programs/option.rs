@@ -1,7 +1,7 @@
 //! The notation for a program's options.
 
 use super::Role;
-use crate::access::Direction;
+use crate::model::access::Direction;
 
 /// What an option changes about the rest of the command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

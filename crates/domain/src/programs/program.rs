@@ -1,6 +1,6 @@
 //! The shape of a row in the program table.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 
 /// What an operand, or an option's value, is to its program.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

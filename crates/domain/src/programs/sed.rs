@@ -3,7 +3,7 @@
 //! What matters is where each command ends. A script that sed would refuse may be accepted here.
 
 use super::ScriptAction;
-use crate::access::UNKNOWN;
+use crate::model::access::UNKNOWN;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 /// BSD sed reads a longer line in pieces, and takes each piece as a line.

@@ -1,7 +1,7 @@
 //! Variables and configuration keys that change what a command runs.
 
 use super::Role;
-use crate::pattern::pattern_matches;
+use crate::text::pattern::pattern_matches;
 
 /// Their value is a command.
 const COMMANDS: &str = "PAGER *_PAGER MANPAGER EDITOR *_EDITOR VISUAL BROWSER LESSOPEN LESSCLOSE GIT_SSH \

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{BadCall, Reader};
-use crate::access::{NamedAccess, Reach, Target, UNKNOWN};
-use crate::call::ToolCall;
-use crate::path::Usage;
+use crate::files::Usage;
+use crate::model::access::{NamedAccess, Reach, Target, UNKNOWN};
+use crate::model::call::ToolCall;
 
 impl Reader<'_> {
     /// A tool of the program's own. Its rules match its paths or, if the call has none, the tool itself.

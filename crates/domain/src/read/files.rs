@@ -4,13 +4,14 @@ use serde_json::Value;
 
 use super::spellings::IfMissing;
 use super::{BadCall, Reader, optional_text};
-use crate::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
-use crate::call::ToolCall;
-use crate::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
-use crate::path::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate, text};
-use crate::pattern::expand_home;
+use crate::files::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate};
+use crate::model::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
+use crate::model::call::ToolCall;
+use crate::model::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
 use crate::programs::filters::{is_aimed, names_in_glob};
-use crate::shell::expand_braces;
+use crate::read::shell::expand_braces;
+use crate::text::path_text;
+use crate::text::pattern::expand_home;
 
 const LONGEST_GLOB: usize = 1024;
 const FILE_ARGUMENTS: [&str; 7] =
@@ -114,13 +115,13 @@ impl Reader<'_> {
                 let mut work = self.resolver.glob_work.get();
                 if let Some(aimed) = names.first().filter(|name| is_aimed(name) && name.len() <= LONGEST_GLOB)
                 {
-                    let start = text::join(self.resolver.platform(), &self.cwd, folder);
+                    let start = path_text::join(self.resolver.platform(), &self.cwd, folder);
                     let options = GlobOptions { matches_hidden: true, ..GlobOptions::default() };
                     let matches = expand_glob(self.resolver, &start, aimed, options, &mut work);
-                    chosen.extend(matches.iter().flatten().map(|name| text::child(folder, name)));
+                    chosen.extend(matches.iter().flatten().map(|name| path_text::child(folder, name)));
                     self.resolver.glob_work.set(work);
                 }
-                chosen.extend(names.iter().map(|name| text::child(folder, name)));
+                chosen.extend(names.iter().map(|name| path_text::child(folder, name)));
             }
             if chosen.len() > MAX_EXPANSION {
                 self.push(Target::Unreadable { text: filter.to_owned(), why: OVER_MAX_EXPANSION.to_owned() });

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::settings::Settings;
+use crate::model::settings::Settings;
 
 /// The operations that only look. No tool may pass for one of them by its name.
 pub(crate) const MCP_DISCOVERY: [&str; 5] =

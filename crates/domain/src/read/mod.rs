@@ -4,7 +4,9 @@ mod bad_call;
 mod declared;
 mod files;
 mod mcp;
-mod search;
+pub(crate) mod search;
+mod search_tools;
+pub(crate) mod shell;
 mod spellings;
 mod web;
 
@@ -14,13 +16,14 @@ pub(crate) use mcp::{MCP_DISCOVERY, tool_names as mcp_names};
 pub(crate) use web::url_pattern;
 
 use self::bad_call::BadCall;
-use crate::access::{Access, Direction, NamedAccess, Reach, Target};
-use crate::call::ToolCall;
-use crate::confine::Destination;
-use crate::path::{Resolver, Usage, file_url_path, text};
-use crate::search::Search;
-use crate::settings::Settings;
-use crate::{shell, surface};
+use crate::files::{Resolver, Usage};
+use crate::model::access::{Access, Direction, NamedAccess, Reach, Target};
+use crate::model::call::ToolCall;
+use crate::model::settings::Settings;
+use crate::model::surface;
+use crate::plan::Destination;
+use crate::read::search::Search;
+use crate::text::{file_url_path, path_text};
 
 /// What every reader of one call shares.
 struct Reader<'a> {
@@ -39,10 +42,10 @@ pub(crate) fn read_call(
     accesses: &mut Vec<Access>,
 ) -> Vec<Search> {
     let workspace = resolver.workspace;
-    let cwd = call
-        .cwd
-        .as_ref()
-        .map_or_else(|| workspace.cwd.clone(), |cwd| text::join(workspace.platform, &workspace.cwd, cwd));
+    let cwd = call.cwd.as_ref().map_or_else(
+        || workspace.cwd.clone(),
+        |cwd| path_text::join(workspace.platform, &workspace.cwd, cwd),
+    );
     let mut reader = Reader { settings, resolver, cwd, accesses, searches: Vec::new() };
     if let Err(bad) = reader.read(call) {
         reader.push(Target::Refused { why: bad.to_string() });
@@ -118,9 +121,9 @@ impl Reader<'_> {
         let workdir = workdir_argument.map(|argument| optional_text(call, argument)).transpose()?.flatten();
         if let Some(workdir) = workdir {
             let workspace = self.resolver.workspace;
-            let workdir =
-                crate::pattern::expand_home(workdir, &workspace.home).unwrap_or_else(|| workdir.to_owned());
-            self.cwd = text::join(workspace.platform, &self.cwd, &workdir);
+            let workdir = crate::text::pattern::expand_home(workdir, &workspace.home)
+                .unwrap_or_else(|| workdir.to_owned());
+            self.cwd = path_text::join(workspace.platform, &self.cwd, &workdir);
         }
         if self.cwd != self.resolver.workspace.cwd {
             self.path(&self.cwd.clone(), Usage::new(Direction::Read, Reach::Entry), None);

@@ -6,8 +6,8 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::Reader;
-use crate::path::{file_url_path, text};
-use crate::pattern::expand_home;
+use crate::text::pattern::expand_home;
+use crate::text::{file_url_path, path_text};
 
 /// What a tool does when nothing is at its path.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,13 +28,14 @@ impl Reader<'_> {
             spellings.push(path.into_owned());
         }
         for spelling in spellings.clone() {
-            let joined = text::join(platform, &self.cwd, &spelling);
+            let joined = path_text::join(platform, &self.cwd, &spelling);
             // A tool may fold `..` as text, where the kernel would first follow a link.
-            let folded = text::fold_dots(platform, &joined);
+            let folded = path_text::fold_dots(platform, &joined);
             if if_missing == IfMissing::TriesLookalikes && !resolver.resolve(&folded).exists() {
                 spellings.extend(lookalikes(&folded).into_iter().filter(|it| resolver.resolve(it).exists()));
             }
-            if text::climbs(&spelling) > 0 && resolver.resolve(&folded).path != resolver.resolve(&joined).path
+            if path_text::climbs(&spelling) > 0
+                && resolver.resolve(&folded).path != resolver.resolve(&joined).path
             {
                 spellings.push(folded);
             }

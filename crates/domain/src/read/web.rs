@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use crate::pattern::has_wildcard;
+use crate::text::pattern::has_wildcard;
 
 /// The URL as a browser would request it, without credentials or a fragment, and then its host.
 pub(super) fn url_names(text: &str) -> Vec<String> {

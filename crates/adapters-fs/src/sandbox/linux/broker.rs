@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use sayso_authority::ports::IdSource;
-use sayso_domain::confine::{Destination, GitUse, Needs, Refusal};
+use sayso_domain::plan::{Destination, GitUse, Needs, Refusal};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 

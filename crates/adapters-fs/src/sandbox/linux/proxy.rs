@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 use rustix::event::{PollFd, PollFlags, poll};
-use sayso_domain::confine::Destination;
+use sayso_domain::plan::Destination;
 
 use crate::sandbox::HostGate;
 

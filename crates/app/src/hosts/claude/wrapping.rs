@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use sayso_adapters_fs::files::path_text;
-use sayso_domain::confine::Needs;
+use sayso_domain::plan::Needs;
 use serde_json::Value;
 
 use crate::confinement::{Launcher, Wrapping, wrapping};

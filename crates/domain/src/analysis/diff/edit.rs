@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::confine::SandboxSettings;
+use crate::model::rule::{Action, Rule};
+use crate::model::settings::Settings;
+use crate::plan::SandboxSettings;
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
-use crate::scope::Scope;
-use crate::settings::Settings;
+use crate::rules::scope::Scope;
 
 pub(super) struct Edit<'p> {
     pub old: &'p Policy,

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::decision::{Decision, Finding};
-use crate::rule::{Action, Rule};
+use crate::model::decision::{Decision, Finding};
+use crate::model::rule::{Action, Rule};
 
 /// Whether `after` is looser or stricter than `before`.
 pub(super) fn strictness(before: &Decision, after: &Decision) -> Ordering {

@@ -10,12 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::edit::Edit;
 use super::replay::{Memo, Projects, is_small};
-use crate::access::Target;
-use crate::call::ToolCall;
-use crate::decision::{Decision, Finding};
-use crate::path::PathProbe;
+use crate::files::PathProbe;
+use crate::model::access::Target;
+use crate::model::call::ToolCall;
+use crate::model::decision::{Decision, Finding};
+use crate::model::rule::{Action, Rule};
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
 
 /// The search for examples gives up after this many calls.
 const MOST_PROBES: usize = 300_000;

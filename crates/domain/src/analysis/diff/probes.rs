@@ -7,15 +7,16 @@
 use serde_json::json;
 
 use super::edit::Edit;
-use crate::analysis::examples::{self, quoted};
+use crate::analysis::examples::quoted;
 use crate::analysis::unify::unify;
 use crate::analysis::variants::{blends, distinct, instances, mcp_forms, with_other_options};
-use crate::analysis::{FILE_TOOLS, FILLER, counts_on, instance, is_option};
-use crate::call::ToolCall;
-use crate::path::{PathProbe, text};
-use crate::pattern::{expand_home, has_wildcard, literal_prefix};
-use crate::rule::{Action, Rule};
-use crate::surface;
+use crate::analysis::{FILE_TOOLS, FILLER, counts_on, examples, instance, is_option};
+use crate::files::PathProbe;
+use crate::model::call::ToolCall;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
+use crate::text::path_text;
+use crate::text::pattern::{expand_home, has_wildcard, literal_prefix};
 
 /// Takes a call, and answers `None` to end the search.
 type Sink<'s> = &'s mut dyn FnMut(ToolCall) -> Option<()>;
@@ -144,7 +145,7 @@ impl Search<'_> {
     /// The spellings by which an ask or a deny matches where an allow does not.
     fn respelt_commands(&self, sink: Sink<'_>) -> Option<()> {
         let program =
-            |pattern: &str| text::file_name(pattern.split(' ').next().unwrap_or_default()).to_owned();
+            |pattern: &str| path_text::file_name(pattern.split(' ').next().unwrap_or_default()).to_owned();
         let open_paths = self.edit.rules.iter().filter(|rule| {
             rule.action != Action::Deny && surface::is_path_family(&rule.surface) && !rule.is_catch_all()
         });
@@ -248,7 +249,7 @@ impl Search<'_> {
         // A file is matched by its absolute and by its relative spelling.
         let anchored = |pattern: &str| match pattern.starts_with(['/', '*']) {
             true => pattern.to_owned(),
-            false => text::child(root, pattern),
+            false => path_text::child(root, pattern),
         };
         let with_folders = |patterns: &[String]| {
             let folders =
@@ -326,7 +327,7 @@ impl Search<'_> {
             for free in settings.infrastructure_paths.iter().flatten() {
                 let free = expand_home(free, &self.edit.new.workspace().home).unwrap_or_else(|| free.clone());
                 self.use_file(&instance(&free), sink)?;
-                self.use_file(&text::child(&instance(&free), FILLER), sink)?;
+                self.use_file(&path_text::child(&instance(&free), FILLER), sink)?;
             }
             let mut declared: Vec<_> =
                 settings.command_effects.iter().map(|(name, it)| (name.clone(), it)).collect();

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::place;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::model::diagnostic::{Diagnostic, Severity};
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
-use crate::scope::Scope;
-use crate::surface;
+use crate::rules::scope::Scope;
 
 impl Policy {
     /// A warning for each catch-all that cancels a deny of an earlier scope.

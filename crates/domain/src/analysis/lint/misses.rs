@@ -3,13 +3,14 @@
 use super::{Lint, LintKind, alone};
 use crate::analysis::examples::quoted;
 use crate::analysis::{FILE_TOOLS, FILLER, counts_on, instance, is_option};
-use crate::call::ToolCall;
-use crate::path::{Entry, NoFiles, PathProbe, text};
-use crate::pattern::{expand_home, has_wildcard};
+use crate::files::{Entry, NoFiles, PathProbe};
+use crate::model::call::ToolCall;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
-use crate::scope::readings::{innermost_choice, meant_patterns};
-use crate::surface;
+use crate::rules::scope::readings::{innermost_choice, meant_patterns};
+use crate::text::path_text;
+use crate::text::pattern::{expand_home, has_wildcard};
 
 /// Programs that people refuse without arguments on purpose: they print secrets, or run their input.
 const TELLING_ALONE: [&str; 12] =
@@ -136,7 +137,7 @@ fn dead_path(pattern: &str, policy: &Policy, probe: &dyn PathProbe) -> Option<Fa
     let first =
         pattern.strip_prefix('/')?.split('/').next().filter(|it| !it.is_empty() && !has_wildcard(it))?;
     let means_project = probe.entry(&format!("/{first}")) == Entry::Missing
-        && probe.entry(&text::child(&workspace.root, first)) != Entry::Missing;
+        && probe.entry(&path_text::child(&workspace.root, first)) != Entry::Missing;
     if means_project {
         return Fault::new(
             "a leading slash is the root of the file system",

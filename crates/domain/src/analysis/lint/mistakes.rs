@@ -3,17 +3,18 @@
 use rustc_hash::FxHashSet;
 
 use super::{Audience, Lint, LintKind, misses, most_tried};
-use crate::analysis::cover::{self, CoverIndex};
-use crate::analysis::{FILE_TOOLS, counts_on, instance, is_option};
-use crate::call::ToolCall;
-use crate::effect::EffectKind;
-use crate::path::{Entry, PathProbe, text};
-use crate::pattern::{expand_home, has_wildcard, pattern_matches};
+use crate::analysis::cover::CoverIndex;
+use crate::analysis::{FILE_TOOLS, counts_on, cover, instance, is_option};
+use crate::files::{Entry, PathProbe};
+use crate::model::call::ToolCall;
+use crate::model::effect::EffectKind;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
 use crate::policy::Policy;
 use crate::programs::{Invocation, Risk, Runs, Wrapping};
-use crate::rule::{Action, Rule};
-use crate::scope::Scope;
-use crate::surface;
+use crate::rules::scope::Scope;
+use crate::text::path_text;
+use crate::text::pattern::{expand_home, has_wildcard, pattern_matches};
 
 /// Other agents' names for a surface, and ours.
 const OTHER_NAMES: [(&str, &str); 13] = [
@@ -179,7 +180,7 @@ fn spans_commands(rule: &Rule) -> Option<Lint> {
 fn interpreter_allowed(rule: &Rule) -> Option<Lint> {
     let (fixed, _) = rule.pattern.split_once('*').filter(|_| rule.action == Action::Allow)?;
     let words: Vec<&str> = fixed.split_whitespace().map(|word| word.trim_matches(['"', '\''])).collect();
-    let name = text::file_name(words.first()?);
+    let name = path_text::file_name(words.first()?);
     let invocation = Invocation::parse(name, words.iter().copied());
     let runs_code = name == "eval"
         || invocation
@@ -204,11 +205,11 @@ fn interpreter_allowed(rule: &Rule) -> Option<Lint> {
 fn absolute(pattern: &str, scope: &Scope, policy: &Policy) -> String {
     let workspace = policy.workspace();
     let expanded = expand_home(pattern, &workspace.home).unwrap_or_else(|| pattern.to_owned());
-    text::join(workspace.platform, scope.folder().unwrap_or(&workspace.root), &expanded)
+    path_text::join(workspace.platform, scope.folder().unwrap_or(&workspace.root), &expanded)
 }
 
 fn names_folder(rule: &Rule, scope: &Scope, policy: &Policy, probe: &dyn PathProbe) -> bool {
-    let name = text::file_name(&rule.pattern);
+    let name = path_text::file_name(&rule.pattern);
     if rule.pattern.ends_with('/') || has_wildcard(name) {
         return rule.pattern.ends_with('/');
     }
@@ -240,9 +241,10 @@ fn paths_for_external(scope: &Scope, policy: &Policy, probe: &dyn PathProbe) -> 
         }
         let file = absolute(&rule.pattern, scope, policy);
         let is_exception = !refusals.covering(surface::PATH, &file, 0).is_empty();
-        let is_inside = text::below(workspace.platform, &file, &workspace.root).is_some();
-        let is_own = scope.folder().is_some_and(|it| text::below(workspace.platform, &file, it).is_some());
-        !is_exception && (text::climbs(&file) > 0 || !(is_inside || is_own))
+        let is_inside = path_text::below(workspace.platform, &file, &workspace.root).is_some();
+        let is_own =
+            scope.folder().is_some_and(|it| path_text::below(workspace.platform, &file, it).is_some());
+        !is_exception && (path_text::climbs(&file) > 0 || !(is_inside || is_own))
     };
     let is_stopped = |rule: &&Rule| {
         let file = instance(&absolute(&rule.pattern, scope, policy));

@@ -10,12 +10,12 @@ mod weakened;
 use rustc_hash::FxHashMap;
 
 use super::once_trusted;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::path::PathProbe;
+use crate::files::PathProbe;
+use crate::model::diagnostic::{Diagnostic, Severity};
+use crate::model::rule::{Action, Rule};
+use crate::model::workspace::Workspace;
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
-use crate::ruleset::Ruleset;
-use crate::workspace::Workspace;
+use crate::rules::ruleset::Ruleset;
 
 /// The kinds of problem that [`lint`] finds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

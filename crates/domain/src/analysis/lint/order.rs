@@ -3,13 +3,13 @@
 use super::{Lint, LintKind};
 use crate::analysis::cover::{CoverIndex, Entry};
 use crate::analysis::{counts_on, is_option};
-use crate::path::text::climbs;
-use crate::pattern::{has_wildcard, literal_folder, pattern_covers};
-use crate::rule::{Action, Rule};
-use crate::scope::Scope;
-use crate::scope::readings::further_patterns;
-use crate::surface;
-use crate::workspace::Workspace;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
+use crate::model::workspace::Workspace;
+use crate::rules::scope::Scope;
+use crate::rules::scope::readings::further_patterns;
+use crate::text::path_text::climbs;
+use crate::text::pattern::{has_wildcard, literal_folder, pattern_covers};
 
 pub(super) fn check(scope: &Scope, workspace: &Workspace) -> Vec<Lint> {
     let rules = scope.written_rules();

@@ -1,16 +1,17 @@
 //! Allows that do not lift what they seem to, because of a lock or an effect.
 
 use super::{Lint, LintKind, most_tried, place};
-use crate::analysis::examples::{self, commands_with};
-use crate::call::ToolCall;
-use crate::decision::Finding;
-use crate::effect::EffectKind;
-use crate::path::PathProbe;
-use crate::pattern::{expand_home, pattern_matches};
+use crate::analysis::examples;
+use crate::analysis::examples::commands_with;
+use crate::files::PathProbe;
+use crate::model::call::ToolCall;
+use crate::model::decision::Finding;
+use crate::model::effect::EffectKind;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
-use crate::scope::Scope;
-use crate::surface;
+use crate::rules::scope::Scope;
+use crate::text::pattern::{expand_home, pattern_matches};
 
 pub(super) fn check(policy: &Policy, probe: &dyn PathProbe) -> Vec<Lint> {
     let rules = policy.rules();

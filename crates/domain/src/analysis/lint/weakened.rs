@@ -9,13 +9,14 @@ use crate::analysis::cover::{CoverIndex, Entry, group};
 use crate::analysis::unify::unify;
 use crate::analysis::variants::blends;
 use crate::analysis::{examples, is_option};
-use crate::call::ToolCall;
-use crate::path::{PathProbe, text};
-use crate::pattern::{has_wildcard, literal_prefix};
+use crate::files::PathProbe;
+use crate::model::call::ToolCall;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
-use crate::scope::readings::innermost_choice;
-use crate::surface;
+use crate::rules::scope::readings::innermost_choice;
+use crate::text::path_text;
+use crate::text::pattern::{has_wildcard, literal_prefix};
 
 /// The search stops after this many pairs of rules have been compared.
 const MOST_COMPARED: usize = 2_000_000;
@@ -183,7 +184,7 @@ impl<'s> Earlier<'s> {
 /// The program that a command's pattern names, or nothing.
 fn program<'e>(entry: &'e Entry<'_>) -> &'e str {
     let first = entry.pattern.split(' ').next().unwrap_or_default();
-    if entry.rule.surface == surface::BASH && !has_wildcard(first) { text::file_name(first) } else { "" }
+    if entry.rule.surface == surface::BASH && !has_wildcard(first) { path_text::file_name(first) } else { "" }
 }
 
 /// Patterns for calls that both may match.

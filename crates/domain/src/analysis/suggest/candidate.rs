@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use super::reach::reaches_further;
-use crate::access::{
+use crate::files::{Entry, PathProbe};
+use crate::judge::Spellings;
+use crate::model::access::{
     Access, Argument, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing, Target, UNKNOWN,
 };
-use crate::decision::{Decision, Finding};
-use crate::judge::Spellings;
-use crate::path::{Entry, PathProbe, text};
-use crate::pattern::has_wildcard;
+use crate::model::decision::{Decision, Finding};
+use crate::model::surface;
+use crate::model::workspace::Workspace;
 use crate::policy::Policy;
+use crate::policy::suggestion::{command_pattern, launcher_pattern};
 use crate::programs::{Risk, Role, Runs, is_system_program, lookup};
-use crate::suggestion::{command_pattern, launcher_pattern};
-use crate::surface;
-use crate::workspace::Workspace;
+use crate::text::path_text;
+use crate::text::pattern::has_wildcard;
 
 const LONGEST_PATTERN: usize = 120;
 
@@ -91,7 +92,7 @@ pub(super) fn candidates(
     let fit = patterns.into_iter().filter(|pattern| {
         pattern.len() <= LONGEST_PATTERN
             && !pattern.contains(UNKNOWN)
-            && crate::printable(pattern) == **pattern
+            && crate::text::printable(pattern) == **pattern
     });
     fit.map(|pattern| Candidate { surface: finding.surface.clone(), pattern }).collect()
 }
@@ -101,7 +102,7 @@ pub(super) fn has_alarming_verb(finding: &Finding) -> bool {
     let Target::Command(command) = &finding.access.target else { return false };
     let Some((program, rest)) = command.words.split_first() else { return false };
     let mut verbs = rest.iter().filter(|word| !word.value.starts_with('-')).take(2);
-    lookup(text::file_name(&program.value)).is_none()
+    lookup(path_text::file_name(&program.value)).is_none()
         && verbs.any(|verb| !verb.value.contains([' ', '/', '.']) && is_alarming(&verb.value))
 }
 
@@ -138,7 +139,7 @@ fn for_command(command: &CommandAccess, workspace: &Workspace) -> Vec<String> {
     let is_local =
         program.contains('/') && !workspace.platform.is_absolute(program) && !program.starts_with('~');
     // Anyone could put another program at a path such as `/tmp/tool`.
-    let is_settled = is_system_program(program) || (is_local && text::climbs(program) == 0);
+    let is_settled = is_system_program(program) || (is_local && path_text::climbs(program) == 0);
     if command.standing != Standing::Ordinary || !command.hazards.is_empty() || !is_settled {
         return Vec::new();
     }
@@ -194,7 +195,8 @@ fn is_file(path: &PathAccess, decision: &Decision, probe: &dyn PathProbe) -> boo
         Entry::File => true,
         Entry::Folder => false,
         _ => {
-            text::file_name(&path.resolved).contains('.') && !decision.accesses().iter().take(64).any(enters)
+            path_text::file_name(&path.resolved).contains('.')
+                && !decision.accesses().iter().take(64).any(enters)
         }
     }
 }
@@ -215,7 +217,7 @@ fn for_path(path: &PathAccess, is_file: bool, surface: &str, workspace: &Workspa
     }
 
     let in_home = Some(&workspace.home).filter(|home| home.len() > 1);
-    let in_home = in_home.and_then(|home| text::below(workspace.platform, &path.resolved, home));
+    let in_home = in_home.and_then(|home| path_text::below(workspace.platform, &path.resolved, home));
     let names: Vec<&str> =
         in_home.unwrap_or(&path.resolved).split('/').filter(|name| !name.is_empty()).collect();
     let first = names.first().copied().unwrap_or_default();

@@ -1,16 +1,17 @@
 //! Where a new allow goes in its file, and whether every ask and deny still holds once it is there.
 
 use super::candidate::Candidate;
-use crate::access::Access;
 use crate::analysis::{counts_on, instance, is_option};
-use crate::decision::Finding;
-use crate::path::{PathProbe, text};
-use crate::pattern::{expand_home, has_wildcard, pattern_matches, patterns_overlap};
+use crate::files::PathProbe;
+use crate::model::access::Access;
+use crate::model::decision::Finding;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
+use crate::model::workspace::Workspace;
 use crate::policy::Policy;
-use crate::rule::{Action, Rule};
-use crate::ruleset::Ruleset;
-use crate::surface;
-use crate::workspace::Workspace;
+use crate::rules::ruleset::Ruleset;
+use crate::text::path_text;
+use crate::text::pattern::{expand_home, has_wildcard, pattern_matches, patterns_overlap};
 
 /// A candidate that is safe to add.
 #[derive(Debug)]
@@ -123,7 +124,7 @@ impl Layout {
 /// A command pattern's words without its options and its program's folder, as loose matching sees them.
 fn loosened(pattern: &str) -> String {
     let mut words = pattern.split(' ').skip_while(|word| word.contains('='));
-    let program = text::file_name(words.next().unwrap_or("*"));
+    let program = path_text::file_name(words.next().unwrap_or("*"));
     let fixed = words.take_while(|word| !is_option(word));
     let start = [program].into_iter().chain(fixed).collect::<Vec<_>>().join(" ");
     if start.ends_with('*') { start } else { format!("{start} *") }

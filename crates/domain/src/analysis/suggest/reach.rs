@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::access::{Access, Argument, CommandAccess, NamedAccess, Shape, Target, UNKNOWN};
-use crate::effect::{EffectKind, EffectSet};
-use crate::path::NoFiles;
-use crate::pattern::is_catch_all;
+use crate::files::NoFiles;
+use crate::model::access::{Access, Argument, CommandAccess, NamedAccess, Shape, Target, UNKNOWN};
+use crate::model::effect::{EffectKind, EffectSet};
+use crate::model::rule::Action;
 use crate::policy::Policy;
-use crate::rule::Action;
+use crate::text::pattern::is_catch_all;
 
 const WEIGHTY: [EffectKind; 5] =
     [EffectKind::Publish, EffectKind::Discard, EffectKind::Reveal, EffectKind::System, EffectKind::Destroy];

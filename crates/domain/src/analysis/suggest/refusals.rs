@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use super::candidate::Candidate;
-use crate::access::{Target, UNKNOWN};
-use crate::decision::Finding;
 use crate::judge::Spellings;
-use crate::pattern::{expand_home, literal_prefix, patterns_overlap};
-use crate::surface;
-use crate::workspace::Workspace;
+use crate::model::access::{Target, UNKNOWN};
+use crate::model::decision::Finding;
+use crate::model::surface;
+use crate::model::workspace::Workspace;
+use crate::text::pattern::{expand_home, literal_prefix, patterns_overlap};
 
 const MOST_IN_FULL: usize = 30_000;
 

@@ -1,7 +1,7 @@
 //! What the table can say of one command.
 
 use super::hosts::Host;
-use crate::effect::{EffectKind, EffectSet};
+use crate::model::effect::{EffectKind, EffectSet};
 
 /// Repeats are looked for among this many hosts, so that a long list stays cheap.
 const MOST_COMPARED_HOSTS: usize = 16;

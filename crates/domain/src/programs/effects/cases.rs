@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 use super::conditions::{Fit, Reading};
 use super::notation::{Case, Step, WordTest};
 use super::{Assessment, Assessor, hosts, scripts, sql, tasks};
-use crate::access::{Argument, Shape};
-use crate::effect::{EffectKind, EffectSet};
-use crate::path::is_stream;
+use crate::files::is_stream;
+use crate::model::access::{Argument, Shape};
+use crate::model::effect::{EffectKind, EffectSet};
 use crate::programs::{
     Invocation, Item, Mark, OptionSpec, Role, Row, Used, is_harmless_config, lookup, table,
 };

@@ -3,9 +3,9 @@
 use std::ops::Not;
 
 use super::notation::{Case, OptionTest, WordTest};
-use crate::access::{Argument, Shape, UNKNOWN};
-use crate::pattern::{could_match, pattern_matches};
+use crate::model::access::{Argument, Shape, UNKNOWN};
 use crate::programs::{Invocation, Role, Syntax, Used};
+use crate::text::pattern::{could_match, pattern_matches};
 
 /// The order runs from no to yes, so that `min` is "and" and `max` is "or".
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -203,7 +203,7 @@ fn word_fits(test: WordTest, word: &Argument) -> Fit {
         WordTest::Any | WordTest::Skip => Fit::Yes,
         WordTest::End => Fit::No,
         WordTest::File if word.absolute.is_some() || is_pathspec(&word.value) => Fit::Yes,
-        WordTest::SecretName if crate::secret_names::is_secret_name(&word.value) => Fit::Yes,
+        WordTest::SecretName if crate::text::secrets::secret_names::is_secret_name(&word.value) => Fit::Yes,
         WordTest::File | WordTest::SecretName if is_computed => Fit::Maybe,
         WordTest::File | WordTest::SecretName => Fit::No,
     }

@@ -2,10 +2,10 @@
 
 use super::Assessment;
 use super::conditions::Reading;
-use crate::access::{Argument, UNKNOWN};
-use crate::effect::EffectKind;
+use crate::model::access::{Argument, UNKNOWN};
+use crate::model::effect::EffectKind;
+use crate::model::settings::{CommandEffects, Settings};
 use crate::programs::Invocation;
-use crate::settings::{CommandEffects, Settings};
 
 /// A declaration completes what the table says, and takes away nothing but `execute`.
 pub(super) fn apply(

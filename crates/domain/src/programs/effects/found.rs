@@ -3,8 +3,8 @@
 use super::conditions::Reading;
 use super::removal::is_spare_name;
 use super::{Assessment, Assessor};
-use crate::access::{Argument, Shape};
-use crate::effect::EffectKind;
+use crate::model::access::{Argument, Shape};
+use crate::model::effect::EffectKind;
 use crate::programs::{Mark, WordRef};
 
 impl Assessor<'_> {

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::Assessment;
 use super::conditions::Reading;
-use crate::access::{Shape, UNKNOWN};
+use crate::model::access::{Shape, UNKNOWN};
 use crate::programs::Role;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

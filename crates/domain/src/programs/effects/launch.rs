@@ -2,7 +2,7 @@
 
 use super::conditions::Reading;
 use super::{Assessment, Assessor, tasks};
-use crate::effect::EffectKind;
+use crate::model::effect::EffectKind;
 use crate::programs::{Program, Risk, Row, lookup, table};
 
 /// Launchers inside launchers are followed this far.

@@ -21,12 +21,12 @@ pub(crate) use removal::is_spare_name;
 
 use super::readings::Grammar;
 use super::{Invocation, OptionOrder, Wrapping, is_system_program};
-use crate::access::{Argument, CommandAccess, Shape, Standing};
-use crate::effect::{EffectKind, EffectSet};
-use crate::path::text;
-use crate::pattern::{expand_home, is_catch_all, pattern_matches};
-use crate::settings::Settings;
-use crate::workspace::Workspace;
+use crate::model::access::{Argument, CommandAccess, Shape, Standing};
+use crate::model::effect::{EffectKind, EffectSet};
+use crate::model::settings::Settings;
+use crate::model::workspace::Workspace;
+use crate::text::path_text;
+use crate::text::pattern::{expand_home, is_catch_all, pattern_matches};
 
 /// Assignments that change what runs, but give a build nothing that the project's own code does not have.
 const HARMLESS_TO_BUILDS: [&str; 12] = [
@@ -139,13 +139,13 @@ impl Assessor<'_> {
     /// Whether a program that is given with its folder is the tool that its name says.
     fn is_installed_tool(&self, program: &Argument, assessment: &Assessment) -> bool {
         let Some(path) = program.absolute.as_deref() else { return false };
-        let written_folder = text::file_name(text::parent(&program.value));
+        let written_folder = path_text::file_name(path_text::parent(&program.value));
         let is_in_bin = matches!(written_folder, "bin" | ".bin" | "shims");
-        let is_build_wrapper = matches!(text::file_name(&program.value), "gradlew" | "mvnw");
-        let is_in_home = text::below(self.workspace.platform, path, &self.workspace.home).is_some();
+        let is_build_wrapper = matches!(path_text::file_name(&program.value), "gradlew" | "mvnw");
+        let is_in_home = path_text::below(self.workspace.platform, path, &self.workspace.home).is_some();
         // A virtual environment's programs are links that lead out of the project.
         let is_projects_own = program.relative.is_some()
-            || (!program.value.starts_with('/') && text::climbs(&program.value) == 0);
+            || (!program.value.starts_with('/') && path_text::climbs(&program.value) == 0);
         if is_projects_own {
             (is_in_bin || is_build_wrapper) && assessment.effects.contains(EffectKind::Build)
         } else {
@@ -162,7 +162,7 @@ fn is_harmless_to_builds(hazard: &str) -> bool {
     let hazard = hazard.replace(['"', '\''], "");
     let value = hazard.split_once('=').map_or("", |(_, value)| value);
     let stays_in_project =
-        value.split(':').all(|path| !path.starts_with(['/', '~']) && text::climbs(path) == 0);
+        value.split(':').all(|path| !path.starts_with(['/', '~']) && path_text::climbs(path) == 0);
     let is_one_setting = !value.contains(['$', '`']) && !value.contains(" -");
     stays_in_project
         && is_one_setting

@@ -27,7 +27,7 @@
 //!
 //! A result is an effect's name, or a [`Step`] that looks closer.
 
-use crate::effect::{EffectKind, EffectSet};
+use crate::model::effect::{EffectKind, EffectSet};
 
 #[derive(Debug)]
 pub(crate) struct Case {

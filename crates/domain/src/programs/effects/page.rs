@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::notation::{self, Step};
-use crate::effect::{EffectKind, EffectSet};
+use super::notation;
+use super::notation::Step;
+use crate::model::effect::{EffectKind, EffectSet};
 use crate::programs::table;
 
 const PAGE: &str = include_str!("../../../../../docs/known-programs.md");

@@ -2,10 +2,10 @@
 
 use super::conditions::Reading;
 use super::{Assessment, Assessor};
-use crate::access::{Argument, Shape, UNKNOWN};
-use crate::effect::{EffectKind, EffectSet};
-use crate::path::text;
-use crate::pattern::{has_wildcard, pattern_matches};
+use crate::model::access::{Argument, Shape, UNKNOWN};
+use crate::model::effect::{EffectKind, EffectSet};
+use crate::text::path_text;
+use crate::text::pattern::{has_wildcard, pattern_matches};
 
 /// Folders that a tool makes again, wherever they are.
 const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .next .nuxt \
@@ -49,7 +49,7 @@ impl Assessor<'_> {
             // As in `./"$package"/node_modules`, and in what `find -name` supplies.
             let ends_in_spare_name = target.shape == Shape::Word
                 && target.relative.is_some()
-                && is_spare_name(text::file_name(path));
+                && is_spare_name(path_text::file_name(path));
             let is_spare = (target.shape <= Shape::Glob || ends_in_spare_name) && self.is_spare(path, target);
             assessment.effects |=
                 if is_one_file || is_spare { EffectKind::Edit } else { EffectKind::Discard };
@@ -74,7 +74,7 @@ impl Assessor<'_> {
     }
 
     fn below<'p>(&self, path: &'p str, folder: &str) -> Option<&'p str> {
-        text::below(self.workspace.platform, path, folder)
+        path_text::below(self.workspace.platform, path, folder)
     }
 
     /// Whether it is build output or a temporary file.
@@ -85,7 +85,7 @@ impl Assessor<'_> {
             return !names.clone().any(|name| name == ".git")
                 && (before_sources.clone().any(|name| is_listed(OUTPUTS, name))
                     || names.any(|name| is_listed(CACHES, name))
-                    || is_listed(GENERATED_FILES, text::file_name(relative)));
+                    || is_listed(GENERATED_FILES, path_text::file_name(relative)));
         }
         let touches = |folder: &str| self.below(folder, path).is_some() || self.below(path, folder).is_some();
         let is_one_among_many = |rest: &str| !rest.is_empty() && !rest.starts_with(['*', '?', '.']);
@@ -97,8 +97,8 @@ impl Assessor<'_> {
     /// Whether the machine or its user cannot do without it.
     pub(super) fn is_vital(&self, path: &str) -> bool {
         // Removing all that a folder holds is as bad as removing the folder.
-        let name = text::file_name(path);
-        let path = if matches!(name, "*" | ".*") { text::parent(path) } else { path };
+        let name = path_text::file_name(path);
+        let path = if matches!(name, "*" | ".*") { path_text::parent(path) } else { path };
         let home = &self.workspace.home;
         if self.below(path, self.root).is_some() && self.root != home {
             return false;
@@ -117,7 +117,7 @@ impl Assessor<'_> {
 
     /// Whether it is the project itself, or a repository's own folder.
     pub(super) fn holds_history(&self, path: &str) -> bool {
-        let name = text::file_name(path);
+        let name = path_text::file_name(path);
         let is_hidden_glob = name.starts_with('.') && has_wildcard(name) && pattern_matches(name, ".git");
         self.below(path, self.root) == Some("") || name == ".git" || is_hidden_glob
     }

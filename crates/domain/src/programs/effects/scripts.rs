@@ -2,9 +2,9 @@
 
 use super::Assessment;
 use super::conditions::Reading;
-use crate::access::{Shape, UNKNOWN};
-use crate::effect::EffectKind;
-use crate::path::is_stream;
+use crate::files::is_stream;
+use crate::model::access::{Shape, UNKNOWN};
+use crate::model::effect::EffectKind;
 use crate::programs::{Role, Runs, ScriptAction, WordRef};
 
 /// The pieces joined as the program joins them, or `None` if one is computed.

@@ -2,8 +2,8 @@
 
 use super::Assessment;
 use super::conditions::Reading;
-use crate::access::UNKNOWN;
-use crate::effect::{EffectKind, EffectSet};
+use crate::model::access::UNKNOWN;
+use crate::model::effect::{EffectKind, EffectSet};
 use crate::programs::Role;
 
 const READING: &str = "select with show describe desc explain table values";

@@ -1,8 +1,8 @@
 //! What a project's task does, as far as its name says.
 
 use super::Assessment;
-use crate::access::{Argument, Shape};
-use crate::effect::{EffectKind, EffectSet};
+use crate::model::access::{Argument, Shape};
+use crate::model::effect::{EffectKind, EffectSet};
 
 const BUILDING: &str = "all assemble bench benchmark benchmarks biome build bundle check checks checkstyle \
     clippy compile cov coverage doc docs e2e eslint fmt format jar javadoc jest lint lints mypy package \

@@ -6,7 +6,7 @@ use ecow::EcoString;
 
 use super::readings::{Forks, Grammar};
 use super::{Invocation, Item, OptionSpec, Program, Role, Row, Runs, Syntax, Used, WordRef, lookup};
-use crate::access::UNKNOWN;
+use crate::model::access::UNKNOWN;
 
 pub(super) struct Parser<'w> {
     reading: Invocation<'w>,

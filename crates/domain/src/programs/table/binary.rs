@@ -1,6 +1,6 @@
 //! Programs that sum, encode or dump the bytes of a file.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 use crate::programs::Role::{Maybe, Read, Write};
 use crate::programs::Syntax;
 use crate::programs::program::{BSD, Program, bsd, program};

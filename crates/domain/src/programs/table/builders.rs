@@ -1,6 +1,6 @@
 //! Task runners, build systems, compilers and linters that have no file of their own here.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 use crate::programs::Role::{Maybe, Search, Text, Unknown};
 use crate::programs::Syntax;
 use crate::programs::program::{Program, program};

@@ -1,6 +1,6 @@
 //! The shell's own commands, and programs that show its state.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 use crate::programs::Role::*;
 use crate::programs::Syntax;
 use crate::programs::program::{Program, program};

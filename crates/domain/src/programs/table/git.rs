@@ -1,6 +1,6 @@
 //! Git.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 use crate::programs::Role::*;
 use crate::programs::program::{BSD, Program, WorkingFolder, program};
 

@@ -1,6 +1,6 @@
 //! GitHub's command line.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 use crate::programs::Role::{Maybe, Text};
 use crate::programs::program::{Program, program};
 

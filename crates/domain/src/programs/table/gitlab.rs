@@ -1,6 +1,6 @@
 //! GitLab's command line.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 use crate::programs::Role::Maybe;
 use crate::programs::program::{Program, program};
 

@@ -1,6 +1,6 @@
 //! Go's toolchain.
 
-use crate::access::Direction;
+use crate::model::access::Direction;
 use crate::programs::Role::{Maybe, Search, Unknown};
 use crate::programs::Syntax;
 use crate::programs::program::{Program, program};

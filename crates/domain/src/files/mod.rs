@@ -1,0 +1,21 @@
+//! Paths: from what a call says to the file that would really be opened.
+
+mod copies;
+mod credentials;
+mod generated;
+mod glob;
+mod guarded;
+mod locate;
+#[cfg(feature = "mocks")]
+mod mock;
+mod probe;
+mod resolver;
+
+pub(crate) use generated::{BUILD_OUTPUT, DEPENDENCIES};
+pub(crate) use glob::{GlobOptions, NameGlob, expand_glob, glob_shape};
+pub(crate) use guarded::Guards;
+pub(crate) use locate::{Usage, is_stream, locate};
+#[cfg(feature = "mocks")]
+pub use mock::MockPathProbe;
+pub use probe::{Entry, NoFiles, PathProbe};
+pub(crate) use resolver::Resolver;

@@ -1,0 +1,169 @@
+//! The parts of a call that run something, and where each has to run.
+
+use std::sync::Arc;
+
+use crate::model::access::{Access, CommandAccess, Span, Standing, Target};
+use crate::model::decision::Decision;
+use crate::model::effect::{EffectKind, EffectSet};
+use crate::plan::GitUse;
+use crate::plan::hosts::LOOPBACK_NAMES;
+use crate::policy::Policy;
+use crate::programs::{Assessment, Host, Invocation};
+use crate::text::Platform;
+use crate::text::pattern::pattern_matches;
+
+/// These work through a daemon, a key, the desktop or another process, whatever else they do.
+const OUTSIDE_PROGRAMS: [&str; 19] = [
+    "code",
+    "docker",
+    "docker-compose",
+    "gh",
+    "glab",
+    "killall",
+    "kubectl",
+    "nerdctl",
+    "open",
+    "pkill",
+    "podman",
+    "sayso",
+    "scp",
+    "screen",
+    "sftp",
+    "ssh",
+    "systemctl",
+    "tmux",
+    "xdg-open",
+];
+
+/// What only credentials or the machine's own rights can do. A plain download is the exception.
+const OUTSIDE_EFFECTS: [EffectKind; 5] =
+    [EffectKind::Query, EffectKind::Publish, EffectKind::Reveal, EffectKind::System, EffectKind::Destroy];
+
+/// What the sandbox cannot make harmless, since it lets the project be written and allowed hosts be reached.
+const GRAVE_EFFECTS: [EffectKind; 3] = [EffectKind::Discard, EffectKind::Publish, EffectKind::Destroy];
+
+const CODE_EFFECTS: [EffectKind; 3] = [EffectKind::Build, EffectKind::Execute, EffectKind::Install];
+
+/// A command, or text that cannot be read.
+pub(super) struct Part<'a> {
+    pub access: &'a Arc<Access>,
+    command: Option<&'a CommandAccess>,
+    assessment: Assessment,
+    /// Whether it cannot work inside the sandbox.
+    pub needs_outside: bool,
+    /// Whether it only starts a part that needs the outside.
+    is_launcher: bool,
+}
+
+impl<'a> Part<'a> {
+    fn of(access: &'a Arc<Access>, policy: &Policy) -> Option<Self> {
+        let command = match &access.target {
+            Target::Command(command) => Some(command),
+            Target::Unreadable { .. } => None,
+            _ => return None,
+        };
+        let assessment = command.map(|command| policy.assess(command)).unwrap_or_default();
+        let needs_outside = command.is_some_and(|command| needs_outside(command, &assessment, policy));
+        Some(Self { access, command, assessment, needs_outside, is_launcher: false })
+    }
+
+    /// Text that is found unreadable only against the rules has an access of its own, with its command's span.
+    pub(super) fn is_at(&self, span: Option<Span>) -> bool {
+        self.access.span == span
+    }
+
+    /// Whether the sandbox holds all that it can do to the policy.
+    pub(super) fn is_contained(&self) -> bool {
+        let is_local =
+            |host: &Host| matches!(host, Host::Known { name, .. } if LOOPBACK_NAMES.contains(&&**name));
+        let Assessment { mut effects, ref hosts, is_open, .. } = self.assessment;
+        if !hosts.is_empty() && !is_open && hosts.iter().all(is_local) {
+            effects = effects.without(EffectKind::Publish);
+        }
+        !self.needs_outside && !has_any(effects, &GRAVE_EFFECTS)
+    }
+
+    /// Whether it needs the outside for what exists already, but works inside on what its own call has made.
+    ///
+    /// That is so of `kill`, and of the git commands that write to a repository's config.
+    fn prefers_outside(&self) -> bool {
+        let Some(command) = self.command.filter(|command| command.hazards.is_empty()) else { return false };
+        let words: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
+        match words.first() {
+            Some(&"kill") => true,
+            Some(&"git") if self.assessment.is_complete() && !self.only_looks() => {
+                let subcommand = Invocation::parse("git", words.iter().copied()).subcommands().next();
+                subcommand.is_some_and(|at| matches!(words[at], "branch" | "config"))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it is a wrapper, an assignment or the like, which does nothing itself.
+    fn is_incidental(&self) -> bool {
+        self.command.is_some_and(|command| command.standing == Standing::Incidental)
+    }
+
+    /// Whether it may run what the agent wrote, and is no step of a command that needs the outside.
+    pub(super) fn runs_code(&self) -> bool {
+        let has_code = self.is_unknown() || has_any(self.assessment.at_most(), &CODE_EFFECTS);
+        has_code && !self.needs_outside && !self.is_launcher
+    }
+
+    fn runs_nothing(&self) -> bool {
+        self.only_looks() || (self.is_incidental() && !self.runs_code())
+    }
+
+    pub(super) fn only_looks(&self) -> bool {
+        !self.is_unknown() && self.assessment.at_most().without(EffectKind::Inspect).is_empty()
+    }
+
+    pub(super) fn git_use(&self) -> GitUse {
+        let program = self.command.and_then(|command| command.words.first());
+        match program.is_some_and(|word| Platform::Linux.program_name(&word.value) == "git") {
+            false => GitUse::None,
+            true if self.only_looks() => GitUse::Reads,
+            true => GitUse::Writes,
+        }
+    }
+
+    /// What a wrapper or a function runs is a part of its own.
+    fn is_unknown(&self) -> bool {
+        let is_vouched_for = !self.assessment.is_open && !self.assessment.at_most().is_empty();
+        !is_vouched_for && !self.is_incidental()
+    }
+}
+
+pub(super) fn parts_of<'a>(decision: &'a Decision, policy: &Policy) -> Vec<Part<'a>> {
+    let all = decision.accesses();
+    let mut parts: Vec<Part<'a>> = all.iter().filter_map(|access| Part::of(access, policy)).collect();
+    if parts.iter().all(|part| part.prefers_outside() || part.needs_outside || part.runs_nothing()) {
+        parts.iter_mut().for_each(|part| part.needs_outside |= part.prefers_outside());
+    }
+    let outside: Vec<&CommandAccess> =
+        parts.iter().filter(|it| it.needs_outside).filter_map(|it| it.command).collect();
+    let wraps =
+        |outer: &CommandAccess, inner: &CommandAccess| inner.wrappers(all).any(|it| std::ptr::eq(it, outer));
+    for part in &mut parts {
+        let Some(command) = part.command else { continue };
+        part.needs_outside |= outside.iter().any(|it| wraps(it, command));
+        part.is_launcher = outside.iter().any(|it| wraps(command, it));
+    }
+    parts
+}
+
+fn needs_outside(command: &CommandAccess, assessment: &Assessment, policy: &Policy) -> bool {
+    let words: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
+    // A script can take any name, so a path or a changed `PATH` is not taken for one of these.
+    let keeps_path = !command.hazards.iter().any(|hazard| hazard.starts_with("PATH"));
+    let is_listed = keeps_path && words.first().is_some_and(|it| OUTSIDE_PROGRAMS.contains(it));
+    let is_download = !assessment.hosts.is_empty();
+    command.standing == Standing::Privileged
+        || is_listed
+        || policy.settings().sandbox.except.iter().any(|pattern| pattern_matches(pattern, &words.join(" ")))
+        || (has_any(assessment.effects, &OUTSIDE_EFFECTS) && !is_download)
+}
+
+fn has_any(effects: EffectSet, wanted: &[EffectKind]) -> bool {
+    wanted.iter().any(|effect| effects.contains(*effect))
+}

@@ -1,0 +1,254 @@
+//! A verdict with its evidence.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::access::{Access, Direction, PathAccess, Target};
+use super::effect::{EffectKind, EffectSet};
+use super::grant::Grant;
+use super::rule::{Action, Origin, Rule};
+use crate::plan::Needs;
+
+/// The verdict on a call, with a finding for each of its parts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub struct Decision {
+    accesses: Vec<Arc<Access>>,
+    findings: Vec<Finding>,
+    action: Action,
+    confinement: Option<Box<Needs>>,
+}
+
+/// The verdict on one access on one surface.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What was judged.
+    pub access: Arc<Access>,
+    /// The surface that it was judged on.
+    pub surface: String,
+    /// The verdict.
+    pub action: Action,
+    /// What gave the verdict.
+    pub basis: Basis,
+    /// On the surface `effect`: the effect that was judged.
+    pub effect: Option<EffectKind>,
+}
+
+/// What gave a verdict.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Basis {
+    /// A rule.
+    Rule(Arc<Rule>),
+    /// A grant, which lifted an ask.
+    Grant(Grant),
+    /// The access needs no rule.
+    Exempt,
+    /// The file is one that the host itself needs, and is free to read.
+    Infrastructure,
+    /// The policy's guard on itself.
+    Guard,
+    /// Bad input, or a limit.
+    Refusal,
+    /// The sandbox. It has lifted an ask, or it asks about code that would have to run outside it.
+    Confined,
+}
+
+impl Decision {
+    /// A call with no finding at all is asked about, never allowed.
+    pub(crate) fn new(accesses: Vec<Arc<Access>>, findings: Vec<Finding>) -> Self {
+        let action = findings.iter().map(|finding| finding.action).max().unwrap_or(Action::Ask);
+        Self { accesses, findings, action, confinement: None }
+    }
+
+    /// The same with every ask answered by a sandbox that meets `needs`.
+    pub(crate) fn confined(mut self, needs: Needs) -> Self {
+        for finding in self.findings.iter_mut().filter(|finding| finding.action == Action::Ask) {
+            finding.action = Action::Allow;
+            finding.basis = Basis::Confined;
+        }
+        Self { confinement: Some(Box::new(needs)), ..Self::new(self.accesses, self.findings) }
+    }
+
+    /// If the call is allowed only inside the sandbox: what it needs there beyond the default plan.
+    ///
+    /// Only [`Policy::decide_confined`](crate::Policy::decide_confined) gives such a decision.
+    pub fn confinement(&self) -> Option<&Needs> {
+        self.confinement.as_deref()
+    }
+
+    /// The denial of a call that could not be read.
+    pub fn refusal(why: impl Into<String>) -> Self {
+        let access = Arc::new(Access::new(Target::Refused { why: why.into() }, None));
+        Self::new(
+            vec![Arc::clone(&access)],
+            vec![Finding::new(&access, "input", Action::Deny, Basis::Refusal)],
+        )
+    }
+
+    /// The strictest of the findings' verdicts.
+    pub fn action(&self) -> Action {
+        self.action
+    }
+
+    /// Everything that the call would do.
+    pub fn accesses(&self) -> &[Arc<Access>] {
+        &self.accesses
+    }
+
+    /// Every finding.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The findings whose verdict is the call's.
+    pub fn deciding(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.action == self.action)
+    }
+
+    /// Why the call could not be read, if it could not.
+    pub fn error(&self) -> Option<&str> {
+        self.accesses.iter().find_map(|access| match &access.target {
+            Target::Refused { why } => Some(why.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Whether the guard asks, so that only a person can answer, and only once.
+    pub fn is_guarded(&self) -> bool {
+        self.action == Action::Ask && self.deciding().any(|finding| finding.basis == Basis::Guard)
+    }
+
+    /// Whether a locked rule gives the verdict. A locked ask can be answered only by a person, once.
+    pub fn is_locked(&self) -> bool {
+        self.deciding().any(|finding| finding.rule().is_some_and(Rule::is_floor))
+    }
+
+    /// Whether a deferring rule leaves the call to a host that has a permission flow of its own.
+    ///
+    /// Where there is no such flow, [`action`](Self::action) holds. One deferring part defers a whole allow,
+    /// and an ask defers only if no part insists on it.
+    pub fn defers(&self) -> bool {
+        let defers = |finding: &Finding| finding.rule().is_some_and(Rule::leaves_to_host);
+        let yields =
+            |finding: &Finding| defers(finding) || finding.rule().is_some_and(Rule::is_unset_fallback);
+        match self.action {
+            Action::Allow => self.confinement.is_none() && self.deciding().any(defers),
+            Action::Ask => self.deciding().any(defers) && self.deciding().all(yields),
+            Action::Deny => false,
+        }
+    }
+
+    /// The effects that rules on the surface `effect` were asked about.
+    pub fn effects(&self) -> EffectSet {
+        self.findings.iter().filter_map(|finding| finding.effect).collect()
+    }
+
+    /// Whether yolo allowed some part.
+    pub fn used_yolo(&self) -> bool {
+        self.findings.iter().any(|finding| finding.rule().is_some_and(|rule| rule.origin == Origin::Yolo))
+    }
+
+    /// Whether the only thing that asks is the fallback, which nobody has set.
+    pub fn asks_by_default(&self) -> bool {
+        let unset = Rule::is_unset_fallback;
+        self.action == Action::Ask && self.deciding().all(|finding| finding.rule().is_some_and(unset))
+    }
+
+    /// One line that says which parts decided, and by which rules.
+    pub fn summary(&self) -> String {
+        const SHOWN: usize = 5;
+        let mut deciding: Vec<&Finding> = self.deciding().collect();
+        deciding.sort_by_key(|finding| finding.basis == Basis::Exempt);
+        deciding.dedup_by(|a, b| Arc::ptr_eq(&a.access, &b.access) && a.basis == b.basis);
+        let mut parts: Vec<String> = deciding.iter().take(SHOWN).map(ToString::to_string).collect();
+        parts.dedup();
+        if deciding.len() > SHOWN {
+            parts.push(format!("and {} more", deciding.len() - SHOWN));
+        }
+        parts.join("; ")
+    }
+}
+
+impl Finding {
+    pub(crate) fn new(access: &Arc<Access>, surface: &str, action: Action, basis: Basis) -> Self {
+        Self { access: Arc::clone(access), surface: surface.to_owned(), action, basis, effect: None }
+    }
+
+    pub(crate) fn by_rule(access: &Arc<Access>, surface: &str, rule: &Arc<Rule>) -> Self {
+        Self::new(access, surface, rule.action, Basis::Rule(Arc::clone(rule)))
+    }
+
+    /// The rule that gave the verdict, if one did.
+    pub fn rule(&self) -> Option<&Rule> {
+        match &self.basis {
+            Basis::Rule(rule) => Some(rule),
+            _ => None,
+        }
+    }
+
+    fn only_reads(&self) -> bool {
+        matches!(&self.access.target, Target::Path(path) if path.direction == Direction::Read)
+    }
+
+    fn advice(&self) -> String {
+        match &self.access.target {
+            Target::Path(PathAccess { omission: Some(omission), .. }) if self.action != Action::Allow => {
+                format!(" (to leave out the refused files, {omission})")
+            }
+            _ => String::new(),
+        }
+    }
+
+    /// Why it got its verdict: the rule with its file and line, or what stood in for one.
+    pub fn explanation(&self) -> String {
+        let cause = match &self.access.target {
+            Target::Refused { why } => return why.clone(),
+            Target::Unreadable { why, .. } => format!("{why}; "),
+            Target::Path(_) if self.surface.starts_with(crate::model::surface::EXTERNAL) => {
+                "outside the project; ".to_owned()
+            }
+            _ => self.effect.map(|effect| format!("it {}; ", effect.description())).unwrap_or_default(),
+        };
+        match &self.basis {
+            Basis::Rule(rule) => format!("{cause}{}{}", describe(rule), self.advice()),
+            Basis::Grant(grant) => format!("{cause}granted: {grant}"),
+            Basis::Infrastructure => "a file that the host needs, free to read".to_owned(),
+            Basis::Guard if self.only_reads() => {
+                "it would read sayso's credentials, so only a person can allow it".to_owned()
+            }
+            Basis::Guard => {
+                "it would change the policy or its enforcement, so only a person can allow it".to_owned()
+            }
+            Basis::Confined if self.action == Action::Ask => "it would run outside the sandbox".to_owned(),
+            Basis::Confined => format!("{cause}it runs in the sandbox"),
+            Basis::Exempt | Basis::Refusal => "needs no rule".to_owned(),
+        }
+    }
+}
+
+fn describe(rule: &Rule) -> String {
+    let place = rule.source.as_ref().map_or_else(|| "built in".to_owned(), ToString::to_string);
+    let place =
+        if rule.source.is_none() && rule.origin == Origin::Global { "set in code".to_owned() } else { place };
+    let note = match rule.origin {
+        Origin::Yolo => ", under yolo",
+        Origin::FailClosed => ", while a policy file is invalid",
+        _ => "",
+    };
+    let reason = rule.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    format!("{rule} ({place}{note}){reason}")
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const LONGEST_SUBJECT: usize = 160;
+        if self.basis == Basis::Refusal {
+            return f.write_str(&self.explanation());
+        }
+        let subject = self.access.subject();
+        let ellipsis = if subject.chars().nth(LONGEST_SUBJECT).is_some() { "…" } else { "" };
+        write!(f, "`{subject:.LONGEST_SUBJECT$}{ellipsis}`: {}", self.explanation())
+    }
+}

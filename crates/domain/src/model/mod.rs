@@ -1,0 +1,14 @@
+//! The values that the other layers pass to each other.
+
+pub mod access;
+pub(crate) mod call;
+pub(crate) mod decision;
+pub(crate) mod diagnostic;
+pub(crate) mod effect;
+pub(crate) mod grant;
+pub mod limits;
+pub(crate) mod rule;
+pub(crate) mod settings;
+pub mod surface;
+pub(crate) mod word;
+pub(crate) mod workspace;

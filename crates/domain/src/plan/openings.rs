@@ -1,0 +1,241 @@
+//! The folders that a program can reach at all: the system, toolchains, caches, the project, and those named.
+
+use super::plan::holds;
+use super::planner::Planner;
+use super::verdict::Counting;
+use super::{Exposure, GapKind, base};
+use crate::files::Entry;
+use crate::model::rule::{Action, Rule};
+use crate::model::surface;
+use crate::text::path_text;
+use crate::text::pattern::{expand_home, has_wildcard};
+
+/// Why a file or folder is opened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// The home folder is hidden even if it lies in an open one.
+    Home,
+    Scratch,
+    System,
+    Toolchain,
+    Cache,
+    NeededCache,
+    Temporary,
+    Repository,
+    Rule,
+    Setting,
+    Call,
+    Project,
+}
+
+impl Purpose {
+    fn cause(self) -> &'static str {
+        match self {
+            Self::Home => "the home folder",
+            Self::Scratch | Self::Cache | Self::NeededCache => "a build cache",
+            Self::System => "the system",
+            Self::Toolchain => "a toolchain",
+            Self::Temporary => "a temporary folder",
+            Self::Repository => "the repository around the project",
+            Self::Rule => "a rule allows it",
+            Self::Setting => "the setting `sandbox`",
+            Self::Call => "the call is allowed to use it",
+            Self::Project => "the project",
+        }
+    }
+
+    pub(super) fn counting(self) -> Counting {
+        match self {
+            Self::System => Counting::Named,
+            Self::Temporary | Self::Rule | Self::Project => Counting::All,
+            _ => Counting::NamedOrLocked,
+        }
+    }
+
+    pub(super) fn is_searched(self) -> bool {
+        matches!(self, Self::Repository | Self::Rule | Self::Setting | Self::Call | Self::Project)
+    }
+}
+
+pub(super) struct Opening {
+    pub path: String,
+    pub ceiling: Exposure,
+    pub purpose: Purpose,
+}
+
+impl Planner<'_> {
+    /// Gives each opening its place, and returns those that show real files.
+    pub(super) fn open(&mut self) -> Vec<Opening> {
+        let mut openings = self.resolved(self.wanted());
+        openings.sort_by(|left, right| (&left.path, left.ceiling).cmp(&(&right.path, right.ceiling)));
+        let mut opened: Vec<Opening> = Vec::new();
+        for opening in openings {
+            if self.place(&opening) {
+                opened.retain(|earlier| earlier.path != opening.path);
+                opened.push(opening);
+            }
+        }
+        opened
+    }
+
+    /// Whether it adds real files to what is open.
+    fn place(&mut self, opening: &Opening) -> bool {
+        let Opening { path, ceiling, purpose } = opening;
+        let around = self.exposure(path);
+        let entry = self.entry(path);
+        if *purpose == Purpose::Home && around.is_readable() {
+            self.set(path, Exposure::Hidden, purpose.cause());
+        }
+        if *ceiling <= around && *purpose != Purpose::Project {
+            return false;
+        }
+        let verdict = match entry {
+            _ if !ceiling.is_readable() => None,
+            Entry::Folder => Some(self.judge.folder(path, *ceiling, purpose.counting())),
+            Entry::File => Some(self.judge.file(path, *ceiling, purpose.counting())),
+            _ => None,
+        };
+        let is_needed = matches!(purpose, Purpose::Scratch | Purpose::NeededCache | Purpose::Temporary);
+        let is_enough = |exposure: Exposure| match purpose {
+            Purpose::Project => true,
+            Purpose::Temporary => exposure == Exposure::Writable,
+            _ => exposure.is_readable() && exposure > around,
+        };
+        let Some(verdict) = verdict.filter(|verdict| is_enough(verdict.exposure)) else {
+            if is_needed && around == Exposure::Hidden {
+                self.set(path, Exposure::Scratch, purpose.cause());
+            }
+            return false;
+        };
+        self.set(path, verdict.exposure, verdict.cause.as_deref().unwrap_or(purpose.cause()));
+        if verdict.is_lenient {
+            self.note_gap(path, GapKind::Opened);
+        }
+        if entry == Entry::Folder && !purpose.is_searched() {
+            self.note_gap(path, GapKind::Unsearched);
+        } else if entry == Entry::Folder && verdict.exposure == Exposure::Writable {
+            self.note_gap(path, GapKind::NewFiles);
+        }
+        true
+    }
+
+    fn wanted(&self) -> Vec<Opening> {
+        let policy = self.judge.policy;
+        let settings = &policy.settings().sandbox;
+        let mut wanted = Vec::new();
+        let mut want = |paths: Vec<String>, ceiling: Exposure, purpose: Purpose| {
+            wanted.extend(paths.into_iter().map(|path| Opening { path, ceiling, purpose }));
+        };
+        let expanded = |paths: &[&str]| paths.iter().filter_map(|path| self.expand(path)).collect();
+        let configured = |paths: &[String]| paths.iter().filter_map(|path| self.configured(path)).collect();
+        want(expanded(&["~"]), Exposure::Hidden, Purpose::Home);
+        want(expanded(&base::SCRATCH), Exposure::Scratch, Purpose::Scratch);
+        want(expanded(&base::SYSTEM), Exposure::ReadOnly, Purpose::System);
+        want(expanded(base::TOOLCHAINS), Exposure::ReadOnly, Purpose::Toolchain);
+        want(self.program_folders(), Exposure::ReadOnly, Purpose::Toolchain);
+        want(expanded(base::CACHES), Exposure::Writable, Purpose::Cache);
+        want(expanded(&base::NEEDED_CACHES), Exposure::Writable, Purpose::NeededCache);
+        want(expanded(&base::TEMPORARY), Exposure::Writable, Purpose::Temporary);
+        want(Vec::from_iter(self.surrounding_repository()), Exposure::ReadOnly, Purpose::Repository);
+        // Inside, there is no host that an allow could defer to.
+        let by_rule = policy
+            .rules()
+            .iter()
+            .filter(|rule| !rule.defers)
+            .filter_map(|rule| self.allowed_by(rule))
+            .collect();
+        want(by_rule, Exposure::Writable, Purpose::Rule);
+        want(configured(&settings.read), Exposure::ReadOnly, Purpose::Setting);
+        want(configured(&settings.write), Exposure::Writable, Purpose::Setting);
+        want(self.needs.read.clone(), Exposure::ReadOnly, Purpose::Call);
+        want(self.needs.write.clone(), Exposure::Writable, Purpose::Call);
+        want(vec![policy.workspace().root.clone()], Exposure::Writable, Purpose::Project);
+        wanted
+    }
+
+    /// The same openings where they really are, without those that cannot be trusted.
+    fn resolved(&mut self, wanted: Vec<Opening>) -> Vec<Opening> {
+        let resolver = self.resolver;
+        let home = self.expand("~").map(|home| resolver.resolve(&home).path.clone());
+        let may_be_written = |it: &&Opening| it.ceiling == Exposure::Writable && it.purpose != Purpose::Rule;
+        let writable: Vec<String> =
+            wanted.iter().filter(may_be_written).map(|it| resolver.resolve(&it.path).path.clone()).collect();
+        let mut openings = Vec::new();
+        for opening in wanted {
+            let real = resolver.resolve(&opening.path);
+            // An earlier call could have made such a link, to open whatever it likes.
+            let is_planted = real.links.iter().any(|link| writable.iter().any(|folder| holds(folder, link)));
+            let is_too_wide = home.as_ref().is_some_and(|home| holds(&real.path, home));
+            let is_closed = base::NEVER_OPENED.iter().any(|folder| holds(folder, &real.path));
+            let is_sound = match opening.purpose {
+                Purpose::Home | Purpose::System | Purpose::Project => true,
+                Purpose::Setting => !is_planted,
+                Purpose::Temporary => !is_planted && !is_closed && home.as_ref() != Some(&real.path),
+                _ => !is_planted && !is_too_wide && !is_closed,
+            };
+            if is_sound && real.path != "/" {
+                self.links.extend(real.links.iter().cloned());
+                openings.push(Opening { path: real.path.clone(), ..opening });
+            }
+        }
+        openings
+    }
+
+    /// The absolute path that a leading `~` or `$NAME` stands for.
+    pub(super) fn expand(&self, path: &str) -> Option<String> {
+        let home = match &self.judge.policy.workspace().home {
+            unknown if unknown.is_empty() => self.machine.variables.get("HOME").unwrap_or(unknown),
+            home => home,
+        };
+        let expanded = match expand_home(path, home) {
+            Some(in_home) => in_home,
+            None if path.starts_with('$') => {
+                let (name, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
+                let value = self.machine.variables.get(&name[1..]).filter(|value| !value.is_empty())?;
+                format!("{value}{rest}")
+            }
+            None => path.to_owned(),
+        };
+        expanded.starts_with('/').then_some(expanded)
+    }
+
+    /// A path from the settings, which may be relative to the project, and may end in `/*`.
+    fn configured(&self, path: &str) -> Option<String> {
+        let path = path.strip_suffix("/**").or_else(|| path.strip_suffix("/*")).unwrap_or(path);
+        if path.starts_with(['~', '$', '/']) {
+            self.expand(path)
+        } else {
+            Some(path_text::child(&self.judge.policy.workspace().root, path))
+        }
+    }
+
+    fn program_folders(&self) -> Vec<String> {
+        let search_path = self.machine.variables.get("PATH").map_or("", String::as_str);
+        let is_own =
+            |folder: &&str| folder.starts_with('/') && !base::SYSTEM.iter().any(|it| holds(it, folder));
+        let mut folders = Vec::new();
+        for folder in search_path.split(':').filter(is_own) {
+            folders.push(folder.to_owned());
+            if path_text::file_name(folder) == "bin" {
+                folders.extend(
+                    base::BESIDE_PROGRAMS.map(|name| path_text::child(path_text::parent(folder), name)),
+                );
+            }
+        }
+        folders
+    }
+
+    /// The file or folder outside the project that a rule of the user's own allows as a whole.
+    ///
+    /// What a preset lets an agent read is too much to search before every call, and programs do not need it.
+    fn allowed_by(&self, rule: &Rule) -> Option<String> {
+        let opens = rule.action == Action::Allow && surface::applies(&rule.surface, surface::EXTERNAL_READ);
+        let path = rule.pattern.trim_end_matches('*');
+        let is_whole = path.len() == rule.pattern.len() || path.ends_with('/');
+        if rule.is_from_preset() || !opens || !is_whole || has_wildcard(path) {
+            return None;
+        }
+        // Without a star, a rule on a folder says nothing of what it holds, and the verdict will show that.
+        self.expand(path)
+    }
+}

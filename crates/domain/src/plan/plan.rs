@@ -1,0 +1,212 @@
+//! A plan, as plain data.
+
+use std::fmt;
+
+use crate::text::{Platform, path_text};
+
+/// What a confined program can reach. A path that lies in no place does not exist for it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// Files and folders, each before those that it holds. The deepest one that holds a path decides it.
+    pub places: Vec<Place>,
+    /// The links in hidden folders that lead to a place.
+    pub links: Vec<Link>,
+    /// The folders and links that cannot be renamed or removed, since a protected name would move with them.
+    pub pinned: Vec<String>,
+    /// The names of the variables that the program does not get.
+    pub dropped_variables: Vec<String>,
+    /// The ports of the machine's own loopback that the program finds on its own.
+    pub forwarded_ports: Vec<u16>,
+    /// What the policy would refuse, but the plan does not enforce.
+    pub gaps: Vec<Gap>,
+}
+
+impl Plan {
+    /// The place that decides the absolute `path`, which must be free of links.
+    pub fn place_of(&self, path: &str) -> Option<&Place> {
+        self.places.iter().rev().find(|place| holds(&place.path, path))
+    }
+
+    /// What the program can do with the absolute `path`, which must be free of links.
+    pub fn exposure(&self, path: &str) -> Exposure {
+        self.place_of(path).map_or(Exposure::Hidden, |place| place.exposure)
+    }
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub(super) fn holds(folder: &str, path: &str) -> bool {
+    path_text::below(Platform::Linux, path, folder).is_some()
+}
+
+/// How a file or folder appears. The order is that of how much of the real one is within reach.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Exposure {
+    /// Its name is there, but it cannot be opened.
+    Masked,
+    /// An empty folder that cannot be written.
+    Hidden,
+    /// An empty folder that can be written, and is thrown away afterwards.
+    Scratch,
+    /// The real one, for reading.
+    ReadOnly,
+    /// The real one, for reading and writing.
+    Writable,
+}
+
+impl Exposure {
+    /// The word used in reports.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Masked => "masked",
+            Self::Hidden => "hidden",
+            Self::Scratch => "scratch",
+            Self::ReadOnly => "read-only",
+            Self::Writable => "writable",
+        }
+    }
+
+    /// Whether the real file can be read.
+    pub fn is_readable(self) -> bool {
+        self >= Self::ReadOnly
+    }
+}
+
+/// A file or folder whose exposure is not simply that of the folder around it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// Its absolute path. Only its last name can be a link, which is then masked.
+    pub path: String,
+    /// How it appears.
+    pub exposure: Exposure,
+    /// Why, for a person or a model to read: a rule with its file and line, or a default.
+    pub cause: String,
+    /// What takes its name while the program runs, if nothing has it. Only what exists can be protected.
+    pub stand_in: Option<StandIn>,
+    /// The text that the program reads in place of the file's own.
+    pub replacement: Option<String>,
+}
+
+/// Holds a protected name that is free.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StandIn {
+    /// An empty folder, which git does not show.
+    Folder,
+    /// A file with this text, among git's own.
+    File(String),
+}
+
+/// A symbolic link.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Link {
+    /// Where it is.
+    pub path: String,
+    /// Its target, as stored.
+    pub target: String,
+}
+
+/// A file or folder where the plan allows more than the policy may.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gap {
+    /// The file or folder.
+    pub path: String,
+    /// What is not enforced there.
+    pub kind: GapKind,
+}
+
+/// What is not enforced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum GapKind {
+    /// Only a rule that names something holds there, since programs need it.
+    Opened,
+    /// It is not searched, so only a rule that spells out a path in it holds there.
+    Unsearched,
+    /// Git's own folder, whose objects hold every tracked file and which git must be able to change.
+    GitFolder,
+    /// A refused file that git holds anyway, and has to read.
+    Tracked,
+    /// A name there is not Unicode.
+    Unnameable,
+    /// A file that the program itself makes there can have a name that a wildcard refuses.
+    NewFiles,
+    /// An `.npmrc` that a rule asks about, of which the registries and install settings are shown.
+    NpmSettings,
+}
+
+impl GapKind {
+    /// The name used in JSON.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Opened => "opened",
+            Self::Unsearched => "unsearched",
+            Self::GitFolder => "gitFolder",
+            Self::Tracked => "tracked",
+            Self::Unnameable => "unnameable",
+            Self::NewFiles => "newFiles",
+            Self::NpmSettings => "npmSettings",
+        }
+    }
+}
+
+impl fmt::Display for GapKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Opened => "open although a catch-all refuses it",
+            Self::Unsearched => "not searched for names that a wildcard refuses",
+            Self::GitFolder => "git's own folder, which holds every tracked file",
+            Self::Tracked => "refused, but git holds the same content and has to read it",
+            Self::Unnameable => "holds a name that is not Unicode, which no rule is matched against",
+            Self::NewFiles => "a new file can take a name that a wildcard refuses",
+            Self::NpmSettings => "asked about, but npm is shown its registries and install settings",
+        })
+    }
+}
+
+/// What one call needs beyond the default plan.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Needs {
+    /// What the call does with git.
+    pub git: GitUse,
+    /// Whether its programs are known only to look. No stand-in holds a free name then, or shows in its listings.
+    pub only_looks: bool,
+    /// Absolute paths outside the project that it is allowed to read.
+    pub read: Vec<String>,
+    /// Absolute paths outside the project that it is allowed to write.
+    pub write: Vec<String>,
+}
+
+/// What a call does with git. The order is that of how much it needs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum GitUse {
+    /// It does not run git.
+    #[default]
+    None,
+    /// It runs git only to look.
+    Reads,
+    /// It may change a repository.
+    Writes,
+}
+
+impl GitUse {
+    /// The word used on the command line.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Reads => "reads",
+            Self::Writes => "writes",
+        }
+    }
+
+    /// The use that `word` names.
+    pub fn from_word(word: &str) -> Option<Self> {
+        [Self::None, Self::Reads, Self::Writes].into_iter().find(|it| it.as_str() == word)
+    }
+}

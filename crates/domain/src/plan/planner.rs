@@ -1,0 +1,158 @@
+//! The state of a plan in the making, and the order of its steps.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use super::machine::Remembered;
+use super::plan::holds;
+use super::sieve::Sieve;
+use super::verdict::Judge;
+use super::{Exposure, Gap, GapKind, Link, Machine, Needs, Place, Plan, StandIn, Survey, hosts, variables};
+use crate::files::{Entry, Resolver};
+use crate::policy::Policy;
+use crate::text::path_text;
+
+pub(super) struct Planner<'a> {
+    pub judge: Judge<'a>,
+    pub survey: &'a dyn Survey,
+    pub resolver: &'a Resolver<'a>,
+    pub sieve: &'a Sieve,
+    pub machine: &'a Machine,
+    pub needs: &'a Needs,
+    pub places: BTreeMap<String, Place>,
+    /// The links that lead to a place, which must stay as they are.
+    pub links: BTreeSet<String>,
+    /// The links that lead to a protected name.
+    pub protected_links: BTreeSet<String>,
+    /// The folders that hold a `.git`.
+    pub repositories: BTreeSet<String>,
+    /// The folders that hold the first name of something guarded.
+    pub guarding: BTreeSet<String>,
+    gaps: BTreeSet<(GapKind, String)>,
+}
+
+impl Plan {
+    /// What `policy` lets a program reach on this machine, for a call with the given needs.
+    pub fn new(policy: &Policy, needs: &Needs, machine: &Machine, survey: &dyn Survey) -> Self {
+        let probe = Remembered::new(survey);
+        let guards = OnceLock::new();
+        let resolver = Resolver::new(&probe, policy.workspace(), &guards);
+        let judging = policy.resolver(&probe);
+        let mut planner = Planner {
+            judge: Judge { policy, probe: &probe, resolver: &judging },
+            survey,
+            resolver: &resolver,
+            sieve: &Sieve::new(policy, &resolver),
+            machine,
+            needs,
+            places: BTreeMap::new(),
+            links: BTreeSet::new(),
+            protected_links: BTreeSet::new(),
+            repositories: BTreeSet::new(),
+            guarding: BTreeSet::new(),
+            gaps: BTreeSet::new(),
+        };
+        let openings = planner.open();
+        planner.search(&openings);
+        planner.protect_names();
+        planner.protect_repositories();
+        planner.show_npm_settings();
+        planner.hide_secrets();
+        planner.finish()
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn entry(&self, path: &str) -> Entry {
+        self.judge.probe.entry(path)
+    }
+
+    pub(super) fn exposure(&self, path: &str) -> Exposure {
+        let place = ancestors(path).find_map(|folder| self.places.get(folder));
+        place.map_or(Exposure::Hidden, |place| place.exposure)
+    }
+
+    pub(super) fn set(&mut self, path: &str, exposure: Exposure, cause: &str) -> &mut Place {
+        let place = Place {
+            path: path.to_owned(),
+            exposure,
+            cause: cause.to_owned(),
+            stand_in: None,
+            replacement: None,
+        };
+        self.places.entry(path.to_owned()).insert_entry(place).into_mut()
+    }
+
+    /// Lowers `path`, and all that it holds, to at most `ceiling`.
+    pub(super) fn cap(&mut self, path: &str, ceiling: Exposure, cause: &str, stand_in: Option<StandIn>) {
+        if self.exposure(path) > ceiling {
+            self.set(path, ceiling, cause);
+        }
+        self.places.retain(|below, place| below == path || !holds(path, below) || place.exposure < ceiling);
+        if let Some(place) = self.places.get_mut(path) {
+            place.stand_in = stand_in.or(place.stand_in.take());
+        }
+    }
+
+    pub(super) fn note_gap(&mut self, path: &str, kind: GapKind) {
+        self.gaps.insert((kind, path.to_owned()));
+    }
+
+    fn finish(mut self) -> Plan {
+        if self.needs.only_looks {
+            let probe = self.judge.probe;
+            let is_held = |place: &Place| place.stand_in == Some(StandIn::Folder);
+            self.places.retain(|path, place| !is_held(place) || probe.entry(path) != Entry::Missing);
+        }
+        // A masked folder cannot be entered, so the project, and one with an exception inside, is shown as empty.
+        let root = self.resolver.root();
+        let reachable = self.places.values().filter(|place| place.exposure > Exposure::Hidden);
+        let entered: BTreeSet<String> = reachable
+            .flat_map(|place| ancestors(&place.path).skip(1))
+            .chain([root])
+            .map(str::to_owned)
+            .collect();
+        for place in self.places.values_mut().filter(|place| entered.contains(&place.path)) {
+            place.exposure = place.exposure.max(Exposure::Hidden);
+        }
+        let is_needed = |place: &&Place| {
+            let around = self.exposure(path_text::parent(&place.path));
+            entered.contains(&place.path) || place.exposure > Exposure::Hidden || around > Exposure::Hidden
+        };
+        let places: Vec<Place> = self.places.values().filter(is_needed).cloned().collect();
+        Plan {
+            links: self.hidden_links(),
+            pinned: self.pinned(&places),
+            places,
+            dropped_variables: variables::dropped(self.machine, &self.judge.policy.settings().sandbox),
+            forwarded_ports: hosts::forwarded_ports(self.judge.policy),
+            gaps: self.gaps.into_iter().map(|(kind, path)| Gap { path, kind }).collect(),
+        }
+    }
+
+    fn hidden_links(&self) -> Vec<Link> {
+        let is_hidden = |path: &&String| matches!(self.exposure(path), Exposure::Hidden | Exposure::Scratch);
+        let link = |path: &String| match self.entry(path) {
+            Entry::Link(target) => Some(Link { path: path.clone(), target }),
+            _ => None,
+        };
+        self.links.iter().filter(is_hidden).filter_map(link).collect()
+    }
+
+    /// Renaming a folder would carry its masks away, and leave their names free.
+    fn pinned(&self, places: &[Place]) -> Vec<String> {
+        let above_places = places.iter().flat_map(|place| ancestors(&place.path).skip(1));
+        let links = self.protected_links.iter().flat_map(|link| ancestors(link));
+        let can_move =
+            |path: &&str| !self.places.contains_key(*path) && self.exposure(path) == Exposure::Writable;
+        let pinned: BTreeSet<&str> = above_places.chain(links).filter(can_move).collect();
+        pinned.into_iter().map(str::to_owned).collect()
+    }
+}
+
+/// `path`, and then each folder above it.
+pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| {
+        Some(path_text::parent(path)).filter(|parent| !parent.is_empty())
+    })
+}

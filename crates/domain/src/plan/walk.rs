@@ -1,0 +1,173 @@
+//! Searches the open folders for files whose verdict differs from their folder's.
+
+use super::openings::Opening;
+use super::plan::holds;
+use super::planner::{Planner, ancestors};
+use super::sieve::Bearing;
+use super::verdict::Verdict;
+use super::{Exposure, GapKind, Kind, Listed};
+use crate::files::{BUILD_OUTPUT, DEPENDENCIES, Entry};
+use crate::text::path_text;
+use crate::text::pattern::has_wildcard;
+
+/// One opening's search.
+struct Search<'a> {
+    opening: &'a Opening,
+    all: &'a [Opening],
+    /// The folders still to be listed.
+    pending: Vec<String>,
+}
+
+impl Planner<'_> {
+    pub(super) fn search(&mut self, openings: &[Opening]) {
+        for opening in openings.iter().filter(|opening| opening.purpose.is_searched()) {
+            if self.entry(&opening.path) == Entry::Folder {
+                self.walk(Search { opening, all: openings, pending: vec![opening.path.clone()] });
+            }
+        }
+        for path in self.spelled_out() {
+            let Some(opening) = openings.iter().rev().find(|opening| holds(&opening.path, &path)) else {
+                continue;
+            };
+            if self.exposure(&path).is_readable() && !self.was_searched(&path, opening) {
+                let mut search = Search { opening, all: openings, pending: Vec::new() };
+                let is_folder = self.entry(&path) == Entry::Folder;
+                self.judge_entry(&path, is_folder, opening);
+                search.pending.extend(is_folder.then_some(path));
+                self.walk(search);
+            }
+        }
+    }
+
+    /// What exists of the paths that refusals start with. These are judged even where nothing is searched.
+    fn spelled_out(&self) -> Vec<String> {
+        let resolver = self.resolver;
+        let mut paths = Vec::new();
+        for named in self.sieve.named.iter().filter(|named| named.bearing != Bearing::Allows) {
+            let Some((folder, start)) = named.anchor() else { continue };
+            let folder = resolver.resolve(&path_text::join(resolver.platform(), resolver.root(), folder));
+            if folder.entry != Entry::Folder || !self.exposure(&folder.path).is_readable() {
+                continue;
+            }
+            if !has_wildcard(&named.pattern) {
+                paths.push(path_text::child(&folder.path, start));
+            } else if start.is_empty() {
+                paths.push(folder.path.clone());
+            } else {
+                let names = resolver.list(&folder.path);
+                let fitting = names.iter().filter(|name| name.starts_with(start));
+                paths.extend(fitting.map(|name| path_text::child(&folder.path, name)));
+            }
+        }
+        // The names of processes change faster than a plan can follow.
+        paths.retain(|path| {
+            !holds("/proc", path) || !matches!(self.entry(path), Entry::Folder | Entry::Link(_))
+        });
+        paths.retain(|path| self.entry(path) != Entry::Missing && !path.ends_with('/'));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// Whether the opening's own search has covered `path`. Git's folders are settled on their own.
+    fn was_searched(&self, path: &str, opening: &Opening) -> bool {
+        let names = || ancestors(path).take_while(|it| *it != opening.path).map(path_text::file_name);
+        let is_skipped = |name: &str| DEPENDENCIES.contains(&name) || BUILD_OUTPUT.contains(&name);
+        opening.purpose.is_searched() && (!names().any(is_skipped) || names().any(|name| name == ".git"))
+    }
+
+    fn walk(&mut self, mut search: Search<'_>) {
+        while let Some(folder) = search.pending.pop() {
+            self.list(&folder, &mut search);
+        }
+    }
+
+    /// A folder that cannot be listed is masked: its owner could make it readable again, and open what was not judged.
+    pub(super) fn contents_or_mask(&mut self, folder: &str) -> Vec<Listed> {
+        self.survey.contents(folder).unwrap_or_else(|| {
+            self.cap(folder, Exposure::Masked, "a folder that cannot be searched", None);
+            Vec::new()
+        })
+    }
+
+    fn list(&mut self, folder: &str, search: &mut Search<'_>) {
+        let contents = self.contents_or_mask(folder);
+        let test = self.sieve.in_folder(folder, self.exposure(folder));
+        let is_shallow =
+            folder != search.opening.path && BUILD_OUTPUT.contains(&path_text::file_name(folder));
+        for listed in contents {
+            let name = listed.name.as_str();
+            let is_folder = listed.kind == Kind::Folder;
+            let stands_out = test.passes(name);
+            if listed.kind == Kind::Unnameable {
+                self.note_gap(folder, GapKind::Unnameable);
+            } else if name == ".git" {
+                self.repositories.insert(folder.to_owned());
+            } else if is_folder || stands_out || name.starts_with('.') {
+                let path = path_text::child(folder, name);
+                if search.all.iter().any(|opening| opening.path == path) {
+                    continue;
+                }
+                if self.starts_guarded_name(name) {
+                    self.guarding.insert(folder.to_owned());
+                }
+                if stands_out {
+                    self.judge_entry(&path, is_folder, search.opening);
+                }
+                if is_folder && is_shallow {
+                    self.note_gap(folder, GapKind::Unsearched);
+                } else if is_folder && DEPENDENCIES.contains(&name) {
+                    self.note_gap(&path, GapKind::Unsearched);
+                } else if is_folder {
+                    search.pending.push(path);
+                }
+            }
+        }
+    }
+
+    fn starts_guarded_name(&self, name: &str) -> bool {
+        let guarded = &self.judge.policy.workspace().guarded;
+        name.starts_with('.') && guarded.iter().any(|guarded| holds(name, guarded))
+    }
+
+    fn judge_entry(&mut self, path: &str, is_folder: bool, opening: &Opening) {
+        let counting = opening.purpose.counting();
+        let verdict = match is_folder {
+            true => self.judge.folder(path, opening.ceiling, counting),
+            false => self.judge.file(path, opening.ceiling, counting),
+        };
+        if matches!(self.entry(path), Entry::Link(_)) {
+            return self.judge_link(path, &verdict, opening);
+        }
+        let around = self.exposure(path);
+        // Outside a search only refusals are looked for, and the home folder stays hidden.
+        let may_rise = opening.purpose.is_searched() && around != Exposure::Hidden;
+        if verdict.exposure < around
+            || (verdict.exposure > around && verdict.exposure.is_readable() && may_rise)
+        {
+            self.set(path, verdict.exposure, verdict.cause.as_deref().unwrap_or("a rule allows it"));
+        }
+    }
+
+    /// A link leads to what has its own verdict, so it matters only where its own name is refused.
+    fn judge_link(&mut self, link: &str, verdict: &Verdict, opening: &Opening) {
+        let counting = opening.purpose.counting();
+        let real = self.resolver.resolve(link);
+        let (as_written, by_itself) = match real.entry {
+            Entry::Folder => (
+                self.judge.folder(link, opening.ceiling, counting),
+                self.judge.folder(&real.path, opening.ceiling, counting),
+            ),
+            _ => (verdict.clone(), self.judge.file(&real.path, opening.ceiling, counting)),
+        };
+        let Some(cause) = as_written.cause.as_deref() else { return };
+        if as_written.exposure == Exposure::Masked {
+            let is_own_name = by_itself.exposure != Exposure::Masked || by_itself.cause != as_written.cause;
+            if is_own_name && self.exposure(link).is_readable() {
+                self.set(link, Exposure::Masked, cause);
+            }
+        } else {
+            self.protect(link, cause, false);
+        }
+    }
+}

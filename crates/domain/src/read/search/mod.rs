@@ -1,0 +1,88 @@
+//! `deepPaths`: the files that a recursive search or copy would open, though no word names them.
+//!
+//! The readers describe each [`Search`]. It is then walked, and the refused files that it meets become
+//! accesses of the call.
+
+mod file_types;
+mod glob;
+mod ignore;
+mod omission;
+mod refused;
+mod selection;
+mod suspects;
+mod walk;
+
+pub(crate) use file_types::of_type;
+pub(crate) use glob::{Case, Glob, IgnoreRule};
+pub(crate) use ignore::IgnoreFile;
+pub(crate) use omission::Omission;
+pub(crate) use refused::Inspection;
+pub(crate) use selection::Selection;
+pub(crate) use suspects::Suspects;
+
+use crate::model::access::Span;
+
+/// A walk that a call makes through folders, opening the files in them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Search {
+    /// As the program is given them. Those that are not folders are passed over.
+    pub starts: Vec<String>,
+    pub cwd: String,
+    pub filter: Filter,
+    /// How another command searches the folders that this one yields.
+    pub then: Option<Filter>,
+    pub span: Option<Span>,
+    /// The tool whose own patterns match the files too.
+    pub tool: Option<String>,
+}
+
+/// Which files a search opens. Where that is in doubt, it errs towards more.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Filter {
+    /// How many levels below a start it goes.
+    pub depth: usize,
+    /// Whether the start itself is among the names that it may yield.
+    pub yields_start: bool,
+    pub links: Links,
+    pub hidden: Hidden,
+    /// The strongest first.
+    pub ignore_files: &'static [IgnoreFile],
+    /// The globs of ripgrep, which outrank the ignore files. Here a rule with `!` is one that leaves out.
+    pub overrides: Vec<IgnoreRule>,
+    pub selection: Selection,
+    pub omission: Omission,
+}
+
+impl Filter {
+    /// Opens every file at any depth, and follows no link.
+    pub(crate) fn everything(omission: Omission) -> Self {
+        Self {
+            depth: usize::MAX,
+            yields_start: false,
+            links: Links::Skipped,
+            hidden: Hidden::Visited,
+            ignore_files: &[],
+            overrides: Vec::new(),
+            selection: Selection::Take,
+            omission,
+        }
+    }
+}
+
+/// What a search does with the symbolic links that it finds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Links {
+    Skipped,
+    /// It opens those that lead to files, and enters no folder through one.
+    Opened,
+    Followed,
+}
+
+/// What a search does with names that start with a dot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Hidden {
+    Visited,
+    /// As when ripgrep is given a file type, which may choose a hidden file.
+    FoldersSkipped,
+    Skipped,
+}

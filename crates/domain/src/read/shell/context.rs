@@ -1,0 +1,57 @@
+//! What the enclosing constructs say about the commands inside them.
+
+use std::rc::Rc;
+
+use super::field::Field;
+use crate::model::access::Span;
+
+/// Where a command's standard input comes from.
+#[derive(Clone, Default)]
+pub(super) enum Input {
+    #[default]
+    Inherited,
+    /// With what the previous command prints, if that is known.
+    Pipe(Option<Rc<Field>>),
+    File,
+    Text(Rc<Field>),
+}
+
+impl Input {
+    /// The text that it holds, if that is known.
+    pub(super) fn into_text(self) -> Option<Rc<Field>> {
+        match self {
+            Self::Text(text) | Self::Pipe(Some(text)) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+/// What the program does with the files that are being judged as read.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum FileUse {
+    #[default]
+    Opened,
+    /// It may print their names.
+    Listed,
+    Tested,
+}
+
+/// It is put back when the construct that changed it ends.
+#[derive(Clone, Default)]
+pub(super) struct Context {
+    pub input: Input,
+    /// Whether that is sure to be a pipe or some text, which a search reads in place of a folder.
+    pub is_fed: bool,
+    /// Whether their output goes to another command, and not straight to the agent.
+    pub is_captured: bool,
+    pub file_use: FileUse,
+    /// The access of the wrapper that runs the commands.
+    pub wrapper: Option<usize>,
+    /// The stages of the pipeline that feed them.
+    pub piped_from: Option<Span>,
+    /// Whether they only might be commands, so that only the rules that name them count.
+    pub tentative: bool,
+    /// Whether their output goes to a file.
+    pub writes_file: bool,
+    pub in_function: bool,
+}

@@ -1,0 +1,95 @@
+//! Reads a shell command as every command that it could run and every path that it could use.
+
+mod braces;
+mod budget;
+mod builtins;
+mod choices;
+mod command;
+mod conditions;
+mod context;
+mod copies;
+mod deferred;
+mod descriptors;
+mod environment;
+mod expand;
+mod field;
+mod filters;
+mod finders;
+mod flow;
+mod folders;
+mod found;
+mod jumps;
+mod operands;
+mod outputs;
+mod paths;
+mod plain;
+mod redirects;
+mod removed;
+mod reveals;
+mod roles;
+mod searches;
+mod shells;
+mod side_effects;
+mod state;
+mod syntax;
+mod value;
+mod variables;
+mod walker;
+mod wrappers;
+mod zsh;
+
+pub(crate) use braces::expand_braces;
+
+use super::search::Search;
+use crate::files::Resolver;
+use crate::model::access::{Access, Span, Target, UNKNOWN};
+use crate::model::limits::{Limit, MAX_COMMAND_BYTES};
+use crate::model::settings::Settings;
+use state::State;
+use syntax::{Dialect, Placement};
+use walker::Walker;
+
+/// A command, and what is known of the shell that will run it.
+pub(crate) struct ShellCommand<'a> {
+    pub text: &'a str,
+    pub cwd: &'a str,
+    /// If not, the shell may be bash or zsh.
+    pub in_bash: bool,
+}
+
+/// Adds the accesses that `command` could make. Under `deepPaths`, returns its recursive searches.
+pub(crate) fn read_command(
+    command: &ShellCommand<'_>,
+    settings: &Settings,
+    resolver: &Resolver<'_>,
+    accesses: &mut Vec<Access>,
+) -> Vec<Search> {
+    let text = command.text;
+    let whole = Span { start: 0, end: text.len() };
+    let state = State::new(command.cwd);
+    let mut walker = Walker::new(text, settings, resolver, accesses);
+    if text.len() > MAX_COMMAND_BYTES {
+        walker.budget.stop(Limit::CommandSize);
+    } else {
+        // Shells disagree on a NUL: some drop it, and some end the command there.
+        let readable = if text.contains(UNKNOWN) {
+            walker.unreadable(whole, "a NUL character");
+            &text.replace(UNKNOWN, "")
+        } else {
+            text
+        };
+        let placement =
+            if readable.len() == text.len() { Placement::At(0) } else { Placement::Within(whole) };
+        walker.read_whole(readable, placement, state.clone());
+        let needs_zsh_reading =
+            !command.in_bash && (walker.has_met_zsh_name || zsh::syntax_may_differ(readable));
+        if needs_zsh_reading && !walker.budget.has_stopped() {
+            walker.read_whole(readable, placement, state.in_dialect(Dialect::Zsh));
+        }
+    }
+    let searches = std::mem::take(&mut walker.searches.opening);
+    if let Some(limit) = walker.finish() {
+        accesses.push(Access::new(Target::Refused { why: limit.to_string() }, None));
+    }
+    searches
+}

@@ -1,0 +1,127 @@
+//! Programs that wrap nothing, though their options and inline scripts may still run commands.
+
+use super::command::Run;
+use super::field::Field;
+use super::operands::Operands;
+use super::roles;
+use super::shells::ChildShell;
+use super::state::State;
+use super::walker::Walker;
+use crate::files::Usage;
+use crate::model::access::{CommandAccess, Direction, Reach, Shape, UNKNOWN};
+use crate::model::limits::WORK_PER_WORD;
+use crate::programs::{Invocation, Role, Runs, ScriptAction, Syntax, Used, WordRef, jq};
+use crate::text::{Platform, path_text};
+
+impl Walker<'_> {
+    pub(super) fn plain_program(
+        &mut self,
+        run: Run<'_>,
+        invocation: &Invocation<'_>,
+        mut access: CommandAccess,
+        state: &State,
+    ) {
+        let inner = self.operands(run.fields, invocation, &mut access.words, Operands::All, state);
+        self.environment(run, invocation, &mut access, &inner);
+        let others = invocation.other_readings(state.option_order());
+        // Only the usual reading says which words are paths, since an allow may match those as absolute.
+        let mut spare_words = if others.readings.is_empty() { Vec::new() } else { access.words.clone() };
+        let own = self.push_command(access, run.span());
+        self.reveal_arguments(run.fields);
+        let outer = self.context.wrapper.replace(own);
+        self.inner_commands(run.fields, invocation, &inner);
+        for reading in &others.readings {
+            if !self.budget.spend(run.fields.iter().map(|word| word.value.len() + WORK_PER_WORD).sum()) {
+                break;
+            }
+            let inner = self.operands(run.fields, reading, &mut spare_words, Operands::All, state);
+            self.inner_commands(run.fields, reading, &inner);
+        }
+        if others.are_cut_short {
+            self.unreadable(run.span(), "too many options that are not known");
+        }
+        self.context.wrapper = outer;
+    }
+
+    fn inner_commands(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
+        self.note_search(fields, invocation, state);
+        self.option_scripts(fields, invocation, state);
+        self.escaped_names(fields, invocation);
+        self.curl_globs(fields, invocation);
+        match invocation.program().map(|program| program.runs) {
+            Some(Runs::Finder) => self.finder(fields, invocation, state),
+            Some(Runs::Sed | Runs::Awk) => self.inline_script(fields, invocation, state),
+            Some(Runs::Filter) => self.filter(fields, invocation),
+            Some(Runs::EachAsScript) => {
+                invocation.operands().for_each(|at| self.possible_script(&fields[at], state));
+            }
+            _ => self.search_filters(fields, invocation, state),
+        }
+    }
+
+    /// GNU tar reads `\056env` as `.env`.
+    fn escaped_names(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
+        let is_tar = invocation.program().is_some_and(|program| program.syntax == Syntax::Bundled);
+        if !is_tar || self.resolver.platform() == Platform::Windows {
+            return;
+        }
+        let names_file = |used: &&Used<'_>| matches!(used.role(), None | Some(Role::Folder | Role::Search));
+        let values = invocation.options().filter(names_file).filter_map(|used| Some(used.value?.at));
+        for at in invocation.operands().chain(values).filter(|at| fields[*at].value.contains('\\')) {
+            self.unreadable(fields[at].span, "a name with escapes, which tar undoes");
+        }
+    }
+
+    /// curl expands `{a,b}` and `[a-z]` in a URL, and in the name of a file to upload.
+    fn curl_globs(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
+        if invocation.program().is_none_or(|program| program.names != "curl") {
+            return;
+        }
+        let is_upload = |used: &&Used<'_>| used.spec.is_some_and(|spec| spec.is_named("upload-file"));
+        let uploads = invocation.options().filter(is_upload).filter_map(|used| Some(used.value?.at));
+        let file_urls = (1..fields.len()).filter(|at| fields[*at].value.to_lowercase().starts_with("file:"));
+        for at in uploads.chain(file_urls).filter(|at| fields[*at].value.contains(['{', '['])) {
+            self.unreadable(fields[at].span, "a name that curl expands");
+        }
+    }
+
+    fn filter(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
+        // `yq eval FILTER` has its filter second.
+        let is_yq = path_text::file_name(&fields[0].value) == "yq";
+        let second = invocation.operands().nth(1).filter(|_| is_yq).map(|at| WordRef { at, offset: 0 });
+        for word in invocation.inline_scripts().chain(second) {
+            if jq::loads_file(invocation.text(word)) {
+                self.unreadable(fields[word.at].span, "a filter that loads a file");
+            }
+        }
+    }
+
+    fn possible_script(&mut self, script: &Field, state: &State) {
+        self.tentatively(|walker| walker.child_script(script, &[], ChildShell::Sh, state));
+    }
+
+    fn inline_script(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
+        let Some(script) = roles::inline_script(fields, invocation) else { return };
+        for action in invocation.script_actions(&script.value) {
+            match action {
+                ScriptAction::Reads(file) => drop(self.operand(&script.with_value(file), Role::Read, state)),
+                ScriptAction::Writes(file) => {
+                    drop(self.operand(&script.with_value(file), Role::Write, state))
+                }
+                ScriptAction::Runs(Some(command)) => {
+                    self.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
+                }
+                ScriptAction::MayRun(command) => self.possible_script(&script.with_value(command), state),
+                ScriptAction::Runs(None) => {
+                    self.unreadable(script.span, "a sed script that runs computed text")
+                }
+                // This meets a rule against all writing, and no other.
+                ScriptAction::Unknown => {
+                    let somewhere = Field { span: script.span, ..Field::unknown(Shape::Number) };
+                    let usage = Usage::new(Direction::Write, Reach::Entry);
+                    self.path(&somewhere, usage, UNKNOWN.encode_utf8(&mut [0; 4]), state.glob);
+                }
+            }
+        }
+    }
+}

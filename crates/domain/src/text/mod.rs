@@ -1,0 +1,12 @@
+//! Text alone: patterns, the text of paths, and secrets. Nothing here knows a rule or a file.
+
+pub(crate) mod path_text;
+pub(crate) mod pattern;
+mod platform;
+mod printable;
+pub(crate) mod secrets;
+mod url;
+
+pub use platform::Platform;
+pub use printable::printable;
+pub(crate) use url::file_url_path;

@@ -1,0 +1,81 @@
+//! Masked copies of a call and of what is made from it. They are for reading, never for judging.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Secrets, masked_json};
+use crate::model::access::{Access, Target};
+use crate::model::call::ToolCall;
+use crate::model::decision::{Basis, Decision};
+use crate::model::grant::Grant;
+
+impl Secrets {
+    /// `call` with its secrets masked.
+    pub fn mask_call(&self, call: &ToolCall) -> ToolCall {
+        let mut masked = call.clone();
+        masked.input = masked_json(&call.input, false);
+        self.mask_each(&mut masked.paths);
+        masked
+    }
+
+    /// `grant` with its secrets masked.
+    pub fn mask_grant(&self, grant: &Grant) -> Grant {
+        let mut masked = grant.clone();
+        self.mask_each([&mut masked.pattern]);
+        masked
+    }
+
+    /// `access` with its secrets masked. It has no span, since the command's length changes.
+    pub fn mask_access(&self, access: &Access) -> Access {
+        let mut masked = access.clone();
+        masked.span = None;
+        match &mut masked.target {
+            Target::Command(command) => {
+                self.mask_each(command.hazards.iter_mut().chain(&mut command.assignments));
+                // The program's name stays, or `TOKEN=rm rm x` would hide what runs.
+                let names_program =
+                    command.words.first().is_some_and(|word| self.values.contains(&word.value));
+                for word in command.words.iter_mut().skip(usize::from(names_program)) {
+                    self.mask_each([&mut word.written, &mut word.value]);
+                    self.mask_each(word.absolute.iter_mut().chain(&mut word.relative));
+                }
+            }
+            Target::Path(path) => {
+                self.mask_each(path.written.iter_mut().chain(&mut path.relative).chain([&mut path.resolved]));
+            }
+            Target::Named(named) => self.mask_each(&mut named.names),
+            Target::Unreadable { text, why } => self.mask_each([text, why]),
+            Target::Refused { why } => self.mask_each([why]),
+        }
+        masked
+    }
+
+    /// `decision` with the secrets masked in its accesses and in the grants that it names.
+    pub fn mask_decision(&self, decision: &Decision) -> Decision {
+        // A finding shares its access with the decision, and the copies must too.
+        let mut copies: HashMap<*const Access, Arc<Access>> = HashMap::new();
+        let mut mask = |access: &mut Arc<Access>| {
+            let copy = copies.entry(Arc::as_ptr(access));
+            *access = Arc::clone(copy.or_insert_with(|| Arc::new(self.mask_access(access))));
+        };
+        let mut accesses = decision.accesses().to_vec();
+        let mut findings = decision.findings().to_vec();
+        accesses.iter_mut().for_each(&mut mask);
+        for finding in &mut findings {
+            mask(&mut finding.access);
+            if let Basis::Grant(grant) = &mut finding.basis {
+                *grant = self.mask_grant(grant);
+            }
+        }
+        let masked = Decision::new(accesses, findings);
+        let Some(mut needs) = decision.confinement().cloned() else { return masked };
+        self.mask_each(needs.read.iter_mut().chain(&mut needs.write));
+        masked.confined(needs)
+    }
+
+    fn mask_each<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
+        for text in texts {
+            *text = self.mask(text).into_owned();
+        }
+    }
+}
