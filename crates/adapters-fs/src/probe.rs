@@ -1,8 +1,13 @@
 //! The path probe for the real file system.
 
 use std::io::ErrorKind;
+use std::path::Path;
 
-use sayso_domain::{Entry, PathProbe};
+use sayso_domain::{Entry, Kind, Listed, PathProbe};
+
+use crate::files::read_if_present;
+
+const SMALL_FILE: usize = 1 << 20;
 
 /// Asks the file system, every time.
 #[derive(Debug, Clone, Copy, Default)]
@@ -56,37 +61,53 @@ impl PathProbe for FsProbe {
         names
     }
 
-    fn list_entries(&self, folder: &str) -> Vec<(String, Entry)> {
-        let described = |listed: std::fs::DirEntry| {
-            let kind = listed.file_type().ok();
-            let is_file = kind.is_some_and(|kind| !kind.is_dir() && !kind.is_symlink());
-            match listed.file_name().into_string() {
-                Ok(name) if is_file => (name, Entry::File),
-                Ok(name) if kind.is_some_and(|kind| kind.is_dir()) => (name, Entry::Folder),
-                Ok(name) => {
-                    let entry = self.entry(&format!("{folder}/{name}"));
-                    (name, entry)
-                }
-                // What lies behind a name that is not Unicode cannot be asked about.
-                Err(name) => {
-                    (name.to_string_lossy().into_owned(), if is_file { Entry::File } else { Entry::Unknown })
-                }
+    fn contents(&self, folder: &str) -> Option<Vec<Listed>> {
+        // Through `.`, a folder that can be listed but not entered fails too.
+        let entries = match std::fs::read_dir(Path::new(folder).join(".")) {
+            Ok(entries) => entries,
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Some(Vec::new());
             }
+            Err(_) => return None,
         };
-        let mut entries: Vec<_> =
-            std::fs::read_dir(folder).into_iter().flatten().flatten().map(described).collect();
-        entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
-        entries
+        let mut contents = Vec::new();
+        for entry in entries {
+            let entry = entry.ok()?;
+            let kind = match entry.file_type() {
+                Ok(kind) if kind.is_dir() => Kind::Folder,
+                Ok(kind) if kind.is_symlink() => Kind::Link,
+                _ => Kind::File,
+            };
+            contents.push(match entry.file_name().into_string() {
+                Ok(name) => Listed::new(name, kind),
+                Err(name) => {
+                    Listed::new(name.to_string_lossy(), Kind::Unnameable { is_file: kind == Kind::File })
+                }
+            });
+        }
+        contents.sort_unstable_by(|left, right| left.name.cmp(&right.name));
+        Some(contents)
     }
 
-    /// Git and ripgrep decode nothing, so a file in another encoding ignores nothing.
-    fn ignore_file(&self, path: &str) -> Option<String> {
-        const LARGEST: u64 = 1 << 20;
-        let metadata = std::fs::metadata(path).ok()?;
-        if metadata.is_file() && metadata.len() <= LARGEST {
-            std::fs::read_to_string(path).ok()
-        } else {
-            None
-        }
+    /// Git and ripgrep decode nothing, so an ignore file in another encoding ignores nothing.
+    fn small_text(&self, file: &str) -> Option<String> {
+        String::from_utf8(whole_file(file, SMALL_FILE)?).ok()
     }
+
+    /// An index of any version holds each blob's hash as it is, and only one who knows the content knows that.
+    #[cfg(feature = "sandbox")]
+    fn is_in_index(&self, file: &str, index: &str) -> bool {
+        use sha2::Digest as _;
+
+        const LARGEST_INDEX: usize = 256 << 20;
+        let Some(content) = whole_file(file, SMALL_FILE) else { return false };
+        let Some(index) = whole_file(index, LARGEST_INDEX) else { return false };
+        let blob = [format!("blob {}\0", content.len()).as_bytes(), &content].concat();
+        let holds = |hash: &[u8]| memchr::memmem::find(&index, hash).is_some();
+        holds(&sha1::Sha1::digest(&blob)) || holds(&sha2::Sha256::digest(&blob))
+    }
+}
+
+fn whole_file(path: &str, limit: usize) -> Option<Vec<u8>> {
+    read_if_present(Path::new(path), limit).ok()?.filter(|bytes| bytes.len() <= limit)
 }

@@ -6,8 +6,10 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use sayso_domain::plan::{Exposure, GapKind, GitUse, Kind, Listed, Machine, Needs, Plan, Survey};
-use sayso_domain::{Action, Entry, PathProbe, Platform, Policy, Rule, Scope, ToolCall, Workspace};
+use sayso_domain::plan::{Exposure, GapKind, GitUse, Machine, Needs, Plan};
+use sayso_domain::{
+    Action, Entry, Kind, Listed, PathProbe, Platform, Policy, Rule, Scope, ToolCall, Workspace,
+};
 
 const ROOT: &str = "/home/u/project";
 
@@ -62,12 +64,6 @@ impl PathProbe for Tree {
         names.sort();
         names.dedup();
         names
-    }
-}
-
-impl Survey for Tree {
-    fn entry_at(&self, path: &str) -> Entry {
-        self.entry(path)
     }
 
     fn contents(&self, folder: &str) -> Option<Vec<Listed>> {

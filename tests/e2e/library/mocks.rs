@@ -26,7 +26,10 @@ fn one_expectation_is_enough() {
     let policy = allowing().build().unwrap().service().policy();
     let link = |path: &str| if path.ends_with("/a") { Entry::Link("b.env".into()) } else { Entry::Folder };
 
-    let probe = mock(|it: &mut MockPathProbe| _ = it.expect_entry().returning(link));
+    let probe = mock(|it: &mut MockPathProbe| {
+        it.expect_entry_without_links().return_const(None);
+        it.expect_entry().returning(link);
+    });
     let source = mock(|it: &mut MockPolicySource| _ = it.expect_current().return_const(policy));
     let grant = Grant::new("bash", "cat *");
     let grants = mock(|it: &mut MockGrantStore| _ = it.expect_grants().return_const(Ok(vec![grant])));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sayso_authority::Event;
 use sayso_domain::access::Certainty;
-use sayso_domain::{Decision, Direction, Policy, Target, surface};
+use sayso_domain::{Decision, Direction, Target, surface};
 use serde_json::{Value, json};
 
 /// A glob can name thousands of files. The command itself is logged beside them.
@@ -25,15 +25,14 @@ pub(super) fn fields(decision: &Decision) -> Value {
     json!({ "writes": list(writes), "mayWrite": list(may_write) })
 }
 
-/// Without the policy, only what its rules were asked about is known of a command.
-pub(super) fn effects_and_hosts(event: &Event<'_>, policy: Option<&Policy>) -> Value {
+pub(super) fn effects_and_hosts(event: &Event<'_>) -> Value {
     let decision = match *event {
         Event::Decided { outcome, .. } => outcome.decision(),
         Event::LeftToHost { decision, .. } => decision,
         _ => return Value::Null,
     };
-    let effects = policy.map_or_else(|| decision.effects(), |policy| policy.effects_of(decision));
-    let mut hosts = BTreeSet::from_iter(policy.into_iter().flat_map(|policy| policy.hosts_of(decision)));
+    let effects = decision.known_effects();
+    let mut hosts: BTreeSet<String> = decision.hosts().map(str::to_owned).collect();
     for access in decision.accesses() {
         if let Target::Named(named) = &access.target
             && [surface::NETWORK, surface::WEBFETCH].contains(&named.surface.as_str())

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use sayso_authority::ports::{IdSource, PortError, ReviewLog};
 use sayso_authority::{Event, LoadedPolicy, Preferences, Resolution};
-use sayso_domain::{Policy, ToolCall};
+use sayso_domain::ToolCall;
 use serde_json::{Map, Value, json};
 
 pub use self::left_to_host::HostAnswer;
@@ -44,13 +44,7 @@ impl FileLog {
         self.append(name, session, note.fields, note.max_bytes)
     }
 
-    fn write(
-        &self,
-        session: &str,
-        event: &Event<'_>,
-        preferences: &Preferences,
-        policy: Option<&Policy>,
-    ) -> io::Result<()> {
+    fn write(&self, session: &str, event: &Event<'_>, preferences: &Preferences) -> io::Result<()> {
         if !self.wants(event, preferences) {
             return Ok(());
         }
@@ -58,7 +52,7 @@ impl FileLog {
         let max_bytes = preferences.log_max_bytes;
         let Some((name, fields)) = entry::describe(event, width) else { return Ok(()) };
         let mut fields =
-            entry::fit_to_keep(entry::merged(fields, footprint::effects_and_hosts(event, policy)), width);
+            entry::fit_to_keep(entry::merged(fields, footprint::effects_and_hosts(event)), width);
         let note_file = |call| NoteFile::new(&self.path, session, call);
         match *event {
             // Its ask has a line already, and the host's answer will end it.
@@ -133,11 +127,11 @@ impl ReviewLog for FileLog {
     fn record(&self, session: &str, event: &Event<'_>, field_width: usize) -> Result<(), PortError> {
         let mut preferences = Preferences::default();
         preferences.log_field_width = field_width;
-        self.write(session, event, &preferences, None).map_err(PortError::new)
+        self.write(session, event, &preferences).map_err(PortError::new)
     }
 
     fn record_under(&self, session: &str, event: &Event<'_>, loaded: &LoadedPolicy) -> Result<(), PortError> {
-        self.write(session, event, &loaded.preferences, Some(&loaded.policy)).map_err(PortError::new)
+        self.write(session, event, &loaded.preferences).map_err(PortError::new)
     }
 
     fn wants(&self, event: &Event<'_>, preferences: &Preferences) -> bool {

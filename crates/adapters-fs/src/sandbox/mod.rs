@@ -7,7 +7,7 @@ mod error;
 mod layout;
 #[cfg(all(feature = "sandbox", target_os = "linux"))]
 mod linux;
-mod survey;
+mod machine;
 mod trial;
 #[cfg(not(all(feature = "sandbox", target_os = "linux")))]
 mod unsupported;
@@ -21,8 +21,8 @@ pub use error::SandboxError;
 pub use layout::Layout;
 #[cfg(all(feature = "sandbox", target_os = "linux"))]
 pub use linux::{Broker, inner_stage, job_from, run, try_here};
+pub use machine::{machine, variables};
 use sayso_domain::plan::{Destination, Needs, Refusal};
-pub use survey::{FsSurvey, machine, variables};
 pub use trial::{PassedTrials, try_with};
 #[cfg(not(all(feature = "sandbox", target_os = "linux")))]
 pub use unsupported::{Broker, inner_stage, job_from, run, try_here};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use sayso_adapters_fs::Folders;
-use sayso_adapters_fs::sandbox::{self, FsSurvey, HostGate, Job, JobSource, Layout, SandboxError};
+use sayso_adapters_fs::sandbox::{self, HostGate, Job, JobSource, Layout, SandboxError};
+use sayso_adapters_fs::{Folders, FsProbe};
 use sayso_authority::{LoadedPolicy, Session};
 use sayso_domain::plan::{Ended, Needs, Plan};
 use sayso_domain::{Policy, Severity};
@@ -39,7 +39,7 @@ fn has_project(policy: &Policy) -> bool {
 
 /// A note for the model, if the output of a confined command points to a refusal.
 pub(super) fn explain(ended: &Ended<'_>, policy: &Policy, folders: Option<&Folders>) -> Option<String> {
-    ended.explanation(policy, &sandbox::machine(sandbox::variables(), folders), &FsSurvey)
+    ended.explanation(policy, &sandbox::machine(sandbox::variables(), folders), &FsProbe)
 }
 
 /// As [`explain`], for a call whose decision is no longer at hand.
@@ -51,8 +51,6 @@ pub(crate) fn explain_call(
     policy: &Policy,
     folders: Option<&Folders>,
 ) -> Option<String> {
-    use sayso_adapters_fs::FsProbe;
-
     let needs = Needs::of(&policy.decide(&call, &FsProbe, &[]), policy, &FsProbe);
     let cwd = call.cwd.as_ref().unwrap_or(&policy.workspace().cwd);
     explain(&Ended::new(cwd, output, &needs, has_failed), policy, folders)
@@ -60,7 +58,7 @@ pub(crate) fn explain_call(
 
 /// What a program with this process's variables would reach.
 pub(crate) fn plan(policy: &Policy, needs: &Needs, folders: Option<&Folders>) -> Plan {
-    Plan::new(policy, needs, &sandbox::machine(sandbox::variables(), folders), &FsSurvey)
+    Plan::new(policy, needs, &sandbox::machine(sandbox::variables(), folders), &FsProbe)
 }
 
 /// The runs of one `session` in one project share a network.
@@ -78,7 +76,7 @@ pub(crate) fn job(
         let why = error.map_or(Unplannable::NoProject, |error| Unplannable::InvalidPolicy(error.to_string()));
         return Err(SandboxError::Job(why.into()));
     }
-    let plan = Plan::new(policy, needs, &sandbox::machine(variables, Some(folders)), &FsSurvey);
+    let plan = Plan::new(policy, needs, &sandbox::machine(variables, Some(folders)), &FsProbe);
     let network = format!("{} {}", session.unwrap_or_default(), policy.workspace().root);
     Ok(Job::new(Layout::from(&plan), network, folders.state.clone(), gate))
 }

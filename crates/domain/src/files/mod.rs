@@ -6,8 +6,6 @@ mod generated;
 mod glob;
 mod guarded;
 mod locate;
-#[cfg(feature = "mocks")]
-mod mock;
 mod probe;
 mod resolver;
 
@@ -16,6 +14,6 @@ pub(crate) use glob::{GlobOptions, NameGlob, expand_glob, glob_shape};
 pub(crate) use guarded::Guards;
 pub(crate) use locate::{Usage, is_stream, locate};
 #[cfg(feature = "mocks")]
-pub use mock::MockPathProbe;
-pub use probe::{Entry, NoFiles, PathProbe};
+pub use probe::MockPathProbe;
+pub use probe::{Entry, Kind, Listed, NoFiles, PathProbe};
 pub(crate) use resolver::Resolver;

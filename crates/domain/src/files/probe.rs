@@ -1,5 +1,7 @@
 //! The port through which the engine asks about files.
 
+use crate::text::path_text;
+
 /// What is at a path.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16,7 +18,42 @@ pub enum Entry {
     Unknown,
 }
 
-/// Answers the questions about files that reading a call raises.
+/// What a name in a folder stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Anything that is neither a folder nor a link.
+    File,
+    /// A folder.
+    Folder,
+    /// A symbolic link.
+    Link,
+    /// Something whose name is not Unicode, so that no rule can be matched against it.
+    Unnameable {
+        /// Whether it is neither a folder nor a link.
+        is_file: bool,
+    },
+}
+
+/// One name in a folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Listed {
+    /// The name.
+    pub name: String,
+    /// What it stands for.
+    pub kind: Kind,
+}
+
+impl Listed {
+    /// A name of the given kind.
+    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+        Self { name: name.into(), kind }
+    }
+}
+
+/// Answers the questions about files that reading a call, or planning its sandbox, raises.
+#[cfg_attr(feature = "mocks", mockall::automock)]
 pub trait PathProbe: Send + Sync {
     /// What is at the absolute `path`, without following a final link.
     fn entry(&self, path: &str) -> Entry;
@@ -31,20 +68,36 @@ pub trait PathProbe: Send + Sync {
         None
     }
 
-    /// The names in the absolute `folder`, with what each is. `deepPaths` walks folders with this.
-    fn list_entries(&self, folder: &str) -> Vec<(String, Entry)> {
-        let with_entry = |name: String| {
-            let entry = self.entry(&crate::text::path_text::child(folder, &name));
-            (name, entry)
+    /// What the absolute `folder` holds, or `None` if it is there but cannot be listed and entered.
+    fn contents(&self, folder: &str) -> Option<Vec<Listed>> {
+        let listed = |name: String| {
+            let kind = match self.entry(&path_text::child(folder, &name)) {
+                Entry::Missing => return None,
+                Entry::File => Kind::File,
+                Entry::Folder => Kind::Folder,
+                Entry::Link(_) => Kind::Link,
+                Entry::Unknown => Kind::Unnameable { is_file: false },
+            };
+            Some(Listed { name, kind })
         };
-        self.list(folder).into_iter().map(with_entry).collect()
+        Some(self.list(folder).into_iter().filter_map(listed).collect())
     }
 
-    /// The text of the ignore file at the absolute `path`, such as a `.gitignore`.
+    /// The text of the small regular file at the absolute `path`.
+    fn small_text(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// As [`small_text`](Self::small_text), for an ignore file such as a `.gitignore`.
     ///
     /// After `None`, a search counts as ignoring nothing.
-    fn ignore_file(&self, _path: &str) -> Option<String> {
-        None
+    fn ignore_file(&self, path: &str) -> Option<String> {
+        self.small_text(path)
+    }
+
+    /// Whether the git index at `index` holds the very content of `file`.
+    fn is_in_index(&self, _file: &str, _index: &str) -> bool {
+        false
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Entry, Guards, PathProbe};
+use super::{Entry, Guards, Listed, PathProbe};
 use crate::model::access::UNKNOWN;
 use crate::model::workspace::Workspace;
 use crate::text::{Platform, path_text};
@@ -151,8 +151,8 @@ impl<'a> Resolver<'a> {
     }
 
     /// Unlike the other answers, these are not kept: a walk asks for each once.
-    pub(crate) fn list_entries(&self, folder: &str) -> Vec<(String, Entry)> {
-        self.probe.list_entries(folder)
+    pub(crate) fn contents(&self, folder: &str) -> Vec<Listed> {
+        self.probe.contents(folder).unwrap_or_default()
     }
 
     pub(crate) fn ignore_file(&self, path: &str) -> Option<String> {

@@ -6,15 +6,18 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{deserialize_versioned, forms, serialize_versioned};
-use crate::plan::{GitUse, Needs};
-use crate::{Access, Action, Basis, Decision, EffectKind, Finding, Grant, Rule};
+use crate::model::assessment::{Assessment, Host};
+use crate::model::needs::{GitUse, Needs};
+use crate::{Access, Action, Basis, Decision, EffectKind, EffectSet, Finding, Grant, Rule};
 
-forms!(Finding as FindingForm, Basis as BasisForm);
+forms!(Finding as FindingForm, Basis as BasisForm, Assessment as AssessmentForm, Host as HostForm);
 
 #[derive(Serialize, Deserialize)]
 struct DecisionForm {
     action: Action,
     accesses: Vec<Access>,
+    #[serde(default)]
+    assessments: Vec<Assessment>,
     findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     confinement: Option<NeedsForm>,
@@ -44,6 +47,23 @@ enum BasisForm {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(remote = "Assessment", rename_all = "camelCase")]
+struct AssessmentForm {
+    effects: EffectSet,
+    possible: EffectSet,
+    is_open: bool,
+    hosts: Vec<Host>,
+    launched: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Host", tag = "kind", rename_all = "lowercase")]
+enum HostForm {
+    Known { name: String, port: Option<u16> },
+    Unknown,
+}
+
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct NeedsForm {
     git: String,
@@ -67,10 +87,11 @@ impl From<NeedsForm> for Needs {
 impl Serialize for Decision {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let accesses = self.accesses().iter().map(|access| Access::clone(access)).collect();
+        let assessments = self.assessments().to_vec();
         let findings = self.findings().to_vec();
         let confinement = self.confinement().cloned().map(NeedsForm::from);
         serialize_versioned(
-            DecisionForm { action: self.action(), accesses, findings, confinement },
+            DecisionForm { action: self.action(), accesses, assessments, findings, confinement },
             serializer,
         )
     }
@@ -78,7 +99,7 @@ impl Serialize for Decision {
 
 impl<'de> Deserialize<'de> for Decision {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let DecisionForm { action, accesses, mut findings, confinement } =
+        let DecisionForm { action, accesses, mut assessments, mut findings, confinement } =
             deserialize_versioned(deserializer)?;
         let accesses: Vec<Arc<Access>> = accesses.into_iter().map(Arc::new).collect();
         // A finding shares its access with the decision.
@@ -88,7 +109,9 @@ impl<'de> Deserialize<'de> for Decision {
                 finding.access = Arc::clone(access);
             }
         }
-        let decision = Self::new(accesses, findings);
+        // A decision that 0.1 stored has none.
+        assessments.resize(accesses.len(), Assessment::unknown());
+        let decision = Self::new(accesses, assessments, findings);
         if decision.action() != action {
             return Err(serde::de::Error::custom("the action is not the strictest of the findings"));
         }

@@ -1,7 +1,6 @@
 //! Judges a command: narrow to allow, wide to refuse.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::effects::{BashVerdict, EffectRules, stays_within};
@@ -12,30 +11,24 @@ use super::section::{Entry, Section};
 use super::spelling::{Spelling, Spellings};
 use super::{Judge, Part};
 use crate::model::access::{CommandAccess, Shape, Standing, UNKNOWN};
+use crate::model::assessment::Assessment;
 use crate::model::decision::{Basis, Finding};
 use crate::model::grant::Grant;
 use crate::model::rule::{Action, Rule};
 use crate::model::surface;
-use crate::programs::{Assessment, Assessor};
+use crate::programs::Assessor;
 use crate::text::pattern::literal_prefix;
 
 /// What is worked out about a command once, whichever rules it meets.
 pub(super) struct CommandFacts<'a> {
     pub spellings: Spellings<'a>,
-    assessor: Assessor<'a>,
-    assessment: OnceCell<Assessment>,
+    pub assessment: Assessment,
 }
 
 impl<'a> CommandFacts<'a> {
     pub(super) fn new(command: &'a CommandAccess, assessor: Assessor<'a>) -> Self {
         let spellings = Spellings::new(command, assessor.workspace.platform);
-        Self { spellings, assessor, assessment: OnceCell::new() }
-    }
-
-    /// Made on demand: a policy with no rule on effects or hosts seldom needs it.
-    pub(super) fn assessment(&self) -> &Assessment {
-        self.assessment
-            .get_or_init(|| self.assessor.assess(self.spellings.command, self.spellings.invocation()))
+        Self { assessment: assessor.assess(command, spellings.invocation()), spellings }
     }
 }
 
@@ -53,7 +46,7 @@ impl Judge<'_> {
         let has_rules_on_doing = self.rules.effects().is_some() || self.rules.network().is_some();
         let hosts = if has_rules_on_doing { self.hosts(part, facts, findings) } else { Hosts::Unlisted };
         let effects =
-            self.rules.effects().map(|it| EffectRules::new(it, facts.assessment(), hosts != Hosts::Unlisted));
+            self.rules.effects().map(|it| EffectRules::new(it, &facts.assessment, hosts != Hosts::Unlisted));
         let ordinary_effects = effects.as_ref().filter(|_| command.standing == Standing::Ordinary);
         let catch_all = self.rules.bash_catch_all();
         let effects_stand_in = hosts == Hosts::Allowed
@@ -181,7 +174,7 @@ impl Judge<'_> {
         let is_named = facts.spellings.exact.iter().any(|spelling| {
             if grant.exact { grant.matches(&spelling.text) } else { spelling.is_allowed_by(&pattern) }
         });
-        is_named && grant.effects.is_none_or(|approved| stays_within(facts.assessment(), approved, grant))
+        is_named && grant.effects.is_none_or(|approved| stays_within(&facts.assessment, approved, grant))
     }
 }
 

@@ -6,12 +6,12 @@ use super::command::CommandFacts;
 use super::section::{Entry, Section};
 use super::{Judge, Part};
 use crate::model::access::Standing;
+use crate::model::assessment::Assessment;
 use crate::model::decision::Finding;
 use crate::model::effect::{EffectKind, EffectSet};
 use crate::model::grant::Grant;
 use crate::model::rule::{Action, Origin};
 use crate::model::surface;
-use crate::programs::Assessment;
 use crate::text::pattern::has_wildcard;
 
 /// The rules on effects that one command meets.
@@ -74,7 +74,7 @@ impl Judge<'_> {
             findings.push(finding);
         }
 
-        let doubted = facts.assessment().doubted().iter();
+        let doubted = facts.assessment.doubted().iter();
         let refusals = doubted.filter_map(|effect| {
             let entry = rules.section.last_matching([effect.as_str()]).filter(|entry| entry.refuses())?;
             let is_lifted = bash.allow.is_some_and(|allow| self.lifts(allow, effect, entry));

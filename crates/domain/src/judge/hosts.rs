@@ -6,10 +6,10 @@ use super::command::CommandFacts;
 use super::section::Section;
 use super::{Judge, Part};
 use crate::model::access::{Access, NamedAccess, Target};
+use crate::model::assessment::Host;
 use crate::model::decision::Finding;
 use crate::model::rule::Action;
 use crate::model::surface;
-use crate::programs::Host;
 
 /// What the rules say of all of a command's hosts. The order runs from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +28,7 @@ impl Judge<'_> {
         findings: &mut Vec<Finding>,
     ) -> Hosts {
         let mut worst = Hosts::Allowed;
-        for host in &facts.assessment().hosts {
+        for host in &facts.assessment.hosts {
             let finding = self.rules.network().and_then(|section| match host {
                 Host::Known { name, port } => self.known_host(section, part, name, *port),
                 Host::Unknown => self.unknown_host(section, part, facts),

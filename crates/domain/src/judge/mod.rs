@@ -28,7 +28,7 @@ pub(crate) use spelling::Spellings;
 use self::command::CommandFacts;
 use crate::files::Resolver;
 use crate::model::access::{Access, Target};
-use crate::model::decision::{Basis, Finding};
+use crate::model::decision::{Basis, Decision, Finding};
 use crate::model::grant::Grant;
 use crate::model::rule::{Action, Origin, Rule};
 use crate::model::settings::Settings;
@@ -64,10 +64,11 @@ struct Judge<'a> {
 }
 
 /// For each access, the findings of whichever view is stricter about it, raised to the floors.
-pub(crate) fn judge(call: &Call<'_>, views: &[IndexedRules], floors: &[Floor]) -> Vec<Finding> {
+pub(crate) fn judge(call: &Call<'_>, views: &[IndexedRules], floors: &[Floor]) -> Decision {
     let strictest = |findings: &[Finding]| findings.iter().map(strictness).max();
     let platform = call.resolver.platform();
     let mut findings = Vec::with_capacity(call.accesses.len());
+    let mut assessments = Vec::with_capacity(call.accesses.len());
     for (index, access) in call.accesses.iter().enumerate() {
         let command = match &access.target {
             Target::Command(command) => Some(CommandFacts::new(command, call.assessor())),
@@ -87,8 +88,9 @@ pub(crate) fn judge(call: &Call<'_>, views: &[IndexedRules], floors: &[Floor]) -
             floor.raise(call, &part, &mut findings, start);
         }
         findings.extend(guard::check(access, platform));
+        assessments.push(part.command.map(|facts| facts.assessment).unwrap_or_default());
     }
-    findings
+    Decision::new(call.accesses.to_vec(), assessments, findings)
 }
 
 /// An allow that leaves the host its say is stricter than a plain one. An ask that does so is looser.

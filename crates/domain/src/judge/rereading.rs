@@ -28,7 +28,8 @@ pub(crate) fn own_settings(scope: &Scope, in_force: &Settings) -> Option<Setting
 
 /// `decision`, with what `floor` refuses of `call`, which was read under the floor's own settings.
 pub(crate) fn raised(decision: Decision, floor: &Floor, call: &Call<'_>) -> Decision {
-    let mut hidden = judge(call, &[], std::slice::from_ref(floor));
+    let reread = judge(call, &[], std::slice::from_ref(floor));
+    let mut hidden = reread.findings().to_vec();
     hidden.retain(|finding| {
         let is_told =
             || decision.deciding().any(|told| told.action == finding.action && told.basis == finding.basis);
@@ -38,13 +39,15 @@ pub(crate) fn raised(decision: Decision, floor: &Floor, call: &Call<'_>) -> Deci
         return decision;
     }
     let mut accesses = decision.accesses().to_vec();
+    let mut assessments = decision.assessments().to_vec();
     let mut findings = decision.findings().to_vec();
     for finding in hidden {
         let access = Arc::new(by_itself(&finding.access));
         accesses.push(Arc::clone(&access));
+        assessments.push(reread.assessment_of(&finding));
         findings.push(Finding { access, ..finding });
     }
-    Decision::new(accesses, findings)
+    Decision::new(accesses, assessments, findings)
 }
 
 /// A command refers to others by their positions, which hold only within one reading.

@@ -4,16 +4,19 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::access::{Access, Direction, PathAccess, Target};
+use super::assessment::{Assessment, Host};
 use super::effect::{EffectKind, EffectSet};
 use super::grant::Grant;
 use super::rule::{Action, Origin, Rule};
-use crate::plan::Needs;
+use crate::model::needs::Needs;
 
 /// The verdict on a call, with a finding for each of its parts.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Decision {
     accesses: Vec<Arc<Access>>,
+    /// What each access does, in the same order. Only that of a command says anything.
+    assessments: Vec<Assessment>,
     findings: Vec<Finding>,
     action: Action,
     confinement: Option<Box<Needs>>,
@@ -57,9 +60,19 @@ pub enum Basis {
 
 impl Decision {
     /// A call with no finding at all is asked about, never allowed.
-    pub(crate) fn new(accesses: Vec<Arc<Access>>, findings: Vec<Finding>) -> Self {
+    pub(crate) fn new(
+        accesses: Vec<Arc<Access>>,
+        assessments: Vec<Assessment>,
+        findings: Vec<Finding>,
+    ) -> Self {
         let action = findings.iter().map(|finding| finding.action).max().unwrap_or(Action::Ask);
-        Self { accesses, findings, action, confinement: None }
+        Self { accesses, assessments, findings, action, confinement: None }
+    }
+
+    /// The same with one more finding.
+    pub(crate) fn with_finding(mut self, finding: Finding) -> Self {
+        self.findings.push(finding);
+        Self::new(self.accesses, self.assessments, self.findings)
     }
 
     /// The same with every ask answered by a sandbox that meets `needs`.
@@ -68,7 +81,10 @@ impl Decision {
             finding.action = Action::Allow;
             finding.basis = Basis::Confined;
         }
-        Self { confinement: Some(Box::new(needs)), ..Self::new(self.accesses, self.findings) }
+        Self {
+            confinement: Some(Box::new(needs)),
+            ..Self::new(self.accesses, self.assessments, self.findings)
+        }
     }
 
     /// If the call is allowed only inside the sandbox: what it needs there beyond the default plan.
@@ -83,6 +99,7 @@ impl Decision {
         let access = Arc::new(Access::new(Target::Refused { why: why.into() }, None));
         Self::new(
             vec![Arc::clone(&access)],
+            vec![Assessment::default()],
             vec![Finding::new(&access, "input", Action::Deny, Basis::Refusal)],
         )
     }
@@ -95,6 +112,21 @@ impl Decision {
     /// Everything that the call would do.
     pub fn accesses(&self) -> &[Arc<Access>] {
         &self.accesses
+    }
+
+    pub(crate) fn assessments(&self) -> &[Assessment] {
+        &self.assessments
+    }
+
+    /// Each access, with what it does if it is a command.
+    pub(crate) fn assessed(&self) -> impl Iterator<Item = (&Arc<Access>, &Assessment)> {
+        self.accesses.iter().zip(&self.assessments)
+    }
+
+    /// What the command behind one of its findings does.
+    pub(crate) fn assessment_of(&self, finding: &Finding) -> Assessment {
+        let own = self.assessed().find(|(access, _)| Arc::ptr_eq(access, &finding.access));
+        own.map_or_else(Assessment::unknown, |(_, assessment)| assessment.clone())
     }
 
     /// Every finding.
@@ -143,6 +175,25 @@ impl Decision {
     /// The effects that rules on the surface `effect` were asked about.
     pub fn effects(&self) -> EffectSet {
         self.findings.iter().filter_map(|finding| finding.effect).collect()
+    }
+
+    /// What its commands do, as far as the program table and the settings say.
+    ///
+    /// Unlike [`effects`](Self::effects), this does not depend on any rule.
+    pub fn known_effects(&self) -> EffectSet {
+        let of_access = |(access, assessment): (&Arc<Access>, &Assessment)| match &access.target {
+            Target::Named(named) => named.effect_kind().into_iter().collect(),
+            _ => assessment.effects,
+        };
+        self.assessed().map(of_access).fold(EffectSet::EMPTY, |all, effects| all | effects)
+    }
+
+    /// The hosts that its commands name to download from or send to, whatever the rules say.
+    pub fn hosts(&self) -> impl Iterator<Item = &str> {
+        self.assessments.iter().flat_map(|assessment| &assessment.hosts).filter_map(|host| match host {
+            Host::Known { name, .. } => Some(name.as_str()),
+            Host::Unknown => None,
+        })
     }
 
     /// Whether yolo allowed some part.

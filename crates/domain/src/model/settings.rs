@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::access::Direction;
 use super::effect::EffectSet;
-use crate::plan::SandboxSettings;
+use crate::model::sandbox_settings::SandboxSettings;
 
 /// One scope's settings. What is unset is inherited from the scopes before it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

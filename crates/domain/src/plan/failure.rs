@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::machine::Remembered;
-use super::{Exposure, Machine, Needs, Plan, Survey, UNCONFINED_MARK, variables};
-use crate::files::Resolver;
+use super::{Exposure, Machine, Plan, variables};
+use crate::files::{PathProbe, Resolver};
+use crate::judge::confinement::UNCONFINED_MARK;
+use crate::model::needs::Needs;
 use crate::policy::Policy;
 use crate::text::pattern::expand_home;
 use crate::text::{Platform, path_text};
@@ -67,9 +69,9 @@ impl<'a> Ended<'a> {
     }
 
     /// The refusals that its output points to, with their rules and the way to ask for an unconfined run.
-    pub fn explanation(&self, policy: &Policy, machine: &Machine, survey: &dyn Survey) -> Option<String> {
+    pub fn explanation(&self, policy: &Policy, machine: &Machine, probe: &dyn PathProbe) -> Option<String> {
         let mut causes: Vec<String> =
-            self.refused_files(policy, machine, survey).into_iter().take(MOST_CAUSES).collect();
+            self.refused_files(policy, machine, probe).into_iter().take(MOST_CAUSES).collect();
         if !causes.is_empty() && self.lines_with(&LEFT_BY_GIT).next().is_some() {
             causes.push(HALF_DONE.to_owned());
         }
@@ -96,15 +98,15 @@ impl<'a> Ended<'a> {
         lines.filter(|line| says(line, phrases)).take(MOST_LINES)
     }
 
-    fn refused_files(&self, policy: &Policy, machine: &Machine, survey: &dyn Survey) -> BTreeSet<String> {
+    fn refused_files(&self, policy: &Policy, machine: &Machine, probe: &dyn PathProbe) -> BTreeSet<String> {
         let lines: Vec<&str> = self.lines_with(&CANNOT_WRITE).chain(self.lines_with(&CANNOT_OPEN)).collect();
         if lines.is_empty() {
             return BTreeSet::new();
         }
-        let plan = Plan::new(policy, self.needs, machine, survey);
-        let probe = Remembered::new(survey);
+        let plan = Plan::new(policy, self.needs, machine, probe);
+        let remembered = Remembered::new(probe);
         let guards = OnceLock::new();
-        let resolver = Resolver::new(&probe, policy.workspace(), &guards);
+        let resolver = Resolver::new(&remembered, policy.workspace(), &guards);
         let mut causes = BTreeSet::new();
         for line in lines {
             let is_write = says(line, &CANNOT_WRITE);

@@ -1,10 +1,11 @@
 //! Git's folders: read-only unless the call runs git, and even then not the files that name programs to run.
 
-use super::plan::holds;
+use super::places::holds;
 use super::planner::{Planner, ancestors};
 use super::verdict::Counting;
-use super::{Exposure, GapKind, GitUse, Kind, Place, StandIn};
-use crate::files::Entry;
+use super::{Exposure, GapKind, Place, StandIn};
+use crate::files::{Entry, Kind};
+use crate::model::needs::GitUse;
 use crate::text::{Platform, path_text};
 
 const READ_ONLY: &str = "git's folder is read-only unless the call itself runs git to change it";
@@ -36,7 +37,7 @@ impl Planner<'_> {
     /// A call that runs git can remove `HEAD`, but not `config`.
     fn is_git_folder(&self, folder: &str) -> bool {
         ["config", "HEAD"].iter().any(|name| self.entry(&path_text::child(folder, name)) != Entry::Missing)
-            || self.survey.contents(folder).is_none()
+            || self.probe.contents(folder).is_none()
     }
 
     pub(super) fn protect_repositories(&mut self) {
@@ -86,7 +87,7 @@ impl Planner<'_> {
 
     /// The real path on the first line of `file` that starts with `label`. It may be relative to `folder`.
     fn named_in(&self, file: &str, label: &str, folder: &str) -> Option<String> {
-        let text = self.survey.small_text(file)?;
+        let text = self.probe.small_text(file)?;
         let path = text.lines().find_map(|line| line.trim().strip_prefix(label))?.trim();
         let real = self.resolver.resolve(&path_text::join(Platform::Linux, folder, path));
         real.exists().then(|| real.path.clone())
@@ -125,7 +126,7 @@ impl Planner<'_> {
         let has_locks =
             self.judge.policy.rules().iter().any(|rule| rule.is_floor() && rule.pattern.contains(".git"));
         let ceiling = if has_locks { self.exposure(folder) } else { Exposure::ReadOnly };
-        for listed in self.survey.contents(folder).unwrap_or_default() {
+        for listed in self.probe.contents(folder).unwrap_or_default() {
             let path = path_text::child(folder, &listed.name);
             let verdict = match listed.kind {
                 _ if !test.passes(&listed.name) => continue,
@@ -192,7 +193,7 @@ impl Planner<'_> {
         for place in in_the_way {
             let Some(relative) = path_text::below(Platform::Linux, &place.path, top) else { continue };
             ignored += &ignore_line(relative);
-            if self.entry(&place.path) == Entry::File && self.survey.is_in_index(&place.path, &index) {
+            if self.entry(&place.path) == Entry::File && self.probe.is_in_index(&place.path, &index) {
                 self.set(&place.path, Exposure::ReadOnly, &place.cause);
                 self.note_gap(&place.path, GapKind::Tracked);
             }
@@ -202,7 +203,7 @@ impl Planner<'_> {
         let has_folder = self.entry(path_text::parent(&exclude)) == Entry::Folder;
         if !ignored.is_empty() && is_plain && has_folder && self.exposure(&exclude).is_readable() {
             let earlier = self.places.get(&exclude).and_then(|place| place.replacement.clone());
-            let own = earlier.or_else(|| self.survey.small_text(&exclude)).unwrap_or_default();
+            let own = earlier.or_else(|| self.probe.small_text(&exclude)).unwrap_or_default();
             let place = self.set(&exclude, Exposure::ReadOnly, "it tells git to pass over the masked files");
             place.stand_in = Some(StandIn::File(String::new()));
             place.replacement = Some(format!("{own}\n{ignored}"));

@@ -6,24 +6,23 @@
 mod base;
 mod failure;
 mod git;
-pub(crate) mod hosts;
+mod hosts;
 mod machine;
 mod npmrc;
 mod openings;
-mod plan;
+mod places;
 mod planner;
 mod protection;
-mod settings;
 mod sieve;
 mod variables;
 mod verdict;
 mod walk;
 
-pub use crate::judge::confinement::UNCONFINED_MARK;
 pub use failure::Ended;
-pub use hosts::{Destination, Refusal};
-#[cfg(feature = "mocks")]
-pub use machine::MockSurvey;
-pub use machine::{Kind, Listed, Machine, Survey};
-pub use plan::{Exposure, Gap, GapKind, GitUse, Link, Needs, Place, Plan, StandIn};
-pub use settings::SandboxSettings;
+pub use machine::Machine;
+pub use places::{Exposure, Gap, GapKind, Link, Place, Plan, StandIn};
+
+pub use crate::judge::confinement::UNCONFINED_MARK;
+pub use crate::model::destination::{Destination, Refusal};
+pub use crate::model::needs::{GitUse, Needs};
+pub use crate::model::sandbox_settings::SandboxSettings;

@@ -3,9 +3,10 @@
 //! npm passes over a file that it cannot open, and would then fetch private packages' names from the public registry.
 
 use super::planner::Planner;
-use super::{Exposure, GapKind, GitUse};
+use super::{Exposure, GapKind};
 use crate::files::Entry;
 use crate::model::call::ToolCall;
+use crate::model::needs::GitUse;
 use crate::model::rule::Action;
 use crate::text::path_text;
 
@@ -39,7 +40,7 @@ impl Planner<'_> {
             if !is_in_project || self.entry(&path) != Entry::File || !self.only_asks_about(&path) {
                 continue;
             }
-            let Some(whole) = self.survey.small_text(&path) else { continue };
+            let Some(whole) = self.probe.small_text(&path) else { continue };
             let shown: String = whole.split_inclusive('\n').filter_map(without_credentials).collect();
             // Git would commit what it is shown.
             if shown != whole && self.needs.git == GitUse::Writes {

@@ -1,6 +1,6 @@
 //! The folders that a program can reach at all: the system, toolchains, caches, the project, and those named.
 
-use super::plan::holds;
+use super::places::holds;
 use super::planner::Planner;
 use super::verdict::Counting;
 use super::{Exposure, GapKind, base};

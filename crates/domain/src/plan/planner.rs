@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use super::machine::Remembered;
-use super::plan::holds;
+use super::places::holds;
 use super::sieve::Sieve;
 use super::verdict::Judge;
-use super::{Exposure, Gap, GapKind, Link, Machine, Needs, Place, Plan, StandIn, Survey, hosts, variables};
-use crate::files::{Entry, Resolver};
+use super::{Exposure, Gap, GapKind, Link, Machine, Place, Plan, StandIn, hosts, variables};
+use crate::files::{Entry, PathProbe, Resolver};
+use crate::model::needs::Needs;
 use crate::policy::Policy;
 use crate::text::path_text;
 
 pub(super) struct Planner<'a> {
     pub judge: Judge<'a>,
-    pub survey: &'a dyn Survey,
+    pub probe: &'a dyn PathProbe,
     pub resolver: &'a Resolver<'a>,
     pub sieve: &'a Sieve,
     pub machine: &'a Machine,
@@ -33,14 +34,14 @@ pub(super) struct Planner<'a> {
 
 impl Plan {
     /// What `policy` lets a program reach on this machine, for a call with the given needs.
-    pub fn new(policy: &Policy, needs: &Needs, machine: &Machine, survey: &dyn Survey) -> Self {
-        let probe = Remembered::new(survey);
+    pub fn new(policy: &Policy, needs: &Needs, machine: &Machine, probe: &dyn PathProbe) -> Self {
+        let remembered = Remembered::new(probe);
         let guards = OnceLock::new();
-        let resolver = Resolver::new(&probe, policy.workspace(), &guards);
-        let judging = policy.resolver(&probe);
+        let resolver = Resolver::new(&remembered, policy.workspace(), &guards);
+        let judging = policy.resolver(&remembered);
         let mut planner = Planner {
-            judge: Judge { policy, probe: &probe, resolver: &judging },
-            survey,
+            judge: Judge { policy, probe: &remembered, resolver: &judging },
+            probe,
             resolver: &resolver,
             sieve: &Sieve::new(policy, &resolver),
             machine,

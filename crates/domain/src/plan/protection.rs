@@ -3,8 +3,8 @@
 use super::planner::{Planner, ancestors};
 use super::sieve::Bearing;
 use super::verdict::Counting;
-use super::{Exposure, Kind, StandIn, base};
-use crate::files::Entry;
+use super::{Exposure, StandIn, base};
+use crate::files::{Entry, Kind};
 use crate::rules::scope::readings::innermost_choice;
 use crate::text::path_text;
 use crate::text::pattern::has_wildcard;
@@ -104,7 +104,7 @@ impl Planner<'_> {
 
     /// Lets no name be added to `folder`. The folders in it stay as they are.
     fn close(&mut self, folder: &str, cause: &str) {
-        for listed in self.survey.contents(folder).unwrap_or_default() {
+        for listed in self.probe.contents(folder).unwrap_or_default() {
             let path = path_text::child(folder, &listed.name);
             if listed.kind == Kind::Folder && !self.places.contains_key(&path) {
                 self.set(&path, Exposure::Writable, "the project");

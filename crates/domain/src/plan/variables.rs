@@ -1,6 +1,7 @@
 //! Which variables a confined program does not get.
 
-use super::{Machine, SandboxSettings};
+use super::Machine;
+use crate::model::sandbox_settings::SandboxSettings;
 use crate::text::pattern::pattern_matches;
 use crate::text::secrets::secret_names::is_secret_name;
 

@@ -1,12 +1,12 @@
 //! Searches the open folders for files whose verdict differs from their folder's.
 
 use super::openings::Opening;
-use super::plan::holds;
+use super::places::holds;
 use super::planner::{Planner, ancestors};
 use super::sieve::Bearing;
 use super::verdict::Verdict;
-use super::{Exposure, GapKind, Kind, Listed};
-use crate::files::{BUILD_OUTPUT, DEPENDENCIES, Entry};
+use super::{Exposure, GapKind};
+use crate::files::{BUILD_OUTPUT, DEPENDENCIES, Entry, Kind, Listed};
 use crate::text::path_text;
 use crate::text::pattern::has_wildcard;
 
@@ -84,7 +84,7 @@ impl Planner<'_> {
 
     /// A folder that cannot be listed is masked: its owner could make it readable again, and open what was not judged.
     pub(super) fn contents_or_mask(&mut self, folder: &str) -> Vec<Listed> {
-        self.survey.contents(folder).unwrap_or_else(|| {
+        self.probe.contents(folder).unwrap_or_else(|| {
             self.cap(folder, Exposure::Masked, "a folder that cannot be searched", None);
             Vec::new()
         })
@@ -99,7 +99,7 @@ impl Planner<'_> {
             let name = listed.name.as_str();
             let is_folder = listed.kind == Kind::Folder;
             let stands_out = test.passes(name);
-            if listed.kind == Kind::Unnameable {
+            if matches!(listed.kind, Kind::Unnameable { .. }) {
                 self.note_gap(folder, GapKind::Unnameable);
             } else if name == ".git" {
                 self.repositories.insert(folder.to_owned());

@@ -1,21 +1,22 @@
 //! Scopes composed into something that decides calls.
 
+mod confined;
 pub(crate) mod suggestion;
 
 use std::sync::{Arc, OnceLock};
 
 use crate::files::{Guards, PathProbe, Resolver};
 use crate::judge::{Floor, IndexedRules, Spellings, rereading};
-use crate::model::access::{Access, CommandAccess, Target};
+use crate::model::access::{Access, CommandAccess};
+use crate::model::assessment::Assessment;
 use crate::model::call::ToolCall;
 use crate::model::decision::Decision;
-use crate::model::effect::EffectSet;
 use crate::model::grant::Grant;
 use crate::model::rule::{Action, Origin, Rule};
 use crate::model::settings::Settings;
 use crate::model::surface;
 use crate::model::workspace::{UNKNOWN_HOME, Workspace};
-use crate::programs::{Assessment, Assessor, Host};
+use crate::programs::Assessor;
 use crate::read::search::{Inspection, Suspects};
 use crate::rules::ruleset::Ruleset;
 use crate::rules::scope::Scope;
@@ -138,7 +139,7 @@ impl Policy {
         grants: &[Grant],
     ) -> Decision {
         resolver.glob_work.set(0);
-        let mut decision = self.judge_with(self.read(calls, &self.settings, resolver), resolver, grants);
+        let mut decision = self.judge_with(&self.read(calls, &self.settings, resolver), resolver, grants);
         for floor in &self.floors {
             if let Some(settings) = &floor.own_settings {
                 let accesses = self.read(calls, settings, resolver);
@@ -156,7 +157,7 @@ impl Policy {
             searches.extend(read::read_call(call, settings, resolver, &mut accesses));
         }
         if !searches.is_empty() {
-            let judge = |access| self.judge_with(vec![Arc::new(access)], resolver, &[]);
+            let judge = |access| self.judge_with(&[Arc::new(access)], resolver, &[]);
             let inspection = Inspection { resolver, settings, judge: &judge };
             let suspects = self.suspects.get_or_init(|| Suspects::new(&self.rules(), &self.judged_in));
             inspection.add_refused_files(&searches, suspects, &mut accesses);
@@ -166,17 +167,13 @@ impl Policy {
 
     /// Judges accesses that were read elsewhere. `probe` only resolves the folders that rules name.
     pub fn judge(&self, accesses: &[Arc<Access>], probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        self.judge_with(accesses.to_vec(), &self.resolver(probe), grants)
+        self.judge_with(accesses, &self.resolver(probe), grants)
     }
 
-    fn judge_with(&self, accesses: Vec<Arc<Access>>, resolver: &Resolver<'_>, grants: &[Grant]) -> Decision {
+    fn judge_with(&self, accesses: &[Arc<Access>], resolver: &Resolver<'_>, grants: &[Grant]) -> Decision {
         let grants = if self.is_valid() { grants } else { &[] };
-        let findings = judge::judge(
-            &judge::Call { accesses: &accesses, resolver, grants, settings: &self.settings },
-            &self.views,
-            &self.floors,
-        );
-        Decision::new(accesses, findings)
+        let call = judge::Call { accesses, resolver, grants, settings: &self.settings };
+        judge::judge(&call, &self.views, &self.floors)
     }
 
     /// Whether no input to `tool` could be allowed or asked about, so that it can be hidden from the model.
@@ -195,38 +192,11 @@ impl Policy {
         self.views.iter().any(denies) || self.floors.iter().any(|floor| floor.ensures(denies))
     }
 
-    /// What the commands behind `decision` do, as far as the program table and the settings say.
-    ///
-    /// Unlike [`Decision::effects`], this does not depend on any rule.
-    pub fn effects_of(&self, decision: &Decision) -> EffectSet {
-        let of_access = |access: &Arc<Access>| match &access.target {
-            Target::Command(command) => self.assess(command).effects,
-            Target::Named(named) => named.effect_kind().into_iter().collect(),
-            _ => EffectSet::EMPTY,
-        };
-        decision.accesses().iter().map(of_access).fold(EffectSet::EMPTY, |all, effects| all | effects)
-    }
-
-    /// The hosts that the commands behind `decision` name to download from or send to, whatever the rules say.
-    pub fn hosts_of(&self, decision: &Decision) -> Vec<String> {
-        let mut names = Vec::new();
-        for access in decision.accesses() {
-            let Target::Command(command) = &access.target else { continue };
-            for host in self.assess(command).hosts {
-                if let Host::Known { name, .. } = host {
-                    names.push(name);
-                }
-            }
-        }
-        names
-    }
-
+    /// What a command that is in no decision would do.
     pub(crate) fn assess(&self, command: &CommandAccess) -> Assessment {
-        self.assessor().assess(command, Spellings::new(command, self.workspace.platform).invocation())
-    }
-
-    pub(crate) fn assessor(&self) -> Assessor<'_> {
-        Assessor { workspace: &self.judged_in, root: &self.workspace.root, settings: &self.settings }
+        let assessor =
+            Assessor { workspace: &self.judged_in, root: &self.workspace.root, settings: &self.settings };
+        assessor.assess(command, Spellings::new(command, self.workspace.platform).invocation())
     }
 
     /// The shell command in `call`, which the spans of its decision point into.

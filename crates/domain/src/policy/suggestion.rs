@@ -5,12 +5,13 @@ use crate::judge::Spellings;
 use crate::model::access::{
     Argument, CommandAccess, NamedAccess, PathAccess, Reach, Shape, Standing, Target, UNKNOWN,
 };
+use crate::model::assessment::Assessment;
 use crate::model::decision::{Decision, Finding};
 use crate::model::effect::{EffectKind, EffectSet};
 use crate::model::grant::Grant;
 use crate::model::rule::Action;
 use crate::model::surface;
-use crate::programs::{Assessment, Risk};
+use crate::programs::Risk;
 use crate::text::path_text;
 use crate::text::pattern::{has_wildcard, pattern_covers, patterns_overlap};
 
@@ -24,16 +25,18 @@ impl Policy {
         let mut seen = rustc_hash::FxHashSet::default();
         decision
             .deciding()
-            .filter_map(|finding| grant_for(self, finding))
+            .filter_map(|finding| grant_for(self, decision, finding))
             .filter(|grant| seen.insert(grant.clone()))
             .collect()
     }
 }
 
-pub(crate) fn grant_for(policy: &Policy, finding: &Finding) -> Option<Grant> {
+fn grant_for(policy: &Policy, decision: &Decision, finding: &Finding) -> Option<Grant> {
     let named_ask = finding.rule().is_some_and(|rule| !rule.is_catch_all());
     match &finding.access.target {
-        Target::Command(command) => Some(command_grant(policy, command, finding)),
+        Target::Command(command) => {
+            Some(command_grant(policy, command, &decision.assessment_of(finding), finding))
+        }
         Target::Path(path) => Some(path_grant(policy, &finding.surface, path, named_ask)),
         Target::Named(named) => named_grant(named),
         Target::Unreadable { text, .. } => Some(Grant::exact(surface::UNREADABLE, text)),
@@ -41,9 +44,13 @@ pub(crate) fn grant_for(policy: &Policy, finding: &Finding) -> Option<Grant> {
     }
 }
 
-fn command_grant(policy: &Policy, command: &CommandAccess, finding: &Finding) -> Grant {
+fn command_grant(
+    policy: &Policy,
+    command: &CommandAccess,
+    assessment: &Assessment,
+    finding: &Finding,
+) -> Grant {
     let asking = finding.rule().filter(|_| finding.effect.is_none());
-    let assessment = policy.assess(command);
     // What a launcher runs meets the rules on effects as if it stood alone.
     let is_launched = command.standing == Standing::Incidental && finding.effect.is_some();
     let alone = is_launched.then(|| CommandAccess { standing: Standing::Ordinary, ..command.clone() });
@@ -52,7 +59,7 @@ fn command_grant(policy: &Policy, command: &CommandAccess, finding: &Finding) ->
     let is_within_ask = |pattern: &String| asking.is_none_or(|rule| pattern_covers(&rule.pattern, pattern));
     // What the table only half knows is approved as it stands, and no more.
     let has_likes = assessment.is_complete() || assessment.at_most().is_empty();
-    let pattern = launcher_pattern(command, &assessment)
+    let pattern = launcher_pattern(command, assessment)
         .or_else(|| command_pattern(&Spellings::new(command, policy.workspace().platform)))
         .filter(|_| has_likes);
     let grant = match pattern

@@ -102,7 +102,7 @@ impl<'w> Invocation<'w> {
     }
 
     pub(crate) fn is_git(&self) -> bool {
-        self.name == "git"
+        self.root.is_some_and(|root| root.program.is_git)
     }
 
     pub(crate) fn is_finder(&self) -> bool {

@@ -18,11 +18,11 @@ mod sed;
 mod table;
 mod variables;
 
-pub(crate) use effects::{Assessment, Assessor, Host, is_spare_name};
+pub(crate) use effects::{Assessor, is_spare_name};
 pub(crate) use inline::ScriptAction;
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};
-pub(crate) use program::{Program, Risk, Role, Runs, Syntax, WorkingFolder, Wrapping};
+pub(crate) use program::{Outside, Program, Risk, Role, Runs, Syntax, WorkingFolder, Wrapping};
 pub(crate) use readings::OptionOrder;
 pub(crate) use row::{Row, lookup};
 pub(crate) use variables::{

@@ -183,6 +183,16 @@ pub(crate) enum Risk {
     Destructive,
 }
 
+/// Whether a program has to run outside the sandbox, whatever its effects.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outside {
+    Never,
+    /// It works inside, but only on what its own call has made.
+    ForWhatExists,
+    /// It works through a daemon, a key, the desktop or another process.
+    Always,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Program {
     /// Separated by spaces. A subcommand is written `git/push`.
@@ -219,6 +229,9 @@ pub(crate) struct Program {
     pub reads_in_passes: bool,
     /// Whether its options that write or run something are refused at run time, even if computed.
     pub is_guarded: bool,
+    pub outside: Outside,
+    /// Whether it works on a repository, and takes pathspecs and revisions.
+    pub is_git: bool,
 }
 
 pub(super) const fn program(names: &'static str, rest: Role) -> Program {
@@ -244,6 +257,8 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         abbreviates: true,
         reads_in_passes: false,
         is_guarded: false,
+        outside: Outside::Never,
+        is_git: false,
     }
 }
 
@@ -327,6 +342,14 @@ impl Program {
 
     pub(super) const fn guarded(self) -> Self {
         Self { is_guarded: true, ..self }
+    }
+
+    pub(super) const fn outside(self, outside: Outside) -> Self {
+        Self { outside, ..self }
+    }
+
+    pub(super) const fn git(self) -> Self {
+        Self { is_git: true, ..self }
     }
 
     /// The prefix of `operand` that stands for an option, and that option's name.

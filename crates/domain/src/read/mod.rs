@@ -19,9 +19,9 @@ use self::bad_call::BadCall;
 use crate::files::{Resolver, Usage};
 use crate::model::access::{Access, Direction, NamedAccess, Reach, Target};
 use crate::model::call::ToolCall;
+use crate::model::destination::Destination;
 use crate::model::settings::Settings;
 use crate::model::surface;
-use crate::plan::Destination;
 use crate::read::search::Search;
 use crate::text::{file_url_path, path_text};
 

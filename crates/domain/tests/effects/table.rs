@@ -23,7 +23,7 @@ fn commands_have_their_listed_effects() {
         let decision = decide(&policy, line);
         let is_covered =
             decision.findings().iter().any(|finding| finding.effect.is_some() && finding.action == Allow);
-        let found = (policy.effects_of(&decision), is_covered);
+        let found = (decision.known_effects(), is_covered);
         // What a launcher runs is a command of its own, whose mild effects the launcher need not share.
         let is_launched = decision.accesses().len() > 1 && decision.effects() == expected.0;
         if found != expected && !(is_launched && found.1 == expected.1) {

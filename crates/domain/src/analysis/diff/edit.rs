@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::rule::{Action, Rule};
+use crate::model::sandbox_settings::SandboxSettings;
 use crate::model::settings::Settings;
-use crate::plan::SandboxSettings;
 use crate::policy::Policy;
 use crate::rules::scope::Scope;
 

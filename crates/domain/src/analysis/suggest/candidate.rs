@@ -78,7 +78,7 @@ pub(super) fn candidates(
     let workspace = policy.workspace();
     let patterns = match &finding.access.target {
         Target::Command(command) if finding.surface == surface::BASH => {
-            let assessment = policy.assess(command);
+            let assessment = decision.assessment_of(finding);
             let has_exceptions = |pattern: &str| EXCEPTIONS.iter().any(|(known, _)| *known == pattern);
             let mut patterns = for_command(command, workspace);
             patterns.retain(|it| has_exceptions(it) || !reaches_further(it, assessment.effects, policy));

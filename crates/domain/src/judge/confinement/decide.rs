@@ -1,18 +1,14 @@
 //! Which calls run confined, and which asks the sandbox answers.
 
-use std::sync::Arc;
-
 use super::parts::{Part, parts_of};
 use crate::files::PathProbe;
-use crate::model::access::{Access, NamedAccess, Target, UNKNOWN};
-use crate::model::call::ToolCall;
+use crate::model::access::{Access, Target, UNKNOWN};
 use crate::model::decision::{Basis, Decision, Finding};
 use crate::model::effect::EffectKind;
-use crate::model::grant::Grant;
+use crate::model::needs::Needs;
 use crate::model::rule::Action;
+use crate::model::sandbox_settings::SandboxSettings;
 use crate::model::surface;
-use crate::plan::Needs;
-use crate::policy::Policy;
 
 /// A command whose first line starts so asks for one run outside the sandbox.
 pub const UNCONFINED_MARK: &str = "# sayso: unconfined";
@@ -20,52 +16,34 @@ pub const UNCONFINED_MARK: &str = "# sayso: unconfined";
 /// The surface of a request to leave the sandbox. It meets no rule: the guard puts it to a person.
 pub(crate) const LEAVING: &str = "(sandbox)";
 
-impl Policy {
-    /// As [`decide`](Self::decide), for a caller that will confine a shell command.
-    ///
-    /// If the result has a [`confinement`](Decision::confinement), the command may run only inside it. Otherwise
-    /// it runs, if at all, as it would without a sandbox.
-    pub fn decide_confined(&self, call: &ToolCall, probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        let decision = self.decide(call, probe, grants);
-        let Some(command) = self.command_of(call) else { return decision };
-        if !command.trim_start().starts_with(UNCONFINED_MARK) && call.input["unconfined"] != true {
-            return self.confine(decision, probe);
-        }
-        let request = NamedAccess::new(LEAVING, vec!["run outside the sandbox".to_owned()]);
-        let mut accesses = decision.accesses().to_vec();
-        accesses.push(Arc::new(Access::new(Target::Named(request), None)));
-        self.judge(&accesses, probe, grants)
+/// `decision`, as it stands for a caller that can confine the call.
+pub(crate) fn confine(decision: Decision, settings: &SandboxSettings, probe: &dyn PathProbe) -> Decision {
+    if decision.action() == Action::Deny {
+        return decision;
     }
-
-    fn confine(&self, decision: Decision, probe: &dyn PathProbe) -> Decision {
-        if decision.action() == Action::Deny || !self.is_valid() {
-            return decision;
-        }
-        let parts = parts_of(&decision, self);
-        let mut asks = decision.findings().iter().filter(|finding| finding.action == Action::Ask);
-        let is_answered = !parts.is_empty() && asks.all(|finding| is_answered_by_sandbox(finding, &parts));
-        // A host's own flow may run it unasked, and so let code out of the sandbox that nobody has seen.
-        let is_left_to_host =
-            decision.asks_by_default() || (decision.action() == Action::Ask && decision.defers());
-        let outside = parts.iter().find(|part| part.needs_outside);
-        match (outside, parts.iter().find(|part| part.runs_code())) {
-            (Some(outside), Some(code)) if is_answered || is_left_to_host => Decision::refusal(format!(
-                "`{:.100}` has to run outside the sandbox, and `{:.100}` inside it. \
+    let parts = parts_of(&decision, settings);
+    let mut asks = decision.findings().iter().filter(|finding| finding.action == Action::Ask);
+    let is_answered = !parts.is_empty() && asks.all(|finding| is_answered_by_sandbox(finding, &parts));
+    // A host's own flow may run it unasked, and so let code out of the sandbox that nobody has seen.
+    let is_left_to_host =
+        decision.asks_by_default() || (decision.action() == Action::Ask && decision.defers());
+    let outside = parts.iter().find(|part| part.needs_outside);
+    match (outside, parts.iter().find(|part| part.runs_code())) {
+        (Some(outside), Some(code)) if is_answered || is_left_to_host => Decision::refusal(format!(
+            "`{:.100}` has to run outside the sandbox, and `{:.100}` inside it. \
                  Run them in separate calls, and pass any output through a file",
-                outside.access.subject(),
-                code.access.subject()
-            )),
-            (None, _) if is_answered => {
-                let needs = Needs::of_parts(&parts, &decision, probe);
-                decision.confined(needs)
-            }
-            (None, Some(code)) if is_left_to_host => {
-                let mut findings = decision.findings().to_vec();
-                findings.push(Finding::new(code.access, surface::BASH, Action::Ask, Basis::Confined));
-                Decision::new(decision.accesses().to_vec(), findings)
-            }
-            _ => decision,
+            outside.access.subject(),
+            code.access.subject()
+        )),
+        (None, _) if is_answered => {
+            let needs = Needs::of_parts(&parts, &decision, probe);
+            decision.confined(needs)
         }
+        (None, Some(code)) if is_left_to_host => {
+            let finding = Finding::new(code.access, surface::BASH, Action::Ask, Basis::Confined);
+            decision.with_finding(finding)
+        }
+        _ => decision,
     }
 }
 

@@ -4,5 +4,6 @@ mod decide;
 mod needs;
 mod parts;
 
-pub(crate) use decide::LEAVING;
 pub use decide::UNCONFINED_MARK;
+pub(crate) use decide::{LEAVING, confine};
+pub(crate) use needs::needs_of;

@@ -6,17 +6,16 @@ use super::parts::{Part, parts_of};
 use crate::files::{Entry, PathProbe};
 use crate::model::access::{Access, Certainty, PathAccess, Target, UNKNOWN};
 use crate::model::decision::{Basis, Decision, Finding};
+use crate::model::needs::Needs;
 use crate::model::rule::Action;
+use crate::model::sandbox_settings::SandboxSettings;
 use crate::model::surface;
-use crate::plan::Needs;
-use crate::policy::Policy;
+
+pub(crate) fn needs_of(decision: &Decision, settings: &SandboxSettings, probe: &dyn PathProbe) -> Needs {
+    Needs::of_parts(&parts_of(decision, settings), decision, probe)
+}
 
 impl Needs {
-    /// What the call behind `decision` needs. Only what the decision allows counts.
-    pub fn of(decision: &Decision, policy: &Policy, probe: &dyn PathProbe) -> Self {
-        Self::of_parts(&parts_of(decision, policy), decision, probe)
-    }
-
     pub(super) fn of_parts(parts: &[Part<'_>], decision: &Decision, probe: &dyn PathProbe) -> Self {
         let mut needs = Self {
             git: parts.iter().map(Part::git_use).max().unwrap_or_default(),

@@ -3,37 +3,15 @@
 use std::sync::Arc;
 
 use crate::model::access::{Access, CommandAccess, Span, Standing, Target};
+use crate::model::assessment::{Assessment, Host};
 use crate::model::decision::Decision;
+use crate::model::destination::LOOPBACK_NAMES;
 use crate::model::effect::{EffectKind, EffectSet};
-use crate::plan::GitUse;
-use crate::plan::hosts::LOOPBACK_NAMES;
-use crate::policy::Policy;
-use crate::programs::{Assessment, Host, Invocation};
+use crate::model::needs::GitUse;
+use crate::model::sandbox_settings::SandboxSettings;
+use crate::programs::{Invocation, Outside, lookup};
 use crate::text::Platform;
 use crate::text::pattern::pattern_matches;
-
-/// These work through a daemon, a key, the desktop or another process, whatever else they do.
-const OUTSIDE_PROGRAMS: [&str; 19] = [
-    "code",
-    "docker",
-    "docker-compose",
-    "gh",
-    "glab",
-    "killall",
-    "kubectl",
-    "nerdctl",
-    "open",
-    "pkill",
-    "podman",
-    "sayso",
-    "scp",
-    "screen",
-    "sftp",
-    "ssh",
-    "systemctl",
-    "tmux",
-    "xdg-open",
-];
 
 /// What only credentials or the machine's own rights can do. A plain download is the exception.
 const OUTSIDE_EFFECTS: [EffectKind; 5] =
@@ -48,7 +26,7 @@ const CODE_EFFECTS: [EffectKind; 3] = [EffectKind::Build, EffectKind::Execute, E
 pub(super) struct Part<'a> {
     pub access: &'a Arc<Access>,
     command: Option<&'a CommandAccess>,
-    assessment: Assessment,
+    assessment: &'a Assessment,
     /// Whether it cannot work inside the sandbox.
     pub needs_outside: bool,
     /// Whether it only starts a part that needs the outside.
@@ -56,14 +34,13 @@ pub(super) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn of(access: &'a Arc<Access>, policy: &Policy) -> Option<Self> {
+    fn of(access: &'a Arc<Access>, assessment: &'a Assessment, settings: &SandboxSettings) -> Option<Self> {
         let command = match &access.target {
             Target::Command(command) => Some(command),
             Target::Unreadable { .. } => None,
             _ => return None,
         };
-        let assessment = command.map(|command| policy.assess(command)).unwrap_or_default();
-        let needs_outside = command.is_some_and(|command| needs_outside(command, &assessment, policy));
+        let needs_outside = command.is_some_and(|command| needs_outside(command, assessment, settings));
         Some(Self { access, command, assessment, needs_outside, is_launcher: false })
     }
 
@@ -76,7 +53,7 @@ impl<'a> Part<'a> {
     pub(super) fn is_contained(&self) -> bool {
         let is_local =
             |host: &Host| matches!(host, Host::Known { name, .. } if LOOPBACK_NAMES.contains(&&**name));
-        let Assessment { mut effects, ref hosts, is_open, .. } = self.assessment;
+        let Assessment { mut effects, ref hosts, is_open, .. } = *self.assessment;
         if !hosts.is_empty() && !is_open && hosts.iter().all(is_local) {
             effects = effects.without(EffectKind::Publish);
         }
@@ -88,15 +65,10 @@ impl<'a> Part<'a> {
     /// That is so of `kill`, and of the git commands that write to a repository's config.
     fn prefers_outside(&self) -> bool {
         let Some(command) = self.command.filter(|command| command.hazards.is_empty()) else { return false };
-        let words: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
-        match words.first() {
-            Some(&"kill") => true,
-            Some(&"git") if self.assessment.is_complete() && !self.only_looks() => {
-                let subcommand = Invocation::parse("git", words.iter().copied()).subcommands().next();
-                subcommand.is_some_and(|at| matches!(words[at], "branch" | "config"))
-            }
-            _ => false,
-        }
+        let Some(name) = command.words.first() else { return false };
+        let invocation = Invocation::parse(&name.value, command.words.iter().map(|word| word.value.as_str()));
+        invocation.program().is_some_and(|program| program.outside == Outside::ForWhatExists)
+            && (!invocation.is_git() || (self.assessment.is_complete() && !self.only_looks()))
     }
 
     /// Whether it is a wrapper, an assignment or the like, which does nothing itself.
@@ -119,8 +91,9 @@ impl<'a> Part<'a> {
     }
 
     pub(super) fn git_use(&self) -> GitUse {
-        let program = self.command.and_then(|command| command.words.first());
-        match program.is_some_and(|word| Platform::Linux.program_name(&word.value) == "git") {
+        let name = self.command.and_then(|command| command.words.first());
+        let row = name.and_then(|word| lookup(&Platform::Linux.program_name(&word.value)));
+        match row.is_some_and(|row| row.program.is_git) {
             false => GitUse::None,
             true if self.only_looks() => GitUse::Reads,
             true => GitUse::Writes,
@@ -134,9 +107,12 @@ impl<'a> Part<'a> {
     }
 }
 
-pub(super) fn parts_of<'a>(decision: &'a Decision, policy: &Policy) -> Vec<Part<'a>> {
+pub(super) fn parts_of<'a>(decision: &'a Decision, settings: &SandboxSettings) -> Vec<Part<'a>> {
     let all = decision.accesses();
-    let mut parts: Vec<Part<'a>> = all.iter().filter_map(|access| Part::of(access, policy)).collect();
+    let mut parts: Vec<Part<'a>> = decision
+        .assessed()
+        .filter_map(|(access, assessment)| Part::of(access, assessment, settings))
+        .collect();
     if parts.iter().all(|part| part.prefers_outside() || part.needs_outside || part.runs_nothing()) {
         parts.iter_mut().for_each(|part| part.needs_outside |= part.prefers_outside());
     }
@@ -152,15 +128,16 @@ pub(super) fn parts_of<'a>(decision: &'a Decision, policy: &Policy) -> Vec<Part<
     parts
 }
 
-fn needs_outside(command: &CommandAccess, assessment: &Assessment, policy: &Policy) -> bool {
+fn needs_outside(command: &CommandAccess, assessment: &Assessment, settings: &SandboxSettings) -> bool {
     let words: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
     // A script can take any name, so a path or a changed `PATH` is not taken for one of these.
     let keeps_path = !command.hazards.iter().any(|hazard| hazard.starts_with("PATH"));
-    let is_listed = keeps_path && words.first().is_some_and(|it| OUTSIDE_PROGRAMS.contains(it));
+    let row = words.first().filter(|name| keeps_path && !name.contains('/')).and_then(|name| lookup(name));
+    let is_listed = row.is_some_and(|row| row.program.outside == Outside::Always);
     let is_download = !assessment.hosts.is_empty();
     command.standing == Standing::Privileged
         || is_listed
-        || policy.settings().sandbox.except.iter().any(|pattern| pattern_matches(pattern, &words.join(" ")))
+        || settings.except.iter().any(|pattern| pattern_matches(pattern, &words.join(" ")))
         || (has_any(assessment.effects, &OUTSIDE_EFFECTS) && !is_download)
 }
 

@@ -1,8 +1,8 @@
 //! The effects that users give their own programs, in the setting `commandEffects`.
 
-use super::Assessment;
 use super::conditions::Reading;
 use crate::model::access::{Argument, UNKNOWN};
+use crate::model::assessment::Assessment;
 use crate::model::effect::EffectKind;
 use crate::model::settings::{CommandEffects, Settings};
 use crate::programs::Invocation;

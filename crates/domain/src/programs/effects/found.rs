@@ -1,9 +1,10 @@
 //! How much `find -delete` loses, by where it starts and what it chooses.
 
+use super::Assessor;
 use super::conditions::Reading;
 use super::removal::is_spare_name;
-use super::{Assessment, Assessor};
 use crate::model::access::{Argument, Shape};
+use crate::model::assessment::Assessment;
 use crate::model::effect::EffectKind;
 use crate::programs::{Mark, WordRef};
 

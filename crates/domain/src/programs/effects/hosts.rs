@@ -2,20 +2,10 @@
 
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::Assessment;
 use super::conditions::Reading;
 use crate::model::access::{Shape, UNKNOWN};
+use crate::model::assessment::{Assessment, Host};
 use crate::programs::Role;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Host {
-    Known {
-        name: String,
-        port: Option<u16>,
-    },
-    /// It is computed, or written so that programs may disagree about it.
-    Unknown,
-}
 
 pub(super) fn reached(reading: &Reading<'_>, operands: &[usize]) -> Assessment {
     let invocation = reading.invocation;

@@ -1,7 +1,8 @@
 //! Commands that a launcher runs, as in `uv run pytest`, `pnpm exec tsc` and `python -m pip`.
 
 use super::conditions::Reading;
-use super::{Assessment, Assessor, tasks};
+use super::{Assessor, tasks};
+use crate::model::assessment::Assessment;
 use crate::model::effect::EffectKind;
 use crate::programs::{Program, Risk, Row, lookup, table};
 

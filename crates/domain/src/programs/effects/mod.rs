@@ -1,6 +1,5 @@
 //! Gives a command its effects, from the rows of the program table.
 
-mod assessment;
 mod cases;
 mod conditions;
 mod declared;
@@ -15,13 +14,12 @@ mod scripts;
 mod sql;
 mod tasks;
 
-pub(crate) use assessment::Assessment;
-pub(crate) use hosts::Host;
 pub(crate) use removal::is_spare_name;
 
 use super::readings::Grammar;
 use super::{Invocation, OptionOrder, Wrapping, is_system_program};
 use crate::model::access::{Argument, CommandAccess, Shape, Standing};
+use crate::model::assessment::Assessment;
 use crate::model::effect::{EffectKind, EffectSet};
 use crate::model::settings::Settings;
 use crate::model::workspace::Workspace;

@@ -1,8 +1,9 @@
 //! How much is lost when files are removed, by where they are.
 
+use super::Assessor;
 use super::conditions::Reading;
-use super::{Assessment, Assessor};
 use crate::model::access::{Argument, Shape, UNKNOWN};
+use crate::model::assessment::Assessment;
 use crate::model::effect::{EffectKind, EffectSet};
 use crate::text::path_text;
 use crate::text::pattern::{has_wildcard, pattern_matches};

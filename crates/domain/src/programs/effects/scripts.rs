@@ -1,9 +1,9 @@
 //! What the inline programs of `sed`, `awk`, `jq` and `yq` do besides printing.
 
-use super::Assessment;
 use super::conditions::Reading;
 use crate::files::is_stream;
 use crate::model::access::{Shape, UNKNOWN};
+use crate::model::assessment::Assessment;
 use crate::model::effect::EffectKind;
 use crate::programs::{Role, Runs, ScriptAction, WordRef};
 

@@ -1,8 +1,8 @@
 //! What literal SQL does, by its keywords. It is not parsed, so only the plainest reads count as a query.
 
-use super::Assessment;
 use super::conditions::Reading;
 use crate::model::access::UNKNOWN;
+use crate::model::assessment::Assessment;
 use crate::model::effect::{EffectKind, EffectSet};
 use crate::programs::Role;
 

@@ -1,7 +1,7 @@
 //! What a project's task does, as far as its name says.
 
-use super::Assessment;
 use crate::model::access::{Argument, Shape};
+use crate::model::assessment::Assessment;
 use crate::model::effect::{EffectKind, EffectSet};
 
 const BUILDING: &str = "all assemble bench benchmark benchmarks biome build bundle check checks checkstyle \

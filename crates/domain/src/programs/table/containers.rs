@@ -2,7 +2,7 @@
 
 use crate::programs::Role::{Text, Unknown};
 use crate::programs::Syntax;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 /// `config` prints the project's variables, with their values.
 const COMPOSE: &str = "ps|ls|logs|top|images|port|version|events -> query;
@@ -20,6 +20,7 @@ const MOUNTING: &str = "v|volume=mount mount=mount env-file=read";
 pub(super) const ROWS: &[Program] = &[
     // `inspect` and `history` print a container's variables.
     program("docker podman", Unknown)
+        .outside(Outside::Always)
         .options("H|host= c|context= config=read l|log-level=")
         .depth(1)
         .mutates()
@@ -53,6 +54,7 @@ pub(super) const ROWS: &[Program] = &[
         .depth(2)
         .effects(COMPOSE),
     program("docker-compose podman-compose", Unknown)
+        .outside(Outside::Always)
         .options("f|file=read p|project-name= env-file=read profile=")
         .depth(1)
         .effects(COMPOSE),
@@ -72,7 +74,9 @@ pub(super) const ROWS: &[Program] = &[
     program("docker/rm docker/rmi docker/kill docker/push docker/system/prune docker/volume/rm", Text)
         .options("f|force a|all")
         .destructive(),
+    program("nerdctl", Unknown).outside(Outside::Always).depth(1).mutates(),
     program("kubectl oc", Text)
+        .outside(Outside::Always)
         .options(
             "n|namespace= context= cluster= user= s|server= token= as= kubeconfig=read f|filename=maybe \
              k|kustomize=maybe from-file=maybe from-env-file=read patch-file=read \

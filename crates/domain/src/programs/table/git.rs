@@ -2,7 +2,7 @@
 
 use crate::model::access::Direction;
 use crate::programs::Role::*;
-use crate::programs::program::{BSD, Program, WorkingFolder, program};
+use crate::programs::program::{BSD, Outside, Program, WorkingFolder, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
@@ -38,6 +38,7 @@ const fn group(names: &'static str) -> Program {
 pub(super) const ROWS: &[Program] = &[
     // Each subcommand that takes `--ext-diff` or `--template` has other options that a computed word leaves open.
     program("git", REVISION_OR_CHANGE)
+        .git()
         .options(
             "C=folder!harmless c=config config-env=config git-dir=change work-tree=folder namespace= \
              exec-path=? attr-source= P|no-pager!harmless p|paginate no-optional-locks!harmless \
@@ -131,6 +132,7 @@ pub(super) const ROWS: &[Program] = &[
             record",
         ),
     program("git/branch", Text)
+        .outside(Outside::ForWhatExists)
         .options(
             "d|delete D m|move M c|copy C f|force a|all r|remotes l|list!only-reads show-current!only-reads \
              v|verbose q|quiet t|track u|set-upstream-to= unset-upstream sort= format= points-at= contains \
@@ -249,6 +251,7 @@ pub(super) const ROWS: &[Program] = &[
         .mutates()
         .effects("--stdout only:--stdout|-# -> inspect; only:-o|-# -> edit"),
     program("git/config", Text)
+        .outside(Outside::ForWhatExists)
         .options("f|file=change global local system get get-all get-regexp unset l|list")
         // Its options end at the first operand.
         .dialects(BSD)

@@ -2,10 +2,11 @@
 
 use crate::model::access::Direction;
 use crate::programs::Role::{Maybe, Text};
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("gh", Maybe(Direction::Read))
+        .outside(Outside::Always)
         .options(
             "R|repo= t|title|template= b|body= F|body-file=read q|jq=pattern json= m|message|milestone= \
              l|label= B|base= H|head= S|search= notes= notes-file=read D|dir=fill O|output=write d|draft \

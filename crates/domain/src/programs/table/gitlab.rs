@@ -2,10 +2,11 @@
 
 use crate::model::access::Direction;
 use crate::programs::Role::Maybe;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 pub(super) const ROWS: &[Program] = &[program("glab", Maybe(Direction::Read))
     .options("R|repo= F|output= hostname= with-variables")
+    .outside(Outside::Always)
     .depth(2)
     .shares_options()
     .whole_names()

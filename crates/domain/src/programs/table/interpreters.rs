@@ -1,7 +1,7 @@
 //! Programs that run whatever code they are given, and managers of toolchains and secrets.
 
 use crate::programs::Role::{Text, Unknown};
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 const fn interpreter(names: &'static str, options: &'static str) -> Program {
     program(names, Unknown).options(options).interpreter().effects("execute")
@@ -17,6 +17,7 @@ pub(super) const ROWS: &[Program] = &[
     interpreter("java", "").effects("first:-version $ -> inspect; execute"),
     interpreter("pwsh powershell cmd tclsh vi vim nvim ex ed emacs nano at batch", ""),
     interpreter("claude codex gemini copilot qwen pi opencode aider", "p|print|prompt="),
+    program("code open xdg-open", Unknown).outside(Outside::Always).interpreter(),
     program("asdf fnm pyenv rbenv volta nvm devbox nix", Unknown)
         .depth(1)
         .effects("only: list|ls|current|versions|which|where -> inspect; install|uninstall|add -> install"),
@@ -32,6 +33,7 @@ pub(super) const ROWS: &[Program] = &[
         .effects("publish|version -> publish; list|ls|changed -> inspect; run -> task"),
     program("perf tokf", Unknown).depth(1),
     program("sayso", Text)
+        .outside(Outside::Always)
         .options("config=read cwd= agent= session= preset= tool= input= for=")
         .depth(1)
         .shares_options()

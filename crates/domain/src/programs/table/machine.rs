@@ -2,7 +2,7 @@
 
 use crate::programs::Role::{Text, Unknown};
 use crate::programs::Syntax;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 pub(super) const ROWS: &[Program] = &[
     program(
@@ -55,10 +55,11 @@ pub(super) const ROWS: &[Program] = &[
         .effects("-K -> system; inspect"),
     program("fuser", Text).options("k|kill n|namespace=").effects("!-k -> inspect"),
     program("kill", Text)
+        .outside(Outside::ForWhatExists)
         .options("s|signal= 9|KILL 0 l|L|list #")
         .destructive()
         .effects("-l only:-l -> inspect; $ -> system; ... 1|-1 -> system"),
-    program("pkill killall", Text).options("s|signal= 9|KILL #").destructive(),
+    program("pkill killall", Text).outside(Outside::Always).options("s|signal= 9|KILL #").destructive(),
     program("renice dig host nslookup ping", Text),
     program("ifconfig", Text).effects("_ _ -> system; only:-a|-s|-l -> inspect"),
     program("ip", Text).syntax(Syntax::SingleDash).options("b|batch=read").mutates().effects(

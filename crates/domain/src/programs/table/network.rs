@@ -2,7 +2,7 @@
 
 use crate::programs::Role::*;
 use crate::programs::Syntax;
-use crate::programs::program::{Program, WorkingFolder, program};
+use crate::programs::program::{Outside, Program, WorkingFolder, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("curl", Url)
@@ -44,6 +44,7 @@ pub(super) const ROWS: &[Program] = &[
             query edit hosts",
         ),
     program("ssh", Text)
+        .outside(Outside::Always)
         .options(
             "i=read F=read E=write o=config b= c= D= e= J= L= l= m= O= p= Q= R= S= W= w= 4 6 A C f n N q t \
              T v X",
@@ -52,10 +53,12 @@ pub(super) const ROWS: &[Program] = &[
         .interpreter()
         .effects("execute"),
     program("scp", Search)
+        .outside(Outside::Always)
         .options("i=read F=read o=config S=script P= c= l= J= r p q v C 3")
         .last(Destination)
         .destructive()
         .effects("... *:* $ -> publish unsure"),
+    program("sftp", Unknown).outside(Outside::Always).interpreter(),
     program("rsync", Search)
         .options(
             "e|rsh=script exclude= include= f|filter= exclude-from=read include-from=read files-from=read \

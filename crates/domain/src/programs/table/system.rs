@@ -1,10 +1,11 @@
 //! Programs that manage the machine's packages, services and secrets.
 
 use crate::programs::Role::{Text, Unknown};
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("systemctl", Text)
+        .outside(Outside::Always)
         .options("user system no-pager q|quiet l|full a|all t|type= state= p|property= n|lines= failed")
         .depth(1)
         .shares_options()

@@ -2,7 +2,7 @@
 
 use crate::programs::Role::{Change, Read, Text, Unknown};
 use crate::programs::Wrapping::{Both, Launcher, Privileged, Transparent};
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 use crate::programs::{Runs, Syntax};
 
 const fn wrapper(names: &'static str, options: &'static str) -> Program {
@@ -167,10 +167,16 @@ pub(super) const ROWS: &[Program] = &[
     launcher("envchain chamber/exec", "").leading(&[Unknown]),
     launcher("mise/exec mise/x", "c|command=script").effects("launch"),
     launcher("rlwrap dbus-run-session ssh-agent", ""),
-    launcher("gdb lldb screen", "").effects("execute"),
+    launcher("gdb lldb", "").effects("execute"),
+    launcher("screen", "").outside(Outside::Always).effects("execute"),
     launcher("cargo/watch", "s|shell=script x|exec= w|watch=read i|ignore="),
     launcher("bun/exec", "").runs(Runs::Joined),
-    program("tmux", Unknown).options("L= S= f=read c=script").depth(1).interpreter().effects("execute"),
+    program("tmux", Unknown)
+        .outside(Outside::Always)
+        .options("L= S= f=read c=script")
+        .depth(1)
+        .interpreter()
+        .effects("execute"),
     launcher(
         "tmux/new tmux/new-session tmux/neww tmux/new-window tmux/splitw tmux/split-window tmux/run \
              tmux/run-shell tmux/send tmux/send-keys",

@@ -1,7 +1,7 @@
 //! A search's choice of files, as an expression in the manner of `find`.
 
 use super::glob::{Case, Glob, Truth};
-use crate::files::Entry;
+use crate::files::Kind;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Selection {
@@ -31,7 +31,7 @@ pub(super) struct Candidate<'a> {
     pub name: &'a str,
     pub printed_path: &'a str,
     pub relative_path: &'a str,
-    pub entry: &'a Entry,
+    pub kind: Kind,
 }
 
 #[derive(Default)]
@@ -65,9 +65,9 @@ impl Selection {
         match self {
             Self::Always => Truth::Yes,
             Self::Unsure => Truth::Maybe,
-            Self::IsFile | Self::IsFolder if matches!(candidate.entry, Entry::Link(_)) => Truth::Maybe,
-            Self::IsFile => (*candidate.entry == Entry::File).into(),
-            Self::IsFolder => (*candidate.entry == Entry::Folder).into(),
+            Self::IsFile | Self::IsFolder if candidate.kind == Kind::Link => Truth::Maybe,
+            Self::IsFile => (candidate.kind == Kind::File).into(),
+            Self::IsFolder => (candidate.kind == Kind::Folder).into(),
             Self::Name(glob) => glob.matches(candidate.name),
             Self::PrintedPath(glob) => glob.matches(candidate.printed_path),
             Self::RelativePath(glob) => glob.matches(candidate.relative_path),

@@ -9,7 +9,7 @@ use super::ignore::{IgnoreFile, Ignores, Ruling};
 use super::selection::{Candidate, Fate};
 use super::suspects::Suspects;
 use super::{Filter, Hidden, Links, Search};
-use crate::files::{BUILD_OUTPUT, DEPENDENCIES, Entry, Resolver};
+use crate::files::{BUILD_OUTPUT, DEPENDENCIES, Entry, Kind, Resolver};
 use crate::text::path_text;
 
 /// Matching a name against this many ignore rules costs about as much as listing it.
@@ -85,7 +85,7 @@ impl<'a> Walk<'a> {
         }
         let is_suspect = suspects.holds_all_below(&absolute) || suspects.holds_all_below(&real.path);
         let name = path_text::file_name(start);
-        let itself = Candidate { name, printed_path: start, relative_path: relative, entry: &Entry::Folder };
+        let itself = Candidate { name, printed_path: start, relative_path: relative, kind: Kind::Folder };
         let is_yielded = search.then.is_some()
             && search.filter.yields_start
             && search.filter.selection.fate(&itself).may_be_taken;
@@ -122,14 +122,14 @@ impl<'a> Walk<'a> {
                 self.unfinished = Some(Unfinished::TooLarge);
                 return;
             }
-            let entries = self.resolver.list_entries(&folder.real);
-            let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
+            let entries = self.resolver.contents(&folder.real);
+            let holds = |wanted: &str| entries.iter().any(|listed| listed.name == wanted);
             let kinds = self.filter.ignore_files;
             folder.ignores = folder.ignores.entering(&folder.real, holds, kinds, self.resolver);
             let matching_cost = folder.ignores.rule_count() / RULES_PER_STEP;
             *steps_left = steps_left.saturating_sub(1 + entries.len() + matching_cost);
-            for (name, entry) in &entries {
-                self.visit(&folder, name, entry);
+            for listed in &entries {
+                self.visit(&folder, &listed.name, listed.kind);
             }
         }
     }
@@ -139,28 +139,30 @@ impl<'a> Walk<'a> {
         [&self.relative_start, below].concat()
     }
 
-    fn visit(&mut self, folder: &Folder, name: &str, entry: &Entry) {
-        match entry {
-            Entry::File if folder.is_suspect || self.suspects.holds_file(name) => {
-                self.visit_file(folder, name, entry);
+    fn visit(&mut self, folder: &Folder, name: &str, kind: Kind) {
+        match kind {
+            Kind::File | Kind::Unnameable { is_file: true }
+                if folder.is_suspect || self.suspects.holds_file(name) =>
+            {
+                self.visit_file(folder, name, Kind::File);
             }
-            Entry::Folder => drop(self.visit_folder(folder, name, path_text::child(&folder.real, name))),
-            Entry::Link(_) if self.filter.links != Links::Skipped => self.visit_link(folder, name, entry),
-            Entry::Unknown if self.reaches(folder, name, &Entry::Folder) => {
+            Kind::Folder => drop(self.visit_folder(folder, name, path_text::child(&folder.real, name))),
+            Kind::Link if self.filter.links != Links::Skipped => self.visit_link(folder, name),
+            Kind::Unnameable { is_file: false } if self.reaches(folder, name, Kind::Folder) => {
                 self.unfinished = Some(Unfinished::UnknownEntry);
             }
             _ => {}
         }
     }
 
-    fn visit_file(&mut self, folder: &Folder, name: &str, entry: &Entry) {
-        if self.reaches(folder, name, entry) {
+    fn visit_file(&mut self, folder: &Folder, name: &str, kind: Kind) {
+        if self.reaches(folder, name, kind) {
             self.found.push(Suspect { below: [&folder.below, name].concat(), is_folder: false });
         }
     }
 
     /// A link can lead anywhere, so each is a suspect.
-    fn visit_link(&mut self, folder: &Folder, name: &str, link: &Entry) {
+    fn visit_link(&mut self, folder: &Folder, name: &str) {
         let target = self.resolver.resolve(&path_text::child(&folder.real, name));
         match target.entry {
             Entry::Missing => {}
@@ -172,7 +174,7 @@ impl<'a> Walk<'a> {
                     self.found.push(Suspect { below: [&folder.below, name].concat(), is_folder: true });
                 }
             }
-            _ => self.visit_file(folder, name, link),
+            _ => self.visit_file(folder, name, Kind::Link),
         }
     }
 
@@ -182,12 +184,12 @@ impl<'a> Walk<'a> {
             return false;
         }
         let is_yielded = parent.notes_folders
-            && self.fate(parent, name, &Entry::Folder).may_be_taken
+            && self.fate(parent, name, Kind::Folder).may_be_taken
             && !self.is_left_out(parent, name, true);
         if is_yielded {
             self.yielded_folders.push([&self.printed_start, &parent.below, name].concat());
         }
-        if !self.reaches(parent, name, &Entry::Folder) {
+        if !self.reaches(parent, name, Kind::Folder) {
             return false;
         }
         let is_linked = path_text::parent(&real) != parent.real || path_text::file_name(&real) != name;
@@ -207,17 +209,17 @@ impl<'a> Walk<'a> {
     }
 
     /// Whether the program may open this file, or enter this folder.
-    fn reaches(&self, folder: &Folder, name: &str, entry: &Entry) -> bool {
-        let is_folder = *entry == Entry::Folder;
-        let fate = self.fate(folder, name, entry);
+    fn reaches(&self, folder: &Folder, name: &str, kind: Kind) -> bool {
+        let is_folder = kind == Kind::Folder;
+        let fate = self.fate(folder, name, kind);
         let is_selected = if is_folder { !fate.is_pruned } else { fate.may_be_taken };
         is_selected && !self.is_left_out(folder, name, is_folder)
     }
 
-    fn fate(&self, folder: &Folder, name: &str, entry: &Entry) -> Fate {
+    fn fate(&self, folder: &Folder, name: &str, kind: Kind) -> Fate {
         let printed_path = &[&self.printed_start, &folder.below, name].concat();
         let relative_path = &[&self.relative_start, &folder.below, name].concat();
-        self.filter.selection.fate(&Candidate { name, printed_path, relative_path, entry })
+        self.filter.selection.fate(&Candidate { name, printed_path, relative_path, kind })
     }
 
     /// Whether a glob, an ignore file or a leading dot keeps the program away.

@@ -1,7 +1,6 @@
 //! Masks secrets before a call is written down or sent elsewhere.
 
 mod names;
-mod records;
 mod scan;
 pub(crate) mod secret_names;
 
@@ -11,7 +10,6 @@ use std::ops::Range;
 use serde_json::Value;
 
 use self::names::is_secret_name;
-use crate::model::call::ToolCall;
 
 const MASK: &str = "[redacted]";
 /// Each one is searched for in every text that is masked, so their number is bounded.
@@ -55,19 +53,12 @@ fn replace(text: &str, secrets: impl IntoIterator<Item = Range<usize>>) -> Cow<'
 /// ```
 #[derive(Clone, Default)]
 pub struct Secrets {
-    values: Vec<String>,
+    pub(crate) values: Vec<String>,
 }
 
 impl Secrets {
     /// What stands in a secret's place.
     pub const MASK: &str = MASK;
-
-    /// The secrets in the arguments of `call`.
-    pub fn in_call(call: &ToolCall) -> Self {
-        let mut secrets = Self::default();
-        secrets.add_json(&call.input, false);
-        secrets
-    }
 
     /// Adds the secrets in `text`.
     #[must_use]
@@ -103,7 +94,7 @@ impl Secrets {
         scan::secrets(text).for_each(|secret| self.add(&text[secret]));
     }
 
-    fn add_json(&mut self, value: &Value, is_secret: bool) {
+    pub(crate) fn add_json(&mut self, value: &Value, is_secret: bool) {
         match value {
             Value::String(text) if is_secret => self.add(text),
             Value::Number(number) if is_secret => self.add(&number.to_string()),
@@ -147,7 +138,7 @@ fn after_secret_options(items: &[Value]) -> impl Iterator<Item = bool> + '_ {
     std::iter::once(false).chain(items.iter().map(takes_secret))
 }
 
-fn masked_json(value: &Value, is_secret: bool) -> Value {
+pub(crate) fn masked_json(value: &Value, is_secret: bool) -> Value {
     match value {
         Value::String(_) | Value::Number(_) if is_secret => MASK.into(),
         Value::String(text) => mask_secrets(text).into(),

@@ -3,13 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Secrets, masked_json};
-use crate::model::access::{Access, Target};
-use crate::model::call::ToolCall;
-use crate::model::decision::{Basis, Decision};
-use crate::model::grant::Grant;
+use super::access::{Access, Target};
+use super::call::ToolCall;
+use super::decision::{Basis, Decision};
+use super::grant::Grant;
+use crate::text::secrets::{Secrets, masked_json};
 
 impl Secrets {
+    /// The secrets in the arguments of `call`.
+    pub fn in_call(call: &ToolCall) -> Self {
+        let mut secrets = Self::default();
+        secrets.add_json(&call.input, false);
+        secrets
+    }
+
     /// `call` with its secrets masked.
     pub fn mask_call(&self, call: &ToolCall) -> ToolCall {
         let mut masked = call.clone();
@@ -67,7 +74,7 @@ impl Secrets {
                 *grant = self.mask_grant(grant);
             }
         }
-        let masked = Decision::new(accesses, findings);
+        let masked = Decision::new(accesses, decision.assessments().to_vec(), findings);
         let Some(mut needs) = decision.confinement().cloned() else { return masked };
         self.mask_each(needs.read.iter_mut().chain(&mut needs.write));
         masked.confined(needs)

@@ -1,7 +1,6 @@
 //! What the table can say of one command.
 
-use super::hosts::Host;
-use crate::model::effect::{EffectKind, EffectSet};
+use super::effect::{EffectKind, EffectSet};
 
 /// Repeats are looked for among this many hosts, so that a long list stays cheap.
 const MOST_COMPARED_HOSTS: usize = 16;
@@ -23,11 +22,11 @@ pub(crate) struct Assessment {
 
 impl Assessment {
     /// For a command of which the table knows nothing.
-    pub(super) fn unknown() -> Self {
+    pub(crate) fn unknown() -> Self {
         Self { is_open: true, ..Self::default() }
     }
 
-    pub(super) fn of(effects: impl Into<EffectSet>) -> Self {
+    pub(crate) fn of(effects: impl Into<EffectSet>) -> Self {
         Self { effects: effects.into(), ..Self::default() }
     }
 
@@ -46,7 +45,7 @@ impl Assessment {
         self.effects | self.possible
     }
 
-    pub(super) fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.effects |= other.effects;
         self.possible |= other.possible;
         self.is_open |= other.is_open;
@@ -59,12 +58,12 @@ impl Assessment {
     }
 
     /// The same, if it only holds for some values of a computed word.
-    pub(super) fn only_possible(self) -> Self {
+    pub(crate) fn only_possible(self) -> Self {
         Self { effects: EffectSet::EMPTY, possible: self.possible | self.effects, launched: None, ..self }
     }
 
     /// For code that runs under a known program's name, or runs that program: all that a rule could refuse stays.
-    pub(super) fn into_code(self) -> Self {
+    pub(crate) fn into_code(self) -> Self {
         let mild =
             EffectSet::of(EffectKind::Inspect) | EffectKind::Query | EffectKind::Build | EffectKind::Record;
         Self {
@@ -75,4 +74,15 @@ impl Assessment {
             hosts: self.hosts,
         }
     }
+}
+
+/// A host that a command downloads from or sends to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Host {
+    Known {
+        name: String,
+        port: Option<u16>,
+    },
+    /// It is computed, or written so that programs may disagree about it.
+    Unknown,
 }
