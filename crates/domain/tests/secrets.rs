@@ -56,6 +56,21 @@ const MASKED: &[&str] = &[
     "echo -n '§' | sudo -S ls",
     "gh auth login --with-token <<< §",
     "-----BEGIN RSA PRIVATE KEY-----§-----END RSA PRIVATE KEY-----\nls",
+    "curl 'https://h/?user=a&password=§'",
+    "psql 'host=h password=§ user=a'",
+    "x 'AccountName=a;AccountKey=§;Suffix=b'",
+    "git clone https://§@h/repo",
+    "DATABASE_URL=postgres://user:§@h/db migrate",
+    "DATABASE_URL=§ migrate",
+    "TOKEN=$'§' make",
+    "deploy --password $'§'",
+    "curl -u $'user:§' h",
+    "TOKEN=\\\n§ make",
+    "deploy --password \\\n  § --verbose",
+    "deploy --password §\\\n  --verbose",
+    "curl -u \\\n  user:§ h",
+    "sshpass -p \\\n  § ssh h",
+    "echo \\\n § | docker login --password-stdin",
     // What follows a secret is still shown.
     "echo token: §; rm -rf x",
     "echo \"token=\"§; rm -rf x; echo \"\"",
@@ -72,6 +87,10 @@ const UNTOUCHED: &[&str] = &[
     "grep password 'a file'",
     "PWD=/srv TOKEN_FILE=/run/a npm_config_registry_address=h make",
     "TOKEN= make",
+    "TOKEN= \\\n make",
+    "git clone https://alice@h/repo ssh://Alice@h/repo",
+    "curl http://h:$PORT/@scope/a http://[::1]:80/@b https://h/a:b@c",
+    "DATABASE_URL=postgres://localhost:5432/app MAX_TOKENS=100 TOKEN_TTL=60 migrate",
     "echo --token\", \"; rm -rf x; echo \"\"",
     "TOKEN=$OTHER PASSWORD=\"${OTHER}\" KEY=$(cat a) SECRET=`cat b` make",
     "curl -H \"Authorization: Bearer $TOKEN\" http://h:8080/a@b",
@@ -96,6 +115,15 @@ fn a_value_is_masked_whole() {
         ("password = \"a \\\" b\" c", "password = \"[redacted]\" c"),
         ("PASSWORD='$ecret' x", "PASSWORD='[redacted]' x"),
         ("https://a:p@ss&1@h/x", "https://a:[redacted]@h/x"),
+        ("postgres://a:12/b+c@h/x", "postgres://a:[redacted]@h/x"),
+        ("https://a:b/c@d@h/x", "https://a:[redacted]@h/x"),
+        ("https://a:b@h/x@y", "https://a:[redacted]@h/x@y"),
+        ("https://A1b2C3:x-oauth-basic@h/x", "https://[redacted]@h/x"),
+        (r"TOKEN=$'a\'b' x", "TOKEN=$'[redacted]' x"),
+        (r"TOKEN='a'\''b' x", "TOKEN='[redacted]' x"),
+        ("TOKEN=a\\ b\\\nc x", "TOKEN=[redacted] x"),
+        ("TOKEN=\"a\\\nb\" x", "TOKEN=\"[redacted]\" x"),
+        ("https://discord.com/api/webhooks/1/a x", "https://discord.com/api/webhooks[redacted] x"),
         ("x ghp_abcdefghijklmnopqrst y", "x [redacted] y"),
         ("x eyJhbGciOiJIUzI1NiJ9.eyJhIjoxfQ.c2ln y", "x [redacted] y"),
     ] {
@@ -115,7 +143,9 @@ fn arguments_are_masked_by_name_and_by_the_option_before_them() {
 fn no_part_of_a_masked_decision_holds_the_secret() {
     let rules = Ruleset::from_iter([Rule::fallback(Action::Ask)]);
     let policy = Policy::compose(vec![rules.into()], Workspace::new("/p"));
-    for case in MASKED {
+    let quoted =
+        [r"x --password §\ a", r"x --password $'§\'a'", r"x --password '§'\''a'", "x --token a\\\n§"];
+    for case in MASKED.iter().chain(&quoted) {
         let call = ToolCall::shell(case.replace('§', SECRET));
         let decision = policy.decide(&call, &NoFiles, &[]);
         let masked = Secrets::in_call(&call).mask_decision(&decision);

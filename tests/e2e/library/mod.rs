@@ -5,6 +5,7 @@ mod forms;
 mod layers;
 mod mocks;
 mod records;
+mod secrets;
 mod tools;
 
 use sayso::{Action, Answer, Ask, PortError, Preferences, Prompter, Session, ToolCall};

@@ -14,10 +14,10 @@ use tracing::span::{Attributes, Id, Record};
 use super::{Answering, ROOT};
 
 #[derive(Clone, Default)]
-struct Transcript(Arc<Mutex<String>>);
+pub(super) struct Transcript(Arc<Mutex<String>>);
 
 impl Transcript {
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         self.0.lock().unwrap().clone()
     }
 }

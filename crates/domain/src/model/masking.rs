@@ -12,9 +12,7 @@ use crate::text::secrets::{Secrets, masked_json};
 impl Secrets {
     /// The secrets in the arguments of `call`.
     pub fn in_call(call: &ToolCall) -> Self {
-        let mut secrets = Self::default();
-        secrets.add_json(&call.input, false);
-        secrets
+        Self::in_json(&call.input)
     }
 
     /// `call` with its secrets masked.
@@ -40,8 +38,7 @@ impl Secrets {
             Target::Command(command) => {
                 self.mask_each(command.hazards.iter_mut().chain(&mut command.assignments));
                 // The program's name stays, or `TOKEN=rm rm x` would hide what runs.
-                let names_program =
-                    command.words.first().is_some_and(|word| self.values.contains(&word.value));
+                let names_program = command.words.first().is_some_and(|word| self.contains(&word.value));
                 for word in command.words.iter_mut().skip(usize::from(names_program)) {
                     self.mask_each([&mut word.written, &mut word.value]);
                     self.mask_each(word.absolute.iter_mut().chain(&mut word.relative));

@@ -203,7 +203,7 @@ fn word_fits(test: WordTest, word: &Argument) -> Fit {
         WordTest::Any | WordTest::Skip => Fit::Yes,
         WordTest::End => Fit::No,
         WordTest::File if word.absolute.is_some() || is_pathspec(&word.value) => Fit::Yes,
-        WordTest::SecretName if crate::text::secrets::secret_names::is_secret_name(&word.value) => Fit::Yes,
+        WordTest::SecretName if crate::text::secrets::is_secret_name(&word.value) => Fit::Yes,
         WordTest::File | WordTest::SecretName if is_computed => Fit::Maybe,
         WordTest::File | WordTest::SecretName => Fit::No,
     }

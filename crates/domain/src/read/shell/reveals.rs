@@ -8,10 +8,8 @@ use super::syntax::{ParameterForm, Part};
 use super::walker::Walker;
 use crate::model::access::{NamedAccess, Shape, Target};
 use crate::model::effect::EffectKind;
-use crate::text::secrets::secret_names::is_secret_name;
+use crate::text::secrets::is_secret_name;
 
-/// A name that ends so says where a secret is kept.
-const PLACES: [&str; 5] = ["_DIR", "_FILE", "_HOME", "_PATH", "_SOCK"];
 /// These keep their arguments in the shell.
 const DECLARATIONS: [&str; 4] = ["declare", "typeset", "readonly", "set"];
 
@@ -23,7 +21,7 @@ pub(super) fn mark_secret(name: &str, value: &mut [Field], state: &State) {
         return;
     }
     let is_own = name.contains(char::is_lowercase) && state.get(name).is_some();
-    if is_own || PLACES.iter().any(|place| name.ends_with(place)) {
+    if is_own {
         return;
     }
     for field in value.iter_mut().filter(|field| field.is_computed()) {

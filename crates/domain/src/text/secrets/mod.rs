@@ -1,15 +1,16 @@
 //! Masks secrets before a call is written down or sent elsewhere.
 
 mod names;
+mod options;
 mod scan;
-pub(crate) mod secret_names;
+mod shapes;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use serde_json::Value;
 
-use self::names::is_secret_name;
+pub(crate) use self::names::{Naming, is_secret_name};
 
 const MASK: &str = "[redacted]";
 /// Each one is searched for in every text that is masked, so their number is bounded.
@@ -28,6 +29,22 @@ const MOST_REMEMBERED: usize = 64;
 /// ```
 pub fn mask_secrets(text: &str) -> Cow<'_, str> {
     replace(text, scan::secrets(text))
+}
+
+/// Where the secrets are in the `value` of a variable or a setting.
+pub(crate) fn secrets_in_value(name: &str, value: &str) -> Vec<Range<usize>> {
+    // In a list such as `PATH`, a folder named `keys` is followed by a colon and by no secret.
+    let is_path_list = value.starts_with('/') && !value.contains('=') && !value.contains("://");
+    match Naming::of(name).covers(value) {
+        true if !value.is_empty() => std::iter::once(0..value.len()).collect(),
+        _ if is_path_list => Vec::new(),
+        _ => scan::secrets(value).collect(),
+    }
+}
+
+fn is_secret_field(name: &str, field: &Value) -> bool {
+    let naming = Naming::of(name);
+    field.as_str().map_or(naming == Naming::Secret, |text| naming.covers(text))
 }
 
 fn replace(text: &str, secrets: impl IntoIterator<Item = Range<usize>>) -> Cow<'_, str> {
@@ -53,12 +70,18 @@ fn replace(text: &str, secrets: impl IntoIterator<Item = Range<usize>>) -> Cow<'
 /// ```
 #[derive(Clone, Default)]
 pub struct Secrets {
-    pub(crate) values: Vec<String>,
+    values: Vec<String>,
 }
 
 impl Secrets {
     /// What stands in a secret's place.
     pub const MASK: &str = MASK;
+
+    pub(crate) fn in_json(value: &Value) -> Self {
+        let mut secrets = Self::default();
+        secrets.add_json(value, false);
+        secrets
+    }
 
     /// Adds the secrets in `text`.
     #[must_use]
@@ -83,18 +106,25 @@ impl Secrets {
         masked
     }
 
+    pub(crate) fn contains(&self, value: &str) -> bool {
+        self.values.iter().any(|known| known == value)
+    }
+
     fn add(&mut self, value: &str) {
-        let is_new = !self.values.iter().any(|known| known == value);
-        if is_new && !value.is_empty() && value != MASK && self.values.len() < MOST_REMEMBERED {
+        if !self.contains(value) && !value.is_empty() && value != MASK && self.values.len() < MOST_REMEMBERED
+        {
             self.values.push(value.to_owned());
         }
     }
 
     fn add_text(&mut self, text: &str) {
-        scan::secrets(text).for_each(|secret| self.add(&text[secret]));
+        for secret in scan::secrets(text).map(|place| &text[place]) {
+            self.add(secret);
+            self.add(&scan::as_the_shell_reads(secret));
+        }
     }
 
-    pub(crate) fn add_json(&mut self, value: &Value, is_secret: bool) {
+    fn add_json(&mut self, value: &Value, is_secret: bool) {
         match value {
             Value::String(text) if is_secret => self.add(text),
             Value::Number(number) if is_secret => self.add(&number.to_string()),
@@ -106,7 +136,7 @@ impl Secrets {
             }
             Value::Object(fields) => {
                 for (name, field) in fields {
-                    self.add_json(field, is_secret || is_secret_name(name));
+                    self.add_json(field, is_secret || is_secret_field(name, field));
                 }
             }
             _ => {}
@@ -148,7 +178,9 @@ pub(crate) fn masked_json(value: &Value, is_secret: bool) -> Value {
         }
         Value::Object(fields) => fields
             .iter()
-            .map(|(name, field)| (name.clone(), masked_json(field, is_secret || is_secret_name(name))))
+            .map(|(name, field)| {
+                (name.clone(), masked_json(field, is_secret || is_secret_field(name, field)))
+            })
             .collect(),
         other => other.clone(),
     }

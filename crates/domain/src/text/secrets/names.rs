@@ -1,83 +1,154 @@
-//! The names, options and prefixes that mark a secret.
+//! Which names mark a secret: those of variables, options, headers and fields.
 
 /// These mark a secret wherever they stand in a name.
-const SECRET_WORDS: [&str; 8] =
-    ["authorization", "token", "secret", "password", "passwd", "passphrase", "credential", "cookie"];
-/// These are also parts of ordinary words, so they count only between separators.
-const SECRET_PARTS: [&str; 12] =
-    ["pass", "pwd", "pw", "key", "apikey", "auth", "pat", "psk", "creds", "jwt", "sig", "signature"];
-/// A name that ends so says where the secret is, or is no secret at all.
-const HARMLESS_ENDINGS: [&str; 9] =
-    ["file", "path", "dir", "stdin", "sock", "bypass", "askpass", "compass", "tokens"];
-
-const TOKEN_PREFIXES: [&str; 18] = [
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "rk_live_",
-    "whsec_",
-    "ghp_",
-    "gho_",
-    "ghs_",
-    "ghu_",
-    "ghr_",
-    "github_pat_",
-    "glpat-",
-    "xoxb-",
-    "xoxp-",
-    "xoxa-",
-    "xapp-",
-    "AKIA",
-    "AIza",
+const STEMS: [&str; 14] = [
+    "apikey",
+    "authorization",
+    "connectionstring",
+    "connstr",
+    "cookie",
+    "credential",
+    "mnemonic",
+    "passcode",
+    "passphrase",
+    "passwd",
+    "password",
+    "privatekey",
+    "secret",
+    "webhook",
 ];
-/// Ordinary names start so too, such as `npm_config_registry`. A token has both cases, or a digit.
-const LIKELY_TOKEN_PREFIXES: [&str; 9] =
-    ["npm_", "pypi-", "hf_", "ASIA", "eyJ", "dop_v1_", "dckr_pat_", "shpat_", "tskey-"];
-const SHORTEST_TOKEN: usize = 20;
+/// These are also parts of ordinary words, so they count only as a word of their own.
+const WORDS: [&str; 12] =
+    ["auth", "bearer", "cred", "dsn", "jwt", "pat", "pepper", "psk", "salt", "sig", "signature", "sk"];
+/// These count at the end of a word too, as in `SIGNINGKEY` and `DBPASS`.
+const WORD_ENDINGS: [&str; 4] = ["key", "pass", "pw", "pwd"];
+const ORDINARY_WORDS: [&str; 9] =
+    ["askpass", "bypass", "compass", "hotkey", "monkey", "multipass", "overpass", "turkey", "valkey"];
+const ORDINARY_NAMES: [&str; 6] = ["OLDPWD", "PWD", "SIG", "Tokens", "keys", "tokens"];
+/// Beside one of these, tokens are what a language model counts.
+const COUNTS: [&str; 14] = [
+    "budget",
+    "cache",
+    "cached",
+    "completion",
+    "context",
+    "input",
+    "max",
+    "min",
+    "n",
+    "num",
+    "output",
+    "prompt",
+    "reasoning",
+    "total",
+];
+/// A name whose last word ends so says where a secret is.
+const PLACES: [&str; 6] = ["dir", "file", "home", "path", "sock", "stdin"];
+/// A name with this last word is that of a setting about a secret.
+const SETTINGS: [&str; 12] = [
+    "algorithm",
+    "count",
+    "disabled",
+    "enabled",
+    "expiration",
+    "expiry",
+    "length",
+    "lifetime",
+    "limit",
+    "rounds",
+    "timeout",
+    "ttl",
+];
+/// The address of one of these usually holds its password.
+const SERVICES: [&str; 15] = [
+    "amqp",
+    "broker",
+    "database",
+    "datasource",
+    "db",
+    "jdbc",
+    "mongo",
+    "mongodb",
+    "mysql",
+    "pg",
+    "postgres",
+    "postgresql",
+    "rabbitmq",
+    "redis",
+    "smtp",
+];
 
-pub(super) fn is_secret_name(name: &str) -> bool {
-    if name == "PWD" {
-        return false;
+/// What a name says of its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Naming {
+    /// Nothing. The value may still hold a secret that shows itself.
+    Plain,
+    /// It is the address of a service, such as `DATABASE_URL`, and may hold a password.
+    Address,
+    /// All of it is a secret.
+    Secret,
+}
+
+impl Naming {
+    pub(crate) fn of(name: &str) -> Self {
+        // Git refuses to start if one of its numbered settings lacks its key.
+        if ORDINARY_NAMES.contains(&name) || name.starts_with("GIT_CONFIG_KEY_") {
+            return Self::Plain;
+        }
+        let has_any = |list: &[&str]| words(name).any(|word| is_among(word, list));
+        let last = words(name).last().unwrap_or_default();
+        if is_among(last, &SETTINGS) || PLACES.iter().any(|place| ends_with(last, place)) {
+            return Self::Plain;
+        }
+        let letters: String =
+            name.chars().filter(char::is_ascii_alphabetic).map(|it| it.to_ascii_lowercase()).collect();
+        let is_tokenizer = letters.contains("tokeniz") || letters.contains("tokenis");
+        let counts_tokens = || letters.contains("tokens") && has_any(&COUNTS);
+        let names_token = letters.contains("token") && !is_tokenizer && !counts_tokens();
+        if names_token || STEMS.iter().any(|stem| letters.contains(stem)) || words(name).any(is_secret_word) {
+            Self::Secret
+        } else if has_any(&["uri", "url"]) && has_any(&SERVICES) {
+            Self::Address
+        } else {
+            Self::Plain
+        }
     }
-    let name = name.to_ascii_lowercase();
-    let is_marked = name.ends_with("key")
-        || name.ends_with("pass")
-        || SECRET_WORDS.iter().any(|word| name.contains(word))
-        || name.split(['_', '-', '.']).any(|part| SECRET_PARTS.contains(&part));
-    is_marked && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending))
-}
 
-/// Whether `word` is a token of a well-known service.
-pub(super) fn is_token(word: &str) -> bool {
-    let looks_random = |rest: &str| {
-        rest.contains(|char: char| char.is_ascii_digit())
-            || (rest.contains(char::is_uppercase) && rest.contains(char::is_lowercase))
-    };
-    word.len() >= SHORTEST_TOKEN
-        && (TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
-            || LIKELY_TOKEN_PREFIXES.iter().any(|prefix| word.strip_prefix(prefix).is_some_and(looks_random)))
-}
-
-/// A short option whose value is a secret, for some program.
-#[derive(Clone, Copy)]
-pub(super) struct SecretOption {
-    pub spelling: &'static str,
-    /// Whether the value may be the next word. In `mysql -p shop` that is the database.
-    pub may_be_apart: bool,
-}
-
-/// The option that takes a secret once `word` has been seen in a command.
-pub(super) fn secret_option(word: &str) -> Option<SecretOption> {
-    let joined = |spelling| Some(SecretOption { spelling, may_be_apart: false });
-    let either = |spelling| Some(SecretOption { spelling, may_be_apart: true });
-    match word {
-        "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "mariadb-dump" | "7z" | "unrar" => joined("-p"),
-        "sshpass" | "login" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "twine" => either("-p"),
-        "zip" | "unzip" | "sqlcmd" | "mosquitto_pub" | "mosquitto_sub" | "ipmitool" => either("-P"),
-        "redis-cli" | "valkey-cli" | "http" | "https" | "xh" => either("-a"),
-        "ldapsearch" | "ldapadd" | "ldapmodify" => either("-w"),
-        "curl" | "secret" => either("-b"),
-        "ssh-keygen" => either("-N"),
-        _ => None,
+    /// Whether all of `value` is a secret. Of an address that is a URL, only the password is.
+    pub(crate) fn covers(self, value: &str) -> bool {
+        self == Self::Secret || (self == Self::Address && !value.contains("://"))
     }
+}
+
+/// Whether a value of this name, which cannot be seen, is taken to hold a secret.
+pub(crate) fn is_secret_name(name: &str) -> bool {
+    Naming::of(name) != Naming::Plain
+}
+
+fn is_secret_word(word: &str) -> bool {
+    let singular = word.strip_suffix(['s', 'S']).unwrap_or(word);
+    let is_marked =
+        |form: &str| is_among(form, &WORDS) || WORD_ENDINGS.iter().any(|ending| ends_with(form, ending));
+    [word, singular].into_iter().any(|form| is_marked(form) && !is_among(form, &ORDINARY_WORDS))
+}
+
+fn is_among(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+fn ends_with(word: &str, ending: &str) -> bool {
+    word.len().checked_sub(ending.len()).is_some_and(|start| word[start..].eq_ignore_ascii_case(ending))
+}
+
+/// The runs of ASCII letters in `name`, cut again where `camelCase` starts a word.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(|char: char| !char.is_ascii_alphabetic()).flat_map(|mut run| {
+        std::iter::from_fn(move || {
+            let starts_word = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+            let length = run.as_bytes().windows(2).position(starts_word).map_or(run.len(), |at| at + 1);
+            let (word, rest) = run.split_at(length);
+            run = rest;
+            (!word.is_empty()).then_some(word)
+        })
+    })
 }

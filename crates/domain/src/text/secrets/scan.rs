@@ -2,19 +2,33 @@
 
 use std::ops::Range;
 
-use super::names::{SecretOption, is_secret_name, is_token, secret_option};
+use super::names::Naming;
+use super::options::{SecretOption, secret_option};
+use super::shapes::{is_token, is_wordlike};
 
 /// How far past `echo` its reader is looked for.
 const LONGEST_PIPED_SECRET: usize = 512;
+/// How far past a URL's scheme the end of its password is looked for.
+const LONGEST_LOGIN: usize = 4096;
 /// What reads a secret from its standard input.
 const SECRET_READERS: [&str; 5] = ["-stdin", "--with-token", "sudo -S", "chpasswd", "secret set"];
 /// After these a name and its value stand apart: `aws configure set NAME VALUE`.
 const SETTERS: [&str; 6] = ["set", "setenv", "setx", "config", "--global", "ENV"];
+const CONTINUATION: &str = "\\\n";
+/// The ways to write an apostrophe between single quotes.
+const QUOTED_APOSTROPHES: [&str; 2] = [r"'\''", r#"'"'"'"#];
 
 /// The places of the secrets in `text`, in order.
 pub(super) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut scanner = Scanner { text, at: 0, quote: None, previous: "", option: None };
     std::iter::from_fn(move || scanner.next_secret())
+}
+
+/// `secret` without the marks that only quote its characters.
+pub(super) fn as_the_shell_reads(secret: &str) -> String {
+    let joined = secret.replace(CONTINUATION, "");
+    let written = QUOTED_APOSTROPHES.iter().fold(joined, |text, it| text.replace(it, "'"));
+    written.split(r"\\").map(|piece| piece.replace('\\', "")).collect::<Vec<_>>().join(r"\")
 }
 
 struct Scanner<'a> {
@@ -38,6 +52,22 @@ fn ends_word(char: char) -> bool {
 /// Whether `char` ends the value in `name: value`, which may have spaces.
 fn ends_field(char: char) -> bool {
     "\"'`(\n,};&|>".contains(char)
+}
+
+/// What stands before the `@` in a URL, of which `ahead` starts after `://`.
+fn login_of<'a>(scheme: &str, ahead: &'a str) -> Option<&'a str> {
+    let address = ahead.split(|char: char| char.is_whitespace() || "\"'`".contains(char)).next()?;
+    let authority = address.split('/').next()?;
+    if let Some(at) = authority.rfind('@') {
+        return Some(&address[..at]);
+    }
+    // A password may hold a slash. But a web address may have a port, and then an `@` in its path.
+    let (user, after_colon) = authority.split_once(':')?;
+    let is_web = ["http", "https", "ws", "wss"].contains(&scheme);
+    let is_port = after_colon.starts_with(['$', '{']) || after_colon.bytes().all(|it| it.is_ascii_digit());
+    let at = address.find('@').filter(|at| !address[..*at].contains("://"))?;
+    let host_end = address[at..].find('/').map_or(address.len(), |length| at + length);
+    (!(is_web && is_port) && !user.starts_with('[')).then_some(&address[..address[..host_end].rfind('@')?])
 }
 
 impl<'a> Scanner<'a> {
@@ -84,7 +114,7 @@ impl<'a> Scanner<'a> {
             return Some(start..self.until(start, |char| !is_name_char(char) && char != '.'));
         }
         if rest.starts_with("://") {
-            return self.in_url();
+            return self.in_url(word);
         }
         if let Some(option) = self.option
             && let Some(joined) = word.strip_prefix(option.spelling)
@@ -107,17 +137,27 @@ impl<'a> Scanner<'a> {
             "echo" | "printf" => self.piped_secret(),
             "services" if self.text[..start].ends_with("hooks.slack.com/") => Some(self.value(self.at)),
             "--body" if self.option.is_some() => self.next_word(),
-            _ if is_secret_name(word) => self.after_name(word, start),
-            _ => None,
+            "webhooks" if self.text[..start].ends_with("discord.com/api/") => Some(self.value(self.at)),
+            _ => match Naming::of(word) {
+                Naming::Plain => None,
+                naming => self.after_name(word, start).filter(|it| naming.covers(&self.text[it.clone()])),
+            },
         }
     }
 
-    /// The password in `scheme://user:password@host`.
-    fn in_url(&self) -> Option<Range<usize>> {
+    /// The password in `scheme://user:password@host`, or the token in `scheme://token@host`.
+    fn in_url(&self, scheme: &str) -> Option<Range<usize>> {
         let start = self.at + "://".len();
-        let end = self.until(start, |char| char.is_whitespace() || "/\"'`".contains(char));
-        let user = &self.text[start..start + self.text[start..end].rfind('@')?];
-        Some(self.literal(start + user.find(':')? + 1..start + user.len()))
+        let ahead = &self.text[start..self.text.floor_char_boundary(start + LONGEST_LOGIN)];
+        let login = login_of(scheme, ahead)?;
+        let (user, password) = login.split_once(':').unwrap_or((login, ""));
+        let end = start + login.len();
+        // Some services take the token as the user, and then no password or a fixed one.
+        let is_stand_in = ["", "X", "x", "x-oauth-basic", "api_token"].contains(&password);
+        if is_token(user) || (is_stand_in && !is_wordlike(user) && !scheme.ends_with("ssh")) {
+            return Some(self.literal(start..end));
+        }
+        (!password.is_empty()).then(|| self.literal(end - password.len()..end))
     }
 
     /// The password in `-u user:password`, however the option is spelled.
@@ -128,7 +168,8 @@ impl<'a> Scanner<'a> {
             // It may end a cluster, as in `-sSu`.
             _ => word.strip_prefix('-')?.find(['u', 'U'])? + "-u".len(),
         };
-        let value = self.skip(start + option_length, &[' ', '=']);
+        let value = self.past_blanks(self.skip(start + option_length, &['=']));
+        let value = value + usize::from(self.text[value..].starts_with("$'"));
         let user = self.skip(value, &['"', '\'']);
         let colon = self.until(user, |char| !is_name_char(char) && !".@$\\{}".contains(char));
         let is_user_id = colon > user && self.text[user..colon].bytes().all(|byte| byte.is_ascii_digit());
@@ -161,14 +202,15 @@ impl<'a> Scanner<'a> {
             return if stands_apart { self.next_word() } else { None };
         };
         let end = operator + sign.len();
-        let value = self.skip(end, &[' ', '\t']);
+        let value = self.past_blanks(end);
         let is_quoted = self.text[value..].starts_with(['"', '\'', '\\']);
+        let is_apart = value > self.past_continuations(end);
         let is_header = self.quote.is_some() && closed == self.at;
         self.advance(closed);
         match sign {
             "==" | "::" => None,
             // `TOKEN= make` sets it to nothing.
-            "=" if operator == closed && value > end && !is_quoted => None,
+            "=" if operator == closed && is_apart && !is_quoted => None,
             ":" if is_quoted => Some(self.value(value)),
             ":" if is_header => Some(self.quoted(value, self.quote?.into())),
             ":" => Some(self.literal(value..self.until(value, ends_field))),
@@ -196,16 +238,17 @@ impl<'a> Scanner<'a> {
     /// The secret in `echo SECRET | docker login --password-stdin`.
     fn piped_secret(&self) -> Option<Range<usize>> {
         let ahead = &self.text[self.at..self.text.floor_char_boundary(self.at + LONGEST_PIPED_SECRET)];
-        let (printed, reader) = ahead.split(['\n', ';']).next()?.split_once('|')?;
+        let line = ahead.replace(CONTINUATION, "  ");
+        let (printed, reader) = line.split(['\n', ';']).next()?.split_once('|')?;
         if printed.contains("&&") || !SECRET_READERS.iter().any(|sign| reader.contains(sign)) {
             return None;
         }
         let format = [" -n ", " %s ", " '%s' "].into_iter().find(|format| printed.starts_with(format));
-        Some(self.value(self.skip(self.at + format.map_or(0, str::len), &[' '])))
+        Some(self.value(self.past_blanks(self.at + format.map_or(0, str::len))))
     }
 
     fn next_word(&self) -> Option<Range<usize>> {
-        let start = self.skip(self.at, &[' ', '\t']);
+        let start = self.past_blanks(self.at);
         if start == self.at || self.text[start..].starts_with('-') {
             return None;
         }
@@ -214,27 +257,53 @@ impl<'a> Scanner<'a> {
 
     /// The word or the quoted string at `start`.
     fn value(&self, start: usize) -> Range<usize> {
+        let start = self.past_continuations(start);
         match self.text.as_bytes()[start..] {
             [b'\\', quote @ (b'"' | b'\''), ..] => self
                 .literal(start + 2..self.until(start + 2, |char| char == '\\' || char == char::from(quote))),
             // It ends the string around the name, as in `"token="abc`.
-            [quote, ..] if self.quote == Some(quote) => {
-                self.literal(start + 1..self.until(start + 1, ends_word))
-            }
+            [quote, ..] if self.quote == Some(quote) => self.word(start + 1),
             [quote @ (b'"' | b'\''), ..] => self.quoted(start + 1, quote.into()),
-            _ => self.literal(start..self.until(start, ends_word)),
+            [b'$', b'\'', ..] if self.quote != Some(b'\'') => start + 2..self.closing(start + 2, '\''),
+            [b'$', b'"', ..] if self.quote != Some(b'"') => self.quoted(start + 2, '"'),
+            _ => self.word(start),
         }
+    }
+
+    /// From `start` to the end of the word, which a backslash carries past a space or the end of a line.
+    fn word(&self, start: usize) -> Range<usize> {
+        let mut is_escaped = false;
+        let end = self.until(start, |char| {
+            let ends = ends_word(char) && (!is_escaped || "\"'`".contains(char));
+            is_escaped = char == '\\' && !is_escaped;
+            ends
+        });
+        self.literal(start..start + self.text[start..end].trim_end_matches(CONTINUATION).len())
     }
 
     /// From `start` to the closing `quote`, or to the end of the line.
     fn quoted(&self, start: usize, quote: char) -> Range<usize> {
+        if quote != '\'' {
+            return self.literal(start..self.closing(start, quote));
+        }
+        let mut end = start;
+        loop {
+            end = self.until(end, |char| "'\n".contains(char));
+            match QUOTED_APOSTROPHES.iter().find(|it| self.text[end..].starts_with(**it)) {
+                Some(apostrophe) => end += apostrophe.len(),
+                None => return start..end,
+            }
+        }
+    }
+
+    /// The next `quote` or end of a line that no backslash escapes.
+    fn closing(&self, start: usize, quote: char) -> usize {
         let mut is_escaped = false;
-        let end = self.until(start, |char| {
-            let ends = char == '\n' || (char == quote && !is_escaped);
-            is_escaped = char == '\\' && quote == '"' && !is_escaped;
+        self.until(start, |char| {
+            let ends = (char == '\n' || char == quote) && !is_escaped;
+            is_escaped = char == '\\' && !is_escaped;
             ends
-        });
-        if quote == '\'' { start..end } else { self.literal(start..end) }
+        })
     }
 
     /// The part of `range` that the shell does not compute. Masking must never hide a command.
@@ -252,6 +321,22 @@ impl<'a> Scanner<'a> {
 
     fn until(&self, start: usize, ends: impl FnMut(char) -> bool) -> usize {
         self.text[start..].find(ends).map_or(self.text.len(), |length| start + length)
+    }
+
+    /// Past spaces, also on a continued line.
+    fn past_blanks(&self, start: usize) -> usize {
+        let mut at = start;
+        loop {
+            let next = self.past_continuations(self.skip(at, &[' ', '\t']));
+            if next == at {
+                return at;
+            }
+            at = next;
+        }
+    }
+
+    fn past_continuations(&self, start: usize) -> usize {
+        self.text.len() - self.text[start..].trim_start_matches(CONTINUATION).len()
     }
 
     fn skip(&self, start: usize, chars: &[char]) -> usize {
