@@ -183,12 +183,13 @@ pub(crate) enum Risk {
     Destructive,
 }
 
-/// Whether a program has to run outside the sandbox, whatever its effects.
+/// Whether a program has to run outside the sandbox.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Outside {
+    /// It works on the session's own files and processes, whatever its effects.
     Never,
-    /// It works inside, but only on what its own call has made.
-    ForWhatExists,
+    /// Only where it publishes or changes the machine, which takes credentials or the machine's own rights.
+    ByEffect,
     /// It works through a daemon, a key, the desktop or another process.
     Always,
 }
@@ -257,7 +258,7 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         abbreviates: true,
         reads_in_passes: false,
         is_guarded: false,
-        outside: Outside::Never,
+        outside: Outside::ByEffect,
         is_git: false,
     }
 }

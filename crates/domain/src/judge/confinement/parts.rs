@@ -67,8 +67,7 @@ impl<'a> Part<'a> {
         let Some(command) = self.command.filter(|command| command.hazards.is_empty()) else { return false };
         let Some(name) = command.words.first() else { return false };
         let invocation = Invocation::parse(&name.value, command.words.iter().map(|word| word.value.as_str()));
-        invocation.program().is_some_and(|program| program.outside == Outside::ForWhatExists)
-            && (!invocation.is_git() || (self.assessment.is_complete() && !self.only_looks()))
+        invocation.program().is_some_and(|program| program.outside == Outside::Never)
     }
 
     /// Whether it is a wrapper, an assignment or the like, which does nothing itself.

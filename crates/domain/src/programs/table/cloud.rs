@@ -2,10 +2,11 @@
 
 use crate::programs::Role::Unknown;
 use crate::programs::Syntax;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 const fn provider(names: &'static str) -> Program {
     program(names, Unknown)
+        .outside(Outside::Always)
         .options("profile= region= output= endpoint-url= query= project= format= subscription= no-cli-pager")
         .depth(2)
         .shares_options()

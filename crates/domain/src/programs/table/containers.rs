@@ -114,6 +114,7 @@ pub(super) const ROWS: &[Program] = &[
     program("kubectl/cp", Unknown),
     program("kubectl/delete kubectl/apply kubectl/drain helm/uninstall", Unknown).destructive(),
     program("helm", Unknown)
+        .outside(Outside::Always)
         .options("n|namespace= kube-context= kubeconfig=read f|values=read set=")
         .depth(1)
         .shares_options()
@@ -131,9 +132,11 @@ pub(super) const ROWS: &[Program] = &[
             install|upgrade|rollback|push|test -> publish",
         ),
     program("argocd eksctl", Unknown)
+        .outside(Outside::Always)
         .depth(1)
         .effects("... delete -> publish destroy; ... create|sync|set|rollback|upgrade|scale -> publish"),
     program("kind minikube k3d", Unknown)
+        .outside(Outside::Always)
         .depth(1)
         .effects("... delete -> discard; get kubeconfig -> reveal; get|status|version -> query"),
 ];

@@ -1,7 +1,7 @@
 //! Database clients.
 
 use crate::programs::Role::Unknown;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Outside, Program, program};
 
 const fn client(names: &'static str, options: &'static str) -> Program {
     program(names, Unknown).options(options).interpreter()
@@ -16,7 +16,7 @@ pub(super) const ROWS: &[Program] = &[
     client("mysql mariadb", "e|execute=pattern h|host= P|port= u|user= D|database= p|password=?").effects(
         "also !only:-e|-h|-P|-u|-D|-p|-N|-B|-s|-t|-E|--batch|--table|--skip-column-names -> unsure; sql",
     ),
-    client("sqlite3", "").effects(
+    client("sqlite3", "").outside(Outside::Never).effects(
         "also any:-*init|any:-*cmd|any:-A*|any:-*vfs|any:-*append|any:-*zip -> unsure; _ -> sql-words",
     ),
     client("redis-cli valkey-cli", "h= p= n= a= u= eval=").effects(

@@ -2,7 +2,7 @@
 
 use crate::model::access::Direction;
 use crate::programs::Role::*;
-use crate::programs::program::{BSD, Outside, Program, WorkingFolder, program};
+use crate::programs::program::{BSD, Program, WorkingFolder, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
@@ -132,7 +132,6 @@ pub(super) const ROWS: &[Program] = &[
             record",
         ),
     program("git/branch", Text)
-        .outside(Outside::ForWhatExists)
         .options(
             "d|delete D m|move M c|copy C f|force a|all r|remotes l|list!only-reads show-current!only-reads \
              v|verbose q|quiet t|track u|set-upstream-to= unset-upstream sort= format= points-at= contains \
@@ -251,7 +250,6 @@ pub(super) const ROWS: &[Program] = &[
         .mutates()
         .effects("--stdout only:--stdout|-# -> inspect; only:-o|-# -> edit"),
     program("git/config", Text)
-        .outside(Outside::ForWhatExists)
         .options("f|file=change global local system get get-all get-regexp unset l|list")
         // Its options end at the first operand.
         .dialects(BSD)

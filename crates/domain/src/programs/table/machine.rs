@@ -55,11 +55,11 @@ pub(super) const ROWS: &[Program] = &[
         .effects("-K -> system; inspect"),
     program("fuser", Text).options("k|kill n|namespace=").effects("!-k -> inspect"),
     program("kill", Text)
-        .outside(Outside::ForWhatExists)
+        .outside(Outside::Never)
         .options("s|signal= 9|KILL 0 l|L|list #")
         .destructive()
         .effects("-l only:-l -> inspect; $ -> system; ... 1|-1 -> system"),
-    program("pkill killall", Text).outside(Outside::Always).options("s|signal= 9|KILL #").destructive(),
+    program("pkill killall", Text).outside(Outside::Never).options("s|signal= 9|KILL #").destructive(),
     program("renice dig host nslookup ping", Text),
     program("ifconfig", Text).effects("_ _ -> system; only:-a|-s|-l -> inspect"),
     program("ip", Text).syntax(Syntax::SingleDash).options("b|batch=read").mutates().effects(

@@ -18,10 +18,12 @@ pub(super) const ROWS: &[Program] = &[
             system",
         ),
     program("service launchctl", Text)
+        .outside(Outside::Always)
         .depth(1)
         .destructive()
         .effects("getenv -> reveal; list|print -> inspect; _ status $ -> inspect; system"),
     program("journalctl", Text)
+        .outside(Outside::Always)
         .options("u|unit= n|lines=? S|since= U|until= p|priority= o|output= g|grep= t|identifier= b|boot=?")
         .effects(
             "--vacuum-size|--vacuum-time|--vacuum-files|--rotate|--flush|--sync -> system;
