@@ -8,6 +8,8 @@ mod layout;
 #[cfg(all(feature = "sandbox", target_os = "linux"))]
 mod linux;
 mod machine;
+#[cfg(all(feature = "sandbox", target_os = "linux"))]
+pub mod proxy;
 mod trial;
 #[cfg(not(all(feature = "sandbox", target_os = "linux")))]
 mod unsupported;

@@ -78,6 +78,11 @@ impl Destination {
         LOOPBACK_NAMES.contains(&self.host.as_str())
     }
 
+    /// Whether `other` is this one, perhaps by another name of the machine itself.
+    pub fn is_same_server(&self, other: &Self) -> bool {
+        self == other || (self.port == other.port && self.is_loopback() && other.is_loopback())
+    }
+
     /// The call by which a session decides it, and asks about it.
     pub fn call(&self) -> ToolCall {
         ToolCall::new(surface::NETWORK, serde_json::json!({ ARGUMENT: self.to_string() }))
