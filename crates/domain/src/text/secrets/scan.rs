@@ -67,7 +67,8 @@ fn login_of<'a>(scheme: &str, ahead: &'a str) -> Option<&'a str> {
     let is_port = after_colon.starts_with(['$', '{']) || after_colon.bytes().all(|it| it.is_ascii_digit());
     let at = address.find('@').filter(|at| !address[..*at].contains("://"))?;
     let host_end = address[at..].find('/').map_or(address.len(), |length| at + length);
-    (!(is_web && is_port) && !user.starts_with('[')).then_some(&address[..address[..host_end].rfind('@')?])
+    let is_host = user.starts_with('[') || (is_web && is_port);
+    (!is_host).then_some(&address[..address[..host_end].rfind('@')?])
 }
 
 impl<'a> Scanner<'a> {
