@@ -27,7 +27,7 @@ pub use asks::{FileAsks, KeptAsk};
 pub use environment::{Environment, Folders};
 pub use grants::{FileGrants, SavedGrant};
 pub use lines::{Lines, parse_call};
-pub use log::{FileLog, HostAnswer};
+pub use log::FileLog;
 pub use mailbox::FileMailbox;
 pub use probe::FsProbe;
 #[doc(hidden)]

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use sayso_domain::{Action, Basis, Decision, Finding, Grant, ToolCall, surface};
 
-use crate::book::Verdict;
+use crate::book::Input;
+use crate::judge::SessionJudge;
 use crate::ports::PortError;
-use crate::{
+use crate::vocabulary::{
     Ask, AskingPart, Decider, Evidence, Ground, Lifetime, LoadedPolicy, Owner, Requester, Ruling,
-    SessionJudge, Settlement,
 };
 
 /// A call as it was judged. It is made once, and judged again only when the policy or its grants differ.
@@ -23,13 +23,9 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    /// Reads and judges this session's own calls.
-    pub(crate) fn open(
-        judge: &SessionJudge,
-        loaded: Arc<LoadedPolicy>,
-        calls: &[ToolCall],
-        requester: Requester,
-    ) -> Self {
+    /// Reads and judges this session's own calls, of which there is at least one.
+    pub(crate) fn open(judge: &SessionJudge, loaded: Arc<LoadedPolicy>, calls: &[ToolCall]) -> Self {
+        let requester = judge.requester(&loaded, &calls[0]);
         let confinable = match calls {
             [call] if call.is_confinable => Some(call),
             _ => None,
@@ -91,7 +87,7 @@ impl Case {
     }
 
     /// What the session makes of `ask` now. The policy is loaded again only if it may have changed.
-    pub(crate) fn review(&mut self, judge: &SessionJudge, ask: &Ask, reloads: bool) -> Verdict {
+    pub(crate) fn review(&mut self, judge: &SessionJudge, ask: &Ask, reloads: bool) -> Input {
         if reloads {
             let loaded = judge.policy(self.requester.agent.clone());
             if !Arc::ptr_eq(&loaded, &self.loaded) {
@@ -106,16 +102,19 @@ impl Case {
         match self.ruling(ask) {
             // A new grant must not admit what a change of policy, not yet noticed, refuses.
             Some(Ruling::Allow { by: Decider::Grant, .. }) if !reloads => self.review(judge, ask, true),
-            Some(ruling) => {
+            Some(mut ruling) => {
                 let evidence = Evidence {
                     session: Some(judge.reporter().session().to_owned()),
                     person: None,
                     lifetime: self.granted_for(),
                     grounds: Ground::of_decision(self.decision()),
                 };
-                Verdict::Settled(Settlement { ruling, evidence })
+                if let Some(blank) = ruling.evidence_mut() {
+                    *blank = evidence;
+                }
+                Input::Settled(ruling)
             }
-            None => Verdict::Open { person_only: self.is_person_only() },
+            None => Input::StillOpen { person_only: self.is_person_only() },
         }
     }
 
@@ -144,7 +143,7 @@ impl Case {
                 || ask.parts.iter().all(|part| self.has_judged(ask, part))
         };
         match decision.action() {
-            Action::Deny => Some(Ruling::Deny { by: Decider::Policy, reason: Some(decision.summary()) }),
+            Action::Deny => Some(Ruling::deny_by(Decider::Policy, Some(decision.summary()))),
             Action::Allow if covers_ask() => {
                 let by = if decision.used_yolo() {
                     Decider::Yolo
@@ -153,7 +152,7 @@ impl Case {
                 } else {
                     Decider::Policy
                 };
-                Some(Ruling::Allow { by, remember: None })
+                Some(Ruling::allow_by(by, None))
             }
             _ => None,
         }

@@ -2,12 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::extensions::Extensions;
+use crate::family::Family;
 use crate::ports::Variables;
-use crate::{Extensions, PermissionService};
+use crate::service::PermissionService;
+use crate::vocabulary::Lineage;
 
 const PARENT_VARIABLES: [&str; 3] =
     ["SAYSO_PARENT_SESSION", "PI_AGENT_ROUTER_PARENT_SESSION_ID", "PI_SUBAGENT_PARENT_SESSION"];
@@ -25,18 +28,6 @@ const HINT_VARIABLES: [&str; 11] = [
     "PI_SUBAGENT_SESSION",
     "PI_SUBAGENT_ACTIVITY_FILE",
 ];
-
-/// A session's place in its tree.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Lineage {
-    /// It is no subagent.
-    Root,
-    /// It is a subagent of the session with this id.
-    Child(String),
-    /// It is a subagent, but nothing says whose. The text says what was checked.
-    Orphan(String),
-}
 
 /// Tells whether a session is a subagent.
 #[cfg_attr(feature = "mocks", mockall::automock)]
@@ -58,7 +49,7 @@ pub struct SessionRegistry {
     /// Each child's parent.
     children: Mutex<HashMap<String, Option<String>>>,
     published: Mutex<Option<(String, PermissionService)>>,
-    extensions: Mutex<HashMap<String, Weak<Extensions>>>,
+    pub(crate) extensions: Family<Extensions>,
 }
 
 impl SessionRegistry {
@@ -75,16 +66,6 @@ impl SessionRegistry {
     /// The service of the latest session to start that is no registered child.
     pub fn service(&self) -> Option<PermissionService> {
         self.published.lock().as_ref().map(|(_, service)| service.clone())
-    }
-
-    pub(crate) fn share_extensions(&self, session: &str, extensions: &Arc<Extensions>) {
-        let mut shared = self.extensions.lock();
-        shared.retain(|_, extensions| extensions.strong_count() > 0);
-        shared.insert(session.to_owned(), Arc::downgrade(extensions));
-    }
-
-    pub(crate) fn extensions_of(&self, session: &str) -> Option<Arc<Extensions>> {
-        self.extensions.lock().get(session)?.upgrade()
     }
 
     pub(crate) fn publish(&self, session: &str, service: PermissionService) {

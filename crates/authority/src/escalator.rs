@@ -6,19 +6,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use sayso_domain::surface;
 
-use crate::{Ask, Authorizer, Decider, Extensions, Reporter, Ruling, SessionJudge, Settlement};
-
-/// All that the gate knows about getting an answer.
-#[async_trait]
-pub trait ApprovalRequester: Send + Sync {
-    /// Gets `ask` answered, or says why it cannot be. Dropping the future withdraws it.
-    async fn request(&self, ask: &Ask) -> Ruling;
-
-    /// As [`request`](Self::request), with the evidence. This is the one that a session calls.
-    async fn settle(&self, ask: &Ask) -> Settlement {
-        self.request(ask).await.into()
-    }
-}
+use crate::extensions::Extensions;
+use crate::judge::SessionJudge;
+use crate::ports::{ApprovalRequester, Authorizer};
+use crate::reporter::Reporter;
+use crate::vocabulary::{Ask, Decider, Ruling};
 
 /// Tries the parent, then the chain's links, then this session's own authorizers in order.
 ///
@@ -45,9 +37,9 @@ impl ApprovalEscalator {
             };
             match link.authorize(ask).await {
                 Ruling::Allow { .. } if may_allow => {
-                    return Some(Ruling::Allow { by: Decider::Link(name), remember: None });
+                    return Some(Ruling::allow_by(Decider::Link(name), None));
                 }
-                Ruling::Deny { reason, .. } => return Some(Ruling::Deny { by: Decider::Link(name), reason }),
+                Ruling::Deny { reason, .. } => return Some(Ruling::deny_by(Decider::Link(name), reason)),
                 _ => {}
             }
         }
@@ -67,13 +59,13 @@ impl Causes {
         }
     }
 
-    /// The settlement, unless the next authorizer is to be tried.
-    async fn attempt(&mut self, authorizer: &dyn Authorizer, ask: &Ask) -> Option<Settlement> {
-        let settlement = authorizer.settle(ask).await;
-        match settlement.ruling {
+    /// The ruling, unless the next authorizer is to be tried.
+    async fn attempt(&mut self, authorizer: &dyn Authorizer, ask: &Ask) -> Option<Ruling> {
+        let ruling = authorizer.authorize(ask).await;
+        match ruling {
             Ruling::Defer => {}
             Ruling::Unavailable(cause) => self.add(cause),
-            _ => return Some(settlement),
+            _ => return Some(ruling),
         }
         None
     }
@@ -82,32 +74,28 @@ impl Causes {
 #[async_trait]
 impl ApprovalRequester for ApprovalEscalator {
     async fn request(&self, ask: &Ask) -> Ruling {
-        self.settle(ask).await.ruling
-    }
-
-    async fn settle(&self, ask: &Ask) -> Settlement {
         let mut ask = Cow::Borrowed(ask);
         if self.unattended {
             ask.to_mut().unattended = true;
         }
         let mut causes = Causes::default();
         if let Some(parent) = &self.parent
-            && let Some(settlement) = causes.attempt(&**parent, &ask).await
+            && let Some(ruling) = causes.attempt(&**parent, &ask).await
         {
-            return settlement;
+            return ruling;
         }
         if let Some(ruling) = self.chain(&ask).await {
-            return ruling.into();
+            return ruling;
         }
         if ask.unattended {
             causes.add("the session runs unattended".to_owned());
         } else {
             for authorizer in &self.fallbacks {
-                if let Some(settlement) = causes.attempt(&**authorizer, &ask).await {
-                    return settlement;
+                if let Some(ruling) = causes.attempt(&**authorizer, &ask).await {
+                    return ruling;
                 }
             }
         }
-        Settlement::unavailable(causes.0.join("; "))
+        Ruling::unavailable(causes.0.join("; "))
     }
 }

@@ -8,10 +8,11 @@ use futures::stream::BoxStream;
 use parking_lot::Mutex;
 use sayso_domain::{PathProbe, ToolCall};
 
-use crate::book::{Change, Desk};
-use crate::case::Case;
+use crate::book::{Change, SharedBook};
+use crate::grants::GrantKeeper;
 use crate::ports::{Clock, PolicySource};
-use crate::{Description, GrantKeeper, LoadedPolicy, Reporter, Requester};
+use crate::reporter::Reporter;
+use crate::vocabulary::{LoadedPolicy, Requester};
 
 /// How often a waiting ask looks at a source or a store that cannot say when it changes.
 const RECHECK: Duration = Duration::from_millis(500);
@@ -25,36 +26,38 @@ struct Switches {
 }
 
 /// Decides calls without asking anyone.
-pub struct SessionJudge {
+pub(crate) struct SessionJudge {
     source: Arc<dyn PolicySource>,
     probe: Arc<dyn PathProbe>,
-    grants: Arc<GrantKeeper>,
+    clock: Arc<dyn Clock>,
+    grants: GrantKeeper,
     reporter: Arc<Reporter>,
     switches: Mutex<Switches>,
-    desk: Desk,
+    book: SharedBook,
     host: Option<String>,
     person: Option<String>,
 }
 
 impl SessionJudge {
     /// A judge with no agent, whose yolo is as the policy says.
-    pub fn new(
+    pub(crate) fn new(
         source: Arc<dyn PolicySource>,
         probe: Arc<dyn PathProbe>,
-        grants: Arc<GrantKeeper>,
-        reporter: Arc<Reporter>,
+        clock: Arc<dyn Clock>,
+        grants: GrantKeeper,
     ) -> Self {
-        let switches = Mutex::default();
-        Self { source, probe, grants, reporter, switches, desk: Desk::default(), host: None, person: None }
+        let reporter = Arc::clone(&grants.reporter);
+        let (switches, book) = Default::default();
+        Self { source, probe, clock, grants, reporter, switches, book, host: None, person: None }
     }
 
-    pub(crate) fn described(self, description: &Description) -> Self {
-        self.set_agent(description.agent.clone());
-        Self { host: description.host.clone(), person: description.person.clone(), ..self }
+    /// Names the program that the agent runs in, and whoever answers there.
+    pub(crate) fn named(self, host: Option<String>, person: Option<String>) -> Self {
+        Self { host, person, ..self }
     }
 
     /// Sets the agent whose files apply.
-    pub fn set_agent(&self, agent: Option<String>) {
+    pub(crate) fn set_agent(&self, agent: Option<String>) {
         self.switches.lock().agent = agent;
     }
 
@@ -67,15 +70,15 @@ impl SessionJudge {
         switches.yolo = yolo;
         switches.switched = None;
         drop(switches);
-        self.desk.changed(Change::Policy);
+        self.book.changed(Change::Policy);
     }
 
     pub(crate) fn grants(&self) -> &GrantKeeper {
         &self.grants
     }
 
-    pub(crate) fn desk(&self) -> &Desk {
-        &self.desk
+    pub(crate) fn book(&self) -> &SharedBook {
+        &self.book
     }
 
     pub(crate) fn probe(&self) -> &dyn PathProbe {
@@ -83,7 +86,7 @@ impl SessionJudge {
     }
 
     pub(crate) fn clock(&self) -> &dyn Clock {
-        &*self.grants.clock
+        &*self.clock
     }
 
     pub(crate) fn reporter(&self) -> &Reporter {
@@ -132,12 +135,6 @@ impl SessionJudge {
         }
     }
 
-    /// The case of this session's `calls`, of which there is at least one.
-    pub(crate) fn open_case(&self, loaded: Arc<LoadedPolicy>, calls: &[ToolCall]) -> Case {
-        let requester = self.requester(&loaded, &calls[0]);
-        Case::open(self, loaded, calls, requester)
-    }
-
     /// Yields whenever an ask of `agent` may be judged otherwise.
     pub(crate) fn changes(&self, agent: Option<String>) -> BoxStream<'static, Change> {
         let policy = self.source.changes(agent).unwrap_or_else(|| self.ticks());
@@ -150,6 +147,6 @@ impl SessionJudge {
             clock.sleep_until(clock.now() + RECHECK).await;
             Some(((), clock))
         };
-        futures::stream::unfold(Arc::clone(&self.grants.clock), tick).boxed()
+        futures::stream::unfold(Arc::clone(&self.clock), tick).boxed()
     }
 }

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
+use crate::authorizer::{LocalUserAuthorizer, ParentAuthorizer};
+use crate::detection::{SessionRegistry, SubagentDetection};
+use crate::escalator::ApprovalEscalator;
+use crate::extensions::Registration;
+use crate::forwarding::ForwardedRequestServer;
+use crate::handlers::{AgentPrepHandler, PermissionGateHandler, SessionLifecycleHandler, Started};
 use crate::memory::MemoryMailbox;
-use crate::{
-    AgentPrepHandler, ApprovalEscalator, AskComposer, Extensions, ForwardedRequestServer, ForwardingManager,
-    GrantKeeper, LocalUserAuthorizer, ParentAuthorizer, PermissionGateHandler, PermissionService,
-    Registration, Reporter, SessionJudge, SessionLifecycleHandler, SessionRegistry, Started,
-    SubagentDetection,
-};
+use crate::service::PermissionService;
 
 macro_rules! opaque_debug {
     ($($type:ty),+ $(,)?) => {$(
@@ -23,19 +24,13 @@ macro_rules! opaque_debug {
 opaque_debug!(
     AgentPrepHandler,
     ApprovalEscalator,
-    AskComposer,
-    Extensions,
     ForwardedRequestServer,
-    ForwardingManager,
-    GrantKeeper,
     LocalUserAuthorizer,
     MemoryMailbox,
     ParentAuthorizer,
     PermissionGateHandler,
     PermissionService,
     Registration,
-    Reporter,
-    SessionJudge,
     SessionLifecycleHandler,
     SessionRegistry,
     Started,

@@ -1,134 +1,15 @@
 //! The one handle through which other code queries the policy and extends a session.
 
-use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use async_trait::async_trait;
 use futures::FutureExt;
-use parking_lot::Mutex;
 use sayso_domain::{Access, Decision, Target, ToolCall};
-use serde_json::Value;
 
-use crate::ports::PortError;
-use crate::{Authorizer, LoadedPolicy, SessionJudge, SessionRegistry};
-
-/// Finds the files in the input of a tool that does not call them `path`.
-#[cfg_attr(feature = "mocks", mockall::automock)]
-#[async_trait]
-pub trait PathExtractor: Send + Sync {
-    /// The paths that the call would use. An error blocks the call.
-    async fn paths(&self, input: &Value) -> Result<Vec<String>, PortError>;
-}
-
-/// Describes a tool's input for a prompt.
-#[cfg_attr(feature = "mocks", mockall::automock)]
-#[async_trait]
-pub trait InputFormatter: Send + Sync {
-    /// The description, or `None` to show the input as JSON.
-    async fn format(&self, input: &Value) -> Option<String>;
-}
-
-/// That name is taken.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("something is already registered for `{name}`")]
-pub struct AlreadyRegistered {
-    name: String,
-}
-
-type Named<T> = Arc<Mutex<HashMap<String, Arc<T>>>>;
-
-/// A session's registered links, extractors and formatters.
-#[derive(Default)]
-pub struct Extensions {
-    links: Named<dyn Authorizer>,
-    extractors: Named<dyn PathExtractor>,
-    formatters: Named<dyn InputFormatter>,
-    parent: Option<Parent>,
-}
-
-/// A parent in this process, whose tools a subagent shares. It may be built after its child.
-struct Parent {
-    id: String,
-    registry: Arc<SessionRegistry>,
-    found: OnceLock<Arc<Extensions>>,
-}
-
-/// An extractor's failure, which blocks the call.
-#[derive(Debug, thiserror::Error)]
-#[error("the paths of `{tool}` are not known: {cause}")]
-pub(crate) struct UnknownPaths {
-    tool: String,
-    cause: PortError,
-}
-
-/// Sessions may name each other as parents, so the way up must end somewhere.
-const MOST_GENERATIONS: usize = 64;
-
-impl Extensions {
-    pub(crate) fn under(parent: &str, registry: Arc<SessionRegistry>) -> Self {
-        let parent = Parent { id: parent.to_owned(), registry, found: OnceLock::new() };
-        Self { parent: Some(parent), ..Self::default() }
-    }
-
-    fn parent(&self) -> Option<&Self> {
-        let Parent { id, registry, found } = self.parent.as_ref()?;
-        if let Some(known) = found.get() {
-            return Some(known);
-        }
-        let extensions = registry.extensions_of(id)?;
-        Some(found.get_or_init(|| extensions))
-    }
-
-    /// These, and then each ancestor's.
-    fn upwards(&self) -> impl Iterator<Item = &Self> {
-        std::iter::successors(Some(self), |extensions| extensions.parent()).take(MOST_GENERATIONS)
-    }
-
-    /// Adds to `call` the paths that its tool's extractor finds.
-    pub(crate) async fn extract_paths(&self, call: &mut ToolCall) -> Result<(), UnknownPaths> {
-        let Some(extractor) = self.extractor(&call.tool) else { return Ok(()) };
-        let paths = extractor.paths(&call.input).await;
-        call.paths.extend(paths.map_err(|cause| UnknownPaths { tool: call.tool.clone(), cause })?);
-        Ok(())
-    }
-
-    pub(crate) fn link(&self, name: &str) -> Option<Arc<dyn Authorizer>> {
-        self.links.lock().get(name).cloned()
-    }
-
-    fn extractor(&self, tool: &str) -> Option<Arc<dyn PathExtractor>> {
-        self.upwards().find_map(|extensions| extensions.extractors.lock().get(tool).cloned())
-    }
-
-    pub(crate) fn formatter(&self, tool: &str) -> Option<Arc<dyn InputFormatter>> {
-        self.upwards().find_map(|extensions| extensions.formatters.lock().get(tool).cloned())
-    }
-}
-
-/// Something registered. It stays so when this is dropped.
-pub struct Registration {
-    remove: Box<dyn FnOnce() + Send + Sync>,
-}
-
-impl Registration {
-    /// Takes it out again.
-    pub fn remove(self) {
-        (self.remove)();
-    }
-}
-
-fn register<T: ?Sized + Send + Sync + 'static>(
-    map: &Named<T>,
-    name: String,
-    value: Arc<T>,
-) -> Result<Registration, AlreadyRegistered> {
-    match map.lock().entry(name.clone()) {
-        std::collections::hash_map::Entry::Occupied(_) => return Err(AlreadyRegistered { name }),
-        std::collections::hash_map::Entry::Vacant(free) => free.insert(value),
-    };
-    let map = Arc::clone(map);
-    Ok(Registration { remove: Box::new(move || drop(map.lock().remove(&name))) })
-}
+use crate::case::Case;
+use crate::extensions::{AlreadyRegistered, Extensions, Registration, register};
+use crate::judge::SessionJudge;
+use crate::ports::{Authorizer, InputFormatter, PathExtractor};
+use crate::vocabulary::LoadedPolicy;
 
 /// Queries a session's policy, and registers what extends it. Clones share the session.
 #[derive(Clone)]
@@ -138,8 +19,7 @@ pub struct PermissionService {
 }
 
 impl PermissionService {
-    /// The service of the session that has these parts.
-    pub fn new(judge: Arc<SessionJudge>, extensions: Arc<Extensions>) -> Self {
+    pub(crate) fn new(judge: Arc<SessionJudge>, extensions: Arc<Extensions>) -> Self {
         Self { judge, extensions }
     }
 
@@ -193,7 +73,7 @@ impl PermissionService {
         if calls.is_empty() {
             return Decision::refusal("there is no call");
         }
-        self.judge.open_case(self.judge.policy(agent), calls).into_decision()
+        Case::open(&self.judge, self.judge.policy(agent), calls).into_decision()
     }
 
     /// Adds a link. It is asked only if `authorizerChain` names it.

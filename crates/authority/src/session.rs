@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use sayso_domain::{Decision, Diagnostic, ToolCall};
 
-use crate::{
-    AgentPrepHandler, Lineage, Outcome, PermissionGateHandler, PermissionService, SessionLifecycleHandler,
-    Started,
-};
+use crate::handlers::{AgentPrepHandler, PermissionGateHandler, SessionLifecycleHandler, Started};
+use crate::host::HostFlow;
+use crate::service::PermissionService;
+use crate::vocabulary::{AskSource, CallEnd, Gating, Lineage, Outcome};
 
 /// Settles an agent's tool calls. It is `Send + Sync`, serves concurrent calls, and clones share it.
 #[derive(Clone)]
@@ -52,6 +52,25 @@ impl Session {
     /// As [`gate`](Self::gate), blocking this thread. Do not call it from async code.
     pub fn gate_blocking(&self, call: &ToolCall) -> Outcome {
         futures_lite::future::block_on(self.gate(call))
+    }
+
+    /// Gates `calls`, which run together or not at all, in a host that has a permission `flow` of its own.
+    ///
+    /// A call that the host is the better judge of gets no ask and no outcome.
+    pub async fn gate_in_host(&self, calls: &[ToolCall], flow: &HostFlow<'_>) -> Gating {
+        self.inner.gate.gate(calls, AskSource::ToolCall, Some(flow)).await
+    }
+
+    /// What the rules and grants say about `calls`, unless they are left to the host.
+    ///
+    /// Nobody is asked, and nothing is logged.
+    pub fn check_in_host(&self, calls: &[ToolCall], flow: &HostFlow<'_>) -> Option<Decision> {
+        self.inner.gate.check(calls, flow)
+    }
+
+    /// Tells the session how `calls` ended. Give them as they were gated.
+    pub fn call_ended(&self, calls: &[ToolCall], end: CallEnd) {
+        self.inner.gate.end(calls, &end);
     }
 
     /// What the rules and grants say about `call`, as [`PermissionService::check`] gives it. Nobody is asked.

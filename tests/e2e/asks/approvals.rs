@@ -2,9 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::scratch::{Scratch, fixture};
-
-const STATE: &str = "home/.local/state/sayso";
+use crate::support::scratch::Scratch;
 
 fn gate(scratch: &Scratch, tool: &str, input: &Value) -> Value {
     scratch.run(&["gate", "--json", "--tool", tool, "--input", &input.to_string()]).json()
@@ -60,18 +58,4 @@ fn an_approval_lapses_when_any_file_of_the_call_leads_elsewhere() {
     std::fs::remove_file(&link).unwrap();
     std::os::unix::fs::symlink(scratch.write("home/project/b", ""), &link).unwrap();
     assert_eq!(gate(&scratch, "bash", &call)["allowed"], false);
-}
-
-#[test]
-fn a_command_that_version_one_kept_can_be_approved_once() {
-    use sha2::{Digest, Sha256};
-    let scratch = Scratch::new();
-    let project = scratch.project();
-    let shown = json!([project, project, "bash", "make deploy", [], ""]).to_string();
-    let mut kept: Value = serde_json::from_str(&fixture("fixtures/v1/asks/5f0c1e.json")).unwrap();
-    kept["fingerprint"] =
-        Sha256::digest(shown).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into();
-    scratch.write(&format!("{STATE}/asks/5f0c1e.json"), kept.to_string());
-    let steps: [&[&str]; 3] = [&["approve", "5f0c1e"], &["gate", "make deploy"], &["gate", "make deploy"]];
-    assert_eq!(steps.map(|arguments| scratch.run(arguments).code), [0, 0, 1]);
 }

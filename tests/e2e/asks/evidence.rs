@@ -25,16 +25,10 @@ fn a_child_and_both_logs_name_the_parents_rule() {
     assert!(child["reason"].as_str().unwrap().contains("parent.json:2"), "{child}");
     let served = logged(&scratch, "forwarded_permission.auto_approved").remove(0);
     let decided = logged(&scratch, "permission_request.approved").remove(0);
-    for settlement in [child, served, decided].map(|record| record["settlement"].clone()) {
-        let finding = &settlement["findings"][0];
+    for ruling in [child, served, decided].map(|record| record["settlement"].clone()) {
+        let finding = &ruling["findings"][0];
         assert_eq!(
-            json!([
-                settlement["by"],
-                settlement["session"],
-                finding["pattern"],
-                finding["file"],
-                finding["line"]
-            ]),
+            json!([ruling["by"], ruling["session"], finding["pattern"], finding["file"], finding["line"]]),
             json!(["rule", "p", "make *", file, 2])
         );
     }
@@ -87,10 +81,10 @@ fn the_wire_samples_open_whole() {
     assert_eq!(wire::decode_ask(&wire::encode_ask(&ask).unwrap()).unwrap(), ask);
 
     let sample = fixture("fixtures/v1/wire-settlement.json");
-    let settlement = wire::decode_settlement(sample.as_bytes()).unwrap();
-    assert!(matches!(settlement.ruling, Ruling::Allow { remember: Some(_), .. }));
-    assert_eq!(settlement.evidence.lifetime, Some(Lifetime::Project));
-    let written: Value = serde_json::from_slice(&wire::encode_settlement(&settlement).unwrap()).unwrap();
+    let ruling = wire::decode_ruling(sample.as_bytes()).unwrap();
+    assert!(matches!(ruling, Ruling::Allow { remember: Some(_), .. }));
+    assert_eq!(ruling.evidence().unwrap().lifetime, Some(Lifetime::Project));
+    let written: Value = serde_json::from_slice(&wire::encode_ruling(&ruling).unwrap()).unwrap();
     assert_eq!(written, serde_json::from_str::<Value>(&sample).unwrap());
 }
 
@@ -105,8 +99,8 @@ fn what_a_later_release_sends_is_never_taken_for_more_than_it_is() {
             "{known}"
         );
     }
-    let settlement = fixture("fixtures/v1/wire-settlement.json").replace("\"allow\"", "\"new\"");
-    assert!(matches!(wire::decode_settlement(settlement.as_bytes()).unwrap().ruling, Ruling::Unavailable(_)));
+    let ruling = fixture("fixtures/v1/wire-settlement.json").replace("\"allow\"", "\"new\"");
+    assert!(matches!(wire::decode_ruling(ruling.as_bytes()).unwrap(), Ruling::Unavailable(_)));
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn run_suite(swapped: &[Port]) {
         outcome
     };
     let ((), last) = block_on(join(parent.start().serving, work));
-    assert_eq!(last.settlement().unwrap().evidence.session.as_deref(), Some(parent.id()));
+    assert_eq!(last.ruling().unwrap().evidence().unwrap().session.as_deref(), Some(parent.id()));
     assert_eq!(prompts.load(Ordering::Relaxed), 3);
 
     assert_eq!(last.ask().unwrap().created_at == clock.now(), swapped.contains(&Port::Clock));

@@ -1,9 +1,10 @@
 //! The grant store when it is large or busy.
 
 use futures::FutureExt;
+use futures::executor::block_on;
 use sayso::adapters_fs::FileGrants;
 use sayso::authority::Owner;
-use sayso::authority::ports::GrantStore;
+use sayso::authority::ports::{GrantQuery, GrantStore};
 use sayso::domain::{EffectKind, NoFiles, Policy, Workspace};
 use sayso::{Action, Grant, ToolCall};
 use serde_json::{Value, json};
@@ -33,13 +34,14 @@ fn the_index_finds_every_grant_that_covers_a_call_and_few_others() {
         .extend(suggested.iter().flat_map(|call| policy.suggest_grants(&policy.decide(call, &NoFiles, &[]))));
     grants.extend(edited.map(|(pattern, _)| Grant::new("bash", pattern)));
     grants.extend(["read", "external_directory"].map(|surface| Grant::new(surface, "~/notes/*")));
-    store.save(&Owner::User, &grants).unwrap();
+    block_on(store.save(&Owner::User, &grants)).unwrap();
 
     let others = [ToolCall::shell("git switch b77 -f"), ToolCall::read("/home/ada/notes/a")];
     for call in suggested.into_iter().chain(edited.map(|(_, command)| ToolCall::shell(command))).chain(others)
     {
-        let found = store.grants_for(&[Owner::User], &policy.decide(&call, &NoFiles, &[])).unwrap();
-        let found: Vec<Grant> = found.into_iter().map(|(_, grant)| grant).collect();
+        let found = store
+            .grants(GrantQuery { owner: &Owner::User, asking: Some(&policy.decide(&call, &NoFiles, &[])) })
+            .unwrap();
         assert!(found.len() < 20, "{call:?} reads {} grants", found.len());
         assert_eq!(policy.decide(&call, &NoFiles, &found).action(), Action::Allow, "{call:?}");
     }
@@ -83,10 +85,11 @@ fn a_held_lock_blocks_no_executor_and_a_grant_keeps_its_effects() {
     lock.lock().unwrap();
     let limited = |effect: EffectKind| Grant::new("bash", "git *").with_effects(effect.into());
     let grants = [EffectKind::Record, EffectKind::Record, EffectKind::Query].map(limited);
-    let mut saving = store.start_saving(&Owner::User, &grants);
+    let mut saving = store.save(&Owner::User, &grants);
     assert!((&mut saving).now_or_never().is_none());
     drop(lock);
-    futures::executor::block_on(saving).unwrap();
-    let effects: Vec<_> = store.grants(&[Owner::User]).unwrap().iter().map(|grant| grant.effects).collect();
+    block_on(saving).unwrap();
+    let effects: Vec<_> =
+        store.grants(GrantQuery::all_of(&Owner::User)).unwrap().iter().map(|grant| grant.effects).collect();
     assert_eq!(effects, [grants[0].effects, grants[2].effects]);
 }

@@ -120,7 +120,7 @@ fn a_kept_ask_is_small_however_long_its_call() {
 
 #[test]
 fn a_looping_agent_fills_no_disk_and_pushes_out_no_other_ask() {
-    use sayso::authority::ports::AskRegister;
+    use sayso::authority::ports::{AskRegister, Unanswered};
     let scratch = Scratch::new();
     let asks = sayso::adapters_fs::FileAsks::new(&scratch.root.join(STATE));
     for number in 0..1300_u64 {
@@ -128,7 +128,7 @@ fn a_looping_agent_fills_no_disk_and_pushes_out_no_other_ask() {
         ask.id = format!("ask-{number}");
         ask.identity = if number == 0 { "rare" } else { "looping" }.to_owned();
         ask.created_at = std::time::Duration::from_secs(number);
-        asks.keep(&ask).unwrap();
+        asks.keep(Unanswered { ask: &ask, is_shown_by_host: false }).unwrap();
     }
     assert!(kept_files(&scratch).len() < 1000);
     let unanswered: Vec<_> = asks.unanswered().unwrap().into_iter().map(|ask| (ask.id, ask.times)).collect();

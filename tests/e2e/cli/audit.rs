@@ -99,18 +99,20 @@ fn a_summary_says_what_a_session_did() {
 #[test]
 fn a_hosts_word_on_a_call_ends_the_ask_that_was_left_to_it_once() {
     use sayso::ToolCall;
-    use sayso::adapters_fs::{FileLog, HostAnswer};
+    use sayso::authority::CallEnd;
 
     let scratch = Scratch::with_policy(AUDITED);
     let commands = ["npm publish --token hunter2", "npm publish b", "ls"];
     for command in commands {
         claude(&scratch, "PreToolUse", "Bash", json!({ "command": command }));
     }
-    let log = FileLog::new(scratch.root.join(LOG));
-    let answers = [HostAnswer::Ran, HostAnswer::Refused(Some("not now".into())), HostAnswer::Ran];
+    let home = [("HOME".to_owned(), scratch.root.join("home").display().to_string())];
+    let builder = sayso::SessionBuilder::new(scratch.project()).discover_in(home.into_iter().collect());
+    let answers = [CallEnd::Failed, CallEnd::Refused(Some("not now".into())), CallEnd::Ran];
     for session in ["another", "night", "night"] {
+        let session = builder.clone().id(session).build().unwrap();
         for (command, answer) in commands.iter().zip(&answers) {
-            log.record_host_answer(session, &ToolCall::shell(*command), answer.clone()).unwrap();
+            session.call_ended(&[ToolCall::shell(*command)], answer.clone());
         }
     }
     let entries = scratch.run(&["log", "--json"]).json_lines();

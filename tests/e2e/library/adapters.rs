@@ -3,87 +3,22 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use futures::StreamExt;
 use futures::channel::oneshot;
 use futures::executor::block_on;
 use sayso::adapters_fs::{Environment, FileMailbox};
+use sayso::authority::Preview;
 use sayso::authority::memory::MemoryMailbox;
-#[allow(deprecated, reason = "programs still use them")]
-use sayso::authority::ports::{Inbox, Outbox};
 use sayso::authority::transport::contract;
-use sayso::authority::{Decider, Preview};
 use sayso::{
-    Answer, Ask, Grant, Lifetime, PortError, Preferences, Prompter, Remember, Resolution, Ruling,
-    SessionBuilder, ToolCall,
+    Answer, Ask, Lifetime, PortError, Preferences, Prompter, Remember, Resolution, SessionBuilder, ToolCall,
 };
 
 use crate::support::inbox::wait_until;
 use crate::support::scratch::Scratch;
 
-/// An ask with every kind of access in it.
-fn rich_ask() -> Ask {
-    let session = SessionBuilder::new("/project").build().unwrap();
-    let outcome = session.gate_blocking(&ToolCall::shell("A=1 timeout 5 cp *.rs \"$d\" /etc; $EDITOR"));
-    let mut ask = outcome.ask().unwrap().clone();
-    ask.identity.clear();
-    ask.forwarded_by.push("child".into());
-    ask.created_at = std::time::Duration::from_millis(7);
-    ask.preview = Some(Preview::Change { before: "a".into(), after: "b".into() });
-    ask
-}
-
-/// `rival` is a second server on the same mailbox.
-#[allow(deprecated, reason = "programs still use them")]
-fn keeps_the_contract(mailbox: &(impl Inbox + Outbox), rival: &impl Inbox) {
-    let (ask, address) = (rich_ask(), "a parent/../é");
-    assert!(!mailbox.is_served(address));
-    let mut arrivals = mailbox.open(address).unwrap();
-    assert!(mailbox.is_served(address) && !mailbox.is_served("other"));
-
-    let remember = Some(Remember::new(
-        Lifetime::Project,
-        vec![Grant::exact("bash", "rm *"), Grant::new("path_read", "/a/*")],
-    ));
-    let rulings = [
-        Ruling::Allow { by: Decider::Person, remember },
-        Ruling::Allow { by: Decider::Yolo, remember: None },
-        Ruling::Deny { by: Decider::Link("judge".into()), reason: Some("no".into()) },
-        Ruling::Deny { by: Decider::Person, reason: None },
-        Ruling::Unavailable("nobody".into()),
-        Ruling::TimedOut,
-    ];
-    for ruling in rulings {
-        let mut answers = mailbox.post(address, &ask).unwrap();
-        block_on(arrivals.next());
-        assert_eq!(mailbox.waiting(address), [ask.id.as_str()]);
-        assert_eq!(rival.claim(address, &ask.id).unwrap().as_ref(), Some(&ask));
-        assert_eq!(mailbox.claim(address, &ask.id).unwrap(), None, "two servers hold one ask");
-        rival.release(address, &ask.id);
-        assert!(mailbox.claim(address, &ask.id).unwrap().is_some() && mailbox.is_wanted(address, &ask.id));
-        assert_eq!(mailbox.collect(address, &ask.id).unwrap(), None);
-        mailbox.answer(address, &ask.id, &ruling).unwrap();
-        mailbox.answer(address, &ask.id, &Ruling::allow()).unwrap();
-        mailbox.release(address, &ask.id);
-        block_on(answers.next());
-        assert_eq!(
-            (mailbox.collect(address, &ask.id).unwrap(), mailbox.waiting(address).len()),
-            (Some(ruling), 0)
-        );
-        mailbox.retract(address, &ask.id);
-    }
-
-    let _answers = mailbox.post(address, &ask).unwrap();
-    mailbox.claim(address, &ask.id).unwrap();
-    mailbox.retract(address, &ask.id);
-    assert!(!mailbox.is_wanted(address, &ask.id) && mailbox.waiting(address).is_empty());
-    mailbox.close(address);
-    assert!(!mailbox.is_served(address));
-}
-
 #[test]
 fn the_memory_mailbox_keeps_the_contract() {
     let mailbox = MemoryMailbox::default();
-    keeps_the_contract(&mailbox, &mailbox);
     block_on(contract::check(&mailbox, [&mailbox, &mailbox])).unwrap();
 }
 
@@ -91,7 +26,6 @@ fn the_memory_mailbox_keeps_the_contract() {
 fn the_file_mailbox_keeps_the_contract() {
     let scratch = Scratch::new();
     let [mailbox, rival] = [(); 2].map(|()| FileMailbox::new(vec![scratch.root.join("mailbox")], Vec::new()));
-    keeps_the_contract(&mailbox, &rival);
     block_on(contract::check(&mailbox, [&mailbox, &rival])).unwrap();
 }
 

@@ -23,7 +23,12 @@ impl Transcript {
 }
 
 impl ReviewLog for Transcript {
-    fn record(&self, _session: &str, event: &Event<'_>, _field_width: usize) -> Result<(), PortError> {
+    fn record(
+        &self,
+        _session: &str,
+        event: &Event<'_>,
+        _field_width: &sayso::Preferences,
+    ) -> Result<(), PortError> {
         *self.0.lock().unwrap() += &format!("{event:?}\n");
         Ok(())
     }

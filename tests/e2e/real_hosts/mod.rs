@@ -10,6 +10,7 @@ mod codex;
 #[cfg(feature = "sandbox")]
 mod confined;
 mod copilot;
+mod endings;
 mod gemini;
 mod harness;
 mod managed;

@@ -12,7 +12,7 @@ use super::terminal::Terminal;
 const FOLDER: &str = "home/.config/opencode";
 
 /// `permission` is OpenCode's own.
-fn install(stage: &Stage, permission: &Value) {
+pub(super) fn install(stage: &Stage, permission: &Value) {
     let provider = json!({
         "npm": "@ai-sdk/openai-compatible",
         "options": { "baseURL": format!("{}/v1", stage.model.url), "apiKey": FAKE_KEY },
@@ -41,11 +41,11 @@ fn opencode(stage: &Stage) -> Command {
     command
 }
 
-fn run_headless(stage: &Stage, prompt: &str) {
+pub(super) fn run_headless(stage: &Stage, prompt: &str) {
     run(opencode(stage).args(["run", prompt]));
 }
 
-fn shell(command: &str) -> Call {
+pub(super) fn shell(command: &str) -> Call {
     call("bash", json!({ "command": command }))
 }
 

@@ -17,7 +17,8 @@ const MOST_GRANT_BYTES: usize = 8 << 10;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum State {
-    LeftToHost,
+    #[serde(rename = "left-to-host")]
+    ShownByHost,
     Answered,
     #[default]
     #[serde(other)]
@@ -37,7 +38,6 @@ pub(super) struct Stored {
     pub details: Details,
 }
 
-/// Release 0.1.0 keeps none of these.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Details {
@@ -87,7 +87,7 @@ pub struct KeptAsk {
 }
 
 impl Stored {
-    pub(super) fn new(ask: &Ask, fingerprint: String, state: State) -> Self {
+    pub(super) fn new(ask: &Ask, state: State) -> Self {
         let arguments = match &ask.preview {
             // The content of a file is never kept.
             Some(Preview::Text(text)) if !matches!(ask.tool.as_str(), "write" | "edit") => Some(text),
@@ -126,7 +126,7 @@ impl Stored {
             root: requester.root.clone(),
             tool: detail(&ask.tool),
             subject: shown(&ask.subject, LONGEST_SUBJECT),
-            fingerprint,
+            fingerprint: ask.identity.clone(),
             grants: grants.iter().map(WireGrant::from).collect(),
             details: Details {
                 state,
@@ -176,8 +176,8 @@ impl KeptAsk {
     }
 
     /// Whether a host's own prompt showed it, where a person may have answered.
-    pub fn was_left_to_host(&self) -> bool {
-        self.stored.details.state == State::LeftToHost
+    pub fn was_shown_by_host(&self) -> bool {
+        self.stored.details.state == State::ShownByHost
     }
 
     /// The ask as a prompt shows it. It has no accesses, and its grants may be masked.

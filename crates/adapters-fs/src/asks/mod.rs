@@ -10,16 +10,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use futures::stream::BoxStream;
-use sayso_authority::ports::{AskRegister, PortError};
-use sayso_authority::{Answer, Ask, Lifetime};
+use sayso_authority::ports::{AskRegister, PortError, Unanswered};
+use sayso_authority::{Ask, Lifetime};
 
 pub use kept::KeptAsk;
 
-use self::approvals::{Approvals, fingerprint};
+use self::approvals::Approvals;
 use self::kept::{State, Stored};
 use crate::files::{VersionedFile, is_plain_name, modified_within, sweep};
 use crate::system::watch;
-use crate::trust::digest;
 
 /// How long a kept ask or an unused approval lasts.
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -115,16 +114,6 @@ impl FileAsks {
         self.approvals.revoke()
     }
 
-    /// Keeps an answer for a later step of the same call, which a host will hook apart. `step` identifies it.
-    pub fn pass_on(&self, step: &str) -> io::Result<()> {
-        self.approvals.leave(&digest(step.as_bytes()), None)
-    }
-
-    /// Whether an answer was kept for `step`. It is used up.
-    pub fn take_passed_on(&self, step: &str) -> bool {
-        self.approvals.take(&digest(step.as_bytes())).is_some()
-    }
-
     /// An ask lapses by the time of its file, so that stays as it was.
     fn rewrite(&self, ask: &KeptAsk) -> io::Result<()> {
         let file = self.file(&ask.id);
@@ -141,7 +130,7 @@ impl FileAsks {
         if ask.id.ends_with('0') && sweep(&self.asks, DAY).len() >= MOST_ASKS {
             self.thin();
         }
-        self.file(&ask.id).write(&Stored::new(ask, fingerprint(ask), state)).map_err(PortError::new)
+        self.file(&ask.id).write(&Stored::new(ask, state)).map_err(PortError::new)
     }
 
     /// Repeats go first, so that one looping agent does not push out the asks of others.
@@ -149,7 +138,7 @@ impl FileAsks {
         let all: Vec<KeptAsk> = self.recent().collect();
         let mut staying =
             folded(all.iter().filter(|ask| ask.stored.details.state != State::Answered).cloned());
-        staying.sort_by_key(KeptAsk::was_left_to_host);
+        staying.sort_by_key(KeptAsk::was_shown_by_host);
         staying.truncate(THINNED);
         // What fails here is tried again with the next thinning.
         for ask in all.iter().filter(|ask| !staying.iter().any(|other| other.id == ask.id)) {
@@ -177,20 +166,20 @@ fn folded(asks: impl Iterator<Item = KeptAsk>) -> Vec<KeptAsk> {
 }
 
 impl AskRegister for FileAsks {
-    fn keep(&self, ask: &Ask) -> Result<(), PortError> {
-        self.store(ask, State::Unanswered)
-    }
-
-    fn keep_left_to_host(&self, ask: &Ask) -> Result<(), PortError> {
-        self.store(ask, State::LeftToHost)
+    fn keep(&self, Unanswered { ask, is_shown_by_host }: Unanswered<'_>) -> Result<(), PortError> {
+        self.store(ask, if is_shown_by_host { State::ShownByHost } else { State::Unanswered })
     }
 
     fn take_approval(&self, ask: &Ask) -> bool {
-        self.approvals.take_for(ask).is_some()
+        self.approvals.take(&ask.identity)
     }
 
-    fn take_answer(&self, ask: &Ask) -> Option<Answer> {
-        let lifetime = self.approvals.take_for(ask)?.lifetime();
-        Some(lifetime.map_or(Answer::Once, |lifetime| ask.remember(lifetime, &[])))
+    fn approved_lifetime(&self, ask: &Ask) -> Option<Lifetime> {
+        self.approvals.lifetime(&ask.identity)
+    }
+
+    fn approve_step(&self, identity: &str) {
+        // Without it, the step only asks again.
+        self.approvals.leave(identity, None).ok();
     }
 }

@@ -3,19 +3,18 @@
 mod index;
 mod record;
 
-use std::future::ready;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use async_trait::async_trait;
+use futures::StreamExt;
 use futures::channel::oneshot;
-use futures::future::BoxFuture;
 use futures::stream::BoxStream;
-use futures::{FutureExt, StreamExt};
 use futures_timer::Delay;
 use sayso_authority::Owner;
-use sayso_authority::ports::{GrantStore, PortError};
-use sayso_domain::{Decision, Grant};
+use sayso_authority::ports::{GrantQuery, GrantStore, PortError};
+use sayso_domain::Grant;
 
 pub use record::SavedGrant;
 
@@ -31,8 +30,6 @@ const HEAD_START_OF_ANSWERS: Duration = Duration::from_millis(200);
 
 /// A store of this many bytes, about 400 grants, is read through its index and written on a thread.
 const LARGE: u64 = 64 << 10;
-
-type Finished = BoxFuture<'static, Result<(), PortError>>;
 
 /// Grants that every process of this user shares.
 #[derive(Debug, Clone)]
@@ -123,25 +120,20 @@ impl FileGrants {
         Ok(has_grants.then_some(Edit::Clear(owners)))
     }
 
-    fn make(&self, edit: Option<Edit>) -> Result<(), PortError> {
+    /// Makes the edit at once if that is quick, and else on a thread, which goes on if the future is dropped.
+    async fn make(&self, edit: Option<Edit>) -> Result<(), PortError> {
         let Some(edit) = edit else { return Ok(()) };
-        self.update(|records| edit.apply(records)).map_err(PortError::new)
-    }
-
-    /// Makes the edit at once if that is quick, and else on a thread.
-    fn start(&self, edit: Option<Edit>) -> Result<Finished, PortError> {
-        let Some(edit) = edit else { return Ok(ready(Ok(())).boxed()) };
         let lock = self.file.lock_file().map_err(PortError::new)?;
         if !self.is_large() && lock.file().try_lock().is_ok() {
             let made = self.file.update_locked(|stored: &mut Stored| edit.apply(&mut stored.grants));
-            return Ok(ready(made.map_err(PortError::new)).boxed());
+            return made.map_err(PortError::new);
         }
         let store = self.clone();
         let (done, result) = oneshot::channel();
         std::thread::Builder::new()
-            .spawn(move || done.send(store.make(Some(edit))))
+            .spawn(move || done.send(store.update(|records| edit.apply(records))))
             .map_err(PortError::new)?;
-        Ok(result.map(|result| result.map_err(PortError::new)?).boxed())
+        result.await.map_err(PortError::new)?.map_err(PortError::new)
     }
 }
 
@@ -153,39 +145,24 @@ fn aliases(owner: &Owner) -> Vec<Owner> {
     }
 }
 
-fn held_by(owners: &[Owner], records: Vec<Record>) -> impl Iterator<Item = (Owner, Grant)> {
-    let applies = |record: &Record| owners.contains(&record.owner()) && record.is_current();
-    records.into_iter().filter(applies).map(|record| (record.owner(), record.grant()))
-}
-
+#[async_trait]
 impl GrantStore for FileGrants {
-    fn grants(&self, owners: &[Owner]) -> Result<Vec<Grant>, PortError> {
-        let owners: Vec<Owner> = owners.iter().flat_map(aliases).collect();
-        Ok(held_by(&owners, self.records().map_err(PortError::new)?).map(|(_, grant)| grant).collect())
+    fn grants(&self, query: GrantQuery<'_>) -> Result<Vec<Grant>, PortError> {
+        let owners = aliases(query.owner);
+        let records = match query.asking {
+            Some(asking) => self.narrowed(|index| index.candidates(&owners, asking)),
+            None => self.records(),
+        };
+        let applies = |record: &&Record| owners.contains(&record.owner()) && record.is_current();
+        Ok(records.map_err(PortError::new)?.iter().filter(applies).map(Record::grant).collect())
     }
 
-    fn grants_for(&self, owners: &[Owner], asking: &Decision) -> Result<Vec<(Owner, Grant)>, PortError> {
-        let owners: Vec<Owner> = owners.iter().flat_map(aliases).collect();
-        let records = self.narrowed(|index| index.candidates(&owners, asking)).map_err(PortError::new)?;
-        Ok(held_by(&owners, records).collect())
+    async fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
+        self.make(Self::addition(owner, grants)?).await
     }
 
-    fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
-        self.make(Self::addition(owner, grants)?)
-    }
-
-    fn clear(&self, owner: &Owner) -> Result<(), PortError> {
-        self.make(self.clearing(owner)?)
-    }
-
-    fn start_saving(&self, owner: &Owner, grants: &[Grant]) -> Finished {
-        let started = Self::addition(owner, grants).and_then(|edit| self.start(edit));
-        async { started?.await }.boxed()
-    }
-
-    fn start_clearing(&self, owner: &Owner) -> Finished {
-        let started = self.clearing(owner).and_then(|edit| self.start(edit));
-        async { started?.await }.boxed()
+    async fn clear(&self, owner: &Owner) -> Result<(), PortError> {
+        self.make(self.clearing(owner)?).await
     }
 
     fn changes(&self) -> Option<BoxStream<'static, ()>> {

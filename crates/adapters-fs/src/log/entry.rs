@@ -1,7 +1,7 @@
 //! The name and fields under which each event is logged.
 
-use sayso_authority::wire::WireSettlement;
-use sayso_authority::{Ask, Decider, Event, Lifetime, Outcome, Requester, Resolution, Ruling, Settlement};
+use sayso_authority::wire::WireRuling;
+use sayso_authority::{Ask, Decider, Event, Lifetime, Outcome, Requester, Resolution, Ruling};
 use sayso_domain::{Basis, Decision, Finding, Secrets, ToolCall, surface};
 use serde_json::{Map, Value, json};
 
@@ -29,12 +29,15 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
                 "denialReason": if outcome.is_allowed() { None } else { outcome.detail() },
                 "confined": outcome.decision().confinement().map(|_| true),
                 "for": outcome.lifetime().map(Lifetime::as_str),
-                "settlement": outcome.settlement().map(WireSettlement::from),
+                "settlement": outcome.ruling().map(WireRuling::from),
             });
             (name, merged(merged(call_fields(call, requester, width), details), ending))
         }
-        Event::LeftToHost { call, requester, decision, .. } => {
-            let details = merged(finding_fields(decision), footprint::fields(decision));
+        Event::LeftToHost { call, requester, silence, .. } => {
+            let decision = &silence.decision;
+            let why =
+                json!({ "why": silence.reason.as_str(), "confined": decision.confinement().map(|_| true) });
+            let details = merged(finding_fields(decision), merged(footprint::fields(decision), why));
             ("permission_request.left_to_host", merged(call_fields(call, requester, width), details))
         }
         Event::Withdrawn(ask) => (DENIED, merged(ask_fields(ask), json!({ "resolution": "withdrawn" }))),
@@ -44,22 +47,22 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
         Event::Forwarded { ask, address, .. } => {
             ("forwarded_permission.request_created", forwarded_fields(ask, Some(address), None))
         }
-        Event::Returned { ask, address, ruling, settlement, .. } => {
+        Event::Returned { ask, address, ruling, .. } => {
             let name = if *ruling == Ruling::TimedOut {
                 "forwarded_permission.response_timed_out"
             } else {
                 "forwarded_permission.response_received"
             };
-            (name, forwarded_fields(ask, Some(address), Some(settlement)))
+            (name, forwarded_fields(ask, Some(address), Some(ruling)))
         }
-        Event::Served { ask, ruling, settlement, .. } => {
+        Event::Served { ask, ruling, .. } => {
             let name = match ruling {
                 Ruling::Allow { by: Decider::Person, .. } => "forwarded_permission.approved",
                 Ruling::Allow { .. } => "forwarded_permission.auto_approved",
                 Ruling::Deny { by, .. } if *by != Decider::Person => "forwarded_permission.auto_denied",
                 _ => "forwarded_permission.denied",
             };
-            (name, forwarded_fields(ask, None, Some(settlement)))
+            (name, forwarded_fields(ask, None, Some(ruling)))
         }
         Event::Warning(message) => ("permission_forwarding.warning", json!({ "message": message })),
         _ => return None,
@@ -199,8 +202,7 @@ fn finding_fields(decision: &Decision) -> Value {
     })
 }
 
-fn forwarded_fields(ask: &Ask, address: Option<&str>, settlement: Option<&Settlement>) -> Value {
-    let ruling = settlement.map(|settlement| &settlement.ruling);
+fn forwarded_fields(ask: &Ask, address: Option<&str>, ruling: Option<&Ruling>) -> Value {
     json!({
         "requestId": ask.id,
         "targetSessionId": address,
@@ -209,6 +211,6 @@ fn forwarded_fields(ask: &Ask, address: Option<&str>, settlement: Option<&Settle
         "approved": ruling.map(|ruling| matches!(ruling, Ruling::Allow { .. })),
         "state": ruling.map(state_name),
         "denialReason": ruling.and_then(crate::mailbox::denial_reason),
-        "settlement": settlement.map(WireSettlement::from),
+        "settlement": ruling.map(WireRuling::from),
     })
 }

@@ -28,7 +28,7 @@ pub(super) fn fields(decision: &Decision) -> Value {
 pub(super) fn effects_and_hosts(event: &Event<'_>) -> Value {
     let decision = match *event {
         Event::Decided { outcome, .. } => outcome.decision(),
-        Event::LeftToHost { decision, .. } => decision,
+        Event::LeftToHost { silence, .. } => &silence.decision,
         _ => return Value::Null,
     };
     let effects = decision.known_effects();

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sayso_domain::{Secrets, ToolCall};
+use sayso_domain::ToolCall;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -15,16 +15,6 @@ use crate::trust::digest;
 const VERSION: u32 = 1;
 const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 const LARGEST_NOTE: usize = 16 << 20;
-
-/// How a host says that a call ended, after its own prompt or its own rules.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum HostAnswer {
-    /// The tool ran, whether or not it succeeded.
-    Ran,
-    /// The host refused it, perhaps with a reason.
-    Refused(Option<String>),
-}
 
 /// All that the second line needs, so that writing it loads no policy.
 #[derive(Serialize, Deserialize)]
@@ -50,9 +40,7 @@ pub(super) struct NoteFile {
 
 impl NoteFile {
     pub(super) fn new(log: &Path, session: &str, call: &ToolCall) -> Self {
-        // A session hands the log a masked call, and a host tells of the call as it was made.
-        let masked = Secrets::default().mask_call(call);
-        let name = digest(json!([session, subject_fields(&masked)]).to_string().as_bytes());
+        let name = digest(json!([session, subject_fields(call)]).to_string().as_bytes());
         Self { folder: log.with_file_name("left-to-host"), name }
     }
 

@@ -9,11 +9,10 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 
 use sayso_authority::ports::{IdSource, PortError, ReviewLog};
-use sayso_authority::{Event, LoadedPolicy, Preferences, Resolution};
+use sayso_authority::{CallEnd, Event, Preferences, Resolution};
 use sayso_domain::ToolCall;
 use serde_json::{Map, Value, json};
 
-pub use self::left_to_host::HostAnswer;
 use self::left_to_host::{Note, NoteFile};
 pub(crate) use self::rotation::{is_rotated_part, rotated_parts};
 use crate::RandomIds;
@@ -32,19 +31,22 @@ impl FileLog {
     }
 
     /// Records how `call` ended, if the log says that `session` left it to its host.
-    pub fn record_host_answer(&self, session: &str, call: &ToolCall, answer: HostAnswer) -> io::Result<()> {
+    fn write_end(&self, session: &str, call: &ToolCall, end: &CallEnd) -> io::Result<()> {
         let Some(mut note) = NoteFile::new(&self.path, session, call).take()? else { return Ok(()) };
-        let (name, ending) = match answer {
-            HostAnswer::Ran => (entry::APPROVED, json!({ "resolution": "host_allowed" })),
-            HostAnswer::Refused(reason) => {
+        let (name, ending) = match end {
+            CallEnd::Refused(reason) => {
                 (entry::DENIED, json!({ "resolution": "host_denied", "denialReason": reason }))
             }
+            _ => (entry::APPROVED, json!({ "resolution": "host_allowed" })),
         };
         note.fields.extend(entry::fit_to_keep(ending, note.field_width));
         self.append(name, session, note.fields, note.max_bytes)
     }
 
     fn write(&self, session: &str, event: &Event<'_>, preferences: &Preferences) -> io::Result<()> {
+        if let Event::Ended { call, end, .. } = event {
+            return self.write_end(session, call, end);
+        }
         if !self.wants(event, preferences) {
             return Ok(());
         }
@@ -56,7 +58,7 @@ impl FileLog {
         let note_file = |call| NoteFile::new(&self.path, session, call);
         match *event {
             // Its ask has a line already, and the host's answer will end it.
-            Event::Decided { call, outcome, .. } if outcome.resolution() == Resolution::LeftToHost => {
+            Event::Decided { call, outcome, .. } if outcome.resolution() == Resolution::ShownByHost => {
                 fields.remove("settlement");
                 note_file(call).write(&Note::new(fields, width, max_bytes))
             }
@@ -124,14 +126,8 @@ impl FileLog {
 }
 
 impl ReviewLog for FileLog {
-    fn record(&self, session: &str, event: &Event<'_>, field_width: usize) -> Result<(), PortError> {
-        let mut preferences = Preferences::default();
-        preferences.log_field_width = field_width;
-        self.write(session, event, &preferences).map_err(PortError::new)
-    }
-
-    fn record_under(&self, session: &str, event: &Event<'_>, loaded: &LoadedPolicy) -> Result<(), PortError> {
-        self.write(session, event, &loaded.preferences).map_err(PortError::new)
+    fn record(&self, session: &str, event: &Event<'_>, preferences: &Preferences) -> Result<(), PortError> {
+        self.write(session, event, preferences).map_err(PortError::new)
     }
 
     fn wants(&self, event: &Event<'_>, preferences: &Preferences) -> bool {

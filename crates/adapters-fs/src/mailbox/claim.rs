@@ -3,7 +3,7 @@
 use std::io;
 
 use sayso_authority::ports::PortError;
-use sayso_authority::{Ask, Settlement};
+use sayso_authority::{Ask, Ruling};
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::layout::{Layout, is_running, lock_state};
@@ -63,12 +63,12 @@ impl Claim {
         }
     }
 
-    pub(super) fn answer(&self, settlement: &Settlement) -> Result<(), PortError> {
+    pub(super) fn answer(&self, ruling: &Ruling) -> Result<(), PortError> {
         if !self.is_wanted() {
             return Ok(());
         }
         let response = self.layout.response(&self.id);
-        let content = response::encode(&self.layout.address, settlement).to_string();
+        let content = response::encode(&self.layout.address, ruling).to_string();
         write_private(&response, content.as_bytes()).map_err(PortError::new)?;
         // If the request is gone already, its sender has left or has read the response.
         let removed = std::fs::remove_file(self.layout.request(&self.id));

@@ -3,7 +3,6 @@
 mod claim;
 mod departure;
 mod layout;
-mod released;
 mod request;
 mod response;
 mod sending;
@@ -14,7 +13,7 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 use sayso_authority::ports::PortError;
 use sayso_authority::transport::{Deliveries, Transport};
-use sayso_authority::{Ask, Settlement};
+use sayso_authority::{Ask, Ruling};
 
 pub(crate) use response::{denial_reason, state_name};
 
@@ -28,13 +27,12 @@ pub struct FileMailbox {
     own: Vec<PathBuf>,
     /// Further roots in which it looks for a server.
     others: Vec<PathBuf>,
-    held: released::Held,
 }
 
 impl FileMailbox {
     /// A mailbox that serves in each of `own`, and sends to a server in any of `own` and `others`.
     pub fn new(own: Vec<PathBuf>, others: Vec<PathBuf>) -> Self {
-        Self { own, others, held: released::Held::default() }
+        Self { own, others }
     }
 
     /// Whether someone is serving `address` now.
@@ -62,8 +60,8 @@ impl Transport for FileMailbox {
         self.is_served(address)
     }
 
-    async fn send(&self, address: &str, ask: &Ask) -> Result<Settlement, PortError> {
-        self.leave(address, ask)?.settlement().await
+    async fn send(&self, address: &str, ask: &Ask) -> Result<Ruling, PortError> {
+        self.leave(address, ask)?.ruling().await
     }
 
     async fn serve(&self, address: &str) -> Result<Deliveries, PortError> {

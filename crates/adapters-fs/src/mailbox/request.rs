@@ -96,7 +96,7 @@ pub(super) fn decode(bytes: &[u8], address: &str, id: &str) -> Result<Request, B
         Some(Ok(wire)) => wire.into(),
         _ => from_reference(&request)?,
     };
-    // Every sender writes these beside `sayso`, and release 0.1.0 writes them only there.
+    // Every sender writes these beside `sayso`, and pi-permission-system writes them only there.
     ask.id = id.to_owned();
     ask.created_at = Duration::from_millis(request["createdAt"].as_u64().unwrap_or(0));
     ask.source = match text("source") {

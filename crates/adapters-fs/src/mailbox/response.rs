@@ -1,7 +1,7 @@
-//! A response file: the fields of pi-permission-system, and the wire form of the settlement under `sayso`.
+//! A response file: the fields of pi-permission-system, and the wire form of the ruling under `sayso`.
 
-use sayso_authority::wire::{WireGrant, WireSettlement};
-use sayso_authority::{Decider, Lifetime, Remember, Ruling, Settlement};
+use sayso_authority::wire::WireRuling;
+use sayso_authority::{Decider, Lifetime, Remember, Ruling};
 use sayso_domain::Grant;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -34,8 +34,7 @@ pub(crate) fn denial_reason(ruling: &Ruling) -> Option<&str> {
     }
 }
 
-pub(super) fn encode(address: &str, settlement: &Settlement) -> Value {
-    let ruling = &settlement.ruling;
+pub(super) fn encode(address: &str, ruling: &Ruling) -> Value {
     let decided_by = match ruling {
         Ruling::Allow { by, .. } | Ruling::Deny { by, .. } => match by {
             Decider::Link(name) => json!({ "kind": "authorizer", "name": name }),
@@ -53,7 +52,7 @@ pub(super) fn encode(address: &str, settlement: &Settlement) -> Value {
         "responderSessionId": address,
         "respondedAt": millis(now()),
         "decidedBy": decided_by,
-        "sayso": WireSettlement::from(settlement),
+        "sayso": WireRuling::from(ruling),
     });
     if let Some(reason) = denial_reason(ruling) {
         response["denialReason"] = json!(reason);
@@ -62,15 +61,15 @@ pub(super) fn encode(address: &str, settlement: &Settlement) -> Value {
 }
 
 /// `offered` are the grants that the ask suggested, which a response of theirs accepts as they are.
-pub(super) fn decode(bytes: &[u8], offered: &[Grant]) -> Result<Settlement, BadResponse> {
+pub(super) fn decode(bytes: &[u8], offered: &[Grant]) -> Result<Ruling, BadResponse> {
     let response: Value = serde_json::from_slice(bytes)?;
-    match WireSettlement::deserialize(&response["sayso"]).map(Settlement::from) {
-        Ok(settlement) => Ok(settlement),
-        Err(_) => ruling_without_evidence(&response, offered).map(Settlement::from),
+    match WireRuling::deserialize(&response["sayso"]).map(Ruling::from) {
+        Ok(ruling) => Ok(ruling),
+        Err(_) => ruling_without_evidence(&response, offered),
     }
 }
 
-/// Reads a response of pi-permission-system, or of release 0.1.0, which adds only its grants.
+/// Reads a response of pi-permission-system.
 fn ruling_without_evidence(response: &Value, offered: &[Grant]) -> Result<Ruling, BadResponse> {
     let text = |pointer: &str| response.pointer(pointer).and_then(Value::as_str);
     let kind = text("/decidedBy/kind").unwrap_or("user");
@@ -82,23 +81,15 @@ fn ruling_without_evidence(response: &Value, offered: &[Grant]) -> Result<Ruling
         (None, "yolo") => Decider::Yolo,
         (None, _) => Decider::Policy,
     };
-    let own_grants = || {
-        let grants = Vec::<WireGrant>::deserialize(response.pointer("/sayso/grants")?).ok()?;
-        let lifetime = Lifetime::from_word(text("/sayso/for")?)?;
-        Some(Remember::new(lifetime, grants.into_iter().map(Grant::from).collect()))
-    };
     match (response["approved"].as_bool(), text("/state")) {
-        (Some(true), Some("approved" | "approved_for_serving_session")) => {
-            Ok(Ruling::Allow { by, remember: None })
-        }
+        (Some(true), Some("approved" | "approved_for_serving_session")) => Ok(Ruling::allow_by(by, None)),
         (Some(true), Some("approved_for_session")) => {
-            let remember = own_grants().unwrap_or_else(|| Remember::new(Lifetime::Session, offered.to_vec()));
-            Ok(Ruling::Allow { by, remember: Some(remember) })
+            Ok(Ruling::allow_by(by, Some(Remember::new(Lifetime::Session, offered.to_vec()))))
         }
         (Some(false), _) => Ok(match kind {
             "unanswered" => Ruling::TimedOut,
             "unavailable" | "gate_error" => Ruling::Unavailable(reason.unwrap_or_default()),
-            _ => Ruling::Deny { by, reason },
+            _ => Ruling::deny_by(by, reason),
         }),
         _ => Err(BadResponse::Malformed),
     }

@@ -8,7 +8,7 @@ use futures::stream::{self, BoxStream, select};
 use futures_timer::Delay;
 use sayso_authority::ports::PortError;
 use sayso_authority::wire::WireError;
-use sayso_authority::{Ask, Settlement};
+use sayso_authority::{Ask, Ruling};
 use sayso_domain::Grant;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
@@ -40,7 +40,7 @@ impl Sent {
     }
 
     /// Yields when the response may have come, or a server has left.
-    pub(super) fn changes(&self) -> BoxStream<'static, ()> {
+    fn changes(&self) -> BoxStream<'static, ()> {
         let response = Path::new("responses").join(format!("{}.json", self.id));
         let matters = move |path: &Path| {
             path.ends_with(&response) || path.parent().is_some_and(|folder| folder.ends_with("servers"))
@@ -49,7 +49,7 @@ impl Sent {
     }
 
     /// The response, if it has come.
-    pub(super) fn collect(&self) -> Result<Option<Settlement>, PortError> {
+    fn collect(&self) -> Result<Option<Ruling>, PortError> {
         // A server writes its response before it removes the request, so they are looked at the other way
         // round.
         let still_there = self.layout.request(&self.id).exists();
@@ -61,15 +61,15 @@ impl Sent {
         }
     }
 
-    pub(super) async fn settlement(self) -> Result<Settlement, PortError> {
+    pub(super) async fn ruling(self) -> Result<Ruling, PortError> {
         let departures = watch::after_a_moment(departures(self.layout.clone()));
         let mut wakes = select(select(self.changes(), departures), watch::every(watch::SELDOM));
         loop {
             wakes.next().await;
             // This is looked at first, so that a server's last answer before it left is not missed.
             let is_served = self.layout.is_served();
-            if let Some(settlement) = self.collect()? {
-                return Ok(settlement);
+            if let Some(ruling) = self.collect()? {
+                return Ok(ruling);
             }
             if !is_served {
                 return Err(PortError::new("it stopped serving while the ask waited"));

@@ -12,7 +12,7 @@ use event_listener::Event;
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use parking_lot::Mutex;
-use sayso_authority::Settlement;
+use sayso_authority::Ruling;
 use sayso_authority::ports::{IdSource, PortError};
 use sayso_authority::transport::{Deliveries, Delivery, Reply};
 
@@ -81,7 +81,7 @@ impl Server {
     }
 
     /// Yields when a request may have come or gone.
-    pub(super) fn changes(&self) -> BoxStream<'static, ()> {
+    fn changes(&self) -> BoxStream<'static, ()> {
         let is_request = |path: &Path| {
             path.ends_with("requests")
                 || (path.extension().is_some_and(|extension| extension == "json")
@@ -91,7 +91,7 @@ impl Server {
             .boxed()
     }
 
-    pub(super) fn keep_alive(&self) {
+    fn keep_alive(&self) {
         self.presences.lock().iter_mut().for_each(Presence::keep_alive);
     }
 
@@ -162,8 +162,8 @@ struct Held {
 
 #[async_trait]
 impl Reply for Held {
-    async fn answer(&self, settlement: &Settlement) -> Result<(), PortError> {
-        self.claim.answer(settlement)
+    async fn answer(&self, ruling: &Ruling) -> Result<(), PortError> {
+        self.claim.answer(ruling)
     }
 
     async fn withdrawn(&self) {

@@ -27,6 +27,7 @@ export async function sayso(input: PluginInput): Promise<Hooks> {
       const refusal = isNew(output) ? await gate.refusal(call, output.args) : undefined;
       if (refusal !== undefined) throw new Error(refusal);
     },
+    "tool.execute.after": async (call): Promise<void> => gate.ended(call),
     event: async (happened): Promise<void> => {
       const { type, properties } = happened.event as Event;
       if (type === "session.idle") gate.settle(properties.sessionID);

@@ -24,6 +24,11 @@ export class Confiner {
     input.command = confinement.command;
   }
 
+  /** The call's input with its command as the model wrote it, and not as it was run. */
+  asWritten({ toolCallId, input }: ToolResultEvent): object {
+    return this.running.has(toolCallId) ? { ...input, command: this.running.get(toolCallId) } : input;
+  }
+
   /** The result with a note, if the sandbox refused the call something. */
   async annotate(session: Session, event: ToolResultEvent): Promise<Content | undefined> {
     const command = this.running.get(event.toolCallId);

@@ -55,7 +55,11 @@ export default function sayso(pi: ExtensionAPI): void {
   });
 
   pi.on("tool_result", async (event): Promise<Pick<ToolResultEvent, "content"> | undefined> => {
-    const content = own && (await confiner.annotate(own, event));
+    if (!own) return undefined;
+    const ended = { ...callOf(pi, event), input: confiner.asWritten(event), failed: event.isError };
+    // The call has run, so a failure here must not withhold its result.
+    await own.request("ended", ended).catch((): null => null);
+    const content = await confiner.annotate(own, event);
     return content && { content };
   });
 
@@ -105,12 +109,12 @@ async function refusal(
 }
 
 /** MCP tools are listed late and under altered names, so the tool is looked up at each call. */
-function callOf(pi: ExtensionAPI, { toolName, input }: ToolCallEvent): object {
+function callOf(pi: ExtensionAPI, { toolName, toolCallId, input }: ToolCallEvent | ToolResultEvent): object {
   const tool = pi.getAllTools().find(({ name }) => name === toolName);
   const prefix = `${tool?.namespace?.name}__`;
   const server = prefix.startsWith("mcp__") && toolName.startsWith(prefix) && tool?.namespace?.aliases?.[0];
   const mcp = server ? { server, tool: toolName.slice(prefix.length) } : undefined;
-  return { tool: toolName, input, registered: tool !== undefined, mcp };
+  return { tool: toolName, callId: toolCallId, input, registered: tool !== undefined, mcp };
 }
 
 /** Extensions that run subagents in this process announce them on the parent's event bus. */

@@ -12,10 +12,8 @@ use sayso_authority::memory::{MemoryGrants, MemoryMailbox};
 use sayso_authority::ports::{
     AskRegister, Clock, GrantStore, Observer, PolicySource, Prompter, ReviewLog, ToolRegistry,
 };
-#[allow(deprecated, reason = "a program may still bring a mailbox")]
-use sayso_authority::ports::{Inbox, Outbox};
 use sayso_authority::transport::Transport;
-use sayso_authority::{Authorizer, Event, HostFlow, Interface, Role, SessionRegistry};
+use sayso_authority::{Authorizer, Event, Interface, Role, SessionRegistry};
 use sayso_domain::{Diagnostic, PathProbe};
 
 use crate::wiring::stores::Home;
@@ -91,14 +89,6 @@ pub(crate) struct Memory {
     pub grants: Arc<MemoryGrants>,
 }
 
-/// What carries asks between sessions.
-#[derive(Clone)]
-#[allow(deprecated, reason = "a program may still bring a mailbox")]
-pub(crate) enum Carrier {
-    Transport(Arc<dyn Transport>),
-    Mailbox { outbox: Arc<dyn Outbox>, inbox: Arc<dyn Inbox> },
-}
-
 /// The ports that the caller has swapped.
 #[derive(Clone, Default)]
 pub(crate) struct Ports {
@@ -106,7 +96,7 @@ pub(crate) struct Ports {
     pub probe: Option<Arc<dyn PathProbe>>,
     pub clock: Option<Arc<dyn Clock>>,
     pub grants: Option<Arc<dyn GrantStore>>,
-    pub carrier: Option<Carrier>,
+    pub transport: Option<Arc<dyn Transport>>,
     pub register: Option<Arc<dyn AskRegister>>,
     pub log: Option<Arc<dyn ReviewLog>>,
     pub tools: Option<Arc<dyn ToolRegistry>>,
@@ -125,8 +115,8 @@ pub(crate) struct HostChoices {
     pub role: Role,
     /// The program that the agent runs in.
     pub name: Option<String>,
-    /// That program's own permission flow, if it has one.
-    pub flow: Option<HostFlow>,
+    /// Whether that program can show an ask in its own prompt.
+    pub shows_asks: bool,
 }
 
 impl std::fmt::Debug for SessionBuilder {
@@ -156,7 +146,7 @@ impl SessionBuilder {
             session_folder: None,
             role: Role::Agent,
             name: None,
-            flow: None,
+            shows_asks: false,
         };
         Self {
             options,
@@ -297,15 +287,7 @@ impl SessionBuilder {
 
     /// Swaps the transport through which sessions reach each other.
     pub fn transport(mut self, transport: Arc<dyn Transport>) -> Self {
-        self.ports.carrier = Some(Carrier::Transport(transport));
-        self
-    }
-
-    /// Uses a two-sided mailbox as the transport.
-    #[deprecated(note = "use `transport`")]
-    #[allow(deprecated, reason = "it takes the deprecated ports")]
-    pub fn mailbox(mut self, mailbox: Arc<impl Outbox + Inbox + 'static>) -> Self {
-        self.ports.carrier = Some(Carrier::Mailbox { outbox: Arc::clone(&mailbox) as _, inbox: mailbox });
+        self.ports.transport = Some(transport);
         self
     }
 

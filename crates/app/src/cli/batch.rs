@@ -9,7 +9,7 @@ use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::PolicyOptions;
 use sayso_adapters_fs::{FsProbe, Lines, parse_call};
 use sayso_authority::Owner;
-use sayso_authority::ports::GrantStore;
+use sayso_authority::ports::{GrantQuery, GrantStore};
 use sayso_domain::{Decision, Grant};
 
 use super::context::Context;
@@ -60,5 +60,6 @@ pub(super) fn run(context: &Context, with_findings: bool, confines: bool) -> Res
 fn saved_grants(context: &Context, options: &PolicyOptions) -> Vec<Grant> {
     let Some(folders) = &options.folders else { return Vec::new() };
     let owners = Owner::applying(context.session.as_deref(), &path_text(&options.root));
-    stores::grants(folders).grants(&owners).unwrap_or_default()
+    let store = stores::grants(folders);
+    owners.iter().flat_map(|owner| store.grants(GrantQuery::all_of(owner)).unwrap_or_default()).collect()
 }

@@ -8,7 +8,7 @@ use sayso_adapters_fs::RandomIds;
 use sayso_adapters_ui::{TerminalDialog, restore_terminal_on_termination};
 use sayso_authority::Lifetime;
 use sayso_authority::ports::IdSource;
-use sayso_authority::wire::WireSettlement;
+use sayso_authority::wire::WireRuling;
 use sayso_domain::Action;
 use serde_json::json;
 
@@ -58,7 +58,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         value["ask"] = json!(outcome.ask().map(|ask| &ask.id));
         value["kept"] = json!(outcome.is_kept());
         value["for"] = json!(outcome.lifetime().map(Lifetime::as_str));
-        value["settlement"] = json!(outcome.settlement().map(WireSettlement::from));
+        value["settlement"] = json!(outcome.ruling().map(WireRuling::from));
         output::print(&format!("{value}\n"))?;
     } else {
         let verdict = output::palette(&std::io::stdout()).verdict(action, action);

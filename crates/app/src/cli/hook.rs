@@ -3,22 +3,19 @@
 use std::ffi::OsString;
 use std::io::Read;
 use std::panic::AssertUnwindSafe;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::Args;
 use sayso_adapters_fs::policy::GlobalPolicy;
-use sayso_adapters_fs::{Folders, HostAnswer};
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::context::{Context, ENVIRONMENT};
 use super::host::Hooked;
 use super::output;
 use crate::hosts::HOSTS;
-use crate::hosts::hook::{Event, Payload, Protocol, answer, condense};
+use crate::hosts::hook::{Event, answer, condense};
 use crate::setup::ensure_own_folders;
-use crate::wiring::stores;
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
@@ -78,9 +75,6 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
 
     let context = &arguments.context;
     let cwd = Context { cwd: payload.cwd.clone().or(context.cwd.clone()), ..Context::default() }.cwd()?;
-    if host.event(&payload) == Event::AfterTool {
-        log_ending(host, &payload, &cwd, context);
-    }
     let root = match host.root(&payload, &ENVIRONMENT) {
         Some(root) if root != cwd => Some(Context { cwd: Some(root), ..Context::default() }.cwd()?),
         same => same,
@@ -97,17 +91,4 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
         output::print(&format!("{reply}\n"))?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Tells the log how a call ended, which it keeps if that call was left to the host.
-fn log_ending(host: &dyn Protocol, payload: &Payload, cwd: &Path, context: &Context) -> Option<()> {
-    let session = context.session.as_ref().or(payload.session_id.as_ref())?;
-    let calls = host.calls(payload, cwd).ok()?;
-    let answer = match payload.hook_event_name.as_str() {
-        "PermissionDenied" => HostAnswer::Refused(payload.field("reason").as_str().map(str::to_owned)),
-        _ => HostAnswer::Ran,
-    };
-    let log = stores::log(&Folders::discover(&ENVIRONMENT)?, stores::Home::State);
-    // The call is over, and `doctor` reports a log that cannot be written.
-    log.record_host_answer(session, calls.first()?, answer).ok()
 }

@@ -1,6 +1,5 @@
 //! The tools of a host whose plugin talks to `sayso serve`, and sends each call as the host made it.
 
-use sayso_authority::HostFlow;
 use sayso_domain::ToolCall;
 
 use super::hook::{BadCall, Payload};
@@ -11,11 +10,4 @@ pub(crate) trait ServedTools: Sync {
 
     /// The host's tools that touch nothing but its own state.
     fn bookkeeping(&self) -> &'static [&'static str];
-
-    /// The host's own permissions take what sayso has no rule for. They never carry an ask of ours.
-    fn flow(&self) -> HostFlow {
-        let mut flow = HostFlow::default();
-        flow.bookkeeping.extend(self.bookkeeping().iter().map(ToString::to_string));
-        flow
-    }
 }

@@ -89,10 +89,9 @@ impl Authorizer for Registered {
     async fn authorize(&self, ask: &Ask) -> Ruling {
         match self.client.peer.request::<Value>("link", self.params("ask", shapes::ask(ask))).await {
             Ok(reply) if reply["verdict"] == "allow" => Ruling::allow(),
-            Ok(reply) if reply["verdict"] == "deny" => Ruling::Deny {
-                by: Decider::Link(self.name.clone()),
-                reason: reply["reason"].as_str().map(str::to_owned),
-            },
+            Ok(reply) if reply["verdict"] == "deny" => {
+                Ruling::deny_by(Decider::Link(self.name.clone()), reply["reason"].as_str().map(str::to_owned))
+            }
             Ok(_) => Ruling::Defer,
             Err(error) => {
                 self.client.warn(&format!("the link `{}` failed, so it defers: {error}", self.name));

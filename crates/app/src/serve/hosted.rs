@@ -1,13 +1,15 @@
-//! `host/gate`: a call in a host's own words, which may be left to that host's own permissions.
+//! `host/gate` and `host/ended`: a call in a host's own words, which may be left to that host's own permissions.
 
 use futures::FutureExt;
+use sayso_authority::HostFlow;
+use sayso_domain::ToolCall;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::message::{Code, Failure};
-use super::methods::{Reply, is_yolo};
+use super::message::{Code, Failure, Reply};
 use super::sessions::Served;
 use super::shapes;
+use crate::hosts::ServedTools;
 use crate::hosts::hook::Payload;
 
 #[derive(Deserialize)]
@@ -16,24 +18,36 @@ pub(super) struct HostCall {
     tool: String,
     #[serde(default)]
     input: Value,
+    call_id: Option<String>,
     #[serde(default)]
     mcp_servers: Vec<String>,
 }
 
-pub(super) fn gate(served: &Served, call: HostCall) -> Result<Reply, Failure> {
+fn tools(served: &Served) -> Result<&'static dyn ServedTools, Failure> {
     let unknown =
         || Failure::new(Code::InvalidParams, "the session's `host` is not one whose tools are known");
-    let tools = served.host_tools.ok_or_else(unknown)?;
-    let payload = Payload { tool_name: Some(call.tool), tool_input: call.input, ..Payload::default() };
-    let mut calls =
-        tools.calls(&payload, &call.mcp_servers).map_err(|why| Failure::new(Code::InvalidParams, why))?;
+    served.host_tools.ok_or_else(unknown)
+}
+
+/// The host's call on the common surfaces.
+pub(super) fn calls(served: &Served, sent: HostCall) -> Result<Vec<ToolCall>, Failure> {
+    let payload = Payload { tool_name: Some(sent.tool), tool_input: sent.input, ..Payload::default() };
+    let calls = tools(served)?.calls(&payload, &sent.mcp_servers);
+    let mut calls = calls.map_err(|why| Failure::new(Code::InvalidParams, why))?;
     for call in &mut calls {
+        call.id.clone_from(&sent.call_id);
         call.host_name.clone_from(&payload.tool_name);
     }
+    Ok(calls)
+}
+
+pub(super) fn gate(served: &Served, sent: HostCall) -> Result<Reply, Failure> {
+    let flow = HostFlow { bookkeeping: tools(served)?.bookkeeping(), ..HostFlow::default() };
+    let calls = calls(served, sent)?;
     let session = served.session.clone();
     let result = async move {
-        let outcome = session.gate_handler().tool_calls_unless(&calls, &|_, _| false).await;
-        outcome.map_or(Value::Null, |outcome| shapes::outcome(&outcome, is_yolo(&session)))
+        let gating = session.gate_in_host(&calls, &flow).await;
+        gating.outcome().map_or(Value::Null, |outcome| shapes::outcome(outcome, shapes::is_yolo(&session)))
     };
     Ok(Reply::Later { session: served.session.id().to_owned(), result: result.boxed_local() })
 }

@@ -1,5 +1,6 @@
 //! JSON-RPC 2.0 messages, as they come in.
 
+use futures::future::LocalBoxFuture;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
@@ -107,4 +108,10 @@ pub(super) fn parameters<T: DeserializeOwned>(params: &Value) -> Result<T, Failu
     }
     T::deserialize(params)
         .map_err(|error| Failure::new(Code::InvalidParams, format!("bad parameters: {error}")))
+}
+
+/// What a method gives back.
+pub(super) enum Reply {
+    Now(Value),
+    Later { session: String, result: LocalBoxFuture<'static, Value> },
 }

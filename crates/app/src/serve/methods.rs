@@ -1,24 +1,20 @@
 //! What each method does.
 
 use futures::FutureExt;
-use futures::future::LocalBoxFuture;
+use futures_lite::future;
 use sayso_adapters_ui::{Palette, render_rules};
-use sayso_authority::ports::{GrantStore, PortError, ToolRegistry};
-use sayso_authority::{Owner, Session, Skill};
+use sayso_authority::ports::{GrantQuery, GrantStore, PortError, ToolRegistry};
+use sayso_authority::{CallEnd, Owner, Session, Skill};
 use sayso_domain::{ToolCall, printable};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::message::{Code, Failure, parameters};
+use super::message::{Code, Failure, Reply, parameters};
 use super::sessions::{Kind, Served};
+use super::shapes::is_yolo;
 use super::{PROTOCOL, Server, confine, hosted, query, shapes};
 use crate::cli::json;
 use crate::wiring::stores;
-
-pub(super) enum Reply {
-    Now(Value),
-    Later { session: String, result: LocalBoxFuture<'static, Value> },
-}
 
 #[derive(Deserialize)]
 struct Initialize {
@@ -44,15 +40,23 @@ struct End {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Call {
     tool: String,
     #[serde(default)]
     input: Value,
+    call_id: Option<String>,
     cwd: Option<String>,
     #[serde(default)]
     paths: Vec<String>,
     mcp: Option<McpName>,
     registered: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Ended {
+    #[serde(default)]
+    failed: bool,
 }
 
 #[derive(Deserialize)]
@@ -107,6 +111,7 @@ impl From<Call> for ToolCall {
         let mut made = Self::new(call.tool, call.input);
         (made.cwd, made.paths, made.mcp_name) =
             (call.cwd, call.paths, call.mcp.map(|mcp| (mcp.server, mcp.tool)));
+        made.id = call.call_id;
         made
     }
 }
@@ -137,6 +142,14 @@ impl Server {
                 confine::explain_failure(session, call.into(), &parameters(params)?, folders.as_ref())
             }
             "host/gate" => return hosted::gate(self.served(params)?, parameters(params)?),
+            "ended" => {
+                let call: Call = parameters(params)?;
+                ended(self.served(params)?, &[call.into()], &parameters(params)?)
+            }
+            "host/ended" => {
+                let served = self.served(params)?;
+                ended(served, &hosted::calls(served, parameters(params)?)?, &parameters(params)?)
+            }
             "input" => return Ok(input(self.served(params)?, parameters(params)?)),
             "check" => {
                 let call: Call = parameters(params)?;
@@ -193,10 +206,6 @@ fn initialize(Initialize { protocol }: &Initialize) -> Result<Value, Failure> {
     Ok(json!({ "protocol": PROTOCOL, "version": env!("CARGO_PKG_VERSION") }))
 }
 
-pub(super) fn is_yolo(session: &Session) -> bool {
-    session.service().policy().policy.is_yolo()
-}
-
 fn gate(served: &Served, call: Call, offer: confine::Offer) -> Reply {
     served.tools.set_registered(&call.tool, call.registered != Some(false));
     let session = served.session.clone();
@@ -212,6 +221,11 @@ fn gate(served: &Served, call: Call, offer: confine::Offer) -> Reply {
         outcome
     };
     Reply::Later { session: served.session.id().to_owned(), result: result.boxed_local() }
+}
+
+fn ended(served: &Served, calls: &[ToolCall], Ended { failed }: &Ended) -> Value {
+    served.session.call_ended(calls, if *failed { CallEnd::Failed } else { CallEnd::Ran });
+    Value::Null
 }
 
 fn input(served: &Served, Input { text }: Input) -> Reply {
@@ -244,13 +258,13 @@ fn show(session: &Session) -> Value {
 
 fn grants(store: &dyn GrantStore, session: &Session, Grants { clear }: &Grants) -> Result<Value, PortError> {
     if *clear {
-        store.clear(&Owner::Session(session.id().to_owned()))?;
+        future::block_on(store.clear(&Owner::Session(session.id().to_owned())))?;
     }
     let mut listed = Vec::new();
     let mut lines = Vec::new();
     for owner in Owner::applying(Some(session.id()), &session.service().policy().policy.workspace().root) {
         let lifetime = owner.lifetime().as_str();
-        for grant in store.grants(&[owner])? {
+        for grant in store.grants(GrantQuery::all_of(&owner))? {
             lines.push(format!("{lifetime}: {}", printable(&grant.to_string())));
             let mut value = json::grant(&grant);
             value["for"] = json!(lifetime);

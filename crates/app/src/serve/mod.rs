@@ -27,8 +27,7 @@ use futures::{SinkExt, StreamExt};
 use sayso_adapters_fs::Lines;
 use serde_json::Value;
 
-use self::message::{Code, Failure, Message};
-use self::methods::Reply;
+use self::message::{Code, Failure, Message, Reply};
 use self::peer::Peer;
 use self::sessions::Sessions;
 use crate::SessionBuilder;

@@ -178,7 +178,6 @@ impl Sessions {
         builder.agent = start.agent.clone().or(builder.agent);
         builder.parent = start.parent.clone();
         builder.host.name.clone_from(&start.host);
-        builder.host.flow = start.host_tools().map(ServedTools::flow);
         builder.unattended |= start.unattended;
         if start.prompts {
             builder = builder.prompter(client.clone());

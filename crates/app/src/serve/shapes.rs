@@ -1,7 +1,7 @@
 //! The JSON forms that only `serve` sends. Fields may be added, but never renamed or removed.
 
 use sayso_adapters_ui::describe_ask;
-use sayso_authority::wire::WireSettlement;
+use sayso_authority::wire::WireRuling;
 use sayso_authority::{Ask, Lifetime, Outcome, Requester};
 use sayso_domain::{Basis, Finding, Grant, printable};
 use serde_json::{Value, json};
@@ -18,7 +18,7 @@ pub(super) fn outcome(outcome: &Outcome, yolo: bool) -> Value {
         "ask": outcome.ask().map(|ask| &ask.id),
         "kept": outcome.is_kept(),
         "for": outcome.lifetime().map(Lifetime::as_str),
-        "settlement": outcome.settlement().map(WireSettlement::from),
+        "settlement": outcome.ruling().map(WireRuling::from),
         "yolo": yolo,
     })
 }
@@ -61,4 +61,8 @@ pub(super) fn ask(ask: &Ask) -> Value {
         "grants": grants.iter().map(grant).collect::<Vec<_>>(),
         "text": describe_ask(ask),
     })
+}
+
+pub(super) fn is_yolo(session: &sayso_authority::Session) -> bool {
+    session.service().policy().policy.is_yolo()
 }

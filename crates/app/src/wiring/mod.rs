@@ -13,7 +13,7 @@ use sayso_authority::ports::{IdSource, PolicySource};
 use sayso_authority::{Description, Lineage, Ports, Role, Session, SubagentDetection, SubagentDetector};
 
 use self::stores::Home;
-use crate::builder::{BuildError, Carrier, SessionBuilder};
+use crate::builder::{BuildError, SessionBuilder};
 
 /// Set to anything but `0` or `false`, it makes every session that sees it unattended.
 const UNATTENDED_VARIABLE: &str = "SAYSO_UNATTENDED";
@@ -34,7 +34,7 @@ impl SessionBuilder {
         description.role = self.host.role;
         description.agent.clone_from(&self.agent);
         description.host.clone_from(&self.host.name);
-        description.host_flow.clone_from(&self.host.flow);
+        description.host_shows_asks = self.host.shows_asks;
         description.longest_wait = Some(self.host.longest_wait).filter(|wait| *wait != Duration::MAX);
         let user = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| environment.get(name));
         description.person = user.map(str::to_owned);
@@ -105,12 +105,7 @@ impl SessionBuilder {
         ports.grants = swapped.grants.unwrap_or(ports.grants);
         ports.register = swapped.register.or(ports.register);
         ports.log = swapped.log.or(ports.log);
-        match swapped.carrier {
-            Some(Carrier::Transport(transport)) => ports.transport = transport,
-            #[allow(deprecated, reason = "a program may still bring a mailbox")]
-            Some(Carrier::Mailbox { outbox, inbox }) => ports.use_mailbox(outbox, inbox),
-            None => {}
-        }
+        ports.transport = swapped.transport.unwrap_or(ports.transport);
         ports
     }
 }

@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use sayso_domain::{NoFiles, PathProbe};
 
+use crate::detection::SessionRegistry;
 use crate::memory::{MemoryGrants, MemoryMailbox};
 use crate::ports::{
-    AskRegister, Branches, Clock, FileText, GrantStore, IdSource, Observer, PolicySource, Prompter,
-    ReviewLog, ToolRegistry,
+    AskRegister, Authorizer, Branches, Clock, FileText, GrantStore, IdSource, Observer, PolicySource,
+    Prompter, ReviewLog, ToolRegistry, Transport,
 };
-use crate::transport::Transport;
-use crate::{Authorizer, SessionRegistry};
 
 /// An adapter for each port.
 #[derive(Clone)]

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use sayso_domain::{Action, Decision, EffectKind, Policy, Rule, Target, ToolCall};
-
-use crate::Lineage;
+use crate::vocabulary::Lineage;
 
 /// All that [`Session::assemble`](crate::Session::assemble) needs beside the ports.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,8 +18,8 @@ pub struct Description {
     pub agent: Option<String>,
     /// The name of the program that the agent runs in, which prompts and the log show.
     pub host: Option<String>,
-    /// That program's own permission flow, if it has one.
-    pub host_flow: Option<HostFlow>,
+    /// Whether that program can show the session's asks in its own prompt.
+    pub host_shows_asks: bool,
     /// The name of the person who answers here.
     pub person: Option<String>,
     /// The longest that one of its calls may wait, through everyone who is asked.
@@ -39,7 +37,7 @@ impl Description {
             lineage: Lineage::Root,
             agent: None,
             host: None,
-            host_flow: None,
+            host_shows_asks: false,
             person: None,
             longest_wait: None,
             unattended: false,
@@ -61,43 +59,4 @@ pub enum Role {
     /// It is an inbox that also serves [`PRIORITY_INBOX`](crate::PRIORITY_INBOX), ahead of sessions' own
     /// prompts.
     PriorityInbox,
-}
-
-/// What a host does with a call that sayso says nothing about.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct HostFlow {
-    /// Whether the host can put sayso's asks to its user.
-    pub prompts: bool,
-    /// Whether the host's present mode lets edits through unasked.
-    pub accepts_edits: bool,
-    /// The tools that touch nothing but the host's own state, by the host's names for them.
-    pub bookkeeping: Vec<String>,
-}
-
-impl HostFlow {
-    /// Whether the host's flow decides `call` in sayso's place.
-    pub(crate) fn takes(&self, call: &ToolCall, policy: &Policy, decision: &Decision) -> bool {
-        let tool = call.host_name.as_ref().unwrap_or(&call.tool);
-        let has_no_rule = || decision.findings().iter().all(|it| it.rule().is_some_and(Rule::is_fallback));
-        if self.bookkeeping.contains(tool) && has_no_rule() {
-            return true;
-        }
-        match decision.action() {
-            // A host that accepts edits would still ask about a command that makes one, so that allow is said
-            // aloud.
-            Action::Allow => decision.defers() && !(self.accepts_edits && defers_only_edits(decision)),
-            Action::Ask => policy.is_valid() && (decision.asks_by_default() || decision.defers()),
-            Action::Deny => false,
-        }
-    }
-}
-
-/// A mode that accepts edits has accepted nothing else, such as a skill or a read outside the project.
-fn defers_only_edits(decision: &Decision) -> bool {
-    let mut deferring = decision.deciding().filter(|finding| finding.rule().is_some_and(|rule| rule.defers));
-    deferring.all(|finding| match &finding.access.target {
-        Target::Path(path) => path.direction.writes(),
-        _ => finding.effect == Some(EffectKind::Edit),
-    })
 }

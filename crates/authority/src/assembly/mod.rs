@@ -3,21 +3,26 @@
 mod adapters;
 mod description;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 
 pub use adapters::{Interface, Ports};
-pub use description::{Description, HostFlow, Role};
+pub use description::{Description, Role};
 
-use crate::session::Parts;
-use crate::{
-    AgentPrepHandler, ApprovalEscalator, Ask, AskComposer, Authorizer, DenyingAuthorizer, Extensions,
-    ForwardedRequestServer, ForwardingManager, GENERAL_INBOX, GrantKeeper, Lineage, LocalUserAuthorizer,
-    PRIORITY_INBOX, ParentAuthorizer, PermissionGateHandler, PermissionService, Reporter, Ruling, Session,
-    SessionJudge, SessionLifecycleHandler,
-};
+use crate::authorizer::{DenyingAuthorizer, LocalUserAuthorizer, ParentAuthorizer};
+use crate::escalator::ApprovalEscalator;
+use crate::extensions::Extensions;
+use crate::forwarding::{ForwardedRequestServer, ForwardingManager};
+use crate::grants::GrantKeeper;
+use crate::handlers::{AgentPrepHandler, AskComposer, PermissionGateHandler, SessionLifecycleHandler};
+use crate::judge::SessionJudge;
+use crate::ports::Authorizer;
+use crate::reporter::Reporter;
+use crate::service::PermissionService;
+use crate::session::{Parts, Session};
+use crate::vocabulary::{Ask, GENERAL_INBOX, Lineage, PRIORITY_INBOX, Ruling};
 
 /// A session with nobody else to ask gives a parent that is still starting this long.
 const PARENT_GRACE: Duration = Duration::from_secs(1);
@@ -46,21 +51,21 @@ impl Session {
         let reporter = Arc::new(Reporter::new(&description.id, ports.log.clone(), ports.observers.clone()));
         let grants = GrantKeeper {
             store: Arc::clone(&ports.grants),
-            clock: Arc::clone(&ports.clock),
             reporter: Arc::clone(&reporter),
             prompter: match &ports.interface {
-                Some(Interface::Prompter(prompter)) => Arc::clone(prompter).into(),
-                _ => OnceLock::new(),
+                Some(Interface::Prompter(prompter)) => Some(Arc::clone(prompter)),
+                _ => None,
             },
         };
-        let judge =
-            SessionJudge::new(ports.policy.clone(), ports.probe.clone(), Arc::new(grants), reporter.clone());
-        let judge = Arc::new(judge.described(&description));
-        let extensions = Arc::new(match &description.lineage {
-            Lineage::Child(parent) => Extensions::under(parent, Arc::clone(&ports.registry)),
-            Lineage::Root | Lineage::Orphan(_) => Extensions::default(),
-        });
-        ports.registry.share_extensions(&description.id, &extensions);
+        let judge = SessionJudge::new(ports.policy.clone(), ports.probe.clone(), ports.clock.clone(), grants);
+        let judge = Arc::new(judge.named(description.host.clone(), description.person.clone()));
+        judge.set_agent(description.agent.clone());
+        let parent = match &description.lineage {
+            Lineage::Child(parent) => Some(parent.as_str()),
+            Lineage::Root | Lineage::Orphan(_) => None,
+        };
+        let extensions = Arc::new(Extensions::new(parent.map(|id| ports.registry.extensions.parent(id))));
+        ports.registry.extensions.join(&description.id, &extensions);
         Assembly { description, ports, judge, reporter, extensions }.finish()
     }
 }
@@ -88,7 +93,7 @@ impl Assembly {
             requester: escalator,
             register: ports.register,
             reporter: Arc::clone(&reporter),
-            host_flow: description.host_flow,
+            host_shows_asks: description.host_shows_asks,
             longest_wait: description.longest_wait,
         };
         let lifecycle = SessionLifecycleHandler {
@@ -134,7 +139,7 @@ impl Assembly {
                 clock: Arc::clone(&self.ports.clock),
                 reporter: Arc::clone(&self.reporter),
             })),
-            None if self.description.host_flow.as_ref()?.prompts => Some(Arc::new(HostPrompt)),
+            None if self.description.host_shows_asks => Some(Arc::new(HostPrompt)),
             None => None,
         }
     }
@@ -147,7 +152,6 @@ impl Assembly {
             clock: Arc::clone(&self.ports.clock),
             reporter: Arc::clone(&self.reporter),
             grace,
-            longest_wait: Duration::MAX,
         })
     }
 
@@ -170,17 +174,15 @@ impl Assembly {
             addresses.push(PRIORITY_INBOX.to_owned());
         }
         let server = ForwardedRequestServer {
-            addresses: addresses.into(),
+            addresses,
             transport: Arc::clone(&self.ports.transport),
-            judge: Some(Arc::clone(&self.judge)),
+            judge: Arc::clone(&self.judge),
             applies_rules: id != GENERAL_INBOX,
             requester: escalator.clone(),
             clock: Arc::clone(&self.ports.clock),
             reporter: Arc::clone(&self.reporter),
-            run: Arc::default(),
-            close_address: None,
         };
-        Some(ForwardingManager::new(Arc::new(server), Arc::clone(&self.ports.clock)))
+        Some(ForwardingManager::new(server))
     }
 }
 
@@ -190,6 +192,6 @@ struct HostPrompt;
 #[async_trait]
 impl Authorizer for HostPrompt {
     async fn authorize(&self, _ask: &Ask) -> Ruling {
-        Ruling::LeftToHost
+        Ruling::ShownByHost
     }
 }

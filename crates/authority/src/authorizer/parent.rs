@@ -6,10 +6,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_lite::FutureExt;
 
-use super::{Authorizer, Decider, Ruling};
-use crate::ports::{Clock, PortError};
-use crate::transport::Transport;
-use crate::{Ask, Event, GENERAL_INBOX, PRIORITY_INBOX, Reporter, SessionJudge, Settlement};
+use crate::judge::SessionJudge;
+use crate::ports::{Authorizer, Clock, PortError, Transport};
+use crate::reporter::Reporter;
+use crate::vocabulary::{Ask, Decider, Event, GENERAL_INBOX, PRIORITY_INBOX, Ruling};
 
 const GRACE_STEP: Duration = Duration::from_millis(25);
 
@@ -20,23 +20,11 @@ pub struct ParentAuthorizer {
     pub(crate) judge: Arc<SessionJudge>,
     pub(crate) clock: Arc<dyn Clock>,
     pub(crate) reporter: Arc<Reporter>,
+    /// How long a server that is still starting is given to appear.
     pub(crate) grace: Duration,
-    pub(crate) longest_wait: Duration,
 }
 
 impl ParentAuthorizer {
-    /// Gives a server that is still starting this long to appear.
-    #[must_use]
-    pub fn with_grace(self, grace: Duration) -> Self {
-        Self { grace, ..self }
-    }
-
-    /// Never waits longer than this, whatever `forwardingTimeoutMs` says.
-    #[must_use]
-    pub fn with_longest_wait(self, longest_wait: Duration) -> Self {
-        Self { longest_wait, ..self }
-    }
-
     fn is_inbox(&self) -> bool {
         [GENERAL_INBOX, PRIORITY_INBOX].contains(&self.address.as_str())
     }
@@ -60,29 +48,29 @@ impl ParentAuthorizer {
         true
     }
 
-    async fn exchange(&self, ask: &Ask) -> Result<Settlement, PortError> {
-        let timeout = self.judge.own_policy().preferences.forwarding_timeout.min(self.longest_wait);
+    async fn exchange(&self, ask: &Ask) -> Result<Ruling, PortError> {
+        let timeout = self.judge.own_policy().preferences.forwarding_timeout;
         let deadline = self.clock.now().saturating_add(timeout);
         let expired = async {
             self.clock.sleep_until(deadline).await;
-            Ok(Ruling::TimedOut.into())
+            Ok(Ruling::TimedOut)
         };
         self.transport.send(&self.address, ask).or(expired).await
     }
 
-    fn accept(&self, ask: &Ask, mut settlement: Settlement) -> Settlement {
-        match &settlement.ruling {
+    fn accept(&self, ask: &Ask, mut ruling: Ruling) -> Ruling {
+        match &mut ruling {
             Ruling::Allow { by, .. } if ask.person_only && *by != Decider::Person => {
-                Settlement::unavailable(format!("{} answered without a person", self.name()))
+                Ruling::unavailable(format!("{} answered without a person", self.name()))
             }
             Ruling::Unavailable(cause) => {
-                Settlement::unavailable(format!("{} could not ask anyone: {cause}", self.name()))
+                Ruling::unavailable(format!("{} could not ask anyone: {cause}", self.name()))
             }
-            Ruling::Allow { .. } | Ruling::Deny { .. } => {
-                settlement.evidence.session.get_or_insert_with(|| self.address.clone());
-                settlement
+            Ruling::Allow { evidence, .. } | Ruling::Deny { evidence, .. } => {
+                evidence.session.get_or_insert_with(|| self.address.clone());
+                ruling
             }
-            _ => settlement,
+            _ => ruling,
         }
     }
 }
@@ -90,27 +78,22 @@ impl ParentAuthorizer {
 #[async_trait]
 impl Authorizer for ParentAuthorizer {
     async fn authorize(&self, ask: &Ask) -> Ruling {
-        self.settle(ask).await.ruling
-    }
-
-    async fn settle(&self, ask: &Ask) -> Settlement {
         if !self.finds_server().await {
             return if self.is_inbox() {
-                Ruling::Defer.into()
+                Ruling::Defer
             } else {
-                Settlement::unavailable(format!("{} is not serving", self.name()))
+                Ruling::unavailable(format!("{} is not serving", self.name()))
             };
         }
         let address = self.address.as_str();
         let mut ask = Ask { identity: String::new(), ..ask.clone() };
         ask.forwarded_by.push(self.reporter.session().to_owned());
         self.reporter.report(&Event::Forwarded { ask: &ask, address });
-        let settlement = match self.exchange(&ask).await {
-            Ok(settlement) => self.accept(&ask, settlement),
-            Err(error) => Settlement::unavailable(format!("{} cannot be reached: {error}", self.name())),
+        let ruling = match self.exchange(&ask).await {
+            Ok(ruling) => self.accept(&ask, ruling),
+            Err(error) => Ruling::unavailable(format!("{} cannot be reached: {error}", self.name())),
         };
-        let ruling = &settlement.ruling;
-        self.reporter.report(&Event::Returned { ask: &ask, address, ruling, settlement: &settlement });
-        settlement
+        self.reporter.report(&Event::Returned { ask: &ask, address, ruling: &ruling });
+        ruling
     }
 }

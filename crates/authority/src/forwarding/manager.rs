@@ -1,86 +1,74 @@
-//! Starting and stopping, and the single drain in flight.
+//! Starts and stops the one loop that takes asks from the transport.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::task::Poll;
 
 use futures::channel::oneshot;
-use futures::future::BoxFuture;
-use futures::stream::{BoxStream, FuturesUnordered};
+use futures::future::{BoxFuture, Shared};
+use futures::stream::{FuturesUnordered, SelectAll};
 use futures::{FutureExt, StreamExt};
 use futures_lite::future::{or, yield_now};
 use parking_lot::Mutex;
 
-use crate::ports::{Clock, PortError};
+use super::ForwardedRequestServer;
+use crate::ports::{Deliveries, PortError};
 
-/// The inbox is drained this often even if nothing wakes it.
-const POLL: Duration = Duration::from_secs(2);
+/// The most asks that are taken, and put in the order of their age, in one go.
+const BATCH: usize = 1024;
 
-/// All that the manager knows about an inbox.
-pub trait InboxProcessor: Send + Sync {
-    /// Starts serving. The stream yields whenever a drain may find something.
-    fn open(&self) -> Result<BoxStream<'static, ()>, PortError>;
-
-    /// Takes the asks that are new, and returns a future for each that sees it answered.
-    fn drain(&self) -> Vec<BoxFuture<'static, ()>>;
-
-    /// Stops serving.
-    fn close(&self);
-
-    /// Whether those futures end soon after [`close`](Self::close), having sent any answer that was already
-    /// given. If not, they are dropped.
-    fn winds_down(&self) -> bool {
-        false
-    }
+/// The serving between one start and its stop.
+struct Run {
+    number: u64,
+    /// These are kept here, and not in the loop, so that a stop frees the addresses at once.
+    deliveries: SelectAll<Deliveries>,
+    /// Dropping it ends the loop.
+    _running: oneshot::Sender<()>,
 }
 
-/// The latest run.
 #[derive(Default)]
-struct Current {
-    number: u64,
-    /// Present while it runs. Dropping it stops the run.
-    running: Option<oneshot::Sender<()>>,
+struct State {
+    started: u64,
+    run: Option<Run>,
 }
 
 struct Runs {
-    processor: Arc<dyn InboxProcessor>,
-    clock: Arc<dyn Clock>,
-    current: Mutex<Current>,
+    server: ForwardedRequestServer,
+    state: Mutex<State>,
     /// An earlier run holds this until it has let go of its asks.
     turn: futures::lock::Mutex<()>,
 }
 
-/// Owns the serving of one inbox.
-pub struct ForwardingManager {
+/// Owns the serving of one session's addresses.
+pub(crate) struct ForwardingManager {
     runs: Arc<Runs>,
 }
 
 impl ForwardingManager {
-    /// A manager that has not started.
-    pub fn new(processor: Arc<dyn InboxProcessor>, clock: Arc<dyn Clock>) -> Self {
-        let runs = Runs { processor, clock, current: Mutex::default(), turn: futures::lock::Mutex::new(()) };
-        Self { runs: Arc::new(runs) }
+    pub(crate) fn new(server: ForwardedRequestServer) -> Self {
+        Self { runs: Arc::new(Runs { server, state: Mutex::default(), turn: futures::lock::Mutex::new(()) }) }
     }
 
-    /// Opens the inbox, and returns the future that serves it until [`stop`](Self::stop), or until it is
-    /// dropped.
+    /// Opens the addresses, and returns the future that serves them until it is stopped or dropped.
     ///
     /// If it is serving already, the future ends at once.
-    pub fn start(&self) -> Result<BoxFuture<'static, ()>, PortError> {
-        let mut current = self.runs.current.lock();
-        if current.running.is_some() {
+    pub(crate) fn start(&self) -> Result<BoxFuture<'static, ()>, PortError> {
+        let mut state = self.runs.state.lock();
+        if state.run.is_some() {
             return Ok(std::future::ready(()).boxed());
         }
-        let wakes = self.runs.processor.open()?;
+        let deliveries = self.runs.server.open()?;
         let (running, stopped) = oneshot::channel();
-        let number = current.number + 1;
-        *current = Current { number, running: Some(running) };
-        let runs = scopeguard::guard(Arc::clone(&self.runs), move |runs| runs.close(Some(number)));
-        Ok(async move { runs.serve(wakes, stopped).await }.boxed())
+        state.started += 1;
+        let number = state.started;
+        state.run = Some(Run { number, deliveries, _running: running });
+        let runs =
+            scopeguard::guard(Arc::clone(&self.runs), move |runs| runs.stop(|run| run.number == number));
+        Ok(async move { runs.serve(number, stopped.shared()).await }.boxed())
     }
 
-    /// Stops serving. Answers that have been given are still sent, and the other asks stay in the inbox.
-    pub fn stop(&self) {
-        self.runs.close(None);
+    /// Stops serving. Answers that have been given are still sent, and the other asks go back to the transport.
+    pub(crate) fn stop(&self) {
+        self.runs.stop(|_| true);
     }
 }
 
@@ -91,36 +79,31 @@ impl Drop for ForwardingManager {
 }
 
 impl Runs {
-    fn close(&self, only: Option<u64>) {
-        let mut current = self.current.lock();
-        if only.is_none_or(|number| number == current.number) && current.running.take().is_some() {
-            self.processor.close();
-        }
+    fn stop(&self, is_meant: impl FnOnce(&mut Run) -> bool) {
+        let run = self.state.lock().run.take_if(is_meant);
+        drop(run);
     }
 
-    async fn serve(&self, wakes: BoxStream<'static, ()>, stopped: oneshot::Receiver<()>) {
-        // Wake-ups that come together need one drain.
-        let mut wakes = wakes.chain(futures::stream::pending()).ready_chunks(1024);
+    async fn serve(&self, number: u64, stopped: Shared<oneshot::Receiver<()>>) {
+        let Some(_turn) = or(stopped.clone().map(|_| None), self.turn.lock().map(Some)).await else { return };
+        let arrivals = futures::stream::poll_fn(|context| match &mut self.state.lock().run {
+            Some(run) if run.number == number => run.deliveries.poll_next_unpin(context),
+            _ => Poll::Ready(None),
+        });
+        let mut arrivals = arrivals.chain(futures::stream::pending()).ready_chunks(BATCH);
         let mut answering = FuturesUnordered::new();
-        let mut turn = None;
-        let serving = async {
-            turn = Some(self.turn.lock().await);
-            loop {
-                answering.extend(self.processor.drain());
-                let answer_all = async {
-                    while answering.next().await.is_some() {}
-                    std::future::pending().await
-                };
-                let later = self.clock.sleep_until(self.clock.now() + POLL);
-                or(answer_all, or(wakes.next().map(drop), later)).await;
-                // A flood of asks must leave the executor time for other tasks.
-                yield_now().await;
-            }
-        };
-        or(stopped.map(drop), serving).await;
-        if self.processor.winds_down() {
-            while answering.next().await.is_some() {}
+        loop {
+            let answer_all = async {
+                while answering.next().await.is_some() {}
+                std::future::pending().await
+            };
+            let next = or(stopped.clone().map(|_| None), or(answer_all, arrivals.next()));
+            let Some(arrived) = next.await else { break };
+            let deliveries = self.server.oldest_first(arrived).into_iter();
+            answering.extend(deliveries.map(|it| self.server.answer(it, stopped.clone()).boxed()));
+            // A flood of asks must leave the executor time for other tasks.
+            yield_now().await;
         }
-        drop(answering);
+        while answering.next().await.is_some() {}
     }
 }

@@ -7,11 +7,12 @@ use sayso_domain::{Decision, Target, ToolCall};
 use serde_json::Value;
 
 use crate::case::Case;
+use crate::extensions::Extensions;
 use crate::ports::{Branches, Clock, FileText, IdSource};
-use crate::{Ask, AskingPart, Extensions, Preview, Requester};
+use crate::vocabulary::{Ask, AskingPart, Preview, Requester, identity};
 
 /// Gathers all that a prompt will show.
-pub struct AskComposer {
+pub(crate) struct AskComposer {
     pub(crate) ids: Arc<dyn IdSource>,
     pub(crate) clock: Arc<dyn Clock>,
     pub(crate) files: Arc<dyn FileText>,
@@ -51,7 +52,7 @@ impl AskComposer {
         let person_only = case.is_person_only();
         Ask {
             id: self.ids.next_id(),
-            identity: crate::identity::of_calls(calls, requester, decision.accesses()),
+            identity: identity::of_calls(calls, requester, decision.accesses()),
             created_at: self.clock.now(),
             requester: Requester { branch, ..requester.clone() },
             tool: call.tool.clone(),

@@ -1,20 +1,24 @@
-//! Tool calls and `/skill:` input.
+//! The start and the end of each tool call, and `/skill:` input.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
-use sayso_domain::{Action, Decision, Policy, ToolCall};
+use sayso_domain::{Action, Decision, ToolCall, surface};
 use scopeguard::ScopeGuard;
 
-use super::{AgentPrepHandler, AskComposer};
-use crate::book::{Attendance, Origin};
+use super::composer::AskComposer;
+use super::prep::AgentPrepHandler;
 use crate::case::Case;
-use crate::ports::AskRegister;
-use crate::{ApprovalRequester, Ask, AskSource, Event, HostFlow, Outcome, Reporter, Requester, SessionJudge};
-
-type Abstains<'a> = &'a (dyn Fn(&Policy, &Decision) -> bool + Sync);
+use crate::host::HostFlow;
+use crate::judge::SessionJudge;
+use crate::ports::{ApprovalRequester, AskRegister};
+use crate::reporter::Reporter;
+use crate::vocabulary::{
+    Ask, AskSource, CallEnd, Event, Gating, Outcome, Requester, Silence, WhyLeft, identity,
+};
+use crate::waiting::{Origin, WaitingAsk};
 
 fn refusal(why: impl Into<String>) -> Outcome {
     Outcome::decided(Decision::refusal(why), None)
@@ -32,118 +36,135 @@ pub struct PermissionGateHandler {
     pub(crate) requester: Arc<dyn ApprovalRequester>,
     pub(crate) register: Option<Arc<dyn AskRegister>>,
     pub(crate) reporter: Arc<Reporter>,
-    pub(crate) host_flow: Option<HostFlow>,
+    pub(crate) host_shows_asks: bool,
     pub(crate) longest_wait: Option<Duration>,
 }
 
 impl PermissionGateHandler {
     /// Settles calls that run together or not at all. The first is the one that a prompt shows.
     pub async fn tool_calls(&self, calls: &[ToolCall]) -> Outcome {
-        self.guarded(calls, AskSource::ToolCall, None).await.unwrap_or_else(failure)
-    }
-
-    /// As [`tool_calls`](Self::tool_calls), but gives `None`, with no ask, for calls that are left to the
-    /// host: those that the session's [`HostFlow`] takes, and those for which `abstains` holds.
-    pub async fn tool_calls_unless(&self, calls: &[ToolCall], abstains: Abstains<'_>) -> Option<Outcome> {
-        self.guarded(calls, AskSource::ToolCall, Some(abstains)).await
-    }
-
-    /// What the rules and grants say about `calls`, or `None` if the session's [`HostFlow`] takes them.
-    ///
-    /// Nobody is asked, and nothing is logged.
-    pub fn check_for_host(&self, calls: &[ToolCall]) -> Option<Decision> {
-        let Some(call) = calls.first() else { return Some(Decision::refusal("there is no call")) };
-        let case = self.judge.open_case(self.judge.own_policy(), calls);
-        if self.host_takes(call, &case) { None } else { Some(case.into_decision()) }
+        self.settle(calls, AskSource::ToolCall).await
     }
 
     /// Settles `/skill:NAME`, or returns `None` for any other input.
     pub async fn input(&self, text: &str) -> Option<Outcome> {
         let name = text.trim_start().strip_prefix("/skill:")?.split_whitespace().next()?;
-        self.guarded(&[ToolCall::skill(name)], AskSource::SkillInput, None).await
+        Some(self.settle(&[ToolCall::skill(name)], AskSource::SkillInput).await)
     }
 
-    fn host_takes(&self, call: &ToolCall, case: &Case) -> bool {
-        self.host_flow.as_ref().is_some_and(|flow| flow.takes(call, &case.loaded.policy, case.decision()))
+    async fn settle(&self, calls: &[ToolCall], source: AskSource) -> Outcome {
+        match self.gate(calls, source, None).await {
+            Gating::Outcome(outcome) => outcome,
+            Gating::Silence(_) => failure(),
+        }
     }
 
-    /// Any internal error blocks the call. Without `abstains`, none is left to the host.
-    async fn guarded(
+    /// Every call starts here. Any internal error blocks it. Without a `flow`, none is left to a host.
+    pub(crate) async fn gate(
         &self,
         calls: &[ToolCall],
         source: AskSource,
-        abstains: Option<Abstains<'_>>,
-    ) -> Option<Outcome> {
-        let Some(call) = calls.first() else {
-            return Some(failure());
-        };
+        flow: Option<&HostFlow<'_>>,
+    ) -> Gating {
+        let Some(call) = calls.first() else { return Gating::Outcome(failure()) };
         let mut requester = Requester { session: self.reporter.session().to_owned(), ..Requester::default() };
-        let settled = AssertUnwindSafe(self.settle(calls.to_vec(), source, abstains, &mut requester))
-            .catch_unwind()
-            .await;
-        let outcome = settled.unwrap_or_else(|_| Some(failure()))?;
-        self.reporter.report(&Event::Decided { call, requester: &requester, outcome: &outcome });
-        Some(outcome)
+        let deciding = AssertUnwindSafe(self.decide(calls.to_vec(), source, flow, &mut requester));
+        let gating = deciding.catch_unwind().await.unwrap_or_else(|_| Gating::Outcome(failure()));
+        let requester = &requester;
+        self.reporter.report(&match &gating {
+            Gating::Outcome(outcome) => Event::Decided { call, requester, outcome },
+            Gating::Silence(silence) => Event::LeftToHost { call, requester, silence },
+        });
+        gating
     }
 
-    async fn settle(
+    /// Every call ends here, if the program that runs it says so.
+    pub(crate) fn end(&self, calls: &[ToolCall], end: &CallEnd) {
+        if let Some(call) = calls.first() {
+            self.reporter.report(&Event::Ended { call, end });
+        }
+    }
+
+    pub(crate) fn check(&self, calls: &[ToolCall], flow: &HostFlow<'_>) -> Option<Decision> {
+        let Some(call) = calls.first() else { return Some(Decision::refusal("there is no call")) };
+        let case = Case::open(&self.judge, self.judge.own_policy(), calls);
+        self.why_left(call, &case, flow).is_none().then(|| case.into_decision())
+    }
+
+    fn why_left(&self, call: &ToolCall, case: &Case, flow: &HostFlow<'_>) -> Option<WhyLeft> {
+        flow.why_left(call, case.decision(), &case.loaded.policy, self.host_shows_asks)
+    }
+
+    async fn decide(
         &self,
         mut calls: Vec<ToolCall>,
         mut source: AskSource,
-        abstains: Option<Abstains<'_>>,
+        flow: Option<&HostFlow<'_>>,
         requester: &mut Requester,
-    ) -> Option<Outcome> {
+    ) -> Gating {
         let loaded = self.judge.own_policy();
         *requester = self.judge.requester(&loaded, &calls[0]);
         for call in &mut calls {
             if source == AskSource::ToolCall && !self.prep.is_registered(&call.tool) {
-                return Some(refusal(format!("the tool `{}` is not registered", call.tool)));
+                return Gating::Outcome(refusal(format!("the tool `{}` is not registered", call.tool)));
             }
             if let Err(error) = self.composer.extensions.extract_paths(call).await {
-                return Some(refusal(error.to_string()));
+                return Gating::Outcome(refusal(error.to_string()));
             }
         }
-        let mut case = Case::open(&self.judge, loaded, &calls, requester.clone());
+        let mut case = Case::open(&self.judge, loaded, &calls);
         let skills = self.prep.skills_read(case.decision());
         if !skills.is_empty() {
             calls.extend(skills.into_iter().map(ToolCall::skill));
-            case = Case::open(&self.judge, case.loaded, &calls, case.requester);
+            case = Case::open(&self.judge, case.loaded, &calls);
             source = AskSource::SkillRead;
         }
-        if let Some(abstains) = abstains {
-            let decision = case.decision();
-            if self.host_takes(&calls[0], &case) || abstains(&case.loaded.policy, decision) {
-                if self.host_flow.is_some() {
-                    self.reporter.report(&Event::LeftToHost { call: &calls[0], requester, decision });
-                }
-                return None;
-            }
+        if let Some(reason) = flow.and_then(|flow| self.why_left(&calls[0], &case, flow)) {
+            return Gating::Silence(Silence { decision: case.into_decision(), reason });
         }
         if case.decision().action() != Action::Ask {
             let granted_for = case.granted_for();
-            return Some(Outcome::decided(case.into_decision(), granted_for));
+            return Gating::Outcome(Outcome::decided(case.into_decision(), granted_for));
         }
         let ask = Ask { source, ..self.composer.compose(&case, &calls).await };
-        Some(self.ask(&calls[0], case, ask).await)
+        let step = flow.and_then(|flow| self.step(flow.step_of?, case.decision()));
+        let outcome = self.ask(&calls[0], case, ask, step).await;
+        if flow.is_some() && outcome.is_allowed() {
+            self.approve_steps(&calls, outcome.decision());
+        }
+        Gating::Outcome(outcome)
     }
 
-    async fn ask(&self, call: &ToolCall, case: Case, ask: Ask) -> Outcome {
+    async fn ask(&self, call: &ToolCall, case: Case, ask: Ask, step: Option<String>) -> Outcome {
         self.reporter.report(&Event::Waiting { call, ask: &ask });
         let cancelled = scopeguard::guard(&ask, |ask| self.reporter.report(&Event::Withdrawn(ask)));
         let decision = case.decision().clone();
-        let origin = Origin::Own {
-            register: self.register.as_deref(),
-            deadline: self.longest_wait.map(|longest| ask.created_at.saturating_add(longest)),
-        };
-        let attendance = Attendance {
+        let deadline = self.longest_wait.map(|longest| ask.created_at.saturating_add(longest));
+        let origin = Origin::Own { register: self.register.as_deref(), deadline, step };
+        let waiting = WaitingAsk {
             judge: &self.judge,
             requester: &*self.requester,
             ask: &ask,
             case: Some(case),
             origin,
         };
-        let ending = attendance.run(std::future::pending()).await;
+        let ended = waiting.run(std::future::pending()).await;
         ScopeGuard::into_inner(cancelled);
-        ending.map_or_else(failure, |ending| Outcome::ruled(decision, ask, ending))
+        ended.map_or_else(failure, |(ruling, is_kept)| Outcome::ruled(decision, ask, ruling, is_kept))
+    }
+
+    fn step(&self, call_id: &str, decision: &Decision) -> Option<String> {
+        identity::of_step(self.reporter.session(), call_id, decision.accesses())
+    }
+
+    /// A command was allowed together with the files of a tool inside it, which the host will gate again.
+    fn approve_steps(&self, calls: &[ToolCall], decision: &Decision) {
+        if let [command, _, ..] = calls
+            && command.tool == surface::BASH
+            && let Some(step) = command.id.as_deref().and_then(|id| self.step(id, decision))
+            && let Some(register) = &self.register
+        {
+            register.approve_step(&step);
+        }
     }
 }

@@ -6,7 +6,10 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use sayso_domain::Diagnostic;
 
-use crate::{ForwardingManager, PermissionService, RegisteredChildDetector, Reporter, SessionRegistry};
+use crate::detection::{RegisteredChildDetector, SessionRegistry};
+use crate::forwarding::ForwardingManager;
+use crate::reporter::Reporter;
+use crate::service::PermissionService;
 
 /// What starting a session yields.
 #[must_use = "children are served only while `serving` is driven"]
@@ -72,7 +75,7 @@ impl SessionLifecycleHandler {
         let judge = self.service.judge();
         self.suspend();
         self.registry.unregister_child(self.reporter.session());
-        judge.desk().close();
+        judge.book().close();
         judge.set_yolo(None);
         judge.grants().end_session()
     }

@@ -5,7 +5,7 @@ mod gate;
 mod lifecycle;
 mod prep;
 
-pub use composer::AskComposer;
+pub(crate) use composer::AskComposer;
 pub use gate::PermissionGateHandler;
 pub use lifecycle::{SessionLifecycleHandler, Started};
 pub use prep::{AgentPrepHandler, Skill};

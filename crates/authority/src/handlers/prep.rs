@@ -6,8 +6,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use sayso_domain::{Action, Decision, Target, ToolCall};
 
-use crate::PermissionService;
 use crate::ports::ToolRegistry;
+use crate::service::PermissionService;
 
 /// A skill that the host offers.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub struct AgentPrepHandler {
 
 impl AgentPrepHandler {
     /// Without `tools`, every tool counts as registered and none is hidden.
-    pub fn new(service: PermissionService, tools: Option<Arc<dyn ToolRegistry>>) -> Self {
+    pub(crate) fn new(service: PermissionService, tools: Option<Arc<dyn ToolRegistry>>) -> Self {
         Self { service, tools, offered: Mutex::default(), skills: Mutex::default() }
     }
 

@@ -11,20 +11,20 @@ use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
 
 use crate::ports::PortError;
-use crate::transport::{Deliveries, Delivery, Reply, Transport};
-use crate::{Ask, Settlement};
+use crate::ports::{Deliveries, Delivery, Reply, Transport};
+use crate::vocabulary::{Ask, Ruling};
 
 struct Letter {
     ask: Ask,
     /// Present while a server holds it. Dropping it tells that server that the ask is withdrawn.
     claim: Option<oneshot::Sender<()>>,
-    settlement: Option<Settlement>,
+    ruling: Option<Ruling>,
     sender: UnboundedSender<()>,
 }
 
 /// The asks and the servers of one address.
 #[derive(Default)]
-pub(crate) struct Pigeonhole {
+struct Pigeonhole {
     letters: BTreeMap<String, Letter>,
     servers: usize,
     listeners: Vec<UnboundedSender<()>>,
@@ -36,52 +36,47 @@ impl Pigeonhole {
     }
 
     fn unanswered(&mut self, id: &str) -> Option<&mut Letter> {
-        self.letters.get_mut(id).filter(|letter| letter.settlement.is_none())
+        self.letters.get_mut(id).filter(|letter| letter.ruling.is_none())
     }
 
-    pub(crate) fn is_served(&self) -> bool {
+    fn is_served(&self) -> bool {
         self.servers > 0
     }
 
     /// The stream yields when the answer has come, or a server has left.
-    pub(crate) fn post(&mut self, ask: &Ask) -> UnboundedReceiver<()> {
+    fn post(&mut self, ask: &Ask) -> UnboundedReceiver<()> {
         let (sender, changes) = unbounded();
-        self.letters
-            .insert(ask.id.clone(), Letter { ask: ask.clone(), claim: None, settlement: None, sender });
+        self.letters.insert(ask.id.clone(), Letter { ask: ask.clone(), claim: None, ruling: None, sender });
         self.wake_servers();
         changes
     }
 
-    pub(crate) fn settlement(&self, id: &str) -> Option<Settlement> {
-        self.letters.get(id)?.settlement.clone()
+    fn ruling(&self, id: &str) -> Option<Ruling> {
+        self.letters.get(id)?.ruling.clone()
     }
 
-    pub(crate) fn retract(&mut self, id: &str) {
+    fn retract(&mut self, id: &str) {
         self.letters.remove(id);
         self.wake_servers();
     }
 
     /// The stream yields when an ask has come or gone.
-    pub(crate) fn open(&mut self) -> UnboundedReceiver<()> {
+    fn open(&mut self) -> UnboundedReceiver<()> {
         let (listener, changes) = unbounded();
         self.servers += 1;
         self.listeners.push(listener);
         changes
     }
 
-    pub(crate) fn close(&mut self) {
+    fn close(&mut self) {
         self.servers = self.servers.saturating_sub(1);
         for letter in self.letters.values() {
             letter.sender.unbounded_send(()).ok();
         }
     }
 
-    pub(crate) fn waiting(&self) -> impl Iterator<Item = &Ask> {
-        self.letters.values().filter(|letter| letter.settlement.is_none()).map(|letter| &letter.ask)
-    }
-
     /// The ask, and what ends when it is withdrawn.
-    pub(crate) fn claim(&mut self, id: &str) -> Option<(Ask, oneshot::Receiver<()>)> {
+    fn claim(&mut self, id: &str) -> Option<(Ask, oneshot::Receiver<()>)> {
         let letter = self.unanswered(id).filter(|letter| letter.claim.is_none())?;
         let (claim, withdrawn) = oneshot::channel();
         letter.claim = Some(claim);
@@ -89,25 +84,20 @@ impl Pigeonhole {
     }
 
     fn claim_oldest(&mut self) -> Option<(Ask, oneshot::Receiver<()>)> {
-        let free =
-            self.letters.values().filter(|letter| letter.claim.is_none() && letter.settlement.is_none());
+        let free = self.letters.values().filter(|letter| letter.claim.is_none() && letter.ruling.is_none());
         let id = free.min_by_key(|letter| letter.ask.created_at)?.ask.id.clone();
         self.claim(&id)
     }
 
-    pub(crate) fn is_wanted(&mut self, id: &str) -> bool {
-        self.unanswered(id).is_some_and(|letter| !letter.sender.is_closed())
-    }
-
-    pub(crate) fn answer(&mut self, id: &str, settlement: Settlement) {
+    fn answer(&mut self, id: &str, ruling: Ruling) {
         if let Some(letter) = self.unanswered(id) {
-            letter.settlement = Some(settlement);
+            letter.ruling = Some(ruling);
             // A sender that has gone needs no waking.
             letter.sender.unbounded_send(()).ok();
         }
     }
 
-    pub(crate) fn release(&mut self, id: &str) {
+    fn release(&mut self, id: &str) {
         if self.letters.get(id).is_some_and(|letter| letter.sender.is_closed()) {
             self.letters.remove(id);
         } else if let Some(letter) = self.unanswered(id) {
@@ -124,7 +114,7 @@ pub struct MemoryMailbox {
 }
 
 impl MemoryMailbox {
-    pub(crate) fn at<T>(&self, address: &str, visit: impl FnOnce(&mut Pigeonhole) -> T) -> T {
+    fn at<T>(&self, address: &str, visit: impl FnOnce(&mut Pigeonhole) -> T) -> T {
         let mut by_address = self.by_address.lock();
         let pigeonhole = by_address.entry(address.to_owned()).or_default();
         let result = visit(pigeonhole);
@@ -146,12 +136,12 @@ impl Transport for MemoryMailbox {
         self.at(address, |hole| hole.is_served())
     }
 
-    async fn send(&self, address: &str, ask: &Ask) -> Result<Settlement, PortError> {
+    async fn send(&self, address: &str, ask: &Ask) -> Result<Ruling, PortError> {
         let mut changes = self.at(address, |hole| hole.post(ask));
         scopeguard::defer!(self.at(address, |hole| hole.retract(&ask.id)));
         loop {
-            match self.at(address, |hole| (hole.settlement(&ask.id), hole.is_served())) {
-                (Some(settlement), _) => return Ok(settlement),
+            match self.at(address, |hole| (hole.ruling(&ask.id), hole.is_served())) {
+                (Some(ruling), _) => return Ok(ruling),
                 (None, true) if changes.next().await.is_some() => {}
                 (None, _) => return Err(PortError::new("it stopped serving while the ask waited")),
             }
@@ -202,8 +192,8 @@ struct Claim {
 
 #[async_trait]
 impl Reply for Claim {
-    async fn answer(&self, settlement: &Settlement) -> Result<(), PortError> {
-        self.server.at(|hole| hole.answer(&self.id, settlement.clone()));
+    async fn answer(&self, ruling: &Ruling) -> Result<(), PortError> {
+        self.server.at(|hole| hole.answer(&self.id, ruling.clone()));
         Ok(())
     }
 

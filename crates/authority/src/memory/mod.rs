@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use async_trait::async_trait;
 use futures::StreamExt;
 use futures::channel::mpsc::{UnboundedSender, unbounded};
 use futures::stream::BoxStream;
@@ -16,8 +17,8 @@ use sayso_domain::Grant;
 pub use clock::VirtualClock;
 pub use mailbox::MemoryMailbox;
 
-use crate::ports::{FileText, GrantStore, IdSource, PolicySource, PortError, Variables};
-use crate::{LoadedPolicy, Owner};
+use crate::ports::{FileText, GrantQuery, GrantStore, IdSource, PolicySource, PortError, Variables};
+use crate::vocabulary::{LoadedPolicy, Owner};
 
 /// Grants that last as long as this value.
 #[derive(Debug, Default)]
@@ -26,18 +27,13 @@ pub struct MemoryGrants {
     watchers: Mutex<Vec<UnboundedSender<()>>>,
 }
 
+#[async_trait]
 impl GrantStore for MemoryGrants {
-    fn grants(&self, owners: &[Owner]) -> Result<Vec<Grant>, PortError> {
-        Ok(self
-            .by_owner
-            .lock()
-            .iter()
-            .filter(|(owner, _)| owners.contains(owner))
-            .flat_map(|(_, grants)| grants.iter().cloned())
-            .collect())
+    fn grants(&self, query: GrantQuery<'_>) -> Result<Vec<Grant>, PortError> {
+        Ok(self.by_owner.lock().get(query.owner).cloned().unwrap_or_default())
     }
 
-    fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
+    async fn save(&self, owner: &Owner, grants: &[Grant]) -> Result<(), PortError> {
         let mut by_owner = self.by_owner.lock();
         let held = by_owner.entry(owner.clone()).or_default();
         for grant in grants {
@@ -50,7 +46,7 @@ impl GrantStore for MemoryGrants {
         Ok(())
     }
 
-    fn clear(&self, owner: &Owner) -> Result<(), PortError> {
+    async fn clear(&self, owner: &Owner) -> Result<(), PortError> {
         self.by_owner.lock().remove(owner);
         Ok(())
     }

@@ -18,11 +18,11 @@ use futures_lite::FutureExt;
 use sayso_domain::{Action, EffectKind, Grant, NoFiles, Policy, Rule, Ruleset, ToolCall, Workspace};
 
 use super::{Deliveries, Delivery, Transport};
+use crate::assembly::{Description, Ports};
 use crate::memory::{CountingIds, VirtualClock};
 use crate::ports::PortError;
-use crate::{
-    Ask, Decider, Description, Lifetime, LoadedPolicy, Ports, Preview, Remember, Ruling, Session, Settlement,
-};
+use crate::session::Session;
+use crate::vocabulary::{Ask, Decider, Lifetime, LoadedPolicy, Preview, Remember, Ruling};
 
 /// A promise of the port that an adapter has broken.
 #[derive(Debug, thiserror::Error)]
@@ -90,7 +90,7 @@ async fn serving<T>(deliveries: &mut Deliveries, work: impl Future<Output = T>) 
 
 /// Drives `sending` until its ask has reached `deliveries`.
 async fn arrival(
-    sending: impl Future<Output = Result<Settlement, PortError>>,
+    sending: impl Future<Output = Result<Ruling, PortError>>,
     deliveries: &mut Deliveries,
 ) -> Result<Delivery, Breach> {
     let early = async { Err(sending.await.map_or_else(Breach::from, |_| Breach::Promise("an ask waits"))) };
@@ -110,27 +110,26 @@ async fn carries_everything(sender: &dyn Transport, server: &dyn Transport, ask:
     ];
     let remember = Some(Remember::new(Lifetime::Project, grants));
     let rulings = [
-        Ruling::Allow { by: Decider::Person, remember },
-        Ruling::Allow { by: Decider::Yolo, remember: None },
-        Ruling::Deny { by: Decider::Link("judge".to_owned()), reason: Some("no".to_owned()) },
-        Ruling::Deny { by: Decider::Person, reason: None },
+        Ruling::allow_by(Decider::Person, remember),
+        Ruling::allow_by(Decider::Yolo, None),
+        Ruling::deny_by(Decider::Link("judge".to_owned()), Some("no".to_owned())),
+        Ruling::deny_by(Decider::Person, None),
         Ruling::Unavailable("nobody".to_owned()),
         Ruling::TimedOut,
     ];
-    for (number, ruling) in rulings.into_iter().enumerate() {
+    for (number, mut ruling) in rulings.into_iter().enumerate() {
         let ask = numbered(ask, number);
-        let mut settlement = Settlement::from(ruling);
-        settlement.sign("parent", Some("ada"), &ask);
+        ruling.sign("parent", Some("ada"), &ask);
         let mut sending = pin!(sender.send(address, &ask));
         let delivery = arrival(&mut sending, &mut deliveries).await?;
         promise(delivery.ask == ask, "an ask arrives whole")?;
         let answer_twice = async {
-            delivery.reply.answer(&settlement).await?;
-            delivery.reply.answer(&Ruling::allow().into()).await
+            delivery.reply.answer(&ruling).await?;
+            delivery.reply.answer(&Ruling::allow()).await
         };
         let (answered, received) = serving(&mut deliveries, join(answer_twice, sending)).await?;
         answered?;
-        promise(received? == settlement, "the first settlement comes back whole")?;
+        promise(received? == ruling, "the first ruling comes back whole")?;
     }
     Ok(())
 }
@@ -139,7 +138,7 @@ async fn withdraws(sender: &dyn Transport, server: &dyn Transport, ask: &Ask) ->
     let mut deliveries = server.serve("withdrawing").await?;
     let delivery = arrival(sender.send("withdrawing", ask), &mut deliveries).await?;
     serving(&mut deliveries, delivery.reply.withdrawn()).await?;
-    Ok(delivery.reply.answer(&Ruling::allow().into()).await?)
+    Ok(delivery.reply.answer(&Ruling::allow()).await?)
 }
 
 async fn notices_a_server_leave(
@@ -153,9 +152,8 @@ async fn notices_a_server_leave(
         let mut sending = pin!(sender.send("leaving", &ask));
         let delivery = arrival(&mut sending, &mut deliveries).await?;
         drop(deliveries);
-        let leave = async move {
-            if answers { delivery.reply.answer(&Ruling::allow().into()).await } else { Ok(()) }
-        };
+        let leave =
+            async move { if answers { delivery.reply.answer(&Ruling::allow()).await } else { Ok(()) } };
         let (received, left) = join(sending, leave).await;
         left?;
         promise(received.is_ok() == answers, "a server that leaves gives its last answer, or an error")?;
@@ -175,7 +173,7 @@ async fn passes_on_a_dropped_ask(
     drop(first);
     drop(held);
     let delivery = arrival(&mut sending, &mut second).await?;
-    let allow = Ruling::allow().into();
+    let allow = Ruling::allow();
     let (answered, received) = serving(&mut second, join(delivery.reply.answer(&allow), sending)).await?;
     answered?;
     promise(received? == allow, "an ask that one server drops is answered by another")
@@ -194,14 +192,14 @@ async fn answers_each_ask_once(
         loop {
             let Delivery { ask, reply } = next(&mut deliveries).await?;
             promise(!seen.contains(&ask.id), "an ask is delivered once")?;
-            reply.answer(&Ruling::deny(&ask.id).into()).await?;
+            reply.answer(&Ruling::deny(&ask.id)).await?;
             seen.push(ask.id);
         }
     };
     let send_all =
         async { Ok::<_, Breach>(join_all(asks.iter().map(|ask| sender.send("shared", ask))).await) };
     for (ask, received) in asks.iter().zip(send_all.or(answer_all).await?) {
-        promise(received?.ruling == Ruling::deny(&ask.id), "each ask gets its own answer")?;
+        promise(received? == Ruling::deny(&ask.id), "each ask gets its own answer")?;
     }
     Ok(())
 }

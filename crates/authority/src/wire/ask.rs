@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::{Version, WireGrant, words};
-use crate::{Ask, AskSource, AskingPart, Preview, Requester};
+use crate::vocabulary::{Ask, AskSource, AskingPart, Preview, Requester};
 
 words!(WireSource for AskSource in "snake_case": ToolCall, SkillInput, SkillRead);
 

@@ -1,9 +1,9 @@
-//! Lets serde take asks, answers and settlements as they are, in their wire forms.
+//! Lets serde take asks, answers and rulings as they are, in their wire forms.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{WireAsk, WireSettlement};
-use crate::{Answer, Ask, Ruling, Settlement};
+use super::{WireAsk, WireRuling};
+use crate::vocabulary::{Answer, Ask, Ruling};
 
 /// The form has no `identity`, and keeps the time to the millisecond.
 impl Serialize for Ask {
@@ -18,28 +18,28 @@ impl<'de> Deserialize<'de> for Ask {
     }
 }
 
-impl Serialize for Settlement {
+impl Serialize for Ruling {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        WireSettlement::from(self).serialize(serializer)
+        WireRuling::from(self).serialize(serializer)
     }
 }
 
-impl<'de> Deserialize<'de> for Settlement {
+impl<'de> Deserialize<'de> for Ruling {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        WireSettlement::deserialize(deserializer).map(Self::from)
+        WireRuling::deserialize(deserializer).map(Self::from)
     }
 }
 
-/// An answer has the form of the settlement that it makes.
+/// An answer has the form of the ruling that it makes.
 impl Serialize for Answer {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Settlement::from(Ruling::from(self.clone())).serialize(serializer)
+        Ruling::from(self.clone()).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Answer {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Settlement::deserialize(deserializer)?.ruling {
+        match Ruling::deserialize(deserializer)? {
             Ruling::Allow { remember, .. } => Ok(remember.map_or(Self::Once, Self::Remember)),
             Ruling::Deny { reason, .. } => Ok(Self::Deny(reason)),
             _ => Err(serde::de::Error::custom("an answer's ruling is `allow` or `deny`")),

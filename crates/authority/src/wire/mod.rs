@@ -1,14 +1,14 @@
-//! The versioned form in which asks, settlements and grants leave a process.
+//! The versioned form in which asks, rulings and grants leave a process.
 //!
 //! Each type here can be serialised with serde, and converts to and from the type that it is named after.
 //! Within a version, fields are only added. `docs/formats.md` lists them.
 //!
 //! ```
-//! use sayso_authority::{Ruling, Settlement, wire};
+//! use sayso_authority::{Ruling, wire};
 //!
-//! let settlement = Settlement::from(Ruling::deny("not on a Friday")).by_person("ada");
-//! let bytes = wire::encode_settlement(&settlement)?;
-//! assert_eq!(wire::decode_settlement(&bytes)?, settlement);
+//! let ruling = Ruling::deny("not on a Friday").by_person("ada");
+//! let bytes = wire::encode_ruling(&ruling)?;
+//! assert_eq!(wire::decode_ruling(&bytes)?, ruling);
 //! # Ok::<(), wire::WireError>(())
 //! ```
 
@@ -16,7 +16,7 @@ mod ask;
 #[cfg(feature = "serde")]
 mod direct;
 mod grant;
-mod settlement;
+mod ruling;
 
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 use serde::de::DeserializeOwned;
@@ -24,9 +24,9 @@ use serde::{Deserialize, Serialize};
 
 pub use ask::WireAsk;
 pub use grant::WireGrant;
-pub use settlement::WireSettlement;
+pub use ruling::WireRuling;
 
-use crate::{Ask, Settlement};
+use crate::vocabulary::{Ask, Ruling};
 
 /// The version that this release writes and reads.
 pub const VERSION: u32 = 1;
@@ -57,14 +57,14 @@ pub fn decode_ask(bytes: &[u8]) -> Result<Ask, WireError> {
     if ask.id.is_empty() || ask.requester.session.is_empty() { Err(WireError::Unnamed) } else { Ok(ask) }
 }
 
-/// `settlement` as JSON.
-pub fn encode_settlement(settlement: &Settlement) -> Result<Vec<u8>, WireError> {
-    encode(&WireSettlement::from(settlement))
+/// `ruling` as JSON.
+pub fn encode_ruling(ruling: &Ruling) -> Result<Vec<u8>, WireError> {
+    encode(&WireRuling::from(ruling))
 }
 
-/// The settlement in `bytes`.
-pub fn decode_settlement(bytes: &[u8]) -> Result<Settlement, WireError> {
-    decode::<WireSettlement>(bytes).map(Settlement::from)
+/// The ruling in `bytes`.
+pub fn decode_ruling(bytes: &[u8]) -> Result<Ruling, WireError> {
+    decode::<WireRuling>(bytes).map(Ruling::from)
 }
 
 fn encode(message: &impl Serialize) -> Result<Vec<u8>, WireError> {

@@ -13,7 +13,6 @@ use crate::world::{Person, Plan, World, attended};
 #[test]
 fn one_call_makes_one_prompt_and_a_deny_makes_none() {
     let (mut world, mut prompter) = (World::default(), MockPrompter::new());
-    prompter.expect_shows_many().return_const(false);
     prompter
         .expect_prompt()
         .times(1)
@@ -124,7 +123,6 @@ fn a_store_or_log_that_fails_warns_and_the_decision_stands() {
 #[test]
 fn a_port_that_panics_blocks_the_call() {
     let (mut world, mut prompter) = (World::default(), MockPrompter::new());
-    prompter.expect_shows_many().return_const(false);
     prompter.expect_prompt().returning(|_, _| panic!("a broken interface"));
     let session = world.session(Plan { id: "s", prompter: Some(Arc::new(prompter)), ..Plan::default() });
     assert_eq!(world.settles(&session, "make"), Some(Resolution::Error));

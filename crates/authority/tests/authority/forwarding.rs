@@ -115,3 +115,18 @@ fn stopping_and_starting_loses_no_ask() {
     person.answer(Answer::Once);
     assert_eq!(world.ended(&mut call), Some(Resolution::Approved));
 }
+
+#[test]
+fn a_second_start_is_idle_and_serving_can_start_again_after_a_stop() {
+    let mut world = World::default();
+    let plan = Plan { rules: vec![("bash", "*", Allow)], ..attended("p", &Arc::default()) };
+    let (parent, serving) = world.serve(plan);
+    let child = world.session(child_of("p", "c"));
+    assert_eq!(futures::FutureExt::now_or_never(parent.start().serving), Some(()));
+    assert_eq!(world.settles(&child, "make"), Some(Resolution::PolicyAllowed));
+
+    parent.lifecycle_handler().suspend();
+    let _again = world.spawn(parent.start().serving);
+    assert_eq!(futures::FutureExt::now_or_never(serving), Some(()));
+    assert_eq!(world.settles(&child, "make"), Some(Resolution::PolicyAllowed));
+}

@@ -5,7 +5,7 @@ mod asking;
 mod detection;
 mod forwarding;
 mod hiding;
-mod manager;
+mod hosts;
 mod settling;
 mod simulation;
 mod world;

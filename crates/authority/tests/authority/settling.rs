@@ -9,8 +9,7 @@ use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt};
 use sayso_authority::ports::{MockGrantStore, PolicySource};
 use sayso_authority::{
-    Answer, Event, GENERAL_INBOX, HostFlow, Lifetime, LoadedPolicy, MockAuthorizer, Remember, Resolution,
-    Role, Ruling,
+    Answer, Event, GENERAL_INBOX, Lifetime, LoadedPolicy, MockAuthorizer, Remember, Resolution, Role, Ruling,
 };
 use sayso_domain::Action::{Allow, Ask, Deny};
 use sayso_domain::{Grant, Rule, Source, ToolCall};
@@ -134,7 +133,7 @@ fn a_grandparents_rule_is_named_with_its_file_and_line() {
     let _middle = world.serve(child_of("root", "middle"));
     let leaf = world.session(child_of("middle", "leaf"));
     let outcome = world.shell(&leaf, "make a").now_or_never().unwrap();
-    let evidence = &outcome.settlement().unwrap().evidence;
+    let evidence = outcome.ruling().unwrap().evidence().unwrap();
     assert_eq!(evidence.session.as_deref(), Some("root"));
     assert_eq!(evidence.grounds[0].source, Some(Source::new("root.json", 7)));
     assert!(outcome.reason().contains("root.json:7"), "{}", outcome.reason());
@@ -193,37 +192,4 @@ fn an_unattended_ask_meets_a_parents_rules_and_no_person() {
     let outcome = world.shell(&child, "make").now_or_never().unwrap();
     assert!(outcome.is_kept() && outcome.reason().contains("unattended"), "{}", outcome.reason());
     assert_eq!(person.times_prompted(), 0);
-}
-
-#[test]
-fn a_deferring_rule_leaves_the_call_only_to_a_host_with_a_flow() {
-    let flow = |accepts_edits| {
-        let mut flow = HostFlow::default();
-        flow.prompts = true;
-        flow.accepts_edits = accepts_edits;
-        Some(flow)
-    };
-    let cases = [
-        (None, "allowed", Some(Resolution::PolicyAllowed)),
-        (None, "asking", Some(Resolution::Unavailable)),
-        (flow(false), "allowed", None),
-        (flow(true), "allowed", None),
-        (flow(false), "touch a", None),
-        (flow(true), "touch a", Some(Resolution::PolicyAllowed)),
-        (flow(false), "asking; unknown", None),
-        (flow(false), "asking; make a", Some(Resolution::LeftToHost)),
-    ];
-    for (host_flow, command, ending) in cases {
-        let more_rules = vec![
-            Rule::new("bash", "allowed", Allow).deferring(),
-            Rule::new("bash", "asking", Ask).deferring(),
-            Rule::new("effect", "edit", Allow).deferring(),
-            locked_ask(),
-        ];
-        let session = World::default().session(Plan { id: "s", more_rules, host_flow, ..Plan::default() });
-        let calls = [ToolCall::shell(command)];
-        let outcome = session.gate_handler().tool_calls_unless(&calls, &|_, _| false).now_or_never().unwrap();
-        assert_eq!(outcome.map(|outcome| outcome.resolution()), ending, "{command}");
-        assert_eq!(session.gate_handler().check_for_host(&calls).is_some(), ending.is_some(), "{command}");
-    }
 }

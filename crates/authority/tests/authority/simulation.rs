@@ -12,9 +12,7 @@ use proptest::test_runner::{Config, RngSeed};
 use sayso_authority::memory::MemoryMailbox;
 use sayso_authority::ports::PortError;
 use sayso_authority::transport::{Deliveries, Delivery, Reply, Transport};
-use sayso_authority::{
-    Answer, Ask, GENERAL_INBOX, Lifetime, Outcome, Resolution, Role, Ruling, Session, Settlement,
-};
+use sayso_authority::{Answer, Ask, GENERAL_INBOX, Lifetime, Outcome, Resolution, Role, Ruling, Session};
 use sayso_domain::Action;
 
 use crate::world::{Person, Plan, World};
@@ -45,7 +43,7 @@ impl Transport for Unreliable {
         self.mailbox.has_server(address).await
     }
 
-    async fn send(&self, address: &str, ask: &Ask) -> Result<Settlement, PortError> {
+    async fn send(&self, address: &str, ask: &Ask) -> Result<Ruling, PortError> {
         self.mailbox.send(address, ask).await
     }
 
@@ -65,16 +63,16 @@ struct UnreliableReply {
 
 #[async_trait]
 impl Reply for UnreliableReply {
-    async fn answer(&self, settlement: &Settlement) -> Result<(), PortError> {
+    async fn answer(&self, ruling: &Ruling) -> Result<(), PortError> {
         let fault = self.faults.lock().unwrap().pop().flatten();
         match fault {
             Some(Fault::Lost) => Ok(()),
             Some(Fault::Failed) => Err(PortError::new("disk full")),
             Some(Fault::Repeated) => {
-                self.reply.answer(settlement).await?;
-                self.reply.answer(&Ruling::allow().into()).await
+                self.reply.answer(ruling).await?;
+                self.reply.answer(&Ruling::allow()).await
             }
-            None => self.reply.answer(settlement).await,
+            None => self.reply.answer(ruling).await,
         }
     }
 

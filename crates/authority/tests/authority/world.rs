@@ -11,7 +11,7 @@ use futures::future::RemoteHandle;
 use futures::task::LocalSpawnExt;
 use sayso_authority::memory::{CountingIds, MemoryGrants, MemoryMailbox, VirtualClock};
 use sayso_authority::ports::{
-    AskRegister, GrantStore, Observer, PolicySource, PortError, Prompter, ReviewLog, ToolRegistry,
+    AskRegister, GrantStore, Observer, PolicySource, PortError, Prompter, ReviewLog, ToolRegistry, Unanswered,
 };
 use sayso_authority::transport::Transport;
 use sayso_authority::*;
@@ -70,7 +70,7 @@ pub(crate) struct Register {
 }
 
 impl AskRegister for Register {
-    fn keep(&self, ask: &Ask) -> Result<(), PortError> {
+    fn keep(&self, Unanswered { ask, .. }: Unanswered<'_>) -> Result<(), PortError> {
         self.kept.lock().unwrap().push(ask.clone());
         Ok(())
     }
@@ -96,7 +96,7 @@ pub(crate) struct Plan {
     pub more_rules: Vec<Rule>,
     pub source: Option<Arc<dyn PolicySource>>,
     pub role: Option<Role>,
-    pub host_flow: Option<HostFlow>,
+    pub host_shows_asks: bool,
     pub unattended: bool,
     pub transport: Option<Arc<dyn Transport>>,
     pub observer: Option<Arc<dyn Observer>>,
@@ -154,7 +154,7 @@ impl World {
 
         let mut description = Description::new(id);
         description.role = plan.role.unwrap_or(Role::Agent);
-        description.host_flow = plan.host_flow;
+        description.host_shows_asks = plan.host_shows_asks;
         description.unattended = plan.unattended;
         if let Some(parent) = plan.parent {
             self.registry.register_child(id, Some(parent.to_owned()));

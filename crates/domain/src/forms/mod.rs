@@ -102,6 +102,8 @@ versioned_form!(Grant as "GrantForm");
 struct CallForm {
     tool: String,
     input: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
     cwd: Option<String>,
     #[serde(default)]
     paths: Vec<String>,

@@ -16,6 +16,8 @@ pub struct ToolCall {
     pub tool: String,
     /// Its arguments.
     pub input: Value,
+    /// The agent's own id for the call. No rule looks at it.
+    pub id: Option<String>,
     /// The folder that it runs in, if that is not the workspace's.
     pub cwd: Option<String>,
     /// Further files that the call may open. All of them are judged.
@@ -38,6 +40,7 @@ impl ToolCall {
         Self {
             tool: tool.into(),
             input,
+            id: None,
             cwd: None,
             paths: Vec::new(),
             mcp_name: None,
@@ -81,6 +84,12 @@ impl ToolCall {
     /// Fetching a web page.
     pub fn fetch(url: impl Into<String>) -> Self {
         Self::new("webfetch", json!({ "url": url.into() }))
+    }
+
+    /// Sets the agent's own id for the call, which its ask and its events then carry.
+    #[must_use]
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
     }
 
     /// Sets the folder that the call runs in.

@@ -1,4 +1,4 @@
-//! The holder's side: takes offers, delivers each ask once, and sends its settlement back.
+//! The holder's side: takes offers, delivers each ask once, and sends its ruling back.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use sayso_authority::ports::PortError;
 use sayso_authority::transport::{Deliveries, Delivery, Reply};
-use sayso_authority::{Ruling, Settlement, wire};
+use sayso_authority::{Ruling, wire};
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, WeakUnboundedSender, unbounded_channel};
 use tokio::sync::watch;
@@ -152,8 +152,8 @@ impl Holder {
 
     async fn conclude(&mut self, outcome: Outcome) {
         let notice = match outcome {
-            Outcome::Settled(ticket, settlement) => {
-                let notice = self.ledger.settle(&ticket, settlement);
+            Outcome::Settled(ticket, ruling) => {
+                let notice = self.ledger.settle(&ticket, ruling);
                 if notice.is_none() {
                     self.link.drop_answer("it is late or repeated");
                 }
@@ -175,12 +175,12 @@ struct WayBack {
 
 #[async_trait]
 impl Reply for WayBack {
-    async fn answer(&self, settlement: &Settlement) -> Result<(), PortError> {
-        let mut encoded = wire::encode_settlement(settlement).map_err(PortError::new)?;
+    async fn answer(&self, ruling: &Ruling) -> Result<(), PortError> {
+        let mut encoded = wire::encode_ruling(ruling).map_err(PortError::new)?;
         if encoded.len() > LARGEST_SETTLEMENT {
             // Trying again would not help, and the sender must not be left waiting.
             let refusal = Ruling::Unavailable("the answer is too large to send".to_owned());
-            encoded = wire::encode_settlement(&refusal.into()).map_err(PortError::new)?;
+            encoded = wire::encode_ruling(&refusal).map_err(PortError::new)?;
         }
         let reported = self.report.send(Outcome::Settled(self.ticket.clone(), encoded));
         reported.map_err(|_| PortError::new("the connection to NATS is closed"))

@@ -8,7 +8,7 @@ use super::message::{Claim, Message, Response};
 
 /// Six seconds without a renewal show that the sender has died.
 const LEASE_SWEEPS: u32 = 8;
-/// Ten minutes. For so long a settlement can be sent again, and an id cannot be given to another text.
+/// Ten minutes. For so long a ruling can be sent again, and an id cannot be given to another text.
 const MEMORY_SWEEPS: u32 = 800;
 const MOST_ENTRIES: usize = 50_000;
 
@@ -86,9 +86,9 @@ impl Ledger {
         reply.clone_into(&mut entry.reply);
         match &entry.state {
             State::Held { .. } => Response::Held.into(),
-            State::Settled(settlement) => Message {
+            State::Settled(ruling) => Message {
                 head: Response::Settled { digest: entry.digest.clone(), again: true },
-                body: settlement.clone(),
+                body: ruling.clone(),
             },
             State::Released => Response::Released.into(),
             State::Ended => Response::Unknown.into(),
@@ -101,11 +101,11 @@ impl Ledger {
         }
     }
 
-    pub(super) fn settle(&mut self, ticket: &Ticket, settlement: Vec<u8>) -> Option<Notice> {
+    pub(super) fn settle(&mut self, ticket: &Ticket, ruling: Vec<u8>) -> Option<Notice> {
         let entry = self.held(ticket)?;
-        entry.state = State::Settled(settlement.clone());
+        entry.state = State::Settled(ruling.clone());
         let head = Response::Settled { digest: entry.digest.clone(), again: false };
-        Some(Notice { reply: entry.reply.clone(), response: Message { head, body: settlement } })
+        Some(Notice { reply: entry.reply.clone(), response: Message { head, body: ruling } })
     }
 
     pub(super) fn release(&mut self, ticket: &Ticket) -> Option<Notice> {
@@ -158,7 +158,7 @@ mod tests {
     }
 
     #[test]
-    fn a_repeated_offer_is_folded_and_gets_the_first_settlement() {
+    fn a_repeated_offer_is_folded_and_gets_the_first_ruling() {
         let mut ledger = Ledger::default();
         let (ticket, _) = deliver(&mut ledger);
         assert_eq!(repeat(&mut ledger, "make").head, Response::Held);

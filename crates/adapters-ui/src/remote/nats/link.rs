@@ -138,7 +138,7 @@ impl Link {
         }
     }
 
-    /// A settlement that is sent again on request is no cause for a warning.
+    /// A ruling that is sent again on request is no cause for a warning.
     fn discard(&self, heard: &Heard) {
         if let Heard::Response(Message { head: Response::Settled { again: false, .. }, .. }) = heard {
             self.drop_answer("it is late or repeated");

@@ -1,4 +1,4 @@
-//! What senders and holders say: a line of JSON, and after some an ask or a settlement in the wire form.
+//! What senders and holders say: a line of JSON, and after some an ask or a ruling in the wire form.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -36,7 +36,7 @@ pub(super) enum Response {
         digest: String,
         reason: String,
     },
-    /// The settlement follows. It is sent `again` for as long as the ask is renewed.
+    /// The ruling follows. It is sent `again` for as long as the ask is renewed.
     Settled {
         digest: String,
         again: bool,

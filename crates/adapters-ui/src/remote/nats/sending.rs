@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use sayso_authority::ports::PortError;
-use sayso_authority::{Ask, Settlement, wire};
+use sayso_authority::{Ask, Ruling, wire};
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at, sleep};
 
 use super::link::{Exchange, Heard, Link};
@@ -26,7 +26,7 @@ const HANDOVER_PAUSE: Duration = Duration::from_millis(50);
 /// Room for the first line of an offer.
 const OFFER_HEAD: usize = 64;
 
-/// Why an ask got no settlement. The agent reads this.
+/// Why an ask got no ruling. The agent reads this.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Failure {
     #[error("no inbox is connected to the NATS server")]
@@ -80,13 +80,13 @@ pub(super) async fn find(link: &Link, subject: String, patience: Duration) -> Re
     }
 }
 
-/// Sees `ask` to its settlement, unless `withdrawn` ends first.
+/// Sees `ask` to its ruling, unless `withdrawn` ends first.
 pub(super) async fn send(
     link: &Link,
     address: &str,
     ask: &Ask,
     withdrawn: impl Future<Output = ()>,
-) -> Result<Settlement, Failure> {
+) -> Result<Ruling, Failure> {
     let body = wire::encode_ask(ask)?;
     let limit = link.client.max_payload().saturating_sub(OFFER_HEAD);
     if body.len() > limit {
@@ -106,8 +106,8 @@ pub(super) async fn send(
             () = &mut withdrawn => Err(Failure::Withdrawn),
         };
         exchange.say(&Request::End(offer.claim.clone()).into()).await;
-        if let Ending::Settled(settlement) = ending? {
-            return Ok(settlement);
+        if let Ending::Settled(ruling) = ending? {
+            return Ok(ruling);
         }
         sleep(HANDOVER_PAUSE).await;
     }
@@ -120,7 +120,7 @@ struct Offer<'a> {
 }
 
 enum Ending {
-    Settled(Settlement),
+    Settled(Ruling),
     HolderLeft,
 }
 
@@ -179,8 +179,8 @@ impl Offer<'_> {
                 self.link.drop_answer("it is for another ask");
             }
             Response::Refused { reason, .. } => return Err(Failure::Refused(reason)),
-            Response::Settled { .. } => match wire::decode_settlement(&response.body) {
-                Ok(settlement) => return Ok(Some(Ending::Settled(settlement))),
+            Response::Settled { .. } => match wire::decode_ruling(&response.body) {
+                Ok(ruling) => return Ok(Some(Ending::Settled(ruling))),
                 Err(error) => self.link.drop_answer(error),
             },
         }

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use sayso_authority::ports::PortError;
 use sayso_authority::transport::{Deliveries, Transport};
-use sayso_authority::{Ask, Settlement};
+use sayso_authority::{Ask, Ruling};
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
@@ -134,7 +134,7 @@ impl Transport for Nats {
         found.await.unwrap_or(false)
     }
 
-    async fn send(&self, address: &str, ask: &Ask) -> Result<Settlement, PortError> {
+    async fn send(&self, address: &str, ask: &Ask) -> Result<Ruling, PortError> {
         if ask.person_only && !self.includes_guarded {
             return Err(PortError::new("a guarded or locked ask is answered on its own machine only"));
         }

@@ -15,6 +15,12 @@ interface Call {
 interface Turn {
   waiting: AbortController;
   allowed: Set<string>;
+  /** What `host/gate` was told of each call that has not ended. */
+  running: Map<string, object>;
+}
+
+function newTurn(): Turn {
+  return { waiting: new AbortController(), allowed: new Set(), running: new Map() };
 }
 
 export class Gate implements Client {
@@ -29,7 +35,7 @@ export class Gate implements Client {
 
   /** Why the call may not run, or nothing if it may. An ask waits here. Any failure is a refusal. */
   async refusal({ tool, sessionID, callID }: Call, input: unknown): Promise<string | undefined> {
-    const turn = this.turns.get(sessionID) ?? { waiting: new AbortController(), allowed: new Set<string>() };
+    const turn = this.turns.get(sessionID) ?? newTurn();
     this.turns.set(sessionID, turn);
     // Some models use an id more than once.
     turn.allowed.delete(callID);
@@ -38,11 +44,10 @@ export class Gate implements Client {
       await this.start(connection, sessionID);
       const { agent } = await this.describeSession(sessionID);
       const servers = await this.host.client.mcp.status({ throwOnError: true });
-      const outcome = await connection.request<Outcome | null>(
-        "host/gate",
-        { session: sessionID, agent, tool, input, mcpServers: Object.keys(servers.data) },
-        turn.waiting.signal,
-      );
+      const mcpServers = Object.keys(servers.data);
+      const call = { session: sessionID, agent, tool, input, callId: callID, mcpServers };
+      turn.running.set(callID, call);
+      const outcome = await connection.request<Outcome | null>("host/gate", call, turn.waiting.signal);
       // No rule speaks, so OpenCode's own permissions decide.
       if (outcome === null) return undefined;
       if (outcome.allowed !== true) return `sayso: ${outcome.reason}`;
@@ -51,6 +56,14 @@ export class Gate implements Client {
     } catch (error) {
       return `Blocked: sayso could not decide this call: ${describe(error)}. Run sayso doctor.`;
     }
+  }
+
+  /** The call has run, so a failure here must not withhold its result. */
+  async ended({ sessionID, callID }: Call): Promise<void> {
+    const running = this.turns.get(sessionID)?.running;
+    const call = running?.get(callID);
+    running?.delete(callID);
+    if (call) await this.connection?.request("host/ended", call).catch((): null => null);
   }
 
   hasAllowed(session: string, call: string | undefined): boolean {

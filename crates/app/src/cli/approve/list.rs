@@ -43,7 +43,7 @@ fn entry(kept: &KeptAsk) -> Vec<String> {
         requester.host,
         requester.agent.map(|agent| format!("agent {agent}")),
         requester.branch.map(|branch| format!("branch {branch}")),
-        kept.was_left_to_host().then(|| "left to the host's own prompt".to_owned()),
+        kept.was_shown_by_host().then(|| "left to the host's own prompt".to_owned()),
     ];
     let mut lines = vec![
         format!("  {}  {} {}", kept.id, kept.tool, shortened(&kept.subject)),

@@ -27,7 +27,7 @@ pub(super) async fn review<'a>(
             warn(&format!("the kept asks cannot be read: {error}"));
             Vec::new()
         });
-        open.retain(|kept| !kept.was_left_to_host());
+        open.retain(|kept| !kept.was_shown_by_host());
         let is_gone = |(kept, _): &mut (KeptAsk, AbortHandle)| !open.iter().any(|it| it.is_same_call(kept));
         shown.extract_if(.., is_gone).for_each(|(_, prompt)| prompt.abort());
         for kept in open.into_iter().rev() {

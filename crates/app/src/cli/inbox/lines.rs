@@ -156,7 +156,7 @@ pub(in crate::cli) fn describe_kept(kept: &KeptAsk) -> Value {
     line["kept"] = json!(true);
     line["times"] = json!(kept.times);
     line["createdAt"] = json!(u64::try_from(ask.created_at.as_millis()).ok());
-    line["leftToHost"] = json!(kept.was_left_to_host());
+    line["leftToHost"] = json!(kept.was_shown_by_host());
     line
 }
 

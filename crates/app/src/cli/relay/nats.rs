@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use async_trait::async_trait;
 use clap::Args;
 use sayso_authority::transport::Transport;
-use sayso_authority::{Ask, Authorizer, Event, GENERAL_INBOX, Ruling, Settlement};
+use sayso_authority::{Ask, Authorizer, Event, GENERAL_INBOX, Ruling};
 
 use super::serving;
 use crate::cli::nats::Connection;
@@ -77,11 +77,7 @@ struct RemoteInbox(Arc<Nats>);
 #[async_trait]
 impl Authorizer for RemoteInbox {
     async fn authorize(&self, ask: &Ask) -> Ruling {
-        self.settle(ask).await.ruling
-    }
-
-    async fn settle(&self, ask: &Ask) -> Settlement {
         let sent = self.0.send(GENERAL_INBOX, ask).await;
-        sent.unwrap_or_else(|error| Ruling::Unavailable(error.to_string()).into())
+        sent.unwrap_or_else(|error| Ruling::Unavailable(error.to_string()))
     }
 }

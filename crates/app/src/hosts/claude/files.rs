@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use sayso_adapters_fs::Lines;
 use sayso_adapters_fs::files::open_regular;
+use sayso_authority::WorkingFiles;
 use serde_json::Value;
 
 use crate::hosts::User;
-use crate::hosts::hook::{Payload, WorkingFiles};
+use crate::hosts::hook::Payload;
 
 /// Settings of other tools, which those tools run, and which no leading dot gives away.
 const PROTECTED_NAMES: &[&str] = &[

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_adapters_fs::Environment;
+use sayso_authority::{HostMode, WorkingFiles};
 use sayso_domain::{Action, ToolCall};
 use serde_json::Value;
 
@@ -10,7 +11,7 @@ use super::{files, tools};
 use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::hosts::hook::replies::pre_tool_use;
-use crate::hosts::hook::{BadCall, Mode, Payload, Protocol, WorkingFiles};
+use crate::hosts::hook::{BadCall, Payload, Protocol};
 
 pub(crate) struct Hook;
 
@@ -31,13 +32,13 @@ impl Protocol for Hook {
         files::working_files(payload, user)
     }
 
-    fn mode(&self, payload: &Payload) -> Mode {
+    fn mode(&self, payload: &Payload) -> HostMode {
         match payload.field("permission_mode").as_str() {
             Some("acceptEdits" | "auto" | "bypassPermissions") => {
-                Mode::AcceptsEdits { still_shows: files::may_be_protected, shown_programs: &["mv"] }
+                HostMode::AcceptsEdits { still_shows: files::may_be_protected, shown_programs: &["mv"] }
             }
-            Some("plan") => Mode::Plans,
-            _ => Mode::ShowsEdits,
+            Some("plan") => HostMode::Plans,
+            _ => HostMode::ShowsEdits,
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_adapters_fs::files::open_regular;
 use sayso_adapters_fs::{Environment, Folders, Lines, SessionRoots, find_root};
+use sayso_authority::WorkingFiles;
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
@@ -11,7 +12,7 @@ use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::hosts::hook::calls::{file_call, patch_calls, resource_read};
 use crate::hosts::hook::replies::pre_tool_use;
-use crate::hosts::hook::{BadCall, Event, Payload, Protocol, WorkingFiles};
+use crate::hosts::hook::{BadCall, Event, Payload, Protocol};
 
 pub(super) struct Hook;
 

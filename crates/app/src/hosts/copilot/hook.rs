@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use sayso_adapters_fs::Environment;
 use sayso_domain::{Action, ToolCall, printable};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::{deny_flags, tools};
@@ -20,6 +21,10 @@ struct Sent {
     tool_name: Option<String>,
     #[serde(default, alias = "toolInput")]
     tool_args: Value,
+    /// What a tool that has run gave back.
+    tool_result: Option<IgnoredAny>,
+    /// Why a tool that has run failed.
+    error: Option<IgnoredAny>,
     hook_name: Option<String>,
     /// Why a session starts.
     source: Option<String>,
@@ -34,6 +39,8 @@ impl Sent {
     fn event(&self) -> &'static str {
         match self {
             Self { hook_name: Some(name), .. } if name == "permissionRequest" => "PermissionRequest",
+            Self { tool_name: Some(_), tool_result: Some(_), .. } => "PostToolUse",
+            Self { tool_name: Some(_), error: Some(_), .. } => "PostToolUseFailure",
             Self { tool_name: Some(_), .. } => "PreToolUse",
             Self { source: Some(_), .. } => "SessionStart",
             Self { agent_name: Some(_), .. } => "SubagentStart",

@@ -11,7 +11,7 @@ use crate::hosts::{Host, User};
 use crate::setup::health::{Place, Report, check_command, check_flag};
 use crate::setup::hooks::{Layer, seconds_for};
 use crate::setup::settings::{Dialect, Settings, read_text};
-use crate::setup::{Change, HookCommand, Level, Setup, Site};
+use crate::setup::{Change, HookCommand, Level, Setup, Site, only_observes};
 
 const FILE: &str = "hooks/sayso.json";
 const MANAGED_FILE: &str = "policy.d/sayso.json";
@@ -19,8 +19,13 @@ const SETTINGS: Dialect = Dialect { takes_comments: true, takes_byte_order_mark:
 const BUILT_IN_MCP_SERVER: &str = "github-mcp-server";
 
 /// Each event that sayso takes, under Copilot's name and under the common one.
-const EVENTS: [(&str, &str); 3] =
-    [("preToolUse", "PreToolUse"), ("sessionStart", "SessionStart"), ("sessionEnd", "SessionEnd")];
+const EVENTS: [(&str, &str); 5] = [
+    ("preToolUse", "PreToolUse"),
+    ("sessionStart", "SessionStart"),
+    ("sessionEnd", "SessionEnd"),
+    ("postToolUse", "PostToolUse"),
+    ("postToolUseFailure", "PostToolUseFailure"),
+];
 
 pub(super) struct HookFile;
 
@@ -65,8 +70,8 @@ impl Setup for HookFile {
 }
 
 fn content(command: &HookCommand) -> Value {
-    let text = command.text(Copilot.name());
     let hook = |(event, common): (&str, &str)| {
+        let text = command.text_for(Copilot.name(), common);
         (event.to_owned(), json!([{ "type": "command", "bash": text, "timeoutSec": seconds_for(common) }]))
     };
     json!({ "version": 1, "hooks": Map::from_iter(EVENTS.map(hook)) })
@@ -76,10 +81,17 @@ fn command(content: &Value) -> Option<HookCommand> {
     HookCommand::parse(Copilot.name(), content["hooks"]["preToolUse"][0]["bash"].as_str()?)
 }
 
-/// The file's command, if all of it is as `init` writes it.
+/// The file's command, if its hooks that gate are as `init` writes them, and it holds nothing else.
 fn intact_command(file: &Path) -> Option<HookCommand> {
     let installed: Value = serde_json::from_str(&read_text(file).ok()?).ok()?;
-    command(&installed).filter(|command| content(command) == installed)
+    let command = command(&installed)?;
+    let mut wanted = content(&command);
+    for (event, common) in EVENTS {
+        if only_observes(common) && installed["hooks"].get(event).is_none() {
+            wanted["hooks"].as_object_mut()?.remove(event);
+        }
+    }
+    (wanted == installed).then_some(command)
 }
 
 /// The file's content, or null if it is not plain JSON. It fails if a change would lose someone's hook.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_adapters_fs::Environment;
+use sayso_authority::WorkingFiles;
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
@@ -10,7 +11,7 @@ use super::paths::{namesakes, rewritings};
 use super::setup::{included_folders, mcp_servers};
 use crate::hosts::User;
 use crate::hosts::hook::calls::{file_call, glob_search, replacement, resource_read};
-use crate::hosts::hook::{BadCall, Payload, Protocol, WorkingFiles};
+use crate::hosts::hook::{BadCall, Payload, Protocol};
 
 pub(super) struct Hook;
 

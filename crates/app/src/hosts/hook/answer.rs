@@ -6,17 +6,16 @@ use std::time::Duration;
 
 use futures::executor::block_on;
 use sayso_adapters_fs::{Environment, Folders};
-use sayso_authority::{HostFlow, Outcome, Resolution, Session};
-use sayso_domain::{Action, Decision, Policy, ToolCall, printable};
+use sayso_authority::{Gating, HostFlow, Outcome, Resolution, Session, WorkingFiles};
+use sayso_domain::{Action, Decision, ToolCall, printable};
 use serde_json::Value;
 
-use super::mode::Mode;
 use super::payload::{BadCall, Payload};
 use super::protocol::{Event, Protocol};
 use super::start::missing_policy;
-use super::{steps, working_files};
-use crate::confinement::Confiner;
+use crate::confinement::{Confiner, wrapping};
 use crate::hosts::User;
+use crate::setup::real_path;
 use crate::{BuildError, SessionBuilder};
 
 /// An ask times out, with its reason, this long before the hook's own deadline.
@@ -38,15 +37,23 @@ pub(crate) fn answer(
     let is_starting = host.event(payload) == Event::SessionStart;
     let no_policy = is_starting.then(|| missing_policy(&builder.options, builder.agent.as_deref())).flatten();
     builder.host.longest_wait = host.deadline().saturating_sub(TIME_TO_REPLY);
-    builder.host.flow = Some(flow(host, payload));
+    builder.host.shows_asks = host.prompts();
     let confiner = host.wrapping().map(|wrapping| Confiner::new(wrapping, payload, &builder));
     // The process ends after this reply, so taking the policy apart again would only delay the host.
     let session = ManuallyDrop::new(builder.build()?);
+    let working_files = || folders.as_ref().map(|it| working_files(host, payload, it)).unwrap_or_default();
+    let flow = HostFlow {
+        mode: host.mode(payload),
+        bookkeeping: host.bookkeeping(),
+        working_files: &working_files,
+        step_of: payload.parent_tool_use_id.as_deref(),
+    };
     Ok(match host.event(payload) {
         Event::SessionStart => {
             confiner.iter().for_each(Confiner::start_session);
             let failure = folders
-                .and_then(|folders| host.start(payload, &folders).err())
+                .as_ref()
+                .and_then(|folders| host.start(payload, folders).err())
                 .map(|error| error.to_string());
             let notices: Vec<String> = session
                 .lifecycle_handler()
@@ -62,9 +69,12 @@ pub(crate) fn answer(
             block_on(session.lifecycle_handler().end());
             None
         }
-        Event::BeforeTool => before_tool(host, payload, cwd, &session, folders.as_ref(), confiner.as_ref()),
-        Event::PermissionRequest => permission_request(host, payload, cwd, &session, folders.as_ref()),
-        Event::AfterTool => confiner.and_then(|confiner| confiner.note(cwd, &session)),
+        Event::BeforeTool => before_tool(host, payload, cwd, &session, &flow, confiner.as_ref()),
+        Event::PermissionRequest => permission_request(host, payload, cwd, &session, &flow),
+        Event::AfterTool => {
+            after_tool(host, payload, cwd, &session);
+            confiner.and_then(|confiner| confiner.note(cwd, &session))
+        }
         Event::Other => None,
     })
 }
@@ -73,37 +83,30 @@ fn calls(host: &dyn Protocol, payload: &Payload, cwd: &Path) -> Result<Vec<ToolC
     let mut calls = host.calls(payload, cwd)?;
     for call in &mut calls {
         call.cwd.get_or_insert_with(|| sayso_adapters_fs::files::path_text(cwd));
+        call.id.clone_from(&payload.tool_use_id);
         call.host_name.clone_from(&payload.tool_name);
     }
     Ok(calls)
 }
 
-fn flow(host: &dyn Protocol, payload: &Payload) -> HostFlow {
-    let mut flow = HostFlow::default();
-    flow.prompts = host.prompts();
-    flow.accepts_edits = matches!(host.mode(payload), Mode::AcceptsEdits { .. });
-    if host.bookkeeping().contains(&payload.tool()) {
-        flow.bookkeeping.push(payload.tool().to_owned());
+fn working_files(host: &dyn Protocol, payload: &Payload, folders: &Folders) -> Vec<WorkingFiles> {
+    let mut found = host.working_files(payload, User { folders, environment: &Environment::of_process() });
+    for files in &mut found {
+        files.folder = real_path(&files.folder);
     }
-    flow
+    found
 }
 
-/// Whether the host's mode or its own files make it the better judge of a call that [`flow`] does not take.
-fn host_knows_better(
-    host: &dyn Protocol,
-    payload: &Payload,
-    folders: Option<&Folders>,
-    policy: &Policy,
-    decision: &Decision,
-) -> bool {
-    let find = || match folders {
-        Some(folders) => {
-            host.working_files(payload, User { folders, environment: &Environment::of_process() })
+/// A call that cannot be read was blocked when it began, so it has no end to tell.
+fn after_tool(host: &dyn Protocol, payload: &Payload, cwd: &Path, session: &Session) {
+    let Ok(mut calls) = calls(host, payload, cwd) else { return };
+    // The host tells of a confined command as it ran it, and the session knows it as the model wrote it.
+    for call in &mut calls {
+        if let Some(command) = call.text("command").and_then(wrapping::unwrap) {
+            call.input["command"] = Value::from(command);
         }
-        None => Vec::new(),
-    };
-    host.mode(payload).keeps_its_check(decision)
-        || (policy.is_valid() && working_files::are_all_that_asks(decision, find))
+    }
+    session.call_ended(&calls, host.end(payload));
 }
 
 /// Answers from the rules and grants alone. Nobody is asked, and nothing is logged.
@@ -112,15 +115,12 @@ fn permission_request(
     payload: &Payload,
     cwd: &Path,
     session: &Session,
-    folders: Option<&Folders>,
+    flow: &HostFlow<'_>,
 ) -> Option<Value> {
     let decision = match calls(host, payload, cwd) {
-        Ok(calls) => session.gate_handler().check_for_host(&calls)?,
+        Ok(calls) => session.check_in_host(&calls, flow)?,
         Err(why) => Decision::refusal(why.to_string()),
     };
-    if host_knows_better(host, payload, folders, &session.service().policy().policy, &decision) {
-        return None;
-    }
     let refusal = format!("sayso: Denied by policy: {}", printable(&decision.summary()));
     host.reply_to_request(payload, decision.action(), &refusal)
 }
@@ -130,7 +130,7 @@ fn before_tool(
     payload: &Payload,
     cwd: &Path,
     session: &Session,
-    folders: Option<&Folders>,
+    flow: &HostFlow<'_>,
     confiner: Option<&Confiner<'_>>,
 ) -> Option<Value> {
     let mut calls = match calls(host, payload, cwd) {
@@ -146,26 +146,14 @@ fn before_tool(
     if let Some(confiner) = confiner {
         confiner.offer(&mut calls, session);
     }
-    let abstains = |policy: &Policy, decision: &Decision| {
-        // Silence would let it run outside the sandbox.
-        if decision.confinement().is_some() {
-            return false;
-        }
-        host_knows_better(host, payload, folders, policy, decision)
-            || folders.is_some_and(|folders| steps::take_answer(payload, decision, folders))
-    };
-    let outcome = block_on(session.gate_handler().tool_calls_unless(&calls, &abstains))?;
-    if let Some(folders) = folders {
-        steps::pass_on_answer(payload, &calls, &outcome, folders);
+    let gating = block_on(session.gate_in_host(&calls, flow));
+    if let Some((confiner, needs)) = confiner.zip(gating.decision().confinement()) {
+        let reason = gating.outcome().map(|outcome| format!("sayso: {}", outcome.reason()));
+        return Some(confiner.reply(needs, reason.as_deref()));
     }
-    if let Some((confiner, needs)) = confiner.zip(outcome.decision().confinement()) {
-        let reason = format!("sayso: {}", outcome.reason());
-        // A host with no prompt of its own has no check to keep.
-        let is_said = !host.prompts() || !host.mode(payload).keeps_its_check(outcome.decision());
-        return Some(confiner.reply(needs, is_said.then_some(&reason)));
-    }
+    let Gating::Outcome(outcome) = gating else { return None };
     let action = match outcome.resolution() {
-        Resolution::LeftToHost => Action::Ask,
+        Resolution::ShownByHost => Action::Ask,
         resolution if resolution.allows() => Action::Allow,
         _ => Action::Deny,
     };
@@ -176,7 +164,7 @@ fn before_tool(
 pub(crate) fn approval_hint(outcome: &Outcome) -> String {
     let is_open = matches!(
         outcome.resolution(),
-        Resolution::LeftToHost | Resolution::Unavailable | Resolution::TimedOut
+        Resolution::ShownByHost | Resolution::Unavailable | Resolution::TimedOut
     );
     let ask = match outcome.ask() {
         Some(ask) if is_open && outcome.is_kept() => ask,

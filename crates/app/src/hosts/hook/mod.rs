@@ -3,17 +3,12 @@
 mod answer;
 mod bulk;
 pub(super) mod calls;
-mod mode;
 mod payload;
 mod protocol;
 pub(super) mod replies;
 mod start;
-mod steps;
-mod working_files;
 
 pub(crate) use answer::{PASSING_SESSION, answer, approval_hint};
 pub(crate) use bulk::condense;
-pub(crate) use mode::Mode;
 pub(crate) use payload::{BadCall, Payload};
 pub(crate) use protocol::{Event, Protocol};
-pub(crate) use working_files::WorkingFiles;

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sayso_adapters_fs::{Environment, Folders};
+use sayso_authority::{CallEnd, HostMode, WorkingFiles};
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use super::mode::Mode;
 use super::payload::{BadCall, Payload};
 use super::replies::permission_request_denial;
-use super::working_files::WorkingFiles;
 use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::setup::only_observes;
@@ -74,8 +73,17 @@ pub(crate) trait Protocol: Sync {
     }
 
     /// What the host would now do with an edit. It matters only where our allow skips the host's prompt.
-    fn mode(&self, _payload: &Payload) -> Mode {
-        Mode::ShowsEdits
+    fn mode(&self, _payload: &Payload) -> HostMode {
+        HostMode::ShowsEdits
+    }
+
+    /// How the call ended, for a payload of [`Event::AfterTool`].
+    fn end(&self, payload: &Payload) -> CallEnd {
+        match payload.hook_event_name.as_str() {
+            "PermissionDenied" => CallEnd::Refused(payload.field("reason").as_str().map(str::to_owned)),
+            "PostToolUseFailure" => CallEnd::Failed,
+            _ => CallEnd::Ran,
+        }
     }
 
     /// How its commands are put into the sandbox, if they can be.

@@ -15,7 +15,14 @@ pub(super) struct Hooks;
 impl HookFile for Hooks {
     const NAME: &str = "settings.json";
     const DIALECT: Dialect = Dialect { takes_comments: true, ..Dialect::PLAIN };
-    const EVENTS: &[&str] = &["PreToolUse", "PermissionRequest", "SessionStart", "SessionEnd"];
+    const EVENTS: &[&str] = &[
+        "PreToolUse",
+        "PermissionRequest",
+        "SessionStart",
+        "SessionEnd",
+        "PostToolUse",
+        "PostToolUseFailure",
+    ];
 
     // The `env` keeps bash from reading its start-up files. A line printed there would spoil the reply.
     // A `timeout` of 1000 or more would count as milliseconds.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sayso_domain::{Access, Grant, Span};
 
-use crate::{Answer, Lifetime, Remember};
+use super::{Answer, Lifetime, Remember};
 
 /// A call that the rules leave to live authority.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -1,27 +1,25 @@
 //! How a call ended.
 
-use sayso_domain::{Action, Basis, Decision, Secrets, printable};
+use sayso_domain::{Action, Basis, Decision, printable};
 
-use crate::book::Ending;
-use crate::masking::{mask_each, masked_ask, masked_settlement};
-use crate::{Ask, Decider, Lifetime, Ruling, Settlement};
+use super::{Ask, Decider, Lifetime, Ruling};
 
 /// Whether a call may run, and why. Only a session can make one.
 #[derive(Debug, Clone)]
 #[must_use = "a call may run only if its outcome allows it"]
 pub struct Outcome {
-    decision: Decision,
+    pub(super) decision: Decision,
     resolution: Resolution,
-    detail: Option<String>,
+    pub(super) detail: Option<String>,
     lifetime: Option<Lifetime>,
-    asked: Option<Box<Asked>>,
+    pub(super) asked: Option<Box<Asked>>,
 }
 
 /// The ask that a call raised, and how it ended.
 #[derive(Debug, Clone)]
-struct Asked {
-    ask: Ask,
-    settlement: Settlement,
+pub(super) struct Asked {
+    pub ask: Ask,
+    pub ruling: Ruling,
     is_kept: bool,
 }
 
@@ -53,8 +51,8 @@ pub enum Resolution {
     Unavailable,
     /// Nobody answered in time.
     TimedOut,
-    /// It is left to the host's own prompt, so it is not allowed yet.
-    LeftToHost,
+    /// The host shows the ask in its own prompt, so it is not allowed yet.
+    ShownByHost,
     /// The call could not be read, or the gate failed.
     Error,
 }
@@ -92,7 +90,7 @@ impl Resolution {
             Self::LinkDenied => "authorizer_denied",
             Self::Unavailable => "confirmation_unavailable",
             Self::TimedOut => "prompt_unanswered",
-            Self::LeftToHost => "left_to_host",
+            Self::ShownByHost => "left_to_host",
             Self::Error => "gate_error",
         }
     }
@@ -121,39 +119,28 @@ impl Outcome {
         Self { decision, resolution, detail: None, lifetime, asked: None }
     }
 
-    pub(crate) fn ruled(decision: Decision, ask: Ask, Ending { settlement, is_kept }: Ending) -> Self {
-        let lifetime = if settlement.ruling.allows() { settlement.evidence.lifetime } else { None };
-        let (resolution, detail) = match settlement.ruling.clone() {
+    pub(crate) fn ruled(decision: Decision, ask: Ask, ruling: Ruling, is_kept: bool) -> Self {
+        let lifetime = ruling.evidence().filter(|_| ruling.allows()).and_then(|evidence| evidence.lifetime);
+        let (resolution, detail) = match ruling.clone() {
             Ruling::Allow { by: Decider::Policy, .. } => (Resolution::PolicyAllowed, None),
             Ruling::Allow { by: Decider::Grant, .. } => (Resolution::Granted, None),
             Ruling::Allow { by: Decider::Yolo, .. } => (Resolution::AutoApproved, None),
             Ruling::Allow { by: Decider::Link(name), .. } => (Resolution::LinkAllowed, Some(name)),
             Ruling::Allow { remember: None, .. } => (Resolution::Approved, None),
             Ruling::Allow { .. } => (Resolution::ApprovedWithGrant, None),
-            Ruling::Deny { by: Decider::Person, reason } => (Resolution::Denied, reason),
-            Ruling::Deny { by: Decider::Link(name), reason } => (
+            Ruling::Deny { by: Decider::Person, reason, .. } => (Resolution::Denied, reason),
+            Ruling::Deny { by: Decider::Link(name), reason, .. } => (
                 Resolution::LinkDenied,
                 Some(reason.map_or_else(|| name.clone(), |reason| format!("{name}: {reason}"))),
             ),
             Ruling::Deny { reason, .. } => (Resolution::PolicyDenied, reason),
             Ruling::TimedOut => (Resolution::TimedOut, None),
-            Ruling::LeftToHost => (Resolution::LeftToHost, None),
+            Ruling::ShownByHost => (Resolution::ShownByHost, None),
             Ruling::Unavailable(cause) => (Resolution::Unavailable, Some(cause)),
             Ruling::Defer => (Resolution::Unavailable, None),
         };
-        let asked = Some(Box::new(Asked { ask, settlement, is_kept }));
+        let asked = Some(Box::new(Asked { ask, ruling, is_kept }));
         Self { decision, resolution, detail, lifetime, asked }
-    }
-
-    pub(crate) fn masked(&self, secrets: &Secrets) -> Self {
-        let mut masked = self.clone();
-        masked.decision = secrets.mask_decision(&self.decision);
-        mask_each(secrets, &mut masked.detail);
-        if let Some(asked) = &mut masked.asked {
-            asked.ask = masked_ask(&asked.ask, secrets);
-            asked.settlement = masked_settlement(&asked.settlement, secrets);
-        }
-        masked
     }
 
     /// Whether the call may run.
@@ -177,8 +164,8 @@ impl Outcome {
     }
 
     /// How that ask ended: who answered, in which session, and on which findings.
-    pub fn settlement(&self) -> Option<&Settlement> {
-        self.asked.as_ref().map(|asked| &asked.settlement)
+    pub fn ruling(&self) -> Option<&Ruling> {
+        self.asked.as_ref().map(|asked| &asked.ruling)
     }
 
     /// Whether nobody has answered the ask, and it is kept so that a person can approve a retry.
@@ -212,7 +199,7 @@ impl Outcome {
             Resolution::TimedOut => {
                 format!("This needs approval, and the ask timed out. Needs approval: {summary}")
             }
-            Resolution::LeftToHost => format!("Needs approval: {summary}"),
+            Resolution::ShownByHost => format!("Needs approval: {summary}"),
             Resolution::Approved | Resolution::ApprovedWithGrant => "Approved by the user".to_owned(),
             Resolution::LinkAllowed => format!("Approved by an automatic reviewer{detail}"),
             _ => self.asked.as_ref().map_or_else(|| format!("Allowed: {summary}"), |asked| asked.allowance()),
@@ -224,7 +211,7 @@ impl Outcome {
 impl Asked {
     /// Which session's rules or grants allowed the call, as far as that session has said.
     fn allowance(&self) -> String {
-        let evidence = &self.settlement.evidence;
+        let Some(evidence) = self.ruling.evidence() else { return "Allowed".to_owned() };
         let mut words = match &evidence.session {
             Some(session) if *session != self.ask.requester.session => {
                 format!("Allowed by the parent session `{session}`")

@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_domain::access::PathAccess;
-use sayso_domain::{Action, Decision, Finding, Origin, Rule, Target, pattern_matches, surface};
-
-use crate::setup::real_path;
+use sayso_domain::{Decision, Finding, Origin, Rule, Target, pattern_matches, surface};
 
 /// What a host lets its agent do with some files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,25 +15,29 @@ enum Use {
 }
 
 /// Some of the files below one folder.
-pub(crate) struct WorkingFiles {
-    folder: PathBuf,
+#[derive(Debug, Clone)]
+pub struct WorkingFiles {
+    /// The folder. It is compared with resolved paths, so it must have no link in it.
+    pub folder: PathBuf,
     /// Each covers what it matches below `folder`, and all that is inside that.
     patterns: &'static [&'static str],
     allowed: Use,
 }
 
 impl WorkingFiles {
-    pub(crate) fn read(folder: &Path, patterns: &'static [&'static str]) -> Self {
-        Self { folder: real_path(folder), patterns, allowed: Use::Read }
+    /// What `patterns` match below `folder`, which the agent may read.
+    pub fn read(folder: &Path, patterns: &'static [&'static str]) -> Self {
+        Self { folder: folder.to_owned(), patterns, allowed: Use::Read }
     }
 
-    pub(crate) fn written(folder: &Path, patterns: &'static [&'static str]) -> Self {
-        Self { folder: real_path(folder), patterns, allowed: Use::ReadAndWrite }
+    /// What `patterns` match below `folder`, which the agent may read and write.
+    pub fn written(folder: &Path, patterns: &'static [&'static str]) -> Self {
+        Self { folder: folder.to_owned(), patterns, allowed: Use::ReadAndWrite }
     }
 
     /// A folder that the user has given to the host beside the project.
-    pub(crate) fn added(folder: &Path) -> Self {
-        Self { folder: real_path(folder), patterns: &["*"], allowed: Use::AsTheProject }
+    pub fn added(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), patterns: &["*"], allowed: Use::AsTheProject }
     }
 
     fn excuses(&self, finding: &Finding, path: &PathAccess) -> bool {
@@ -51,12 +53,7 @@ impl WorkingFiles {
 }
 
 /// Whether a call asks only because catch-all rules meet the files that `find` gives.
-///
-/// `find` may read the host's files, so it runs only for a call that it could excuse.
 pub(super) fn are_all_that_asks(decision: &Decision, find: impl FnOnce() -> Vec<WorkingFiles>) -> bool {
-    if decision.action() != Action::Ask {
-        return false;
-    }
     let insisting = decision.deciding().filter(|finding| !finding.rule().is_some_and(yields_to_host));
     let asking: Option<Vec<(&Finding, &PathAccess)>> =
         insisting.map(|finding| Some((finding, unnamed_outside_file(finding)?))).collect();

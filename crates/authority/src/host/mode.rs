@@ -1,16 +1,17 @@
 //! When our allow would let more through than the host's present mode does.
 
 use sayso_domain::access::{Certainty, PathAccess};
-use sayso_domain::{Action, Basis, Decision, EffectKind, EffectSet, Target};
+use sayso_domain::{Basis, Decision, EffectKind, EffectSet, Target};
 
 /// What a host does with an edit that sayso says nothing about.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Mode {
+#[non_exhaustive]
+pub enum HostMode {
     /// It shows each one, or does not tell its hook.
     ShowsEdits,
     /// It lets those in the project through, with exceptions.
     AcceptsEdits {
-        /// Picks files by their relative path.
+        /// Picks the files that it still shows, by their relative path.
         still_shows: fn(&str) -> bool,
         /// The programs whose edits it shows.
         shown_programs: &'static [&'static str],
@@ -19,12 +20,23 @@ pub(crate) enum Mode {
     Plans,
 }
 
-impl Mode {
+impl HostMode {
+    /// Whether all that `decision` defers is an edit, and the mode accepts edits.
+    ///
+    /// Such a host would still ask about a command that makes the edit, so that allow is said aloud. It has
+    /// accepted nothing else, such as a skill or a read outside the project.
+    pub(super) fn has_accepted(self, decision: &Decision) -> bool {
+        let mut deferring =
+            decision.deciding().filter(|finding| finding.rule().is_some_and(|rule| rule.defers));
+        matches!(self, Self::AcceptsEdits { .. })
+            && deferring.all(|finding| match &finding.access.target {
+                Target::Path(path) => path.direction.writes(),
+                _ => finding.effect == Some(EffectKind::Edit),
+            })
+    }
+
     /// Whether an allow must stay unsaid, since saying it would skip a check that the user chose.
     pub(super) fn keeps_its_check(self, decision: &Decision) -> bool {
-        if decision.action() != Action::Allow {
-            return false;
-        }
         match self {
             Self::ShowsEdits => decision.confinement().is_some() && edits_project(decision),
             Self::AcceptsEdits { still_shows, shown_programs } => {

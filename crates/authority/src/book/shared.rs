@@ -8,14 +8,14 @@ use futures::StreamExt;
 use futures::stream::BoxStream;
 use parking_lot::Mutex;
 
-use super::{Book, Change, Input, Step, Terms, Ticket};
+use super::state::{Book, BookingId, Change, Input, Step, Terms};
 
 /// Yields what may have changed. Whichever waiting ask holds the lock reads it for all of them.
-pub(super) type Watch = futures::lock::Mutex<BoxStream<'static, Change>>;
+pub(crate) type Watch = futures::lock::Mutex<BoxStream<'static, Change>>;
 
 /// Holds the book, and wakes the asks that it names.
 #[derive(Default)]
-pub(crate) struct Desk {
+pub(crate) struct SharedBook {
     state: Mutex<State>,
     /// By agent, since each has its own policy. A watch ends with the last ask that waits on it.
     watches: Mutex<HashMap<Option<String>, Weak<Watch>>>,
@@ -24,7 +24,7 @@ pub(crate) struct Desk {
 #[derive(Default)]
 struct State {
     book: Book,
-    waiters: BTreeMap<Ticket, Waiter>,
+    waiters: BTreeMap<BookingId, Waiter>,
 }
 
 struct Waiter {
@@ -32,21 +32,21 @@ struct Waiter {
     woken: Arc<Event>,
 }
 
-/// An ask's place in the book.
+/// One ask's part of the book.
 #[derive(Clone)]
-pub(crate) struct Place<'d> {
-    desk: &'d Desk,
-    ticket: Ticket,
+pub(crate) struct Booking<'d> {
+    shared: &'d SharedBook,
+    id: BookingId,
     woken: Arc<Event>,
 }
 
-impl Desk {
+impl SharedBook {
     fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = self.state.lock();
         let result = change(&mut state);
-        let tickets = state.book.take_woken();
+        let ids = state.book.take_woken();
         let woken: Vec<Arc<Event>> =
-            tickets.iter().filter_map(|ticket| Some(Arc::clone(&state.waiters.get(ticket)?.woken))).collect();
+            ids.iter().filter_map(|id| Some(Arc::clone(&state.waiters.get(id)?.woken))).collect();
         drop(state);
         for event in woken {
             event.notify(usize::MAX);
@@ -54,21 +54,21 @@ impl Desk {
         result
     }
 
-    pub(super) fn post(&self, ask: &str, terms: Terms) -> Place<'_> {
+    pub(crate) fn post(&self, ask: &str, terms: Terms) -> Booking<'_> {
         let woken = Arc::new(Event::new());
-        let ticket = self.update(|state| {
-            let ticket = state.book.post(terms);
-            state.waiters.insert(ticket, Waiter { ask: ask.to_owned(), woken: Arc::clone(&woken) });
-            ticket
+        let id = self.update(|state| {
+            let id = state.book.post(terms);
+            state.waiters.insert(id, Waiter { ask: ask.to_owned(), woken: Arc::clone(&woken) });
+            id
         });
-        Place { desk: self, ticket, woken }
+        Booking { shared: self, id, woken }
     }
 
-    /// The place of the latest ask with this id.
-    pub(crate) fn find(&self, ask: &str) -> Option<Place<'_>> {
+    /// The booking of the latest ask with this id.
+    pub(crate) fn find(&self, ask: &str) -> Option<Booking<'_>> {
         let state = self.state.lock();
-        let (ticket, waiter) = state.waiters.iter().rfind(|(_, waiter)| waiter.ask == ask)?;
-        Some(Place { desk: self, ticket: *ticket, woken: Arc::clone(&waiter.woken) })
+        let (id, waiter) = state.waiters.iter().rfind(|(_, waiter)| waiter.ask == ask)?;
+        Some(Booking { shared: self, id: *id, woken: Arc::clone(&waiter.woken) })
     }
 
     pub(crate) fn changed(&self, change: Change) {
@@ -80,7 +80,7 @@ impl Desk {
     }
 
     /// The watch for `agent`'s asks. `open` is called only if none of them waits yet.
-    pub(super) fn watch(
+    pub(crate) fn watch(
         &self,
         agent: Option<String>,
         open: impl FnOnce() -> BoxStream<'static, Change>,
@@ -95,9 +95,9 @@ impl Desk {
     }
 }
 
-impl Place<'_> {
+impl Booking<'_> {
     pub(crate) fn tell(&self, input: Input) {
-        self.desk.update(|state| state.book.handle(self.ticket, input));
+        self.shared.update(|state| state.book.handle(self.id, input));
     }
 
     /// Joins the line for the prompt, and ends when it is this ask's turn.
@@ -105,7 +105,7 @@ impl Place<'_> {
         self.tell(Input::WantsPrompt);
         loop {
             let woken = self.woken.listen();
-            if self.desk.state.lock().book.has_turn(self.ticket) {
+            if self.shared.state.lock().book.has_turn(self.id) {
                 return;
             }
             woken.await;
@@ -113,15 +113,15 @@ impl Place<'_> {
     }
 
     /// The next step, and what ends if another ask changes it.
-    pub(super) fn next_step(&self) -> (Step, EventListener) {
+    pub(crate) fn next_step(&self) -> (Step, EventListener) {
         let woken = self.woken.listen();
-        (self.desk.update(|state| state.book.next_step(self.ticket)), woken)
+        (self.shared.update(|state| state.book.next_step(self.id)), woken)
     }
 
-    pub(super) fn leave(&self) {
-        self.desk.update(|state| {
-            state.waiters.remove(&self.ticket);
-            state.book.remove(self.ticket);
+    pub(crate) fn leave(&self) {
+        self.shared.update(|state| {
+            state.waiters.remove(&self.id);
+            state.book.remove(self.id);
         });
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use sayso_domain::{Secrets, ToolCall};
 
-use crate::{Ask, Event, Preview, Ruling, Settlement};
+use super::{Ask, CallEnd, Event, Outcome, Preview, Ruling, Silence};
 
 /// Calls `receive` with a masked copy of `event`.
 pub(crate) fn with_masked<R>(event: &Event<'_>, receive: impl FnOnce(&Event<'_>) -> R) -> R {
@@ -15,24 +15,32 @@ pub(crate) fn with_masked<R>(event: &Event<'_>, receive: impl FnOnce(&Event<'_>)
         }
         Event::Decided { call, requester, outcome } => {
             let secrets = Secrets::in_call(call);
-            let outcome = &outcome.masked(&secrets);
+            let outcome = &masked_outcome(outcome, &secrets);
             receive(&Event::Decided { call: &secrets.mask_call(call), requester, outcome })
         }
-        Event::LeftToHost { call, requester, decision } => {
+        Event::LeftToHost { call, requester, silence } => {
             let secrets = Secrets::in_call(call);
-            let decision = &secrets.mask_decision(decision);
-            receive(&Event::LeftToHost { call: &secrets.mask_call(call), requester, decision })
+            let decision = secrets.mask_decision(&silence.decision);
+            let silence = &Silence { decision, reason: silence.reason.clone() };
+            receive(&Event::LeftToHost { call: &secrets.mask_call(call), requester, silence })
+        }
+        Event::Ended { call, end } => {
+            let secrets = Secrets::in_call(call);
+            let mut end = end.clone();
+            if let CallEnd::Refused(reason) = &mut end {
+                mask_each(&secrets, reason);
+            }
+            receive(&Event::Ended { call: &secrets.mask_call(call), end: &end })
         }
         Event::Prompted(ask) => receive(&Event::Prompted(&ask.masked())),
         Event::Withdrawn(ask) => receive(&Event::Withdrawn(&ask.masked())),
         Event::Forwarded { ask, address } => receive(&Event::Forwarded { ask: &ask.masked(), address }),
-        Event::Returned { ask, address, settlement, .. } => {
-            let settlement = &masked_settlement(settlement, &secrets_in(ask));
-            receive(&Event::Returned { ask: &ask.masked(), address, ruling: &settlement.ruling, settlement })
+        Event::Returned { ask, address, ruling } => {
+            let ruling = &masked_ruling(ruling, &secrets_in(ask));
+            receive(&Event::Returned { ask: &ask.masked(), address, ruling })
         }
-        Event::Served { ask, settlement, .. } => {
-            let settlement = &masked_settlement(settlement, &secrets_in(ask));
-            receive(&Event::Served { ask: &ask.masked(), ruling: &settlement.ruling, settlement })
+        Event::Served { ask, ruling } => {
+            receive(&Event::Served { ask: &ask.masked(), ruling: &masked_ruling(ruling, &secrets_in(ask)) })
         }
         Event::Warning(message) => receive(&Event::Warning(&sayso_domain::mask_secrets(message))),
     }
@@ -58,7 +66,18 @@ fn arguments(ask: &Ask) -> Option<ToolCall> {
     Some(ToolCall::new(&ask.tool, serde_json::from_str(text).ok()?))
 }
 
-pub(crate) fn masked_ask(ask: &Ask, secrets: &Secrets) -> Ask {
+fn masked_outcome(outcome: &Outcome, secrets: &Secrets) -> Outcome {
+    let mut masked = outcome.clone();
+    masked.decision = secrets.mask_decision(&outcome.decision);
+    mask_each(secrets, &mut masked.detail);
+    if let Some(asked) = &mut masked.asked {
+        asked.ask = masked_ask(&asked.ask, secrets);
+        asked.ruling = masked_ruling(&asked.ruling, secrets);
+    }
+    masked
+}
+
+fn masked_ask(ask: &Ask, secrets: &Secrets) -> Ask {
     let mut masked = ask.clone();
     mask_each(secrets, masked.notes.iter_mut().chain([&mut masked.subject]));
     for part in &mut masked.parts {
@@ -76,22 +95,22 @@ pub(crate) fn masked_ask(ask: &Ask, secrets: &Secrets) -> Ask {
     masked
 }
 
-pub(crate) fn masked_settlement(settlement: &Settlement, secrets: &Secrets) -> Settlement {
-    let mut masked = settlement.clone();
-    match &mut masked.ruling {
+fn masked_ruling(ruling: &Ruling, secrets: &Secrets) -> Ruling {
+    let mut masked = ruling.clone();
+    match &mut masked {
         Ruling::Allow { remember: Some(remember), .. } => {
             remember.grants.iter_mut().for_each(|grant| *grant = secrets.mask_grant(grant));
         }
         Ruling::Deny { reason: Some(text), .. } | Ruling::Unavailable(text) => mask_each(secrets, [text]),
         _ => {}
     }
-    for ground in &mut masked.evidence.grounds {
+    for ground in masked.evidence_mut().into_iter().flat_map(|evidence| &mut evidence.grounds) {
         mask_each(secrets, ground.pattern.iter_mut().chain([&mut ground.subject, &mut ground.explanation]));
     }
     masked
 }
 
-pub(crate) fn mask_each<'a>(secrets: &Secrets, texts: impl IntoIterator<Item = &'a mut String>) {
+fn mask_each<'a>(secrets: &Secrets, texts: impl IntoIterator<Item = &'a mut String>) {
     for text in texts {
         *text = secrets.mask(text).into_owned();
     }

@@ -9,27 +9,25 @@ use futures::future::BoxFuture;
 use futures::{FutureExt as _, StreamExt};
 use futures_lite::FutureExt as _;
 
-use super::desk::Watch;
-use super::{Change, Input, Step, Terms, Verdict};
+use crate::book::{Change, Input, Step, Terms, Watch};
 use crate::case::Case;
-use crate::ports::AskRegister;
-use crate::{Answer, ApprovalRequester, Ask, Ruling, SessionJudge, Settlement};
+use crate::judge::SessionJudge;
+use crate::ports::{ApprovalRequester, AskRegister, Unanswered};
+use crate::vocabulary::{Answer, Ask, Ruling};
 
 /// Whose call an ask is about.
 pub(crate) enum Origin<'a> {
-    Own { register: Option<&'a dyn AskRegister>, deadline: Option<Duration> },
+    Own {
+        register: Option<&'a dyn AskRegister>,
+        deadline: Option<Duration>,
+        /// The identity of the call as a step of another, which a person may have allowed whole.
+        step: Option<String>,
+    },
     Forwarded,
 }
 
-/// How an ask left the book.
-pub(crate) struct Ending {
-    pub settlement: Settlement,
-    /// Whether a person can still approve a retry.
-    pub is_kept: bool,
-}
-
 /// One ask, and all that can end it.
-pub(crate) struct Attendance<'a> {
+pub(crate) struct WaitingAsk<'a> {
     pub judge: &'a SessionJudge,
     pub requester: &'a dyn ApprovalRequester,
     pub ask: &'a Ask,
@@ -38,19 +36,21 @@ pub(crate) struct Attendance<'a> {
     pub origin: Origin<'a>,
 }
 
-impl<'a> Attendance<'a> {
-    /// Sees the ask to its end. It gives `None` if `gone` ends before an answer has come.
-    pub(crate) async fn run(mut self, gone: impl Future<Output = ()>) -> Option<Ending> {
-        let place = self.judge.desk().post(&self.ask.id, self.terms());
-        let place = scopeguard::guard(place, |place| place.leave());
+impl<'a> WaitingAsk<'a> {
+    /// Sees the ask to its end, and says too whether it was kept, so that a person can approve a retry.
+    ///
+    /// It gives `None` if `gone` ends before an answer has come.
+    pub(crate) async fn run(mut self, gone: impl Future<Output = ()>) -> Option<(Ruling, bool)> {
+        let booking = self.judge.book().post(&self.ask.id, self.terms());
+        let booking = scopeguard::guard(booking, |booking| booking.leave());
         let mut gone = pin!(gone.fuse());
-        let mut asking: BoxFuture<'a, Settlement> = Box::pin(std::future::pending());
+        let mut asking: BoxFuture<'a, Ruling> = Box::pin(std::future::pending());
         let mut watch = None;
         loop {
-            let (step, woken) = place.next_step();
+            let (step, woken) = booking.next_step();
             let input = match step {
                 Step::SpendApproval => self.approval().map(|approval| self.signed(approval)),
-                Step::Judge(change) => Some(Input::Judged(self.review(change))),
+                Step::Judge(change) => Some(self.review(change)),
                 Step::Ask { person_only } => {
                     asking = self.ask_around(person_only);
                     None
@@ -67,14 +67,14 @@ impl<'a> Attendance<'a> {
                     let saved = self.judge.grants().remember(&self.ask.requester, &remember, asking).await;
                     Some(if saved { Input::Saved } else { Input::NotSaved })
                 }
-                Step::End { settlement, keep } => {
-                    let is_kept = keep && self.keep(&settlement.ruling);
-                    return Some(Ending { settlement, is_kept });
+                Step::End { ruling, keep } => {
+                    let is_kept = keep && self.keep(&ruling);
+                    return Some((ruling, is_kept));
                 }
                 Step::Release => return None,
             };
             if let Some(input) = input {
-                place.tell(input);
+                booking.tell(input);
             }
         }
     }
@@ -87,49 +87,49 @@ impl<'a> Attendance<'a> {
         }
     }
 
-    fn register(&self) -> Option<&'a dyn AskRegister> {
-        match self.origin {
-            Origin::Own { register, .. } => register,
-            Origin::Forwarded => None,
+    fn approval(&self) -> Option<Ruling> {
+        let Origin::Own { register: Some(register), step, .. } = &self.origin else { return None };
+        let as_step = |identity: &String| Ask { identity: identity.clone(), ..self.ask.clone() };
+        if step.as_ref().is_some_and(|identity| register.take_approval(&as_step(identity))) {
+            return Some(Ruling::allow());
         }
+        let lifetime = register.approved_lifetime(self.ask);
+        let answer = || lifetime.map_or(Answer::Once, |lifetime| self.ask.remember(lifetime, &[]));
+        register.take_approval(self.ask).then(answer).map(Ruling::from)
     }
 
-    fn approval(&self) -> Option<Settlement> {
-        self.register()?.take_answer(self.ask).map(|answer: Answer| Ruling::from(answer).into())
-    }
-
-    fn signed(&self, mut answer: Settlement) -> Input {
+    fn signed(&self, mut answer: Ruling) -> Input {
         answer.sign(self.judge.reporter().session(), self.judge.person(), self.ask);
         Input::Answered(answer)
     }
 
-    fn review(&mut self, change: Change) -> Verdict {
+    fn review(&mut self, change: Change) -> Input {
         match &mut self.case {
             Some(case) => case.review(self.judge, self.ask, change == Change::Policy),
-            None => Verdict::Open { person_only: false },
+            None => Input::StillOpen { person_only: false },
         }
     }
 
     /// What this session reserves for a person stays reserved, however far the ask is passed on.
-    fn ask_around(&self, person_only: bool) -> BoxFuture<'a, Settlement> {
+    fn ask_around(&self, person_only: bool) -> BoxFuture<'a, Ruling> {
         let requester = self.requester;
         let mut ask = Cow::Borrowed(self.ask);
         if person_only && !ask.person_only {
             ask.to_mut().person_only = true;
             ask.to_mut().grants.clear();
         }
-        Box::pin(async move { requester.settle(&ask).await })
+        Box::pin(async move { requester.request(&ask).await })
     }
 
     async fn change(&self, watch: &mut Option<Arc<Watch>>) -> Option<Input> {
-        let desk = self.judge.desk();
+        let book = self.judge.book();
         let Some(case) = &self.case else { return std::future::pending().await };
         let Some(watch) = watch else {
             let agent = &case.requester.agent;
-            *watch = Some(desk.watch(agent.clone(), || self.judge.changes(agent.clone())));
+            *watch = Some(book.watch(agent.clone(), || self.judge.changes(agent.clone())));
             return Some(Input::Doubted);
         };
-        desk.changed(watch.lock().await.next().await?);
+        book.changed(watch.lock().await.next().await?);
         None
     }
 
@@ -140,11 +140,9 @@ impl<'a> Attendance<'a> {
     }
 
     fn keep(&self, ruling: &Ruling) -> bool {
-        let Some(register) = self.register() else { return false };
-        let kept = match ruling {
-            Ruling::LeftToHost => register.keep_left_to_host(self.ask),
-            _ => register.keep(self.ask),
-        };
+        let Origin::Own { register: Some(register), .. } = self.origin else { return false };
+        let kept =
+            register.keep(Unanswered { ask: self.ask, is_shown_by_host: *ruling == Ruling::ShownByHost });
         if let Err(error) = &kept {
             self.judge.reporter().warn(&format!("the ask cannot be approved later: {error}"));
         }

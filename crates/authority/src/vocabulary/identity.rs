@@ -4,10 +4,10 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use hmac_sha256::Hash as Sha256;
-use sayso_domain::{Access, ToolCall};
+use sayso_domain::{Access, Target, ToolCall};
 use serde_json::Value;
 
-use crate::Requester;
+use super::Requester;
 
 /// A digest of all that the calls say and would touch. Nothing that is only shown, such as a preview, counts.
 pub(crate) fn of_calls(calls: &[ToolCall], requester: &Requester, accesses: &[Arc<Access>]) -> String {
@@ -18,6 +18,20 @@ pub(crate) fn of_calls(calls: &[ToolCall], requester: &Requester, accesses: &[Ar
         hash_json(&call.input, &mut digest);
     }
     hex::encode(digest.0.finalize())
+}
+
+/// A digest of the files that the file tools among `accesses` use, as a step of the host's call `call_id`.
+///
+/// Codex hooks a patch inside a command twice: with the command, and then alone. Both have this digest.
+pub(crate) fn of_step(session: &str, call_id: &str, accesses: &[Arc<Access>]) -> Option<String> {
+    let files = accesses.iter().filter_map(|access| match &access.target {
+        Target::Path(path) => Some((path.tool.as_ref()?, &path.resolved)),
+        _ => None,
+    });
+    let files = Some(files.collect::<Vec<_>>()).filter(|files| !files.is_empty())?;
+    let mut digest = Sha256Hasher::default();
+    (session, call_id, files).hash(&mut digest);
+    Some(hex::encode(digest.0.finalize()))
 }
 
 /// A model may give a retry's arguments in another order, so keys are sorted.

@@ -1,18 +1,18 @@
-//! A settlement, as it travels back and as logs show it.
+//! A ruling, as it travels back and as logs show it.
 
 use sayso_domain::{Grant, Source};
 use serde::{Deserialize, Serialize};
 
 use super::{Version, WireGrant, words};
-use crate::{Decider, Evidence, Ground, Lifetime, Remember, Ruling, Settlement};
+use crate::vocabulary::{Decider, Evidence, Ground, Lifetime, Remember, Ruling};
 
 words!(WireLifetime for Lifetime in "kebab-case": Session, WholeSession, Project, Always);
 
-/// The serialised form of a [`Settlement`].
+/// The serialised form of a [`Ruling`].
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct WireSettlement {
+pub struct WireRuling {
     version: Version,
-    ruling: WireRuling,
+    ruling: WireKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     by: Option<WireDecider>,
     /// The person's or the link's.
@@ -32,7 +32,7 @@ pub struct WireSettlement {
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum WireRuling {
+enum WireKind {
     Allow,
     Deny,
     Defer,
@@ -64,15 +64,16 @@ struct WireGround {
     explanation: String,
 }
 
-impl From<&Settlement> for WireSettlement {
-    fn from(Settlement { ruling, evidence }: &Settlement) -> Self {
+impl From<&Ruling> for WireRuling {
+    fn from(ruling: &Ruling) -> Self {
+        let evidence = ruling.evidence().cloned().unwrap_or_default();
         let (kind, decider, reason) = match ruling {
-            Ruling::Allow { by, .. } => (WireRuling::Allow, Some(by), None),
-            Ruling::Deny { by, reason } => (WireRuling::Deny, Some(by), reason.clone()),
-            Ruling::Defer => (WireRuling::Defer, None, None),
-            Ruling::Unavailable(cause) => (WireRuling::Unavailable, None, Some(cause.clone())),
-            Ruling::TimedOut => (WireRuling::TimedOut, None, None),
-            Ruling::LeftToHost => (WireRuling::LeftToHost, None, None),
+            Ruling::Allow { by, .. } => (WireKind::Allow, Some(by), None),
+            Ruling::Deny { by, reason, .. } => (WireKind::Deny, Some(by), reason.clone()),
+            Ruling::Defer => (WireKind::Defer, None, None),
+            Ruling::Unavailable(cause) => (WireKind::Unavailable, None, Some(cause.clone())),
+            Ruling::TimedOut => (WireKind::TimedOut, None, None),
+            Ruling::ShownByHost => (WireKind::LeftToHost, None, None),
         };
         let remember = ruling.remember();
         Self {
@@ -87,19 +88,19 @@ impl From<&Settlement> for WireSettlement {
             }),
             name: match decider {
                 Some(Decider::Link(name)) => Some(name.clone()),
-                _ => evidence.person.clone(),
+                _ => evidence.person,
             },
-            session: evidence.session.clone(),
+            session: evidence.session,
             reason,
             lifetime: remember.map(|it| it.lifetime).or(evidence.lifetime).map(WireLifetime::from),
             grants: remember.iter().flat_map(|it| &it.grants).map(WireGrant::from).collect(),
-            findings: evidence.grounds.iter().cloned().map(WireGround::from).collect(),
+            findings: evidence.grounds.into_iter().map(WireGround::from).collect(),
         }
     }
 }
 
-impl From<WireSettlement> for Settlement {
-    fn from(mut wire: WireSettlement) -> Self {
+impl From<WireRuling> for Ruling {
+    fn from(mut wire: WireRuling) -> Self {
         let by = match wire.by {
             Some(WireDecider::Person) => Decider::Person,
             Some(WireDecider::Link) => Decider::Link(wire.name.take().unwrap_or_default()),
@@ -109,19 +110,19 @@ impl From<WireSettlement> for Settlement {
         };
         let lifetime = wire.lifetime.and_then(WireLifetime::known);
         let grants: Vec<Grant> = wire.grants.into_iter().map(Grant::from).collect();
-        let ruling = match (wire.ruling, lifetime) {
-            (WireRuling::Allow, Some(lifetime)) if !grants.is_empty() => {
-                Ruling::Allow { by, remember: Some(Remember::new(lifetime, grants)) }
-            }
-            (WireRuling::Allow, _) => Ruling::Allow { by, remember: None },
-            (WireRuling::Deny, _) => Ruling::Deny { by, reason: wire.reason },
-            (WireRuling::Defer, _) => Ruling::Defer,
-            (WireRuling::TimedOut, _) => Ruling::TimedOut,
-            (WireRuling::LeftToHost, _) => Ruling::LeftToHost,
-            (WireRuling::Unavailable, _) => Ruling::Unavailable(wire.reason.unwrap_or_default()),
-        };
         let grounds = wire.findings.into_iter().map(Ground::from).collect();
-        Self { ruling, evidence: Evidence { session: wire.session, person: wire.name, lifetime, grounds } }
+        let evidence = Evidence { session: wire.session, person: wire.name, lifetime, grounds };
+        match wire.ruling {
+            WireKind::Allow => {
+                let remember = lifetime.filter(|_| !grants.is_empty()).map(|it| Remember::new(it, grants));
+                Self::Allow { by, remember, evidence }
+            }
+            WireKind::Deny => Self::Deny { by, reason: wire.reason, evidence },
+            WireKind::Defer => Self::Defer,
+            WireKind::TimedOut => Self::TimedOut,
+            WireKind::LeftToHost => Self::ShownByHost,
+            WireKind::Unavailable => Self::Unavailable(wire.reason.unwrap_or_default()),
+        }
     }
 }
 
