@@ -59,9 +59,6 @@ fn folder_of(place: Place, folders: Option<&Folders>) -> Option<&Path> {
         Place::State => &folders?.state,
         Place::Pi => &folders?.pi,
         Place::PiMailbox => &folders?.pi_mailbox,
-        Place::Claude => &folders?.claude,
-        Place::Codex => &folders?.codex,
-        Place::Gemini => &folders?.gemini,
         _ => return None,
     })
 }

@@ -20,27 +20,10 @@ pub enum Place {
     Pi,
     /// Pi's mailbox.
     PiMailbox,
-    /// Claude Code's folder.
-    Claude,
-    /// Codex's folder.
-    Codex,
-    /// Gemini CLI's folder.
-    Gemini,
 }
 
 /// Names below each place. An empty name is the place itself.
 type Table = &'static [(Place, &'static [&'static str])];
-
-/// Project files that can switch off a host's hook or our extension.
-const PROJECT_HOST_SETTINGS: &[&str] = &[
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".gemini/settings.json",
-    ".pi/settings.json",
-    ".pi/extensions/sayso",
-];
 
 /// A file inside a guarded folder is listed too if it is often a link, so that its target is guarded.
 const GUARDED: Table = &[
@@ -50,18 +33,8 @@ const GUARDED: Table = &[
     (Place::PiMailbox, &[""]),
     (
         Place::Pi,
-        &[
-            "extensions/pi-permission-system/config.json",
-            "extensions/pi-permission-system",
-            "extensions/sayso",
-            "agents",
-            "settings.json",
-            "trust.json",
-        ],
+        &["extensions/pi-permission-system/config.json", "extensions/pi-permission-system", "agents"],
     ),
-    (Place::Claude, &["settings.json"]),
-    (Place::Codex, &["hooks.json", "config.toml"]),
-    (Place::Gemini, &["settings.json", "trustedFolders.json"]),
 ];
 
 const FREE_TO_READ: Table = &[(
@@ -84,9 +57,9 @@ const FREE_TO_READ: Table = &[(
 /// Where hosts make worktrees inside a checkout.
 const WORKTREE_FOLDERS: &[&str] = &[".claude/worktrees/*", ".gemini/worktrees/*"];
 
-/// What decides or enforces a policy. A relative entry holds in every project.
+/// What decides a policy. A relative entry holds in every project. Each host adds its own settings to these.
 pub fn guarded(locate: &dyn Fn(Place) -> Option<String>) -> Vec<String> {
-    let in_projects = [&PROJECT_POLICIES[..], &PROJECT_AGENTS, PROJECT_HOST_SETTINGS].concat();
+    let in_projects = [&PROJECT_POLICIES[..], &PROJECT_AGENTS].concat();
     in_projects.into_iter().map(str::to_owned).chain(paths(GUARDED, locate)).collect()
 }
 

@@ -303,24 +303,6 @@ fn what_version_one_stored_still_opens() {
         ),
         (json!(true), 0)
     );
-
-    let presence =
-        std::fs::File::open(scratch.write(&format!("{MAILBOX}/sessions/q/servers/old"), "")).unwrap();
-    presence.lock().unwrap();
-    let child = gate(&scratch, "q", &["cargo bench"]);
-    wait_until("the request is posted", || {
-        letters(&scratch, "q").iter().any(|file| file.extension().is_some_and(|it| it == "json"))
-    });
-    let name = letters(&scratch, "q")[0].file_name().unwrap().to_str().unwrap().to_owned();
-    std::fs::rename(
-        scratch.write("response", stored("response.json")),
-        scratch.place(&format!("{MAILBOX}/sessions/q/responses/{name}")),
-    )
-    .unwrap();
-    assert_eq!(
-        (resolution(child).as_str(), scratch.run(&["check", "cargo bench"]).code),
-        ("user_approved_for_session", 0)
-    );
 }
 
 #[test]

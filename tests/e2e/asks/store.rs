@@ -35,6 +35,9 @@ fn the_index_finds_every_grant_that_covers_a_call_and_few_others() {
     grants.extend(edited.map(|(pattern, _)| Grant::new("bash", pattern)));
     grants.extend(["read", "external_directory"].map(|surface| Grant::new(surface, "~/notes/*")));
     block_on(store.save(&Owner::User, &grants)).unwrap();
+    // The first look at a store that has grown large makes its index.
+    let first = policy.decide(&suggested[0], &NoFiles, &[]);
+    store.grants(GrantQuery { owner: &Owner::User, asking: Some(&first) }).unwrap();
 
     let others = [ToolCall::shell("git switch b77 -f"), ToolCall::read("/home/ada/notes/a")];
     for call in suggested.into_iter().chain(edited.map(|(_, command)| ToolCall::shell(command))).chain(others)

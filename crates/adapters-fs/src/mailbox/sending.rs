@@ -1,7 +1,9 @@
 //! The asking side.
 
 use std::fs::File;
+use std::future::poll_fn;
 use std::path::Path;
+use std::task::Poll;
 
 use futures::StreamExt;
 use futures::stream::{self, BoxStream, select};
@@ -64,17 +66,18 @@ impl Sent {
     pub(super) async fn ruling(self) -> Result<Ruling, PortError> {
         let departures = watch::after_a_moment(departures(self.layout.clone()));
         let mut wakes = select(select(self.changes(), departures), watch::every(watch::SELDOM));
-        loop {
-            wakes.next().await;
+        // It looks whenever it is polled, so that an answer that has come is seen before the grant that it made.
+        poll_fn(|context| {
+            while let Poll::Ready(Some(())) = wakes.poll_next_unpin(context) {}
             // This is looked at first, so that a server's last answer before it left is not missed.
             let is_served = self.layout.is_served();
-            if let Some(ruling) = self.collect()? {
-                return Ok(ruling);
+            match self.collect()? {
+                Some(ruling) => Poll::Ready(Ok(ruling)),
+                None if is_served => Poll::Pending,
+                None => Poll::Ready(Err(PortError::new("it stopped serving while the ask waited"))),
             }
-            if !is_served {
-                return Err(PortError::new("it stopped serving while the ask waited"));
-            }
-        }
+        })
+        .await
     }
 }
 
