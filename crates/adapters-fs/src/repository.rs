@@ -1,7 +1,11 @@
 //! Finds the git checkout around a folder, and the main checkout of a worktree, without running git.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
+use sayso_domain::{Entry, GitFolders, PathProbe};
+
+use crate::FsProbe;
 use crate::files::path_text;
 use crate::inputs::{Found, Inputs};
 
@@ -44,20 +48,28 @@ impl Checkout {
 }
 
 fn main_checkout(top: &Path, inputs: &mut Inputs) -> Option<PathBuf> {
-    let mut follow = |folder: &Path, file: &str, prefix: &str| {
-        let text = String::from_utf8(inputs.read(&folder.join(file)).ok()??).ok()?;
-        std::fs::canonicalize(folder.join(text.strip_prefix(prefix)?.trim())).ok()
-    };
-    let private = follow(top, ".git", "gitdir:")?;
-    let common = follow(&private, "commondir", "")?;
     // Any folder can claim to be a worktree, and would get a project's trust and grants. The repository must agree.
-    let registered = follow(&private, "gitdir", "")?;
-    let is_genuine = private.parent()? == common.join("worktrees")
-        && registered.parent()? == std::fs::canonicalize(top).ok()?;
-    if !is_genuine {
-        return None;
-    }
+    let folders =
+        GitFolders::of(&path_text(top), &Recording(Mutex::new(inputs))).filter(GitFolders::is_worktree)?;
+    let common = std::fs::canonicalize(folders.common).ok()?;
     if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
+}
+
+/// The real files. Those that it reads become inputs of the policy, so that a change to one is noticed.
+struct Recording<'a>(Mutex<&'a mut Inputs>);
+
+impl PathProbe for Recording<'_> {
+    fn entry(&self, path: &str) -> Entry {
+        FsProbe.entry(path)
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        FsProbe.list(folder)
+    }
+
+    fn small_text(&self, path: &str) -> Option<String> {
+        String::from_utf8(self.0.lock().ok()?.read(Path::new(path)).ok()??).ok()
+    }
 }
 
 /// The roots whose grants apply in the project at `root`: its own names, and those of its repository.

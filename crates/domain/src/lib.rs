@@ -20,7 +20,7 @@ mod text;
 
 #[cfg(feature = "mocks")]
 pub use files::MockPathProbe;
-pub use files::{Entry, Kind, Listed, NoFiles, PathProbe};
+pub use files::{Entry, GitFolders, Kind, Listed, NoFiles, PathProbe};
 pub use model::access::{Access, Direction, Span, Target};
 pub use model::call::ToolCall;
 pub use model::decision::{Basis, Decision, Finding};

@@ -76,7 +76,11 @@ impl Guards {
         if self.steps.as_ref().is_some_and(|steps| meet_no_link(steps, resolver)) {
             return Vec::new();
         }
-        self.files(resolver.root()).map(|file| resolver.resolve(&file).path.clone()).collect()
+        self.relative
+            .iter()
+            .chain(&self.absolute)
+            .map(|name| resolver.named_folder(name).real.path.clone())
+            .collect()
     }
 }
 

@@ -140,11 +140,8 @@ fn is_infrastructure(resolver: &Resolver<'_>, settings: &Settings, path: &str) -
         if resolver.is_direct(folder) {
             return path_text::below(platform, path, folder).is_some();
         }
-        let resolved = resolver.resolve(folder);
-        // A link that an agent could make inside the project opens nothing.
-        let linked_from_project =
-            resolved.links.iter().any(|link| path_text::below(platform, link, resolver.root()).is_some());
-        !linked_from_project && path_text::below(platform, path, &resolved.path).is_some()
+        let folder = resolver.named_folder(folder);
+        !folder.is_planted && path_text::below(platform, path, &folder.real.path).is_some()
     };
     let configured = settings.infrastructure_paths.iter().flatten().any(|entry| {
         let entry = expand_home(entry, &workspace.home).unwrap_or_else(|| entry.clone());

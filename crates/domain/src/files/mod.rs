@@ -3,15 +3,19 @@
 mod copies;
 mod credentials;
 mod generated;
+mod git;
 mod glob;
 mod guarded;
+mod linked;
 mod locate;
 mod probe;
 mod resolver;
 
 pub(crate) use generated::{BUILD_OUTPUT, DEPENDENCIES};
+pub use git::GitFolders;
 pub(crate) use glob::{GlobOptions, NameGlob, expand_glob, glob_shape};
 pub(crate) use guarded::Guards;
+pub(crate) use linked::NamedFolder;
 pub(crate) use locate::{Usage, is_stream, locate};
 #[cfg(feature = "mocks")]
 pub use probe::MockPathProbe;

@@ -155,6 +155,10 @@ impl<'a> Resolver<'a> {
         self.probe.contents(folder).unwrap_or_default()
     }
 
+    pub(super) fn small_text(&self, path: &str) -> Option<String> {
+        self.probe.small_text(path)
+    }
+
     pub(crate) fn ignore_file(&self, path: &str) -> Option<String> {
         self.probe.ignore_file(path)
     }

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::forms::{loose_pattern, names_all_above};
 use super::piped::PipeRule;
 use super::section::{Entry, Section};
-use super::signature::Signature;
 use crate::model::rule::{Action, Origin, Rule};
 use crate::model::surface;
 use crate::model::workspace::Workspace;
@@ -16,6 +15,7 @@ use crate::read::url_pattern;
 use crate::rules::ruleset::Ruleset;
 use crate::text::Platform;
 use crate::text::pattern::expand_home;
+use crate::text::prefilter::Prefilter;
 
 #[derive(Debug)]
 pub(crate) struct IndexedRules {
@@ -132,7 +132,7 @@ impl IndexedRules {
                 entries.push(Entry {
                     rule: Arc::clone(rule),
                     spares_project: is_loose && names_all_above(&pattern, &self.root),
-                    signature: if is_bash { Signature::default() } else { Signature::of_pattern(&pattern) },
+                    prefilter: if is_bash { Prefilter::default() } else { Prefilter::of(&pattern) },
                     pattern,
                     loose,
                     scope: self.rules.part_of(at),

@@ -15,7 +15,6 @@ mod path;
 mod piped;
 pub(crate) mod rereading;
 mod section;
-mod signature;
 mod spelling;
 mod wrapped;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Judge;
 use super::section::{Entry, Section};
-use super::signature::Signature;
+use crate::files::NamedFolder;
 use crate::model::access::{Access, Certainty, Direction, PathAccess, Reach};
 use crate::model::decision::{Basis, Finding};
 use crate::model::grant::Grant;
@@ -13,6 +13,7 @@ use crate::model::rule::Action;
 use crate::model::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
 use crate::model::workspace::UNKNOWN_HOME;
 use crate::text::pattern::{literal_folder, pattern_matches};
+use crate::text::prefilter::Signature;
 use crate::text::{Platform, path_text};
 
 /// A path's spellings, folded as the patterns are.
@@ -126,7 +127,7 @@ impl Judge<'_> {
         wanted: fn(&Entry) -> bool,
     ) -> Option<&'s Entry> {
         let last_first = || section.entries.iter().rev().filter(|entry| wanted(entry));
-        let may_fit = |entry: &Entry| subject.signature.includes(entry.signature);
+        let may_fit = |entry: &Entry| entry.prefilter.admits(subject.signature);
         let may_be_linked = |entry: &Entry| match entry.pattern.bytes().next() {
             Some(b'*') => false,
             Some(b'/') if subject.path.reach != Reach::Removal => {
@@ -176,10 +177,8 @@ impl Judge<'_> {
         if folder.is_empty() || (subject.path.reach != Reach::Removal && resolver.is_direct(folder)) {
             return false;
         }
-        let real = resolver.resolve(&path_text::join(platform, resolver.root(), folder));
-        if !refuses
-            && real.links.iter().any(|link| path_text::below(platform, link, resolver.root()).is_some())
-        {
+        let NamedFolder { real, is_planted } = resolver.named_folder(folder);
+        if is_planted && !refuses {
             return false;
         }
         match path_text::below(platform, &subject.absolute, &real.path) {

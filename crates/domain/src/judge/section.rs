@@ -7,9 +7,9 @@ use ecow::EcoString;
 use super::index::PrefixIndex;
 use super::loose;
 use super::piped::PipeRule;
-use super::signature::Signature;
 use crate::model::rule::{Action, Rule};
 use crate::text::pattern::{is_catch_all, literal_folder, literal_prefix, pattern_matches};
+use crate::text::prefilter::Prefilter;
 
 /// A rule, ready to be matched.
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub(super) struct Entry {
     /// Whether it names all of a folder above the project. `rm -rf /*` is not about `rm -rf out`.
     pub spares_project: bool,
     /// On a surface of paths: what any path that it matches must hold.
-    pub signature: Signature,
+    pub prefilter: Prefilter,
     /// The number of the scope that it comes from. Later scopes have higher ones.
     pub scope: usize,
     /// Its place in the section.

@@ -43,4 +43,8 @@ impl PathProbe for Remembered<'_> {
     fn list(&self, folder: &str) -> Vec<String> {
         self.probe.list(folder)
     }
+
+    fn small_text(&self, path: &str) -> Option<String> {
+        self.probe.small_text(path)
+    }
 }

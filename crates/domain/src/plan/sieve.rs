@@ -6,7 +6,8 @@ use crate::model::rule::{Action, Rule};
 use crate::model::surface;
 use crate::policy::Policy;
 use crate::text::path_text;
-use crate::text::pattern::{expand_home, has_wildcard, literal_prefix};
+use crate::text::pattern::{expand_home, literal_prefix};
+use crate::text::prefilter::{Name, Prefilter, Signature};
 
 const READING: [&str; 3] = [surface::PATH_READ, surface::EXTERNAL_READ, "read"];
 const WRITING: [&str; 4] = [surface::PATH_WRITE, surface::EXTERNAL_WRITE, "write", "edit"];
@@ -57,37 +58,21 @@ impl Named {
         }
     }
 
-    /// The longest text that every matching path holds.
-    fn needle(&self) -> &str {
-        // A `?` can match the made-up name that stands for a whole folder, and yet no real name.
-        if self.bearing == Bearing::Allows && self.pattern.contains('?') {
-            return "";
+    fn prefilter(&self) -> Prefilter {
+        match self.bearing {
+            // A `?` can match the made-up name that stands for a whole folder, and yet no real name.
+            Bearing::Allows if self.pattern.contains('?') => Prefilter::default(),
+            // What lies below a folder that it has opened must be judged too.
+            Bearing::Allows => Prefilter::of(&format!("{}*", self.pattern)),
+            _ => Prefilter::of(&self.pattern),
         }
-        let pattern = self.pattern.strip_suffix(" *").unwrap_or(&self.pattern);
-        pattern.split(['*', '?']).max_by_key(|piece| piece.len()).unwrap_or_default()
-    }
-
-    /// The same pattern from where its folder really is, if that lies behind a link.
-    fn through_links(&self, resolver: &Resolver<'_>) -> Option<Self> {
-        let (folder, _) = self.anchor()?;
-        let start = if has_wildcard(&self.pattern) { folder } else { &self.pattern };
-        let written = path_text::join(resolver.platform(), resolver.root(), start);
-        let real = resolver.resolve(&written);
-        if real.path == written.trim_end_matches('/') {
-            return None;
-        }
-        let pattern = match &self.pattern[start.len()..] {
-            "" => real.path.clone(),
-            rest => path_text::child(&real.path, rest),
-        };
-        Some(Self { pattern, bearing: self.bearing })
     }
 }
 
 /// Every pattern that names files, the guard's included.
 pub(super) struct Sieve {
     pub named: Vec<Named>,
-    needles: Vec<(String, Bearing)>,
+    prefilters: Vec<(Prefilter, Bearing)>,
 }
 
 impl Sieve {
@@ -98,50 +83,46 @@ impl Sieve {
             let pattern = expand_home(&rule.pattern, &workspace.home).unwrap_or_else(|| rule.pattern.clone());
             named.extend(Bearing::of(rule).map(|bearing| Named { pattern, bearing }));
         }
-        let linked: Vec<Named> = named.iter().filter_map(|it| it.through_links(resolver)).collect();
+        let behind_links =
+            |it: &Named| Some(Named { pattern: resolver.behind_links(&it.pattern)?, bearing: it.bearing });
+        let linked: Vec<Named> = named.iter().filter_map(behind_links).collect();
         named.extend(linked);
         named.sort();
         named.dedup();
 
-        let guarded = workspace.guarded.iter().map(|name| (name.clone(), Bearing::RefusesWriting));
-        let mut needles: Vec<_> = named.iter().map(|it| (it.needle().to_owned(), it.bearing)).collect();
-        needles.extend(guarded);
-        // An allow for `folder/*` also lets the folder itself be read, and a link is judged by its own name.
-        for (needle, _) in &mut needles {
-            needle.truncate(needle.trim_end_matches('/').len());
-        }
-        needles.sort();
-        needles.dedup();
-        Self { named, needles }
+        let guarded = workspace
+            .guarded
+            .iter()
+            .map(|name| (Prefilter::of(&format!("{name}*")), Bearing::RefusesWriting));
+        let prefilters = named.iter().map(|it| (it.prefilter(), it.bearing)).chain(guarded).collect();
+        Self { named, prefilters }
     }
 
     /// The test for the names in `folder`, which has the given exposure.
     pub(super) fn in_folder(&self, folder: &str, exposure: Exposure) -> NameTest<'_> {
-        let mut test = NameTest::default();
-        for (needle, _) in self.needles.iter().filter(|(_, bearing)| bearing.stands_out_from(exposure)) {
-            test.passes_all |= folder.contains(needle.as_str());
-            match needle.rsplit_once('/') {
-                Some((before, start)) if folder.ends_with(before) => test.starts.push(start),
-                Some(_) => {}
-                None => test.parts.push(needle),
-            }
+        let relevant = self.prefilters.iter().filter(|(_, bearing)| bearing.stands_out_from(exposure));
+        NameTest {
+            folder: Signature::of(&path_text::child(folder, "")),
+            prefilters: relevant
+                .map(|(prefilter, _)| (prefilter, prefilter.admits_all_below(folder)))
+                .collect(),
         }
-        test
     }
 }
 
 /// Passes every name in one folder whose verdict could differ from the folder's.
-#[derive(Default)]
 pub(super) struct NameTest<'a> {
-    passes_all: bool,
-    starts: Vec<&'a str>,
-    parts: Vec<&'a str>,
+    folder: Signature,
+    /// Each with whether the folder alone gets a name past it.
+    prefilters: Vec<(&'a Prefilter, bool)>,
 }
 
 impl NameTest<'_> {
     pub(super) fn passes(&self, name: &str) -> bool {
-        self.passes_all
-            || self.starts.iter().any(|start| name.starts_with(start))
-            || self.parts.iter().any(|part| name.contains(part))
+        let name = Name::new(name);
+        let path = self.folder | name.signature;
+        self.prefilters.iter().any(|(prefilter, by_folder)| {
+            prefilter.admits(path) && (*by_folder || prefilter.admits_name(name))
+        })
     }
 }

@@ -3,7 +3,7 @@
 mod awk;
 mod effects;
 pub(crate) mod filters;
-mod find_tests;
+pub(crate) mod find;
 mod inline;
 mod invocation;
 pub(crate) mod jq;

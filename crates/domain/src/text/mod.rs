@@ -3,6 +3,7 @@
 pub(crate) mod path_text;
 pub(crate) mod pattern;
 mod platform;
+pub(crate) mod prefilter;
 mod printable;
 pub(crate) mod secrets;
 mod url;

@@ -25,7 +25,7 @@ impl Walker<'_> {
         let (name, arguments) = run.fields.split_first()?;
         let name = name.value.as_str();
         if zsh::treats_differently(name, arguments) {
-            self.has_met_zsh_name = true;
+            self.may_differ_in_zsh = true;
             if state.is_zsh() {
                 let mut state = state.clone();
                 self.zsh_builtin_effects(run, &mut state);

@@ -12,7 +12,7 @@ use crate::files::GlobOptions;
 use crate::model::access::{Direction, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
 use crate::programs::filters::{Pathspec, after_colons, is_aimed, names_in_glob, regex_as_glob};
-use crate::programs::{Invocation, Item, Mark, Role, Syntax, Used};
+use crate::programs::{Invocation, Mark, Role, Used};
 use crate::text::path_text;
 
 /// No file has a longer name.
@@ -147,12 +147,9 @@ fn is_filter(used: &Used<'_>) -> bool {
 
 /// The filters that choose files, as globs.
 fn choosing_globs(fields: &[Field], invocation: &Invocation<'_>) -> Vec<Field> {
-    let is_find = invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash);
-    let filters = if is_find {
-        choosing_tests(fields, invocation)
-    } else {
-        invocation.options().filter(|used| is_filter(used)).collect()
-    };
+    let mut filters =
+        if invocation.is_find() { invocation.choosing_tests() } else { invocation.options().collect() };
+    filters.retain(|used| is_filter(used));
     let mut globs = Vec::new();
     for used in filters {
         let Some(word) = used.value else { continue };
@@ -172,47 +169,4 @@ fn choosing_globs(fields: &[Field], invocation: &Invocation<'_>) -> Vec<Field> {
         globs.extend(pattern.map(|pattern| pattern.with_value(&regex_as_glob(&pattern.value))));
     }
     globs
-}
-
-/// The name tests of `find` that choose files: not those that are negated, or that lead to `-prune`.
-fn choosing_tests<'a, 'w>(fields: &[Field], invocation: &'a Invocation<'w>) -> Vec<&'a Used<'w>> {
-    /// A parenthesis that is open, or the whole expression.
-    #[derive(Clone, Copy, Default)]
-    struct Group {
-        is_negated: bool,
-        /// How many tests had been chosen when its current alternative began.
-        alternative_start: usize,
-    }
-
-    let mut chosen = Vec::new();
-    let mut outer_groups = Vec::new();
-    let mut group = Group::default();
-    let mut negates_next = false;
-    for item in &invocation.items {
-        let is_negated = group.is_negated != negates_next;
-        let word = match item {
-            Item::Option(used) => used.name,
-            Item::Operand(at) | Item::Subcommand(at) => fields[*at].value.as_str(),
-        };
-        negates_next = matches!(word, "!" | "not" | "exclude") && !negates_next;
-        match (word, item) {
-            ("(", _) => {
-                outer_groups.push(group);
-                group = Group { is_negated, alternative_start: chosen.len() };
-            }
-            (")", _) => group = outer_groups.pop().unwrap_or(group),
-            ("o" | "or" | ",", _) => group.alternative_start = chosen.len(),
-            ("prune", Item::Option(used)) if ends_alternative(fields.get(used.end)) => {
-                chosen.truncate(group.alternative_start);
-            }
-            (_, Item::Option(used)) if is_filter(used) && !is_negated => chosen.push(used),
-            _ => {}
-        }
-    }
-    chosen
-}
-
-/// After `-prune`, an action in the same alternative would still get the file.
-fn ends_alternative(next: Option<&Field>) -> bool {
-    next.is_some_and(|word| matches!(word.value.as_str(), "-o" | "-or" | ")"))
 }

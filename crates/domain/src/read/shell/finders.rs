@@ -14,7 +14,7 @@ use super::walker::Walker;
 use crate::files::Entry;
 use crate::model::access::{Shape, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
-use crate::programs::{Invocation, Mark, Role, Syntax, Used, is_spare_name};
+use crate::programs::{Invocation, Mark, Role, Used, is_spare_name};
 use crate::text::path_text;
 
 const FD_PLACEHOLDERS: [&str; 5] = ["{}", "{/}", "{//}", "{.}", "{/.}"];
@@ -28,7 +28,7 @@ impl Walker<'_> {
     pub(super) fn finder(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
         let starts = roles::search_starts(fields, invocation, self.settings);
         let mut chosen = self.chosen_files(fields, invocation, &starts, state);
-        if finds_every_file(invocation) {
+        if invocation.finds_every_file() {
             chosen.extend(starts.iter().cloned());
         }
         if invocation.has(Mark::EditsOperands) {
@@ -48,7 +48,7 @@ impl Walker<'_> {
         starts: &[Field],
         state: &State,
     ) {
-        let is_find = is_find(invocation);
+        let is_find = invocation.is_find();
         if is_find && may_hide_action(fields, invocation) {
             self.unreadable(span_of(fields), "a computed word that could be an action of find");
         }
@@ -218,21 +218,6 @@ impl Walker<'_> {
             }
         }
     }
-}
-
-/// Whether the finder is `find` or bfs, and not `fd`.
-fn is_find(invocation: &Invocation<'_>) -> bool {
-    invocation.program().is_some_and(|program| program.syntax == Syntax::SingleDash)
-}
-
-/// Whether `find` acts on every file, so that to remove what it finds is to remove the folders.
-fn finds_every_file(invocation: &Invocation<'_>) -> bool {
-    let acts = |used: &Used<'_>| used.role() == Some(Role::Command) || used.name == "delete";
-    let spares_none = |used: &Used<'_>| match used.name {
-        "type" => used.value.is_some_and(|word| invocation.text(word) == "f"),
-        name => acts(used) || matches!(name, "depth" | "print"),
-    };
-    is_find(invocation) && invocation.options().any(acts) && invocation.options().all(spares_none)
 }
 
 /// If `action` only removes files that a tool makes again: what follows the unknown part of their paths.

@@ -81,9 +81,7 @@ pub(crate) fn read_command(
         let placement =
             if readable.len() == text.len() { Placement::At(0) } else { Placement::Within(whole) };
         walker.read_whole(readable, placement, state.clone());
-        let needs_zsh_reading =
-            !command.in_bash && (walker.has_met_zsh_name || zsh::syntax_may_differ(readable));
-        if needs_zsh_reading && !walker.budget.has_stopped() {
+        if walker.may_differ_in_zsh && !command.in_bash && !walker.budget.has_stopped() {
             walker.read_whole(readable, placement, state.in_dialect(Dialect::Zsh));
         }
     }

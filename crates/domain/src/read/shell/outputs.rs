@@ -182,11 +182,7 @@ impl Expander<'_> {
         }
         let start = self.resolver.resolve(&self.cwd);
         self.work += start.path.len() * start.path.matches('/').count();
-        let above = |folder: &&'_ str| folder.len() > 1;
-        let folders =
-            std::iter::successors(Some(start.path.as_str()), |folder| Some(path_text::parent(folder)));
-        let is_top = |folder: &&str| self.resolver.resolve(&path_text::child(folder, ".git")).exists();
-        let top = folders.take_while(above).find(is_top)?;
+        let top = self.resolver.checkout_around(&start.path)?;
         start.exists().then(|| top.to_owned())
     }
 }

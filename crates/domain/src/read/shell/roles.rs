@@ -31,10 +31,7 @@ pub(super) fn operand_roles(
     let count = invocation.operands().count();
     let last = program.last.filter(|_| !has_into && count > leading.len() + 1);
     // The expression of `find` starts at its first test. Only bfs takes folders after that.
-    let expression = invocation
-        .options()
-        .find(|used| used.name.len() > 1)
-        .filter(|_| program.runs == Runs::Finder && program.syntax == Syntax::SingleDash);
+    let expression = invocation.options().find(|used| used.name.len() > 1).filter(|_| invocation.is_find());
     let bsd_script = invocation
         .script_after_suffix()
         .filter(|&at| fields[at].shape != Shape::Glob && !fields[at].value.starts_with(UNKNOWN));
@@ -43,7 +40,7 @@ pub(super) fn operand_roles(
         let is_remote = program.risk == Risk::Destructive
             && program.rest == Role::Search
             && value.split('/').next().is_some_and(|host| host.contains(':'));
-        let is_operator = program.runs == Runs::Finder && ["(", ")", "!", ","].contains(&value);
+        let is_operator = program.runs == Runs::Finder && invocation.is_find_operator(at);
         let direction = if rest == Role::Search { Direction::Read } else { Direction::Both };
         match leading.get(index) {
             _ if is_remote || is_operator => (at, Role::Text),

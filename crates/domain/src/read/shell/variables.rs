@@ -25,7 +25,7 @@ impl Walker<'_> {
     /// Reads a variable's value if bash or a program would run it.
     pub(super) fn read_value(&mut self, name: &str, value: &[Field], span: Span, state: &State) {
         if zsh::is_special(name) {
-            self.has_met_zsh_name = true;
+            self.may_differ_in_zsh = true;
             if state.is_zsh() {
                 self.zsh_assignment(name, span);
             }

@@ -35,8 +35,8 @@ pub(super) struct Walker<'a> {
     pub listed: Vec<Field>,
     /// The bodies of the functions that are being read, outermost first.
     pub call_stack: Vec<Rc<Command>>,
-    /// Whether the script has used a command or a variable that means more to zsh.
-    pub has_met_zsh_name: bool,
+    /// Whether the script has used syntax, a command or a variable that means more to zsh.
+    pub may_differ_in_zsh: bool,
     found: FoundAccesses<'a>,
     /// The whole command, which spans point into.
     command: &'a str,
@@ -61,7 +61,7 @@ impl<'a> Walker<'a> {
             searches: Searches::default(),
             listed: Vec::new(),
             call_stack: Vec::new(),
-            has_met_zsh_name: false,
+            may_differ_in_zsh: false,
             found: FoundAccesses::new(accesses),
             command,
         }
@@ -103,7 +103,10 @@ impl<'a> Walker<'a> {
         if !self.budget.spend(text.len()) {
             return state.into();
         }
-        let script = self.accept(parse_script(text, placement, self.budget.depth(), state.dialect));
+        let parsed = parse_script(text, placement, self.budget.depth(), state.dialect);
+        // A script that is handed to another shell is read in that shell's dialect.
+        self.may_differ_in_zsh |= parsed.may_differ_in_zsh && self.budget.depth() == 0;
+        let script = self.accept(parsed);
         let outer = std::mem::take(&mut self.jumps.out_of_line);
         let mut flow = Flow::from(state);
         for line in script.split_inclusive(|chain| chain.ends_line) {

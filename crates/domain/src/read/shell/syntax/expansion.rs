@@ -19,6 +19,7 @@ enum Quoting {
 
 impl Parser<'_> {
     pub(super) fn dollar(&mut self, parts: &mut Parts, quoted: bool) {
+        self.may_differ_in_zsh = true;
         self.at += 1;
         let bash_quotes = !quoted && self.dialect != Dialect::Posix;
         let part = match self.peek() {
@@ -108,6 +109,7 @@ impl Parser<'_> {
 
     /// The commands of `$(` or `<(`, through the closing parenthesis.
     pub(super) fn substituted_script(&mut self) -> Script {
+        self.may_differ_in_zsh = true;
         let outer_documents = std::mem::take(&mut self.pending);
         let was_inside = std::mem::replace(&mut self.in_substitution, true);
         let counts_brackets = self.sees("(");
@@ -128,6 +130,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn backticks(&mut self, parts: &mut Parts, quoted: bool, in_double_quotes: bool) {
+        self.may_differ_in_zsh = true;
         self.at += 1;
         let start = self.at;
         let mut text = String::new();

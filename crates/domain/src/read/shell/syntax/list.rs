@@ -83,6 +83,7 @@ impl Parser<'_> {
             self.skip_blanks();
             if self.eat_word("!") {
                 pipeline.negated = !pipeline.negated;
+                self.may_differ_in_zsh = true;
             } else if !self.time_keyword(&mut pipeline.timed) {
                 break;
             }
@@ -126,6 +127,7 @@ impl Parser<'_> {
         self.skip_blanks();
         let start = self.at;
         let Some(kind) = self.compound() else { return self.simple() };
+        self.may_differ_in_zsh = true;
         let mut end = self.at;
         let mut redirects = Vec::new();
         self.skip_blanks();

@@ -34,6 +34,8 @@ pub(crate) struct Parsed<T> {
     /// The first thing that could not be read.
     pub problem: Option<(&'static str, Span)>,
     pub limit: Option<Limit>,
+    /// Whether it has syntax that zsh could read in another way than bash. Most commands have none.
+    pub may_differ_in_zsh: bool,
 }
 
 pub(crate) fn parse_script(
@@ -44,14 +46,14 @@ pub(crate) fn parse_script(
 ) -> Parsed<Script> {
     let mut parser = Parser::new(text, placement, depth, dialect);
     let tree = parser.whole_script();
-    Parsed { tree, problem: parser.problem, limit: parser.limit }
+    parser.finish(tree)
 }
 
 /// Parses text in which only expansions are active, as in an unquoted heredoc.
 pub(crate) fn parse_text(text: &str, placement: Placement, depth: usize, dialect: Dialect) -> Parsed<Parts> {
     let mut parser = Parser::new(text, placement, depth, dialect);
     let tree = parser.expanding_text();
-    Parsed { tree, problem: parser.problem, limit: parser.limit }
+    parser.finish(tree)
 }
 
 pub(super) struct Parser<'a> {
@@ -65,6 +67,7 @@ pub(super) struct Parser<'a> {
     /// Offsets of `((` found not to be arithmetic, so that no retry is made twice.
     pub not_arithmetic: FxHashSet<usize>,
     pub problem: Option<(&'static str, Span)>,
+    pub may_differ_in_zsh: bool,
     placement: Placement,
     depth: usize,
     words: usize,
@@ -86,11 +89,17 @@ impl<'a> Parser<'a> {
             open_groups: 0,
             not_arithmetic: FxHashSet::default(),
             problem: None,
+            may_differ_in_zsh: text.contains("\\\n") || text.ends_with('\\'),
             placement,
             depth,
             words: 0,
             limit: None,
         }
+    }
+
+    fn finish<T>(self, tree: T) -> Parsed<T> {
+        let may_differ_in_zsh = self.may_differ_in_zsh || self.problem.is_some();
+        Parsed { tree, problem: self.problem, limit: self.limit, may_differ_in_zsh }
     }
 
     /// Parses `text`, which stands for the source from `start` to `end`, with a parser of its own.

@@ -52,6 +52,8 @@ impl Parser<'_> {
         let kind = if is_word { None } else { self.redirect_kind() };
         if kind.is_none() {
             self.at = start;
+        } else {
+            self.may_differ_in_zsh |= first == b'{' || descriptor > Some(9) || first == b'0';
         }
         kind.map(|kind| Redirect { descriptor, kind })
     }
@@ -73,6 +75,7 @@ impl Parser<'_> {
     }
 
     fn redirect_kind(&mut self) -> Option<RedirectKind> {
+        self.may_differ_in_zsh |= self.sees("<") || self.sees(">&-");
         if !self.sees("<<<") && self.eat("<<") {
             return Some(self.document_start());
         }

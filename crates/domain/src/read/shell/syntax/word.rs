@@ -4,6 +4,7 @@ use ecow::EcoString;
 
 use super::parser::{Parser, ends_word};
 use super::tree::{Assignee, Part, Parts, Word};
+use super::zsh;
 
 /// What a word may be, given where it stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -99,6 +100,7 @@ impl Parser<'_> {
             written: if written.contains('\n') { written.replace("\\\n", "").into() } else { written.into() },
             span: self.span(start, self.at),
         };
+        self.may_differ_in_zsh |= zsh::may_read_otherwise(&word);
         self.count_word();
         word
     }

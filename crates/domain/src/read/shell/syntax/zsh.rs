@@ -3,7 +3,7 @@
 //! What bash rejects is unreadable already, so only what bash accepts with another meaning is here.
 
 use super::parser::{Dialect, Parser, ends_word};
-use super::tree::{CommandKind, Parameter, ParameterForm, Part, Parts, Selector};
+use super::tree::{CommandKind, Parameter, ParameterForm, Part, Parts, Selector, Word};
 
 pub(super) const WRITE_OPERATORS: [&str; 12] =
     [">>&|", ">>&!", ">>&", "&>>|", "&>>!", "&>|", "&>!", ">&|", ">&!", ">>|", ">>!", ">!"];
@@ -205,6 +205,22 @@ impl Parser<'_> {
             self.complain("an assignment that only zsh makes");
         }
     }
+}
+
+/// Whether the unquoted text of a word could mean more to zsh: an assignment, a glob, a brace or a named folder.
+pub(super) fn may_read_otherwise(word: &Word) -> bool {
+    let is_option = word.written.starts_with('-');
+    let starts_plainly = word.written.starts_with(|char: char| char.is_ascii_alphanumeric());
+    let may_differ = |(at, part): (usize, &Part)| {
+        let Part::Bare(text) = part else { return false };
+        let after_home = text.strip_prefix("~/").filter(|_| at == 0).unwrap_or(text);
+        text.contains(['{', '(', '#', '!'])
+            || text.contains("**")
+            || text == "coproc"
+            || (!is_option && text.contains('='))
+            || (!starts_plainly && after_home.contains('~'))
+    };
+    word.assigns.is_some() || word.parts.iter().enumerate().any(may_differ)
 }
 
 /// The subscript `2` or `2,-1`.
