@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use crate::text::{decode, open_text, read_text};
+pub use crate::text::{decode, open_text};
 
 /// At most `limit + 1` bytes of a regular file, or `None` if there is no such file.
 pub fn read_if_present(path: &Path, limit: usize) -> io::Result<Option<Vec<u8>>> {
@@ -204,4 +204,24 @@ pub(crate) fn sweep(folder: &Path, age: Duration) -> Vec<(SystemTime, PathBuf)> 
         .map(|entry| entry.path())
         .filter_map(keep)
         .collect()
+}
+
+/// The text of a regular file of at most `limit` bytes. Every error names the file.
+pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
+    let failure = |kind, why: &str| io::Error::new(kind, format!("cannot read {}: {why}", path.display()));
+    let Some(bytes) = read_if_present(path, limit)? else {
+        return Err(failure(ErrorKind::NotFound, "there is no such file"));
+    };
+    if bytes.len() > limit {
+        return Err(failure(ErrorKind::InvalidData, &format!("it is over the limit of {} MiB", limit >> 20)));
+    }
+    match decode(&bytes) {
+        Ok(text) if !text.contains('\0') => Ok(text),
+        _ => Err(failure(ErrorKind::InvalidData, "it is neither UTF-8 nor UTF-16 with a byte-order mark")),
+    }
+}
+
+/// SHA-256, in hexadecimal.
+pub(crate) fn digest(content: &[u8]) -> String {
+    hex::encode(hmac_sha256::Hash::hash(content))
 }

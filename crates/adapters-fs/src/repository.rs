@@ -5,9 +5,9 @@ use std::sync::Mutex;
 
 use sayso_domain::{Entry, GitFolders, PathProbe};
 
-use crate::FsProbe;
 use crate::files::path_text;
 use crate::inputs::{Found, Inputs};
+use crate::probe::FsProbe;
 
 /// A repository's working tree.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::files::VersionedFile;
-use crate::trust::digest;
+use crate::files::digest;
 
 /// A session that is resumed after this long starts again, and is recorded again.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);

@@ -139,7 +139,3 @@ fn keys(root: &Path) -> Vec<String> {
 fn relative(root: &Path, file: &Path) -> String {
     path_text(file.strip_prefix(root).unwrap_or(file))
 }
-
-pub(crate) fn digest(content: &[u8]) -> String {
-    hex::encode(hmac_sha256::Hash::hash(content))
-}

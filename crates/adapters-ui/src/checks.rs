@@ -2,7 +2,7 @@
 
 use sayso_domain::{Action, printable};
 
-use crate::Palette;
+use crate::palette::Palette;
 
 /// How a check came out, best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

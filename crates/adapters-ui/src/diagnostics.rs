@@ -3,7 +3,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use sayso_domain::{Diagnostic, Severity, printable};
 
-use crate::Palette;
+use crate::palette::Palette;
 
 /// Draws each diagnostic as a compiler would.
 pub fn render_diagnostics(diagnostics: &[Diagnostic], palette: Palette) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sayso_domain::{Action, Basis, Decision, Finding, Target, printable};
 use unicode_width::UnicodeWidthStr;
 
-use crate::Palette;
+use crate::palette::Palette;
 
 /// Past this column a label goes below its underline, so that it is not pushed off the screen.
 const LAST_LABEL_COLUMN: usize = 48;

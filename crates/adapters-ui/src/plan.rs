@@ -4,7 +4,7 @@ use sayso_domain::plan::{Exposure, GapKind, Plan};
 use sayso_domain::{Action, Workspace, printable};
 use unicode_width::UnicodeWidthStr;
 
-use crate::Palette;
+use crate::palette::Palette;
 
 const WIDEST_COLUMN: usize = 44;
 

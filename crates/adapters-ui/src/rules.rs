@@ -3,7 +3,7 @@
 use sayso_domain::{EffectKind, Policy, Rule, Scope, printable, surface};
 use unicode_width::UnicodeWidthStr;
 
-use crate::Palette;
+use crate::palette::Palette;
 
 const WIDEST_COLUMN: usize = 48;
 

@@ -21,7 +21,11 @@ mod builder;
 mod cli;
 #[cfg(any(feature = "cli", feature = "sandbox"))]
 mod confinement;
+#[cfg(feature = "cli")]
+mod hook;
 mod hosts;
+#[cfg(feature = "cli")]
+mod json;
 #[cfg(feature = "cli")]
 mod serve;
 #[cfg(feature = "cli")]

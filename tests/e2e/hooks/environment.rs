@@ -127,14 +127,8 @@ fn the_hooks_and_extension_of_the_first_release_stay_as_they_are() {
     scratch.write(HOOKED[0].1, json!({ "hooks": hooks }).to_string());
     assert!(init(&scratch, &["claude"]).contains("already"));
 
-    let folder = scratch.place("home/.pi/agent/extensions/sayso/index.ts").with_file_name("");
-    let archive = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/v1/pi-extension.tar.gz");
-    assert_eq!(finish(scratch.program("tar").args(["-xzf", archive]).current_dir(folder), "").code, 0);
-    scratch.write("home/.pi/agent/extensions/sayso/binary.ts", format!("export const BINARY = {SAYSO:?};"));
-
     assert_healthy(&scratch);
     assert_found(&scratch, "note", "environment, which a project can change");
-    assert_found(&scratch, "note", "from an earlier release");
 }
 
 #[test]

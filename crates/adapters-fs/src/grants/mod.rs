@@ -22,7 +22,7 @@ use self::index::Index;
 use self::record::{Edit, Record, Stored};
 use crate::files::VersionedFile;
 use crate::inputs::Inputs;
-use crate::same_projects;
+use crate::repository::same_projects;
 use crate::system::watch;
 
 /// An inbox saves a grant and then sends its answer. Only the answer says who gave it, so it must arrive first.

@@ -9,8 +9,8 @@ use sayso_authority::wire::WireGrant;
 use sayso_domain::Grant;
 use serde::{Deserialize, Serialize};
 
+use crate::files::digest;
 use crate::system::{millis, now};
-use crate::trust::digest;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "for", rename_all = "lowercase")]

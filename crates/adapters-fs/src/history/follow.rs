@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::review::BadLine;
 use super::{LONGEST_LINE, LogEntry};
-use crate::files::open_regular;
+use crate::files::{decode, open_regular};
 
 /// Reads a log's entries, and later those that have been added. It follows the log through a rotation.
 #[derive(Debug)]
@@ -39,8 +39,8 @@ impl LogReader {
                 self.partial.clear();
                 self.skipped += 1;
             } else if self.partial.ends_with(b"\n") || (count == 0 && self.is_whole_line()) {
-                let line = String::from_utf8_lossy(&std::mem::take(&mut self.partial)).into_owned();
-                match LogEntry::parse(line.trim_start_matches('\u{feff}')) {
+                let line = decode(&std::mem::take(&mut self.partial)).unwrap_or_else(|readable| readable);
+                match LogEntry::parse(&line) {
                     Ok(Some(entry)) => return Ok(Some(entry)),
                     Err(BadLine) if !line.trim().is_empty() => self.skipped += 1,
                     _ => {}

@@ -42,7 +42,7 @@ pub(super) fn finish(drafts: Drafts, preset: Option<Preset>, agent: Option<&str>
         agent_files.insert(name, Permission::new(&own_rules).frontmatter());
     }
     let policy = PolicyText {
-        extends: preset.map(|preset| [format!("preset:{}", preset.name())]),
+        extends: preset.map(|preset| [preset.label()]),
         redirects_as_writes: common.redirects_as_writes.then_some(true),
         permission: Permission::new(&rules),
     };

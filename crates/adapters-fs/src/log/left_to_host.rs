@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::entry::subject_fields;
+use crate::files::digest;
 use crate::files::{read_if_present, sweep, write_private};
-use crate::trust::digest;
 
 const VERSION: u32 = 1;
 const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);

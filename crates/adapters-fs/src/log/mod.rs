@@ -15,8 +15,8 @@ use serde_json::{Map, Value, json};
 
 use self::left_to_host::{Note, NoteFile};
 pub(crate) use self::rotation::{is_rotated_part, rotated_parts};
-use crate::RandomIds;
 use crate::files::{open_private_for_append, open_regular};
+use crate::system::RandomIds;
 
 /// Appends to a file that several processes share.
 #[derive(Debug, Clone)]

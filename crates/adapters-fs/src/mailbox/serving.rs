@@ -18,7 +18,7 @@ use sayso_authority::transport::{Deliveries, Delivery, Reply};
 
 use super::claim::Claim;
 use super::layout::{Layout, create_locked};
-use crate::RandomIds;
+use crate::system::RandomIds;
 use crate::system::watch;
 
 /// Some children of pi-permission-system give up on a heartbeat that is five seconds old.

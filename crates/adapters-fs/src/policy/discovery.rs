@@ -159,14 +159,18 @@ impl<'o> Discovery<'o> {
                     || FileStatus::unreadable(path, Origin::Global, "the file does not exist".to_owned());
                 vec![self.own_file(path, Origin::Global).unwrap_or_else(missing)]
             }
-            (GlobalPolicy::Text { label, content }, _) => {
-                let mut read = |path: &Path| self.content(path);
-                let mut reader = ScopeReader::new(Origin::Global, options.home(), &mut read);
-                let file = reader.text(label, &options.root, content, Format::Json);
-                vec![FileStatus::new(label.clone(), Origin::Global, file, reader.extended_files())]
-            }
+            (GlobalPolicy::Text { label, content }, _) => vec![self.text(label.clone(), content)],
+            (GlobalPolicy::Preset(preset), _) => vec![self.text(preset.label(), preset.text().as_bytes())],
             _ => Vec::new(),
         }
+    }
+
+    fn text(&mut self, label: String, content: &[u8]) -> FileStatus {
+        let options = self.options;
+        let mut read = |path: &Path| self.content(path);
+        let mut reader = ScopeReader::new(Origin::Global, options.home(), &mut read);
+        let file = reader.text(&label, &options.root, content, Format::Json);
+        FileStatus::new(label, Origin::Global, file, reader.extended_files())
     }
 
     /// The files with these names, in each folder of the stack.

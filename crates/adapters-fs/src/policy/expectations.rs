@@ -10,8 +10,8 @@ use sayso_domain::limits::MAX_POLICY_BYTES;
 use sayso_domain::{Action, Source, ToolCall, closest};
 
 use super::json::STRICT;
+use super::json::plain;
 use crate::files::read_text;
-use crate::import::settings::plain;
 
 const FIELDS: [&str; 7] = ["name", "command", "tool", "input", "expect", "agent", "cwd"];
 

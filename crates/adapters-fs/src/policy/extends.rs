@@ -7,9 +7,9 @@ use sayso_domain::{Diagnostic, Origin, Severity, Source, closest};
 
 use super::file::{Format, PolicyFile};
 use super::presets::Preset;
+use crate::files::digest;
 use crate::files::path_text;
 use crate::inputs::Inputs;
-use crate::trust::digest;
 
 /// The most presets and files that one scope may be made of. It bounds a web of files that extend each other.
 const MOST_PARTS: usize = 100;
@@ -48,7 +48,7 @@ enum BaseError {
 impl BaseError {
     fn fix(&self, written: &str) -> String {
         let presets = || Preset::ALL.iter().map(|preset| preset.name());
-        let meant = closest(written.trim_start_matches("preset:"), presets());
+        let meant = closest(written.trim_start_matches(Preset::PREFIX), presets());
         match (self, meant) {
             (Self::UnknownPreset(_) | Self::Missing(_), Some(meant)) => {
                 format!("did you mean `preset:{meant}`?")
@@ -139,7 +139,7 @@ impl<'r> ScopeReader<'r> {
         if self.parts > MOST_PARTS {
             return Err(BaseError::TooMany);
         }
-        if let Some(preset) = name.strip_prefix("preset:") {
+        if let Some(preset) = name.strip_prefix(Preset::PREFIX) {
             let preset = Preset::named(preset).ok_or_else(|| BaseError::UnknownPreset(preset.to_owned()))?;
             return Ok(self.text(name, folder, preset.text().as_bytes(), Format::Json));
         }

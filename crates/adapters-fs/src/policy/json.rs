@@ -145,3 +145,19 @@ fn add(open: &mut [Member], member: Member) {
         members.push(member);
     }
 }
+
+/// As in JavaScript, a repeated key keeps its first place and its last value.
+pub(crate) fn plain(value: &ast::Value<'_>) -> serde_json::Value {
+    match value {
+        ast::Value::StringLit(text) => text.value.as_ref().into(),
+        ast::Value::NumberLit(number) => {
+            number.value.parse().map_or(serde_json::Value::Null, serde_json::Value::Number)
+        }
+        ast::Value::BooleanLit(boolean) => boolean.value.into(),
+        ast::Value::NullKeyword(_) => serde_json::Value::Null,
+        ast::Value::Array(array) => array.elements.iter().map(plain).collect(),
+        ast::Value::Object(object) => serde_json::Value::Object(
+            object.properties.iter().map(|it| (it.name.as_str().to_owned(), plain(&it.value))).collect(),
+        ),
+    }
+}

@@ -25,13 +25,15 @@ pub enum GlobalPolicy {
         /// The policy, as JSON with comments.
         content: Vec<u8>,
     },
+    /// This preset alone.
+    Preset(Preset),
     /// These rules alone.
     Rules(Ruleset),
 }
 
 impl From<Preset> for GlobalPolicy {
     fn from(preset: Preset) -> Self {
-        Self::Text { label: format!("preset:{}", preset.name()), content: preset.text().into() }
+        Self::Preset(preset)
     }
 }
 

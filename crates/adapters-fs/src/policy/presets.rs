@@ -18,6 +18,14 @@ impl Preset {
     /// Every preset.
     pub const ALL: &[Self] = &[Self::Standard, Self::Everyday, Self::ReadOnly];
 
+    /// What stands before a preset's name where a file's path could stand.
+    pub const PREFIX: &str = "preset:";
+
+    /// How `extends` and the sources of rules name it.
+    pub fn label(self) -> String {
+        format!("{}{self}", Self::PREFIX)
+    }
+
     /// The name by which it is chosen.
     pub fn name(self) -> &'static str {
         match self {

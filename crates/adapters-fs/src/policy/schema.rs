@@ -27,7 +27,7 @@ pub fn schema() -> Value {
 }
 
 fn extends() -> Value {
-    let presets: Vec<String> = Preset::ALL.iter().map(|preset| format!("preset:{}", preset.name())).collect();
+    let presets: Vec<String> = Preset::ALL.iter().map(|preset| preset.label()).collect();
     let name = json!({ "type": "string", "minLength": 1, "examples": presets });
     json!({
         "description": "Presets and files that are read before this file's own rules.",

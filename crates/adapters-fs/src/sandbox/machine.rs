@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sayso_domain::plan::Machine;
 
-use crate::Folders;
+use crate::environment::Folders;
 use crate::files::path_text;
 
 /// This process's variables.

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::{Enforcement, SandboxError};
+use crate::files::digest;
 use crate::files::{sweep, write_private};
-use crate::trust::digest;
 
 const KEPT_FOR: Duration = Duration::from_secs(24 * 3600);
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use sayso_authority::ports::Branches;
 use sayso_domain::GitFolders;
 
-use crate::FsProbe;
 use crate::files::path_text;
+use crate::probe::FsProbe;
 
 impl Branches for FsProbe {
     fn branch(&self, folder: &str) -> Option<String> {

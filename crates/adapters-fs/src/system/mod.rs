@@ -12,8 +12,9 @@ use std::time::{Duration, SystemTime};
 use async_trait::async_trait;
 use sayso_authority::ports::{Clock, FileText, IdSource, Variables};
 
+use crate::environment::Environment;
 use crate::files::{decode, read_if_present};
-use crate::{Environment, FsProbe};
+use crate::probe::FsProbe;
 
 pub(crate) fn now() -> Duration {
     SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default()

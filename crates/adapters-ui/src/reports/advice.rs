@@ -4,7 +4,7 @@ use sayso_domain::analysis::{Advice, Suggestion};
 use sayso_domain::printable;
 
 use super::{counted, shortened};
-use crate::Palette;
+use crate::palette::Palette;
 
 /// Each suggestion with its count and examples, and the prompts before and after.
 pub fn render_advice(advice: &Advice, palette: Palette) -> String {

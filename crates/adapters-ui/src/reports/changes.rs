@@ -4,7 +4,7 @@ use sayso_domain::analysis::Change;
 use sayso_domain::{Action, Origin, Rule, printable};
 
 use super::{call_text, counted};
-use crate::Palette;
+use crate::palette::Palette;
 
 /// The changes by their new verdicts, and then those to `past`, out of the `calls` of a history.
 pub fn render_changes(changes: &[Change], past: &[Change], calls: u64, palette: Palette) -> String {

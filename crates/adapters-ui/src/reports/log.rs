@@ -4,7 +4,7 @@ use sayso_domain::Action;
 use unicode_width::UnicodeWidthStr;
 
 use super::shortened;
-use crate::Palette;
+use crate::palette::Palette;
 
 /// One decision: when, its verdict, what it was about, and any notes on how it came about.
 pub fn render_log_line(

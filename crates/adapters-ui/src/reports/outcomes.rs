@@ -2,7 +2,8 @@
 
 use sayso_domain::{Action, Decision, Source, printable};
 
-use crate::{Palette, render_explanation};
+use crate::explanation::render_explanation;
+use crate::palette::Palette;
 
 /// A call that did not get the `expected` verdict, explained. `command` is the call's, if it has one.
 pub fn render_test_failure(

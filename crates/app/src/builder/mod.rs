@@ -16,8 +16,6 @@ use sayso_authority::transport::Transport;
 use sayso_authority::{Authorizer, Event, Interface, Role, SessionRegistry};
 use sayso_domain::{Diagnostic, PathProbe};
 
-use crate::wiring::stores::Home;
-
 /// Why a session could not be built.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -87,6 +85,16 @@ pub struct SessionBuilder {
 pub(crate) struct Memory {
     pub mailbox: Arc<MemoryMailbox>,
     pub grants: Arc<MemoryGrants>,
+}
+
+/// Which mailbox and log a session with the user's folders keeps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line has the other kinds"))]
+pub(crate) enum Home {
+    State,
+    Pi,
+    /// An inbox serves in both.
+    Both,
 }
 
 /// The ports that the caller has swapped.

@@ -34,6 +34,7 @@ impl SessionBuilder {
     fn global(mut self, policy: GlobalPolicy) -> Self {
         let dropped = match std::mem::replace(&mut self.options.global, policy) {
             GlobalPolicy::Text { label, .. } => format!("`{label}`"),
+            GlobalPolicy::Preset(preset) => format!("`{}`", preset.label()),
             GlobalPolicy::File(path) => format!("`{}`", path.display()),
             GlobalPolicy::Rules(_) => "a ruleset".to_owned(),
             _ => return self,

@@ -13,7 +13,8 @@ use sayso_authority::ports::{GrantQuery, GrantStore};
 use sayso_domain::{Decision, Grant};
 
 use super::context::Context;
-use super::{json, output};
+use super::output;
+use crate::json;
 use crate::wiring::stores;
 
 pub(super) fn run(context: &Context, with_findings: bool, confines: bool) -> Result<ExitCode> {

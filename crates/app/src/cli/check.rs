@@ -10,7 +10,8 @@ use sayso_domain::analysis::ignored_for_lack_of_trust;
 use sayso_domain::{Action, Decision, ToolCall, printable};
 
 use super::context::Context;
-use super::{batch, json, output};
+use super::{batch, output};
+use crate::json;
 
 /// One call, as `check`, `explain` and `gate` take it.
 #[derive(Args)]

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions, Preset};
 use sayso_adapters_fs::{Environment, Folders, find_root};
 
-use crate::SessionBuilder;
+use crate::builder::SessionBuilder;
 
 pub(super) static ENVIRONMENT: LazyLock<Environment> = LazyLock::new(Environment::of_process);
 

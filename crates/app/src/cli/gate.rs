@@ -14,8 +14,9 @@ use serde_json::json;
 
 use super::check::CallArguments;
 use super::context::Context;
-use super::{json, output};
-use crate::hosts::hook::{PASSING_SESSION, approval_hint};
+use super::output;
+use crate::hook::{PASSING_SESSION, approval_hint};
+use crate::json;
 
 #[derive(Args)]
 pub(super) struct Arguments {

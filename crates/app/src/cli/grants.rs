@@ -10,7 +10,8 @@ use sayso_domain::printable;
 use serde_json::{Value, json};
 
 use super::context::{Context, folders};
-use super::{json, output};
+use super::output;
+use crate::json;
 use crate::wiring::stores;
 
 #[derive(Args)]

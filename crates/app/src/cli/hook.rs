@@ -7,17 +7,17 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::Args;
+use sayso_adapters_fs::files::open_text;
 use sayso_adapters_fs::policy::GlobalPolicy;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
 
 use super::context::{Context, ENVIRONMENT};
 use super::host::Hooked;
 use super::output;
+use crate::hook::answer;
 use crate::hosts::HOSTS;
-use crate::hosts::hook::{Event, answer, condense};
+use crate::hosts::hook::{Event, condense};
 use crate::setup::ensure_own_folders;
-
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -50,8 +50,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 
 fn reply(arguments: &Arguments) -> Result<ExitCode> {
     let mut bytes = Vec::with_capacity(4 << 10);
-    std::io::stdin()
-        .lock()
+    open_text(std::io::stdin().lock())
         .take(MAX_PAYLOAD_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
         .context("cannot read the payload")?;
@@ -61,9 +60,6 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
         MAX_PAYLOAD_BYTES >> 20
     );
     let host = arguments.host.protocol;
-    if bytes.starts_with(BYTE_ORDER_MARK) {
-        bytes.drain(..BYTE_ORDER_MARK.len());
-    }
     let payload = host.payload(&condense(bytes)?).context("the payload is not valid")?;
     let name = arguments.host.name;
     let borrowed = HOSTS

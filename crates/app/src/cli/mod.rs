@@ -12,7 +12,6 @@ mod hook;
 mod host;
 mod inbox;
 mod init;
-pub(crate) mod json;
 #[cfg(feature = "nats")]
 mod nats;
 mod output;

@@ -7,7 +7,7 @@ use clap::Args;
 use sayso_adapters_fs::files;
 
 use super::context::{ENVIRONMENT, folders};
-use crate::nats::{Credentials, Identity, Settings};
+use sayso_adapters_ui::remote::nats::{Credentials, Identity, Settings};
 
 const CREDENTIALS_VARIABLE: &str = "SAYSO_NATS_CREDENTIALS";
 const LARGEST_FILE: usize = 64 * 1024;

@@ -9,8 +9,9 @@ use sayso_domain::plan::Needs;
 use serde_json::json;
 
 use super::context::{Context, folders};
-use super::{json, output};
+use super::output;
 use crate::confinement;
+use crate::json;
 
 #[derive(Args)]
 pub(super) struct Arguments {

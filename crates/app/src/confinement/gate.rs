@@ -9,7 +9,7 @@ use sayso_adapters_fs::sandbox::HostGate;
 use sayso_authority::{Outcome, Resolution, Session};
 use sayso_domain::plan::{Destination, Refusal};
 
-use crate::BuildError;
+use crate::builder::BuildError;
 
 type Build = Box<dyn FnOnce() -> Result<Session, BuildError> + Send>;
 

@@ -4,8 +4,6 @@ mod gate;
 #[cfg(feature = "cli")]
 mod health;
 #[cfg(feature = "cli")]
-mod hook;
-#[cfg(feature = "cli")]
 mod json;
 mod launcher;
 mod sandbox;
@@ -19,7 +17,6 @@ pub use sandbox::{Gated, Sandbox};
 pub(crate) use {
     gate::SessionGate,
     health::{health, try_here},
-    hook::{Confiner, Wrapping},
     json::plan_json,
     source::{explain_call, is_switched_on, job, plan},
 };

@@ -13,7 +13,7 @@ use super::message::{Code, Failure, Reply, parameters};
 use super::sessions::{Kind, Served};
 use super::shapes::is_yolo;
 use super::{PROTOCOL, Server, confine, hosted, query, shapes};
-use crate::cli::json;
+use crate::json;
 use crate::wiring::stores;
 
 #[derive(Deserialize)]

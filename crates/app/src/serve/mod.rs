@@ -30,7 +30,7 @@ use serde_json::Value;
 use self::message::{Code, Failure, Message, Reply};
 use self::peer::Peer;
 use self::sessions::Sessions;
-use crate::SessionBuilder;
+use crate::builder::SessionBuilder;
 
 /// The version of the protocol. Within one, methods and fields are only ever added.
 const PROTOCOL: u64 = 1;

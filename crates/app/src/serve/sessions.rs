@@ -17,9 +17,9 @@ use super::confine::LazySandbox;
 use super::message::{Code, Failure};
 use super::peer::Peer;
 use super::spawn;
-use crate::SessionBuilder;
+use crate::builder::Home;
+use crate::builder::SessionBuilder;
 use crate::hosts::{self, ServedTools};
-use crate::wiring::stores::Home;
 
 /// The parameters of `session/start`.
 #[derive(Default, Deserialize)]

@@ -6,8 +6,8 @@ use sayso_authority::{Ask, Lifetime, Outcome, Requester};
 use sayso_domain::{Basis, Finding, Grant, printable};
 use serde_json::{Value, json};
 
-use crate::cli::json;
-use crate::hosts::hook::approval_hint;
+use crate::hook::approval_hint;
+use crate::json;
 
 pub(super) fn outcome(outcome: &Outcome, yolo: bool) -> Value {
     json!({

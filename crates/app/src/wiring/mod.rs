@@ -12,8 +12,7 @@ use sayso_adapters_fs::{Environment, Folders, FsProbe, RandomIds, SystemClock};
 use sayso_authority::ports::{IdSource, PolicySource};
 use sayso_authority::{Description, Lineage, Ports, Role, Session, SubagentDetection, SubagentDetector};
 
-use self::stores::Home;
-use crate::builder::{BuildError, SessionBuilder};
+use crate::builder::{BuildError, Home, SessionBuilder};
 
 /// Set to anything but `0` or `false`, it makes every session that sees it unattended.
 const UNATTENDED_VARIABLE: &str = "SAYSO_UNATTENDED";

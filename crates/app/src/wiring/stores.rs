@@ -2,15 +2,7 @@
 
 use sayso_adapters_fs::{FileAsks, FileGrants, FileLog, FileMailbox, Folders};
 
-/// Which mailbox and log a session with the user's folders keeps.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command line has the other kinds"))]
-pub(crate) enum Home {
-    State,
-    Pi,
-    /// An inbox serves in both.
-    Both,
-}
+use crate::builder::Home;
 
 pub(crate) fn grants(folders: &Folders) -> FileGrants {
     FileGrants::new(&folders.state)

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use similar::TextDiff;
 
 use super::tickets::{Button, Choice};
-use crate::describe_ask;
+use crate::prompt::describe_ask;
 use crate::prompt::{clip, folder_name};
 
 /// Push services cut a notification at 4,000 bytes, which its title, buttons and escapes count towards.

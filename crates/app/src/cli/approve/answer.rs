@@ -7,7 +7,7 @@ use sayso_authority::ports::GrantStore;
 use sayso_authority::{Answer, Lifetime, Owner, Remember};
 
 use crate::cli::grants::describe_owner;
-use crate::hosts::hook::PASSING_SESSION;
+use crate::hook::PASSING_SESSION;
 use crate::wiring::stores;
 
 pub(super) fn check_can_last(kept: &KeptAsk, lifetime: Lifetime) -> Result<()> {

@@ -17,7 +17,8 @@ use sayso_domain::printable;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::cli::{json, output};
+use crate::cli::output;
+use crate::json;
 
 #[derive(Deserialize)]
 struct Reply {

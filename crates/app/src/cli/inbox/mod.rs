@@ -23,8 +23,8 @@ pub(super) use lines::describe_kept;
 use self::lines::JsonInbox;
 use super::context::{Context, folders};
 use super::output;
-use crate::SessionBuilder;
-use crate::wiring::stores::Home;
+use crate::builder::Home;
+use crate::builder::SessionBuilder;
 
 #[derive(Args)]
 pub(super) struct Arguments {

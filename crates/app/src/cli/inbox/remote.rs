@@ -14,7 +14,7 @@ use super::lines::JsonInbox;
 use crate::cli::context::Context;
 use crate::cli::nats::Connection;
 use crate::cli::output;
-use crate::nats::{Nats, Settings};
+use sayso_adapters_ui::remote::nats::{Nats, Settings};
 
 #[derive(Args)]
 #[group(id = "remote")]

@@ -12,7 +12,7 @@ use sayso_authority::{Ask, Authorizer, Event, GENERAL_INBOX, Ruling};
 use super::serving;
 use crate::cli::nats::Connection;
 use crate::cli::output;
-use crate::nats::{Nats, Settings};
+use sayso_adapters_ui::remote::nats::{Nats, Settings};
 
 #[derive(Args)]
 pub(super) struct Arguments {

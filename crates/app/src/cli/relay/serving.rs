@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use futures::future::join;
 use sayso_authority::{GENERAL_INBOX, Role};
 
-use crate::SessionBuilder;
+use crate::builder::Home;
+use crate::builder::SessionBuilder;
 use crate::cli::context::{Context, folders};
 use crate::cli::output;
-use crate::wiring::stores::Home;
 
 /// The inbox's session, still without anyone to ask.
 pub(super) fn builder(takes_all: bool) -> Result<SessionBuilder> {

@@ -16,7 +16,8 @@ use sayso_domain::{Diagnostic, Severity};
 use serde_json::json;
 
 use crate::cli::context::{Context, policy_file};
-use crate::cli::{json, output};
+use crate::cli::output;
+use crate::json;
 
 #[derive(Args)]
 pub(in crate::cli) struct Arguments {

@@ -11,7 +11,8 @@ use sayso_adapters_ui::reports::render_test_failure;
 use serde_json::json;
 
 use crate::cli::context::Context;
-use crate::cli::{json, output};
+use crate::cli::output;
+use crate::json;
 
 #[derive(Args)]
 pub(in crate::cli) struct Arguments {

@@ -8,10 +8,9 @@ use sayso_domain::{Action, ToolCall};
 use serde_json::Value;
 
 use super::{files, tools};
-use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::hosts::hook::replies::pre_tool_use;
-use crate::hosts::hook::{BadCall, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Payload, Protocol, Wrapping};
 
 pub(crate) struct Hook;
 

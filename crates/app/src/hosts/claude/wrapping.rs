@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use sayso_adapters_fs::files::path_text;
+use sayso_adapters_fs::files::{path_text, read_text};
+use sayso_domain::limits::MAX_POLICY_BYTES;
 use sayso_domain::plan::Needs;
 use serde_json::Value;
 
-use crate::confinement::{Launcher, Wrapping, wrapping};
+use crate::confinement::{Launcher, wrapping};
 use crate::hosts::User;
-use crate::hosts::hook::Payload;
-use crate::setup::settings::read_text;
+use crate::hosts::hook::{Payload, Wrapping};
 
 const MANAGED_SETTINGS: &str = "/etc/claude-code/managed-settings.json";
 
@@ -52,7 +52,7 @@ impl Wrapping for Wrap {
 
 fn own_sandbox_switch(settings: &Path) -> Option<bool> {
     // Most settings have no such key, and every hook looks.
-    let text = read_text(settings).ok().filter(|text| text.contains("\"sandbox\""))?;
-    let settings: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let text = read_text(settings, MAX_POLICY_BYTES).ok().filter(|text| text.contains("\"sandbox\""))?;
+    let settings: Value = serde_json::from_str(&text).ok()?;
     settings.pointer("/sandbox/enabled")?.as_bool()
 }

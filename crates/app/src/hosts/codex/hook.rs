@@ -8,11 +8,10 @@ use sayso_authority::WorkingFiles;
 use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
-use crate::confinement::Wrapping;
 use crate::hosts::User;
 use crate::hosts::hook::calls::{file_call, patch_calls, resource_read};
 use crate::hosts::hook::replies::pre_tool_use;
-use crate::hosts::hook::{BadCall, Event, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Event, Payload, Protocol, Wrapping};
 
 pub(super) struct Hook;
 

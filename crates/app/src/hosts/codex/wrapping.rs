@@ -6,9 +6,9 @@ use sayso_adapters_fs::Lines;
 use sayso_adapters_fs::files::open_regular;
 use serde_json::Value;
 
-use crate::confinement::{Launcher, Wrapping, wrapping};
+use crate::confinement::{Launcher, wrapping};
 use crate::hosts::User;
-use crate::hosts::hook::Payload;
+use crate::hosts::hook::{Payload, Wrapping};
 
 pub(super) struct Wrap;
 

@@ -1,14 +1,13 @@
-//! One hook payload in, one reply out, for every host that runs a command as its hook.
+//! What the hosts that run a command as their hook have in common, and the traits for what they do not.
 
-mod answer;
 mod bulk;
 pub(super) mod calls;
 mod payload;
 mod protocol;
 pub(super) mod replies;
-mod start;
+mod wrapping;
 
-pub(crate) use answer::{PASSING_SESSION, answer, approval_hint};
 pub(crate) use bulk::condense;
 pub(crate) use payload::{BadCall, Payload};
 pub(crate) use protocol::{Event, Protocol};
+pub(crate) use wrapping::Wrapping;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::payload::{BadCall, Payload};
 use super::replies::permission_request_denial;
-use crate::confinement::Wrapping;
+use super::wrapping::Wrapping;
 use crate::hosts::User;
 use crate::setup::only_observes;
 

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use sayso_adapters_ui::Health;
 use serde_json::Value;
 
 use super::extension;
@@ -68,16 +67,10 @@ fn check_files(site: &Site, place: &Place, report: &mut Report) {
     if binary.as_ref().is_some_and(needs_nothing) {
         return;
     }
-    let shown = folder.display();
-    let run_init = format!("run `{}`", site.init_command());
-    if binary.is_some() && extension::is_earlier_release(&folder) {
-        report.advise(Health::Note, format!("the extension in {shown} is from an earlier release"), run_init);
-    } else {
-        report.problem(
-            format!("the extension in {shown} is edited, or from another version of sayso"),
-            run_init,
-        );
-    }
+    report.problem(
+        format!("the extension in {} is edited, or from another version of sayso", folder.display()),
+        format!("run `{}`", site.init_command()),
+    );
 }
 
 fn check_old_folder(site: &Site, report: &mut Report) {

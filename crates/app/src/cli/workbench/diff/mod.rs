@@ -18,7 +18,8 @@ use serde_json::{Value, json};
 use self::versions::Versions;
 use super::history::{History, Totals};
 use crate::cli::context::Context;
-use crate::cli::{json, output};
+use crate::cli::output;
+use crate::json;
 
 #[derive(Args)]
 pub(in crate::cli) struct Arguments {

@@ -97,7 +97,7 @@ fn trusting(mut options: PolicyOptions) -> PolicyLoader {
 }
 
 fn named_policy(named: &Path) -> Result<GlobalPolicy> {
-    match named.to_str().and_then(|name| name.strip_prefix("preset:")) {
+    match named.to_str().and_then(|name| name.strip_prefix(Preset::PREFIX)) {
         Some(name) => Ok(Preset::named(name).with_context(|| format!("there is no preset `{name}`"))?.into()),
         None => policy_file(named),
     }
@@ -111,7 +111,7 @@ fn stand_in(named: &Path, place: &Path) -> Result<Vec<u8>> {
         GlobalPolicy::File(file) if !is_agent_file && !is_same_file(&file, place) => {
             extending(path_text(&file))
         }
-        GlobalPolicy::Text { label, .. } if label.starts_with("preset:") => extending(label),
+        GlobalPolicy::Preset(preset) => extending(preset.label()),
         GlobalPolicy::Text { content, .. } => content,
         _ => fs_err::read(named)?,
     })

@@ -8,7 +8,7 @@ use sayso_adapters_ui::reports::counted;
 use sayso_domain::{Action, printable, surface};
 use serde::Serialize;
 
-use crate::hosts::hook::PASSING_SESSION;
+use crate::hook::PASSING_SESSION;
 
 const NO_EFFECT: &str = "other";
 const LONGEST_ITEM: usize = 160;

@@ -10,13 +10,13 @@ use sayso_authority::{Gating, HostFlow, Outcome, Resolution, Session, WorkingFil
 use sayso_domain::{Action, Decision, ToolCall, printable};
 use serde_json::Value;
 
-use super::payload::{BadCall, Payload};
-use super::protocol::{Event, Protocol};
+use super::confiner::Confiner;
 use super::start::missing_policy;
-use crate::confinement::{Confiner, wrapping};
+use crate::builder::{BuildError, SessionBuilder};
+use crate::confinement::wrapping;
 use crate::hosts::User;
+use crate::hosts::hook::{BadCall, Event, Payload, Protocol};
 use crate::setup::real_path;
-use crate::{BuildError, SessionBuilder};
 
 /// An ask times out, with its reason, this long before the hook's own deadline.
 const TIME_TO_REPLY: Duration = Duration::from_secs(10);

@@ -10,26 +10,11 @@ use sayso_domain::plan::Needs;
 use sayso_domain::{ToolCall, surface};
 use serde_json::{Value, json};
 
-use super::{Launcher, explain_call, is_switched_on, try_here, wrapping};
-use crate::SessionBuilder;
+use crate::builder::SessionBuilder;
+use crate::confinement::{Launcher, explain_call, is_switched_on, try_here, wrapping};
 use crate::hosts::User;
-use crate::hosts::hook::Payload;
+use crate::hosts::hook::{Payload, Wrapping};
 use crate::wiring::stores;
-
-/// How one host's commands are put into the sandbox.
-pub(crate) trait Wrapping: Sync {
-    /// Whether this call can be wrapped with no added prompt, and outside any sandbox of the host's own.
-    fn can_wrap(&self, payload: &Payload, root: &Path, user: User) -> bool;
-
-    /// Adds the files that the host's own part of its shell line uses.
-    fn add_needs(&self, _needs: &mut Needs, _user: User) {}
-
-    /// `command`, made to run under `launcher`.
-    fn wrap(&self, command: &str, launcher: &Launcher, user: User) -> String;
-
-    /// If `payload` tells of a call's end: what it printed, and whether it may have failed.
-    fn output(&self, payload: &Payload) -> Option<(String, bool)>;
-}
 
 /// The sandbox, as the hook for one payload has it.
 pub(crate) struct Confiner<'a> {
@@ -141,9 +126,7 @@ fn policy_flags(options: &PolicyOptions) -> Option<Vec<String>> {
     match &options.global {
         GlobalPolicy::Discovered => {}
         GlobalPolicy::File(file) => flags.push(format!("--config={}", file.to_str()?)),
-        GlobalPolicy::Text { label, .. } => {
-            flags.push(format!("--preset={}", label.strip_prefix("preset:")?))
-        }
+        GlobalPolicy::Preset(preset) => flags.push(format!("--preset={preset}")),
         _ => return None,
     }
     Some(flags)

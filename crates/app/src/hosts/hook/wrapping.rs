@@ -1,0 +1,24 @@
+//! What differs between the hosts whose commands can be confined.
+
+use std::path::Path;
+
+use sayso_domain::plan::Needs;
+
+use super::payload::Payload;
+use crate::confinement::Launcher;
+use crate::hosts::User;
+
+/// How one host's commands are put into the sandbox.
+pub(crate) trait Wrapping: Sync {
+    /// Whether this call can be wrapped with no added prompt, and outside any sandbox of the host's own.
+    fn can_wrap(&self, payload: &Payload, root: &Path, user: User) -> bool;
+
+    /// Adds the files that the host's own part of its shell line uses.
+    fn add_needs(&self, _needs: &mut Needs, _user: User) {}
+
+    /// `command`, made to run under `launcher`.
+    fn wrap(&self, command: &str, launcher: &Launcher, user: User) -> String;
+
+    /// If `payload` tells of a call's end: what it printed, and whether it may have failed.
+    fn output(&self, payload: &Payload) -> Option<(String, bool)>;
+}
