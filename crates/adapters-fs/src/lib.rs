@@ -3,8 +3,12 @@
 //! Every file format lives here, so renaming a field of the engine breaks nobody's files.
 
 mod asks;
+#[cfg(all(unix, feature = "undo"))]
+pub mod changes;
 mod environment;
 pub mod files;
+#[cfg(all(unix, feature = "undo"))]
+mod folder;
 mod grants;
 pub mod history;
 pub mod import;
@@ -13,6 +17,8 @@ mod lines;
 mod log;
 mod mailbox;
 pub mod policy;
+#[cfg(all(unix, feature = "undo"))]
+mod preserved;
 mod probe;
 mod project;
 mod repository;
@@ -29,6 +35,8 @@ pub use grants::{FileGrants, SavedGrant};
 pub use lines::{Lines, parse_call};
 pub use log::FileLog;
 pub use mailbox::FileMailbox;
+#[cfg(all(unix, feature = "undo"))]
+pub use preserved::Preserved;
 pub use probe::FsProbe;
 #[doc(hidden)]
 pub use project::ADMINISTRATOR_FOLDER;

@@ -4,6 +4,7 @@
 //! through a [`Workspace`]. Start at [`Policy`].
 
 pub mod analysis;
+pub mod changes;
 mod files;
 #[cfg(feature = "serde")]
 mod forms;
@@ -29,6 +30,7 @@ pub use model::effect::{EffectKind, EffectSet};
 pub use model::grant::Grant;
 pub use model::rule::{Action, Origin, Rule, Source};
 pub use model::settings::{CommandEffects, Effect, Settings, ShellTool};
+pub use model::undo_settings::UndoSettings;
 pub use model::word::UnknownWord;
 pub use model::workspace::Workspace;
 pub use model::{access, limits, surface};

@@ -12,6 +12,13 @@ pub fn loosened_settings(old: &Policy, new: &Policy) -> Vec<String> {
     if before.deep_paths == Some(true) && after.deep_paths != Some(true) {
         loosened.push("deepPaths is off: a search or a copy can take in refused files".to_owned());
     }
+    if before.keeps_changes() && !after.keeps_changes() {
+        loosened.push("undo is off: what a call deletes cannot be brought back".to_owned());
+    } else if before.keeps_changes()
+        && (after.undo.days() < before.undo.days() || after.undo.most_bytes() < before.undo.most_bytes())
+    {
+        loosened.push("undo keeps less: a change is dropped sooner".to_owned());
+    }
     let (before, after) = (&before.sandbox, &after.sandbox);
     match (before.is_enabled(), after.is_enabled()) {
         (true, false) => loosened.push("sandbox is off: what is allowed runs unconfined".to_owned()),

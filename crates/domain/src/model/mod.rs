@@ -15,5 +15,6 @@ pub(crate) mod rule;
 pub(crate) mod sandbox_settings;
 pub(crate) mod settings;
 pub mod surface;
+pub(crate) mod undo_settings;
 pub(crate) mod word;
 pub(crate) mod workspace;

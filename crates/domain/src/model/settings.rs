@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::access::Direction;
 use super::effect::EffectSet;
 use crate::model::sandbox_settings::SandboxSettings;
+use crate::model::undo_settings::UndoSettings;
 
 /// One scope's settings. What is unset is inherited from the scopes before it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,9 +33,16 @@ pub struct Settings {
     pub mcp_servers: Vec<String>,
     /// `sandbox`: whether and how calls are confined.
     pub sandbox: SandboxSettings,
+    /// `undo`: whether and for how long the changes of calls are kept.
+    pub undo: UndoSettings,
 }
 
 impl Settings {
+    /// Whether what calls change is recorded. Unless `undo` says otherwise, it is wherever the sandbox is on.
+    pub fn keeps_changes(&self) -> bool {
+        self.undo.enabled.unwrap_or(self.sandbox.is_enabled())
+    }
+
     pub(crate) fn overlay(&mut self, later: &Self) {
         self.yolo = later.yolo.or(self.yolo);
         self.strict_paths = later.strict_paths.or(self.strict_paths);
@@ -47,6 +55,7 @@ impl Settings {
         self.tool_paths.extend(later.tool_paths.clone());
         self.mcp_servers.extend(later.mcp_servers.iter().cloned());
         self.sandbox.overlay(&later.sandbox);
+        self.undo.overlay(&later.undo);
     }
 }
 

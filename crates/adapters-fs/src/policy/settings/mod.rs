@@ -4,6 +4,7 @@ mod dialog_keys;
 mod sandbox;
 mod structured;
 mod table;
+mod undo;
 
 use std::fmt;
 use std::panic::RefUnwindSafe;

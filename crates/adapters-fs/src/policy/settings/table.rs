@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Target::{Asking, Deciding, Nowhere};
-use super::{Kind, Setting, sandbox, structured};
+use super::{Kind, Setting, sandbox, structured, undo};
 
 const NO_EFFECT: &str = "Accepted, with no effect.";
 
@@ -33,6 +33,11 @@ pub(super) const SETTINGS: &[Setting] = &[
         key: "sandbox",
         meaning: "Run commands confined to what the policy allows, and so with fewer prompts.",
         kind: Kind::Structured { read: sandbox::read, schema: sandbox::schema },
+    },
+    Setting {
+        key: "undo",
+        meaning: "Record what each call changes in the project, so that `sayso undo` can put it back.",
+        kind: Kind::Structured { read: undo::read, schema: undo::schema },
     },
     Setting {
         key: "commandWrappers",

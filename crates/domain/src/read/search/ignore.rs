@@ -120,3 +120,9 @@ impl Ignores {
         kinds.iter().copied().find_map(of_kind)
     }
 }
+
+/// Whether a rule in git's ignore files names the absolute `path` itself.
+pub(crate) fn is_ignored_by_git(path: &str, is_folder: bool, resolver: &Resolver<'_>) -> bool {
+    let kinds = [IgnoreFile::Git];
+    Ignores::above(path, &kinds, resolver).ruling(path, is_folder, &kinds) == Some(Ruling::LeftOut)
+}

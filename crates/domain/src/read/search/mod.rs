@@ -14,7 +14,7 @@ mod walk;
 
 pub(crate) use file_types::of_type;
 pub(crate) use glob::{Case, Glob, IgnoreRule};
-pub(crate) use ignore::IgnoreFile;
+pub(crate) use ignore::{IgnoreFile, is_ignored_by_git};
 pub(crate) use omission::Omission;
 pub(crate) use refused::Inspection;
 pub(crate) use selection::Selection;

@@ -1,0 +1,113 @@
+//! Keeps a store within its size and its age.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::time::{Duration, Instant};
+
+use sayso_domain::changes::{Change, Digest, History, Verb};
+
+use super::recording::Recorder;
+use super::store::ChangeStore;
+use crate::files::modified_within;
+use crate::system::now;
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+
+fn days(count: u64) -> Duration {
+    DAY.saturating_mul(u32::try_from(count).unwrap_or(u32::MAX))
+}
+
+impl Recorder<'_> {
+    /// Prunes once a day, and whenever the store has outgrown its limit.
+    pub(super) fn prune_if_due(&mut self) -> io::Result<()> {
+        let limit = self.policy.settings().undo.most_bytes();
+        let (size_then, time_then) = self.calls.pruned;
+        // What had to stay may be over the limit, and pruning again at once would free nothing.
+        let is_too_large = self.store.size() > limit.max(size_then.saturating_add(limit / 10));
+        let is_stale = now().as_secs().abs_diff(time_then) >= DAY.min(self.most_age()).as_secs();
+        if is_too_large || is_stale {
+            self.prune(limit / 10 * 8, is_too_large)?;
+            self.calls.pruned = (self.store.size(), now().as_secs());
+            self.save()?;
+        }
+        Ok(())
+    }
+
+    fn most_age(&self) -> Duration {
+        days(self.policy.settings().undo.days())
+    }
+
+    /// Keeps the project's present files, the latest call's change, and then the newest changes that fit.
+    fn prune(&mut self, budget: u64, is_thorough: bool) -> io::Result<()> {
+        let mut live: HashSet<Digest> = HashSet::new();
+        let mut used = 0;
+        for content in self.tree.states().filter_map(|state| state.content()) {
+            used += if live.insert(content.digest) && !content.is_shared { content.size } else { 0 };
+        }
+        let (records, _) = self.journal.records()?;
+        let history = History::new(&records);
+        let latest = history.changes().find(|change| change.call().is_some()).map(|change| change.id);
+        let mut kept: HashSet<u64> = HashSet::new();
+        for change in history.changes().filter(|change| now().saturating_sub(change.at) < self.most_age()) {
+            let needed = self.needed_by(change, &live);
+            let records = change.records.iter().map(|number| self.journal.size_of(*number));
+            let cost: u64 = needed.values().copied().chain(records).sum();
+            if used + cost <= budget || Some(change.id) == latest {
+                used += cost;
+                live.extend(needed.into_keys());
+                kept.extend(&change.records);
+            }
+        }
+        // A record with no paths only says when a call ended.
+        let oldest = kept.iter().min().copied().unwrap_or(u64::MAX);
+        kept.extend(records.iter().filter(|it| it.paths == 0 && it.number > oldest).map(|it| it.number));
+        for number in self.journal.numbers()?.into_iter().filter(|number| !kept.contains(number)) {
+            self.journal.remove(number)?;
+        }
+        self.remove_temporary_files();
+        self.objects.keep_only(&live, is_thorough)?;
+        self.is_tree_dirty |= self.objects.pack_bytes()? != self.tree.pack_bytes;
+        Ok(())
+    }
+
+    /// The content that `change` needs beyond what is `live`, and what each costs.
+    fn needed_by(&self, change: &Change, live: &HashSet<Digest>) -> HashMap<Digest, u64> {
+        let is_recent = now().saturating_sub(change.at) < DAY;
+        let mut needed = HashMap::new();
+        for path in change.records.iter().flat_map(|number| self.journal.changes(*number).unwrap_or_default())
+        {
+            for content in [&path.before, &path.after].into_iter().filter_map(|state| state.content()) {
+                // A large file that was deleted takes no more room than it did, and may be all that matters.
+                let is_free = content.is_shared && is_recent && path.verb() == Verb::Deleted;
+                if !live.contains(&content.digest) {
+                    needed.insert(content.digest, if is_free { 0 } else { content.size });
+                }
+            }
+        }
+        needed
+    }
+
+    /// Those that killed processes left.
+    fn remove_temporary_files(&self) {
+        for folder in [self.store.folder.clone(), self.store.folder.join("journal")] {
+            let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+            for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "tmp")) {
+                std::fs::remove_file(path).ok();
+            }
+        }
+    }
+}
+
+impl ChangeStore {
+    /// Nothing else would prune the store of a project in which no agent works any more.
+    pub(super) fn remove_abandoned_stores(&self) {
+        for store in Self::all(&self.state).iter().filter(|store| store.folder != self.folder) {
+            let Ok(_lock) = store.lock(Some(Instant::now())) else { continue };
+            let Ok(about) = store.about() else { continue };
+            if modified_within(&store.folder, days(about.days).max(DAY)).is_none() {
+                // It is tried again when the next session starts.
+                store.remove_files().ok();
+            }
+        }
+    }
+}

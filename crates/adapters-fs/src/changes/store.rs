@@ -1,0 +1,212 @@
+//! One project's store: where it is, its lock, and what can be read without the lock.
+
+use std::fs::TryLockError;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use sayso_domain::changes::{Change, Content, History, PathChange, TreePath};
+use serde::{Deserialize, Serialize};
+
+use super::calls::Calls;
+use super::journal::Journal;
+use super::objects::Objects;
+use crate::Folders;
+use crate::files::{VersionedFile, open_private_for_append, path_text};
+use crate::folder::if_present;
+use crate::inputs::Inputs;
+use crate::project::upward;
+use crate::repository::Checkout;
+
+const LOCK_POLL: Duration = Duration::from_millis(3);
+
+/// Why a snapshot or an undo could not be made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StoreError {
+    /// The project is the home folder, or holds it.
+    #[error("sayso keeps no snapshots of the home folder; start the agent in a project's folder")]
+    HomeFolder,
+    /// The first snapshot is still being made.
+    #[error("the first snapshot of this project is still being made")]
+    NotReady,
+    /// A scan, or the wait for another one, took too long.
+    #[error("the snapshot ran out of time")]
+    OutOfTime,
+    /// The project's files take up more than this many bytes.
+    #[error("the project's files take up more than the {} MB of `undo.maxMegabytes`", .0 / 1_000_000)]
+    TooLarge(u64),
+    /// A file of the store cannot be understood.
+    #[error("{} is damaged; `sayso changes --clear` empties this project's store", .0.display())]
+    Damaged(PathBuf),
+    /// What a path should become could not be made. The project has not been touched.
+    #[error("cannot restore {path}, so nothing was changed: {cause}")]
+    Restoring {
+        /// The path.
+        path: TreePath,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// The system refused.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct About {
+    /// The project's folder, for whoever looks into the store.
+    pub project: String,
+    /// Whether a snapshot of the whole project has been finished.
+    pub is_ready: bool,
+    /// For how many days its changes are kept.
+    pub days: u64,
+}
+
+/// The snapshots and changes of one project. Making this value touches no file.
+#[derive(Debug, Clone)]
+pub struct ChangeStore {
+    pub(super) folder: PathBuf,
+    pub(super) top: PathBuf,
+    pub(super) state: PathBuf,
+}
+
+impl ChangeStore {
+    /// The store for the project at `root`. It covers all of the repository around `root`, as git's commands do.
+    pub fn of_project(root: &Path, folders: &Folders) -> Result<Self, StoreError> {
+        let root = fs_err::canonicalize(root)?;
+        let above = upward(&root, Some(&folders.home));
+        let top = Checkout::around(above.into_iter(), &mut Inputs::default()).map_or(root, |it| it.top);
+        if std::fs::canonicalize(&folders.home).is_ok_and(|home| home.starts_with(&top)) {
+            return Err(StoreError::HomeFolder);
+        }
+        Ok(Self::at(top, folders))
+    }
+
+    /// The store of the nearest folder, from `folder` upward, that has one. A checkout's top ends the search.
+    pub fn around(folder: &Path, folders: &Folders) -> Option<Self> {
+        let own = Self::of_project(folder, folders).ok()?;
+        let is_checkout = own.top.join(".git").exists();
+        let candidates = upward(&own.top, Some(&folders.home)).into_iter();
+        let stores = candidates.map(|top| Self::at(top.to_owned(), folders));
+        // A session in the project around a nested repository covers that too.
+        let mut stores = stores.filter(|store| store.folder.exists());
+        stores.find(|store| !is_checkout || store.top == own.top || store.covers(&own.top))
+    }
+
+    fn covers(&self, folder: &Path) -> bool {
+        let path = TreePath::below(&path_text(&self.top), &path_text(folder));
+        let tree = std::fs::read(self.folder.join("tree")).ok().and_then(|it| super::tree::Tree::decode(&it));
+        tree.zip(path).is_some_and(|(tree, path)| tree.listings.contains_key(&path))
+    }
+
+    fn at(top: PathBuf, folders: &Folders) -> Self {
+        let name = blake3::hash(top.as_os_str().as_encoded_bytes()).to_hex();
+        Self { folder: folders.state.join("changes").join(&name[..32]), top, state: folders.state.clone() }
+    }
+
+    /// The store of every project, with the project's folder as it was recorded.
+    pub fn all(state: &Path) -> Vec<Self> {
+        let entries = std::fs::read_dir(state.join("changes")).into_iter().flatten().flatten();
+        let store = |folder: PathBuf| {
+            let store = Self { folder, top: PathBuf::new(), state: state.to_owned() };
+            Self { top: store.about().unwrap_or_default().project.into(), ..store }
+        };
+        entries.map(|entry| entry.path()).filter(|path| path.is_dir()).map(store).collect()
+    }
+
+    /// The folder that it covers.
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// The room that it takes up, in bytes. A large file counts once the project no longer has it.
+    pub fn size(&self) -> u64 {
+        let sizes = [self.folder.clone(), self.folder.join("packs"), self.folder.join("journal")]
+            .into_iter()
+            .flat_map(|folder| std::fs::read_dir(folder).into_iter().flatten().flatten())
+            .flat_map(|entry| entry.metadata())
+            .filter(std::fs::Metadata::is_file);
+        sizes.map(|metadata| metadata.len()).sum::<u64>() + Objects::new(&self.folder).shared_bytes()
+    }
+
+    /// Deletes every snapshot and change. The project itself is not touched.
+    pub fn clear(&self) -> Result<(), StoreError> {
+        let _lock = self.lock(None)?;
+        Ok(self.remove_files()?)
+    }
+
+    /// The tree goes first, so that whatever a kill leaves behind names no content.
+    pub(super) fn remove_files(&self) -> io::Result<()> {
+        if_present(fs_err::remove_file(self.folder.join("tree")))?;
+        if_present(fs_err::remove_dir_all(self.folder.join("journal")))?;
+        if_present(fs_err::remove_dir_all(&self.folder)).map(drop)
+    }
+
+    /// Its changes, and an error for each record that is damaged, by the record's number.
+    pub fn history(&self) -> Result<(History, Vec<(u64, StoreError)>), StoreError> {
+        self.about()?;
+        let journal = Journal::new(&self.folder);
+        let (records, damaged) = journal.records()?;
+        Ok((History::new(&records), damaged.into_iter().map(|it| (it, journal.damage(it))).collect()))
+    }
+
+    /// How each path differs from before `change` to after it, sorted by path.
+    pub fn paths(&self, change: &Change) -> Result<Vec<PathChange>, StoreError> {
+        Ok(PathChange::net(self.steps_of(&[change])?))
+    }
+
+    /// The differences that `changes` are made of, oldest first.
+    pub(super) fn steps_of(&self, changes: &[&Change]) -> Result<Vec<PathChange>, StoreError> {
+        let mut numbers: Vec<u64> = changes.iter().flat_map(|change| change.records.clone()).collect();
+        numbers.sort_unstable();
+        let journal = Journal::new(&self.folder);
+        let mut steps = Vec::new();
+        for number in numbers {
+            steps.append(&mut journal.changes(number)?);
+        }
+        Ok(steps)
+    }
+
+    /// A reader of the files that it has copied.
+    pub fn reader(&self) -> impl FnMut(&Content) -> io::Result<Vec<u8>> + use<> {
+        let mut objects = Objects::new(&self.folder);
+        move |content| objects.read(&content.digest)
+    }
+
+    pub(super) fn about_file(&self) -> VersionedFile {
+        VersionedFile { path: self.folder.join("project.json") }
+    }
+
+    pub(super) fn about(&self) -> io::Result<About> {
+        self.about_file().read()
+    }
+
+    pub(super) fn calls_file(&self) -> VersionedFile {
+        VersionedFile { path: self.folder.join("calls.json") }
+    }
+
+    /// If the file is damaged, the open calls are forgotten, and what they did counts as done between calls.
+    pub(super) fn calls(&self) -> io::Result<Calls> {
+        match self.calls_file().read() {
+            Err(error) if error.kind() == ErrorKind::InvalidData => Ok(Calls::default()),
+            read => read,
+        }
+    }
+
+    /// The lock lies beside the store, so that clearing the store does not undo it.
+    pub(super) fn lock(&self, deadline: Option<Instant>) -> Result<fs_err::File, StoreError> {
+        let lock = open_private_for_append(&self.folder.with_extension("lock"))?;
+        let Some(deadline) = deadline else { return Ok(lock.file().lock().map(|()| lock)?) };
+        loop {
+            match lock.file().try_lock() {
+                Ok(()) => return Ok(lock),
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => {
+                    return Err(StoreError::OutOfTime);
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_POLL),
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Remembers a few files and folders, so that a change to them can be noticed and taken back.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::FileType;
+use sayso_domain::changes::{TreePath, Verb};
+
+use crate::files::create_private_folder;
+use crate::folder::{Folder, if_present, set_mode};
+
+/// The content is held in memory, out of reach of whatever may change the files.
+const MOST_BYTES: u64 = 64 << 20;
+
+#[derive(Debug, PartialEq, Eq)]
+enum Item {
+    Folder(u32),
+    File(u32, Vec<u8>),
+    Link(Vec<u8>),
+    /// A socket, a pipe or a device.
+    Special,
+    /// What is too large or cannot be opened. It is never recorded, so it always counts as a change.
+    Unread,
+}
+
+type Items = BTreeMap<TreePath, Item>;
+
+/// Some paths below one folder as they were, with all that they held. No link below that folder is followed.
+#[derive(Debug)]
+pub struct Preserved {
+    base: PathBuf,
+    roots: Vec<TreePath>,
+    items: Items,
+}
+
+impl Preserved {
+    /// Records `paths`, which are relative to `base` and need not exist.
+    ///
+    /// It fails if one cannot be read, or if together they hold more than 64 MiB.
+    pub fn record(base: &Path, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
+        let roots = paths.into_iter().map(|path| relative(path.as_ref())).collect::<io::Result<Vec<_>>>()?;
+        let items = read(&Folder::open(base)?, &roots);
+        if let Some((path, _)) = items.iter().find(|(_, item)| **item == Item::Unread) {
+            return Err(io::Error::other(format!(
+                "cannot keep a copy of {path}: it is unreadable or too large"
+            )));
+        }
+        Ok(Self { base: base.to_owned(), roots, items })
+    }
+
+    /// Watches one more path, which is known to have been absent when the others were recorded.
+    pub fn add_absent(&mut self, path: &Path) -> io::Result<()> {
+        self.roots.push(relative(path)?);
+        Ok(())
+    }
+
+    /// The relative paths that differ now, each folder before what it holds.
+    pub fn changed(&self) -> io::Result<Vec<(PathBuf, Verb)>> {
+        let now = read(&Folder::open(&self.base)?, &self.roots);
+        let verb = |path: &TreePath| match (self.items.get(path), now.get(path)) {
+            (None, _) => Verb::Added,
+            (_, None) => Verb::Deleted,
+            _ => Verb::Changed,
+        };
+        Ok(self.differing(&now).map(|path| (OsStr::from_bytes(path.as_bytes()).into(), verb(path))).collect())
+    }
+
+    /// Makes `paths`, and all below them, as they were recorded.
+    ///
+    /// Each file or link that is displaced is first copied to the same relative path in `aside`, a new folder.
+    /// So is a link or a file that stands where a folder above them was. It goes on after a failure, and
+    /// returns the first.
+    pub fn put_back(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        aside: &Path,
+    ) -> io::Result<()> {
+        let chosen = paths.into_iter().map(|path| relative(path.as_ref())).collect::<io::Result<Vec<_>>>()?;
+        let base = Folder::open(&self.base)?;
+        let now = read(&base, &self.roots);
+        let is_chosen = |path: &&TreePath| chosen.iter().any(|chosen| chosen.holds(path));
+        let differing: Vec<&TreePath> = self.differing(&now).filter(is_chosen).collect();
+        let mut failure = None;
+        let mut note = |path: &TreePath, result: io::Result<()>| {
+            if let Err(error) = result {
+                failure
+                    .get_or_insert(io::Error::new(error.kind(), format!("cannot put {path} back: {error}")));
+            }
+        };
+        for path in differing.iter().rev().filter(|path| now.contains_key(path)) {
+            if !matches!((&now[path], self.items.get(path)), (Item::Folder(_), Some(Item::Folder(_)))) {
+                note(path, base.descend(path.parent().as_bytes()).and_then(|it| displace(&it, path, aside)));
+            }
+        }
+        for (path, item) in differing.iter().filter_map(|path| self.items.get_key_value(path)) {
+            note(path, make(&base, path, item, aside));
+        }
+        failure.map_or(Ok(()), Err)
+    }
+
+    fn differing<'a>(&'a self, now: &'a Items) -> impl Iterator<Item = &'a TreePath> {
+        let all: BTreeSet<&TreePath> = self.items.keys().chain(now.keys()).collect();
+        all.into_iter().filter(|path| self.items.get(path) != now.get(path))
+    }
+}
+
+fn relative(path: &Path) -> io::Result<TreePath> {
+    TreePath::new(path.as_os_str().as_bytes()).filter(|path| !path.is_top()).ok_or_else(|| {
+        io::Error::new(ErrorKind::InvalidInput, format!("{} is not a plain relative path", path.display()))
+    })
+}
+
+fn read(base: &Folder, roots: &[TreePath]) -> Items {
+    let mut items = Items::new();
+    let mut room = MOST_BYTES;
+    let mut pending = roots.to_vec();
+    while let Some(path) = pending.pop() {
+        let item = read_item(base, &path, &mut room, &mut pending).unwrap_or(Some(Item::Unread));
+        items.extend(item.map(|item| (path, item)));
+    }
+    items
+}
+
+fn read_item(
+    base: &Folder,
+    path: &TreePath,
+    room: &mut u64,
+    pending: &mut Vec<TreePath>,
+) -> io::Result<Option<Item>> {
+    let Some(folder) = if_present(base.descend(path.parent().as_bytes()))? else { return Ok(None) };
+    let Some(stamp) = folder.stamp(path.name())? else { return Ok(None) };
+    Ok(Some(match stamp.kind() {
+        FileType::Directory => {
+            pending.extend(folder.child(path.name())?.names()?.iter().map(|name| path.child(name)));
+            Item::Folder(stamp.permissions())
+        }
+        FileType::Symlink => Item::Link(folder.link_target(path.name())?),
+        FileType::RegularFile if stamp.size > *room => Item::Unread,
+        FileType::RegularFile => {
+            let mut bytes = Vec::new();
+            *room -= folder.open_file(path.name())?.0.take(*room).read_to_end(&mut bytes)? as u64;
+            Item::File(stamp.permissions(), bytes)
+        }
+        _ => Item::Special,
+    }))
+}
+
+/// Removes `path` from its `folder`, once `aside` has a copy of all that it holds.
+fn displace(folder: &Folder, path: &TreePath, aside: &Path) -> io::Result<()> {
+    let name = path.name();
+    let Some(stamp) = folder.stamp(name)? else { return Ok(()) };
+    let place = || {
+        create_private_folder(aside)?;
+        Folder::open(aside)?.descend_making(path.parent().as_bytes())
+    };
+    match stamp.kind() {
+        FileType::Directory => {
+            folder.set_mode(name, 0o700)?;
+            let inner = folder.child(name)?;
+            inner.names()?.iter().try_for_each(|name| displace(&inner, &path.child(name), aside))?;
+        }
+        FileType::Symlink => place()?.make_link(name, &folder.link_target(name)?)?,
+        FileType::RegularFile => {
+            let open = || folder.open_file(name);
+            let (mut file, _) = open().or_else(|_| folder.set_mode(name, 0o600).and_then(|()| open()))?;
+            let mut copy = place()?.create(name)?;
+            io::copy(&mut file, &mut copy)?;
+            copy.sync_data()?;
+        }
+        _ => {}
+    }
+    folder.remove(name, stamp.kind().is_dir())
+}
+
+fn make(base: &Folder, path: &TreePath, item: &Item, aside: &Path) -> io::Result<()> {
+    let mut folder = base.descend(b"")?;
+    for above in path.ancestors().collect::<Vec<_>>().iter().rev() {
+        if folder.stamp(above.name())?.is_some_and(|stamp| !stamp.kind().is_dir()) {
+            displace(&folder, above, aside)?;
+        }
+        folder = folder.descend_making(above.name())?;
+    }
+    let name = path.name();
+    match item {
+        Item::Folder(mode) => {
+            if folder.stamp(name)?.is_none() {
+                folder.make_folder(name)?;
+            }
+            folder.set_mode(name, *mode)
+        }
+        Item::Link(target) => folder.make_link(name, target),
+        Item::File(mode, bytes) => {
+            const TEMPORARY: &[u8] = b".sayso-putting-back";
+            if_present(folder.remove(TEMPORARY, false))?;
+            set_mode(&folder.write(TEMPORARY, bytes)?, *mode)?;
+            folder.rename(TEMPORARY, &folder, name)
+        }
+        Item::Special | Item::Unread => Ok(()),
+    }
+}
