@@ -9,6 +9,8 @@ const SECRET: &str = "Zq9FAKEVALUE";
 /// `§` stands for the secret, and nothing else is masked.
 const MASKED: &[&str] = &[
     "TOKEN=§ make",
+    "curl --token § h",
+    "{\"auth\":{\"password\":\"§\"}}",
     "DB_PASS=§ make && ls",
     "export MYSQL_PWD='§'; ls",
     "PGPASSWORD=\"§\" psql",
@@ -150,7 +152,8 @@ fn no_part_of_a_masked_decision_holds_the_secret() {
         let decision = policy.decide(&call, &NoFiles, &[]);
         let masked = Secrets::in_call(&call).mask_decision(&decision);
         assert_eq!(masked.action(), decision.action());
-        assert!(!format!("{masked:?}").contains(SECRET), "{case}: {masked:?}");
+        let shown = format!("{masked:?}").to_lowercase();
+        assert!(!shown.contains(&SECRET.to_lowercase()), "{case}: {masked:?}");
     }
 }
 

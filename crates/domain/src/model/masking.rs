@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::access::{Access, Target};
+use super::assessment::Host;
 use super::call::ToolCall;
 use super::decision::{Basis, Decision};
 use super::grant::Grant;
@@ -71,7 +72,13 @@ impl Secrets {
                 *grant = self.mask_grant(grant);
             }
         }
-        let masked = Decision::new(accesses, decision.assessments().to_vec(), findings);
+        let mut assessments = decision.assessments().to_vec();
+        for host in assessments.iter_mut().flat_map(|assessment| &mut assessment.hosts) {
+            if let Host::Known { name, .. } = host {
+                self.mask_each([name]);
+            }
+        }
+        let masked = Decision::new(accesses, assessments, findings);
         let Some(mut needs) = decision.confinement().cloned() else { return masked };
         self.mask_each(needs.read.iter_mut().chain(&mut needs.write));
         masked.confined(needs)

@@ -14,7 +14,7 @@ pub(crate) use self::names::{Naming, is_secret_name};
 
 const MASK: &str = "[redacted]";
 /// Each one is searched for in every text that is masked, so their number is bounded.
-const MOST_REMEMBERED: usize = 64;
+const MOST_REMEMBERED: usize = 128;
 
 /// `text` with its secrets replaced by `[redacted]`.
 ///
@@ -121,6 +121,8 @@ impl Secrets {
         for secret in scan::secrets(text).map(|place| &text[place]) {
             self.add(secret);
             self.add(&scan::as_the_shell_reads(secret));
+            // After an option that the table lacks, it may be read as a host.
+            self.add(&secret.to_lowercase());
         }
     }
 

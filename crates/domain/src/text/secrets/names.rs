@@ -18,8 +18,23 @@ const STEMS: [&str; 14] = [
     "webhook",
 ];
 /// These are also parts of ordinary words, so they count only as a word of their own.
-const WORDS: [&str; 12] =
-    ["auth", "bearer", "cred", "dsn", "jwt", "pat", "pepper", "psk", "salt", "sig", "signature", "sk"];
+const WORDS: [&str; 15] = [
+    "auth",
+    "bearer",
+    "cred",
+    "dsn",
+    "jwt",
+    "otp",
+    "pat",
+    "pepper",
+    "pin",
+    "psk",
+    "salt",
+    "sig",
+    "signature",
+    "sk",
+    "totp",
+];
 /// These count at the end of a word too, as in `SIGNINGKEY` and `DBPASS`.
 const WORD_ENDINGS: [&str; 4] = ["key", "pass", "pw", "pwd"];
 const ORDINARY_WORDS: [&str; 9] =
@@ -45,7 +60,7 @@ const COUNTS: [&str; 14] = [
 /// A name whose last word ends so says where a secret is.
 const PLACES: [&str; 6] = ["dir", "file", "home", "path", "sock", "stdin"];
 /// A name with this last word is that of a setting about a secret.
-const SETTINGS: [&str; 12] = [
+const SETTINGS: [&str; 15] = [
     "algorithm",
     "count",
     "disabled",
@@ -55,9 +70,12 @@ const SETTINGS: [&str; 12] = [
     "length",
     "lifetime",
     "limit",
+    "provider",
+    "providers",
     "rounds",
     "timeout",
     "ttl",
+    "type",
 ];
 /// The address of one of these usually holds its password.
 const SERVICES: [&str; 15] = [

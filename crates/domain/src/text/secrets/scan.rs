@@ -212,6 +212,8 @@ impl<'a> Scanner<'a> {
             "==" | "::" => None,
             // `TOKEN= make` sets it to nothing.
             "=" if operator == closed && is_apart && !is_quoted => None,
+            // The fields of a record have names of their own.
+            ":" if self.text[value..].starts_with("{\"") => None,
             ":" if is_quoted => Some(self.value(value)),
             ":" if is_header => Some(self.quoted(value, self.quote?.into())),
             ":" => Some(self.literal(value..self.until(value, ends_field))),
