@@ -1,12 +1,13 @@
 //! Reads a tool call as the accesses that it would make.
 
 mod bad_call;
+mod commands;
 mod declared;
 mod files;
 mod mcp;
 pub(crate) mod search;
 mod search_tools;
-pub(crate) mod shell;
+mod shell;
 mod spellings;
 mod web;
 
@@ -16,6 +17,7 @@ pub(crate) use mcp::{MCP_DISCOVERY, tool_names as mcp_names};
 pub(crate) use web::url_pattern;
 
 use self::bad_call::BadCall;
+use self::commands::KnownPrograms;
 use crate::files::{Resolver, Usage};
 use crate::model::access::{Access, Direction, NamedAccess, Reach, Target};
 use crate::model::call::ToolCall;
@@ -129,7 +131,8 @@ impl Reader<'_> {
             self.path(&self.cwd.clone(), Usage::new(Direction::Read, Reach::Entry), None);
         }
         let command = shell::ShellCommand { text: command, cwd: &self.cwd, in_bash: call.in_bash };
-        self.searches = shell::read_command(&command, self.settings, self.resolver, self.accesses);
+        self.searches =
+            shell::read_command(&command, &KnownPrograms, self.settings, self.resolver, self.accesses);
         Ok(())
     }
 

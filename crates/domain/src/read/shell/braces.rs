@@ -24,7 +24,7 @@ impl Token<'_> {
 }
 
 /// The words that `parts` stands for, or `None` if there are too many. The cost is added to `work`.
-pub(super) fn expand<'a>(parts: &'a [Part], work: &mut usize) -> Option<Vec<Vec<Token<'a>>>> {
+pub(crate) fn expand<'a>(parts: &'a [Part], work: &mut usize) -> Option<Vec<Vec<Token<'a>>>> {
     let has =
         |wanted: &[char]| parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(wanted)));
     let active = has(&['{']) && has(&['}']) && has(&[',', '.']);

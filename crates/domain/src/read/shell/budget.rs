@@ -4,7 +4,7 @@ use crate::model::limits::{Limit, MAX_NESTING, MAX_WORK};
 
 /// The work and the depth spent so far. Once a limit is passed, nothing more is read.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     work: usize,
     depth: usize,
     passed: Option<Limit>,
@@ -15,7 +15,7 @@ impl Budget {
         self.passed.get_or_insert(limit);
     }
 
-    pub(super) fn has_stopped(&self) -> bool {
+    pub(crate) fn has_stopped(&self) -> bool {
         self.passed.is_some()
     }
 
@@ -25,7 +25,7 @@ impl Budget {
     }
 
     /// Counts work against the limit, and says whether to go on.
-    pub(super) fn spend(&mut self, work: usize) -> bool {
+    pub(crate) fn spend(&mut self, work: usize) -> bool {
         self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK {
             self.stop(Limit::Work);
@@ -33,7 +33,7 @@ impl Budget {
         !self.has_stopped()
     }
 
-    pub(super) fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.depth
     }
 

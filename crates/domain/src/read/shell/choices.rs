@@ -4,7 +4,7 @@
 const MOST_INDEPENDENT: usize = 16;
 
 #[derive(Default)]
-pub(super) struct Choices {
+pub(crate) struct Choices {
     /// The choices met so far, in order.
     path: Vec<Choice>,
     /// How many of them the current combination has met.
@@ -19,7 +19,7 @@ struct Choice {
 
 impl Choices {
     /// One of `count` indices. A choice with a name is the same wherever the command meets it.
-    pub(super) fn choose(&mut self, name: Option<&str>, count: usize) -> usize {
+    pub(crate) fn choose(&mut self, name: Option<&str>, count: usize) -> usize {
         if count < 2 {
             return 0;
         }

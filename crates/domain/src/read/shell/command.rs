@@ -5,11 +5,7 @@ use super::field::{Field, span_of};
 use super::state::{Flow, State};
 use super::syntax::{Part, Word};
 use super::walker::Walker;
-use super::wrappers::Wrapped;
-use crate::files::Usage;
-use crate::model::access::{Certainty, CommandAccess, Direction, Reach, Shape, Span, Standing};
-use crate::model::limits::WORK_PER_WORD;
-use crate::programs::Invocation;
+use crate::model::access::{CommandAccess, Shape, Span, Standing};
 
 /// In POSIX mode, these come before a function of the same name.
 const SPECIAL_BUILTINS: [&str; 9] =
@@ -17,7 +13,7 @@ const SPECIAL_BUILTINS: [&str; 9] =
 
 /// One command with its words expanded.
 #[derive(Clone, Copy)]
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     pub fields: &'a [Field],
     /// The assignments before the program, as written.
     pub assignments: &'a [String],
@@ -30,11 +26,11 @@ pub(super) struct Run<'a> {
 
 impl<'a> Run<'a> {
     /// A command that another program starts.
-    pub(super) fn program(fields: &'a [Field]) -> Self {
+    pub(crate) fn program(fields: &'a [Field]) -> Self {
         Self { fields, assignments: &[], words: &[], finds_functions: false, in_shell: false }
     }
 
-    pub(super) fn access(&self, standing: Standing, state: &State) -> CommandAccess {
+    pub(crate) fn access(&self, standing: Standing, state: &State) -> CommandAccess {
         let hazards = state.hazards();
         let assignments = self.assignments.iter().filter(|set| !hazards.contains(set)).cloned().collect();
         CommandAccess {
@@ -46,7 +42,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub(super) fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         span_of(self.fields)
     }
 }
@@ -121,7 +117,7 @@ impl Walker<'_> {
         })
     }
 
-    pub(super) fn run(&mut self, run: Run<'_>, state: State) -> Flow {
+    pub(crate) fn run(&mut self, run: Run<'_>, state: State) -> Flow {
         let Some((program, arguments)) = run.fields.split_first() else { return state.into() };
         // The judge spells the command once with each assignment.
         let length: usize = run.fields.iter().map(|field| field.value.len() + 1).sum();
@@ -166,29 +162,8 @@ impl Walker<'_> {
     }
 
     /// A command that is neither a function nor a builtin with effects of its own.
-    pub(super) fn program(&mut self, run: Run<'_>, state: State) -> Flow {
-        let Some(program) = run.fields.first() else { return state.into() };
-        if !self.budget.spend(run.fields.iter().map(parsing_cost).sum()) {
-            return state.into();
-        }
-        let name = self.resolver.platform().program_name(&program.value);
-        let invocation = Invocation::parse(&name, run.fields.iter().map(|field| field.value.as_str()));
-        let mut access = run.access(Standing::Ordinary, &state);
-        if name.ends_with("zsh") {
-            self.zsh_start_options(run);
-        }
-        if program.value.contains('/') {
-            let usage = Usage { certainty: Certainty::Program, ..Usage::new(Direction::Read, Reach::Entry) };
-            let located = self.path(program, usage, &state.cwd[0], state.glob);
-            super::paths::spell_path(&mut access.words[0], located);
-        }
-        match self.wrapper(run, &invocation, access, &state) {
-            Wrapped::Read(flow) => flow,
-            Wrapped::Nothing(access) => {
-                self.plain_program(run, &invocation, access, &state);
-                state.into()
-            }
-        }
+    pub(crate) fn program(&mut self, run: Run<'_>, state: State) -> Flow {
+        self.programs.read(self, run, state)
     }
 }
 
@@ -202,11 +177,4 @@ fn is_computed_name(word: &Word, state: &State) -> bool {
         Part::Substitution { .. } => !word.written.contains("$(pwd)/"),
         _ => false,
     })
-}
-
-/// Each wrapper copies the words inside it, and each letter of a cluster becomes an option.
-fn parsing_cost(word: &Field) -> usize {
-    let cluster = word.value.strip_prefix('-').unwrap_or_default();
-    let letters = cluster.bytes().take_while(u8::is_ascii_alphanumeric).count();
-    word.value.len() + (1 + letters) * WORK_PER_WORD / 2
 }

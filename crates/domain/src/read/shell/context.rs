@@ -7,7 +7,7 @@ use crate::model::access::Span;
 
 /// Where a command's standard input comes from.
 #[derive(Clone, Default)]
-pub(super) enum Input {
+pub(crate) enum Input {
     #[default]
     Inherited,
     /// With what the previous command prints, if that is known.
@@ -28,7 +28,7 @@ impl Input {
 
 /// What the program does with the files that are being judged as read.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum FileUse {
+pub(crate) enum FileUse {
     #[default]
     Opened,
     /// It may print their names.
@@ -38,7 +38,7 @@ pub(super) enum FileUse {
 
 /// It is put back when the construct that changed it ends.
 #[derive(Clone, Default)]
-pub(super) struct Context {
+pub(crate) struct Context {
     pub input: Input,
     /// Whether that is sure to be a pipe or some text, which a search reads in place of a folder.
     pub is_fed: bool,

@@ -59,7 +59,7 @@ impl Deferred {
     }
 
     /// Notes a state that the script reaches, since a trap can fire in it.
-    pub(super) fn reach(&mut self, state: &State) {
+    pub(crate) fn reach(&mut self, state: &State) {
         self.trap_state = self.trap_state.take().map(|so_far| so_far.merged(&state.before_exit()));
     }
 

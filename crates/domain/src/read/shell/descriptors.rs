@@ -82,7 +82,7 @@ impl Walker<'_> {
 }
 
 /// Whether a script read from `path` could come from a descriptor, however the path is written.
-pub(super) fn may_name_descriptor(path: &str) -> bool {
+pub(crate) fn may_name_descriptor(path: &str) -> bool {
     let folded = path_text::fold_dots(Platform::Linux, path);
     let name = path_text::file_name(&folded);
     folded.starts_with("/dev/fd/")

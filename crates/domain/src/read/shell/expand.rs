@@ -5,6 +5,7 @@ use ecow::EcoString;
 use super::braces::Token;
 use super::choices::Choices;
 use super::field::{Field, FieldBuilder, joined};
+use super::programs::Programs;
 use super::reveals::{mark_secret, secrets_in, secrets_of};
 use super::state::{MAX_ALTERNATIVES, POSITIONAL, State};
 use super::syntax::{Parameter, ParameterForm, Part, Word, is_name};
@@ -24,19 +25,25 @@ fn may_expand(byte: u8) -> bool {
 }
 
 /// Expands words under one combination of choices.
-pub(super) struct Expander<'a> {
+pub(crate) struct Expander<'a> {
     pub state: State,
     /// The one folder that the shell is in, under these choices.
     pub cwd: String,
     /// Why some word could not be expanded.
     pub unreadable: Option<&'static str>,
     pub work: usize,
+    pub programs: &'a dyn Programs,
     pub resolver: &'a Resolver<'a>,
     pub choices: &'a mut Choices,
 }
 
 impl<'a> Expander<'a> {
-    pub(super) fn new(state: &State, resolver: &'a Resolver<'a>, choices: &'a mut Choices) -> Self {
+    pub(super) fn new(
+        state: &State,
+        programs: &'a dyn Programs,
+        resolver: &'a Resolver<'a>,
+        choices: &'a mut Choices,
+    ) -> Self {
         let cwd = state
             .cwd
             .get(choices.choose(None, state.cwd.len()))
@@ -46,7 +53,7 @@ impl<'a> Expander<'a> {
         if state.cwd.len() > 1 {
             state.cwd = vec![cwd.clone()].into();
         }
-        Self { state, cwd, unreadable: None, work: 0, resolver, choices }
+        Self { state, cwd, unreadable: None, work: 0, programs, resolver, choices }
     }
 
     fn home(&self) -> &'a str {
@@ -57,7 +64,7 @@ impl<'a> Expander<'a> {
         self.work > MAX_WORK
     }
 
-    pub(super) fn fields(&mut self, word: &Word, fields: &mut Vec<Field>) {
+    pub(crate) fn fields(&mut self, word: &Word, fields: &mut Vec<Field>) {
         let start = fields.len();
         match (word.bare(), &word.assigns) {
             _ if self.is_exhausted() => {}
@@ -377,7 +384,7 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub(super) fn variable(&mut self, name: &str) -> Value {
+    pub(crate) fn variable(&mut self, name: &str) -> Value {
         let mut value = self.unmarked_variable(name);
         mark_secret(name, &mut value, &self.state);
         value
@@ -438,7 +445,7 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub(super) fn folder(&self) -> Field {
+    pub(crate) fn folder(&self) -> Field {
         let base = if self.cwd.contains(UNKNOWN) { Field::unknown(Shape::Word) } else { Field::default() };
         Field { value: self.cwd.as_str().into(), ..base }
     }

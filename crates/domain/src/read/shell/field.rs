@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::model::access::{Argument, Shape, Span, UNKNOWN};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(super) struct Field {
+pub(crate) struct Field {
     /// Without quotes, and with [`UNKNOWN`] for what is computed.
     pub value: EcoString,
     /// Shared, since a long script yields a field for each of its parts.
@@ -22,11 +22,11 @@ pub(super) struct Field {
 }
 
 impl Field {
-    pub(super) fn literal(value: impl Into<EcoString>) -> Self {
+    pub(crate) fn literal(value: impl Into<EcoString>) -> Self {
         Self { value: value.into(), ..Self::default() }
     }
 
-    pub(super) fn unknown(shape: Shape) -> Self {
+    pub(crate) fn unknown(shape: Shape) -> Self {
         Self { value: UNKNOWN.into(), shape, may_escape: shape > Shape::Number, ..Self::default() }
     }
 
@@ -38,25 +38,25 @@ impl Field {
     }
 
     /// A word that the command does not spell out, attributed to `span`.
-    pub(super) fn placed(self, span: Span) -> Self {
+    pub(crate) fn placed(self, span: Span) -> Self {
         Self { written: self.value.clone(), span, ..self }
     }
 
-    pub(super) fn is_computed(&self) -> bool {
+    pub(crate) fn is_computed(&self) -> bool {
         self.value.contains(UNKNOWN)
     }
 
-    pub(super) fn is_wholly_computed(&self) -> bool {
+    pub(crate) fn is_wholly_computed(&self) -> bool {
         self.shape > Shape::Number && !self.value.is_empty() && self.value.chars().all(|char| char == UNKNOWN)
     }
 
     /// Whether it may be a name that another command has yielded.
-    pub(super) fn is_supplied(&self) -> bool {
+    pub(crate) fn is_supplied(&self) -> bool {
         self.is_wholly_computed() || self.value.ends_with("/\0")
     }
 
     /// The same word with another value, such as its part after `=`.
-    pub(super) fn with_value(&self, value: &str) -> Self {
+    pub(crate) fn with_value(&self, value: &str) -> Self {
         let glob = self.glob.as_ref().filter(|_| value == self.value).cloned();
         let shape = if value.contains(UNKNOWN) || glob.is_some() { self.shape } else { Shape::Literal };
         Self {
@@ -80,7 +80,7 @@ impl Field {
     }
 
     /// The word as a script sees it, where one number is as good as another.
-    pub(super) fn with_any_number(&self) -> Self {
+    pub(crate) fn with_any_number(&self) -> Self {
         if self.shape == Shape::Number {
             self.with_value(&self.value.as_str().replace(UNKNOWN, "0"))
         } else {
@@ -89,7 +89,7 @@ impl Field {
     }
 
     /// The word with each of the `placeholders` replaced by `filler`.
-    pub(super) fn filled(&self, placeholders: &[&str], filler: &Self) -> Self {
+    pub(crate) fn filled(&self, placeholders: &[&str], filler: &Self) -> Self {
         // Cutting first keeps a placeholder inside the filler from being replaced in turn.
         let mut pieces = vec![self.value.as_str()];
         for placeholder in placeholders.iter().filter(|placeholder| !placeholder.is_empty()) {
@@ -118,12 +118,12 @@ impl Field {
     }
 }
 
-pub(super) fn span_of(fields: &[Field]) -> Span {
+pub(crate) fn span_of(fields: &[Field]) -> Span {
     fields.iter().map(|field| field.span).reduce(Span::to).unwrap_or_default()
 }
 
 /// Joins words with spaces, as `eval` does.
-pub(super) fn joined(fields: &[Field]) -> Field {
+pub(crate) fn joined(fields: &[Field]) -> Field {
     if let [only] = fields {
         return only.clone();
     }
@@ -194,7 +194,7 @@ impl FieldBuilder {
         self.escaped_up_to = value.len();
     }
 
-    pub(super) fn bare(&mut self, text: &str) {
+    pub(crate) fn bare(&mut self, text: &str) {
         if !text.contains(is_glob_syntax) {
             return self.quoted(text);
         }

@@ -94,7 +94,7 @@ impl Walker<'_> {
     }
 
     /// Adds the folders that `target` can lead to, and says whether the move is sure to succeed.
-    pub(super) fn destinations(&mut self, target: &Field, state: &State, folders: &mut Vec<String>) -> bool {
+    pub(crate) fn destinations(&mut self, target: &Field, state: &State, folders: &mut Vec<String>) -> bool {
         let resolver = self.resolver;
         let platform = resolver.platform();
         let cwd = &state.cwd[0];

@@ -22,7 +22,7 @@ impl JumpStates {
         self.0.iter().fold(state, State::merged)
     }
 
-    pub(super) fn take(&mut self) -> Option<State> {
+    pub(crate) fn take(&mut self) -> Option<State> {
         self.0.take()
     }
 }

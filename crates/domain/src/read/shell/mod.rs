@@ -7,47 +7,50 @@ mod choices;
 mod command;
 mod conditions;
 mod context;
-mod copies;
 mod deferred;
 mod descriptors;
-mod environment;
 mod expand;
 mod field;
-mod filters;
-mod finders;
 mod flow;
 mod folders;
 mod found;
 mod jumps;
-mod operands;
-mod outputs;
+mod listings;
 mod paths;
-mod plain;
+mod programs;
 mod redirects;
 mod removed;
 mod reveals;
-mod roles;
-mod searches;
 mod shells;
 mod side_effects;
 mod state;
+mod substitutions;
 mod syntax;
 mod value;
 mod variables;
 mod walker;
-mod wrappers;
 mod zsh;
 
-pub(crate) use braces::expand_braces;
+pub(super) use braces::expand_braces;
+pub(super) use command::Run;
+pub(super) use context::{FileUse, Input};
+pub(super) use descriptors::may_name_descriptor;
+pub(super) use expand::Expander;
+pub(super) use field::{Field, joined, span_of};
+pub(super) use paths::{Location, spell_path};
+pub(super) use programs::Programs;
+pub(super) use shells::{ChildShell, STANDARD_INPUT};
+pub(super) use state::{Flow, State};
+pub(super) use syntax::{Command, CommandKind, Redirect, RedirectKind};
+pub(super) use value::unknown_value;
+pub(super) use walker::Walker;
 
 use super::search::Search;
 use crate::files::Resolver;
 use crate::model::access::{Access, Span, Target, UNKNOWN};
 use crate::model::limits::{Limit, MAX_COMMAND_BYTES};
 use crate::model::settings::Settings;
-use state::State;
 use syntax::{Dialect, Placement};
-use walker::Walker;
 
 /// A command, and what is known of the shell that will run it.
 pub(crate) struct ShellCommand<'a> {
@@ -60,6 +63,7 @@ pub(crate) struct ShellCommand<'a> {
 /// Adds the accesses that `command` could make. Under `deepPaths`, returns its recursive searches.
 pub(crate) fn read_command(
     command: &ShellCommand<'_>,
+    programs: &dyn Programs,
     settings: &Settings,
     resolver: &Resolver<'_>,
     accesses: &mut Vec<Access>,
@@ -67,7 +71,7 @@ pub(crate) fn read_command(
     let text = command.text;
     let whole = Span { start: 0, end: text.len() };
     let state = State::new(command.cwd);
-    let mut walker = Walker::new(text, settings, resolver, accesses);
+    let mut walker = Walker::new(text, programs, settings, resolver, accesses);
     if text.len() > MAX_COMMAND_BYTES {
         walker.budget.stop(Limit::CommandSize);
     } else {

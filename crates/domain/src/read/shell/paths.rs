@@ -11,14 +11,14 @@ use crate::text::pattern::expand_home;
 use crate::text::{file_url_path, path_text};
 
 /// Where a word's path leads.
-pub(super) struct Location {
+pub(crate) struct Location {
     absolute: String,
     /// From the project's root, if it lies below it.
     relative: Option<String>,
 }
 
 /// Lets rules on commands know `word` by its path.
-pub(super) fn spell_path(word: &mut Argument, location: Option<Location>) {
+pub(crate) fn spell_path(word: &mut Argument, location: Option<Location>) {
     if let Some(location) = location {
         word.absolute = Some(location.absolute);
         word.relative = location.relative;
@@ -27,7 +27,7 @@ pub(super) fn spell_path(word: &mut Argument, location: Option<Location>) {
 
 impl Walker<'_> {
     /// A word that is a path if it looks like one, exists, or is named by a rule.
-    pub(super) fn possible_path(
+    pub(crate) fn possible_path(
         &mut self,
         field: &Field,
         direction: Direction,
@@ -99,14 +99,14 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn exists(&mut self, field: &Field, state: &State) -> bool {
+    pub(crate) fn exists(&mut self, field: &Field, state: &State) -> bool {
         let cwd = &state.cwd[0];
         self.budget.spend(cwd.len())
             && (self.resolver.resolve(&path_text::join(self.resolver.platform(), cwd, &field.value)).exists()
                 || !self.glob_matches(field, cwd, state.glob).is_empty())
     }
 
-    pub(super) fn glob_matches(&mut self, field: &Field, cwd: &str, options: GlobOptions) -> Vec<String> {
+    pub(crate) fn glob_matches(&mut self, field: &Field, cwd: &str, options: GlobOptions) -> Vec<String> {
         let Some(glob) = field.glob.as_deref().filter(|_| !self.budget.has_stopped()) else {
             return Vec::new();
         };
@@ -123,7 +123,7 @@ impl Walker<'_> {
     }
 
     /// Records each file that `field` names.
-    pub(super) fn path(
+    pub(crate) fn path(
         &mut self,
         field: &Field,
         usage: Usage,

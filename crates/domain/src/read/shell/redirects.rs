@@ -17,7 +17,7 @@ impl Walker<'_> {
     /// Judges the redirects, and leaves the context as the command will find it.
     ///
     /// Returns the part of the open files that they added.
-    pub(super) fn redirects(&mut self, redirects: &[Redirect], state: &mut State) -> Range<usize> {
+    pub(crate) fn redirects(&mut self, redirects: &[Redirect], state: &mut State) -> Range<usize> {
         let first = self.open_files.count();
         for redirect in redirects {
             let input = match &redirect.kind {

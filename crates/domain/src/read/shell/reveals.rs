@@ -53,7 +53,7 @@ pub(super) fn secrets_in(parts: &[Part], state: &State) -> Field {
 
 impl Walker<'_> {
     /// Any program may print or send its arguments.
-    pub(super) fn reveal_arguments(&mut self, fields: &[Field]) {
+    pub(crate) fn reveal_arguments(&mut self, fields: &[Field]) {
         if fields.first().is_some_and(|program| !DECLARATIONS.contains(&program.value.as_str())) {
             fields.iter().for_each(|field| self.reveal(field));
         }

@@ -8,28 +8,13 @@ use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, CommandKind, Dialect, RedirectKind};
 use super::value::array;
 use super::walker::Walker;
-use crate::files::is_stream;
-use crate::model::access::{Shape, Standing, UNKNOWN};
-use crate::programs::{Invocation, Mark};
+use crate::model::access::{Shape, Standing};
 
-const STANDARD_INPUT: [&str; 3] = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
-
-/// Where a shell gets its commands.
-pub(super) enum ShellSource<'a> {
-    Word {
-        script: &'a Field,
-        arguments: &'a [Field],
-    },
-    Input {
-        arguments: &'a [Field],
-    },
-    /// A script file, which is not read.
-    File,
-}
+pub(crate) const STANDARD_INPUT: [&str; 3] = ["/dev/stdin", "/dev/fd/0", "/proc/self/fd/0"];
 
 /// The shell that a program starts to run a script.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ChildShell {
+pub(crate) enum ChildShell {
     Bash,
     Zsh,
     /// `sh`, which may be bash or dash.
@@ -39,7 +24,7 @@ pub(super) enum ChildShell {
 }
 
 impl ChildShell {
-    pub(super) fn named(program: &str) -> Self {
+    pub(crate) fn named(program: &str) -> Self {
         match program {
             _ if program.ends_with("bash") => Self::Bash,
             _ if program.ends_with("zsh") => Self::Zsh,
@@ -70,7 +55,7 @@ impl Walker<'_> {
     }
 
     /// Reads a script that a new shell runs. `arguments` starts at `$1`.
-    pub(super) fn child_script(
+    pub(crate) fn child_script(
         &mut self,
         script: &Field,
         arguments: &[Field],
@@ -100,42 +85,8 @@ impl Walker<'_> {
         self.context.in_function = was_in_function;
     }
 
-    pub(super) fn shell_source<'f>(&self, run: Run<'f>, invocation: &Invocation<'_>) -> ShellSource<'f> {
-        let operands = invocation.operands().next().map_or(&[][..], |first| &run.fields[first..]);
-        let from_input = |arguments| match self.context.input {
-            Input::File => ShellSource::File,
-            _ => ShellSource::Input { arguments },
-        };
-        match operands {
-            [script, rest @ ..] if invocation.has(Mark::ScriptIsOperand) => {
-                // An unknown number of words in the place of `$0` reaches `$1` too.
-                let spills = rest.first().is_some_and(|name| name.shape >= Shape::Words);
-                ShellSource::Word {
-                    script,
-                    arguments: if spills { rest } else { rest.get(1..).unwrap_or_default() },
-                }
-            }
-            _ if invocation.has(Mark::RunsNothing) || invocation.has(Mark::ScriptIsOperand) => {
-                ShellSource::File
-            }
-            [] => from_input(operands),
-            _ if invocation.has(Mark::ScriptIsInput) => from_input(operands),
-            [file, ..]
-                if file.is_wholly_computed()
-                    || (file.shape == Shape::Words && file.value.starts_with(UNKNOWN)) =>
-            {
-                ShellSource::Word { script: file, arguments: &[] }
-            }
-            [file, rest @ ..] if STANDARD_INPUT.contains(&file.value.as_str()) => from_input(rest),
-            [file, rest @ ..] if is_stream(&file.value) || may_name_descriptor(&file.value) => {
-                ShellSource::Input { arguments: rest }
-            }
-            _ => ShellSource::File,
-        }
-    }
-
     /// Reads the script that a shell would take from its input, with `read`.
-    pub(super) fn input_script(&mut self, run: Run<'_>, read: impl FnOnce(&mut Self, &Field)) {
+    pub(crate) fn input_script(&mut self, run: Run<'_>, read: impl FnOnce(&mut Self, &Field)) {
         let from_descriptor = run.fields.iter().any(|field| {
             field.value.contains('/')
                 && may_name_descriptor(&field.value)
@@ -166,7 +117,7 @@ impl Walker<'_> {
     }
 
     /// A script file is not read, but `bash deploy.sh` meets a rule that names `deploy.sh`.
-    pub(super) fn script_file(&mut self, command: &[Field], state: &State) {
+    pub(crate) fn script_file(&mut self, command: &[Field], state: &State) {
         if command.first().is_some_and(|file| file.shape == Shape::Literal) {
             let run = Run::program(command);
             self.tentatively(|walker| {
@@ -176,7 +127,7 @@ impl Walker<'_> {
     }
 
     /// A shell also runs its start-up file, which is as unreadable as any other script if it is piped.
-    pub(super) fn start_up_file(&mut self, file: &Field) {
+    pub(crate) fn start_up_file(&mut self, file: &Field) {
         if may_name_descriptor(&file.value) && file.value.contains('/') {
             self.piped_script(file.span);
         }

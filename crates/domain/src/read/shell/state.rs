@@ -30,14 +30,14 @@ pub(super) const POSITIONAL: &str = "@";
 pub(super) type Folders = Rc<Vec<String>>;
 
 #[derive(Clone)]
-pub(super) struct Function {
+pub(crate) struct Function {
     pub bodies: Vec<Rc<Command>>,
     pub certain: bool,
 }
 
 /// Copied on write, since most commands change nothing and a state is passed on many times for each.
 #[derive(Clone)]
-pub(super) struct State(Rc<Knowledge>);
+pub(crate) struct State(Rc<Knowledge>);
 
 impl Deref for State {
     type Target = Knowledge;
@@ -54,7 +54,7 @@ impl DerefMut for State {
 }
 
 #[derive(Clone)]
-pub(super) struct Knowledge {
+pub(crate) struct Knowledge {
     /// The folders that the shell may be in.
     pub cwd: Folders,
     pub pushed: Rc<Vec<Folders>>,
@@ -77,7 +77,7 @@ pub(super) struct Knowledge {
 }
 
 /// The state after a command, by its exit status.
-pub(super) struct Flow {
+pub(crate) struct Flow {
     pub succeeded: State,
     pub failed: State,
 }
@@ -97,7 +97,7 @@ impl Flow {
         Self { succeeded: self.succeeded.merged(&other.succeeded), failed: self.failed.merged(&other.failed) }
     }
 
-    pub(super) fn map(self, change: impl Fn(State) -> State) -> Self {
+    pub(crate) fn map(self, change: impl Fn(State) -> State) -> Self {
         Self { succeeded: change(self.succeeded), failed: change(self.failed) }
     }
 }
@@ -171,12 +171,12 @@ impl State {
     }
 
     /// The variable's values, if the script has set it. An empty value stands for the inherited one.
-    pub(super) fn get(&self, name: &str) -> Option<&Alternatives> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Alternatives> {
         self.variables.get(name)
     }
 
     /// Assigns, and notes if that changes what later commands run.
-    pub(super) fn assign(&mut self, name: &str, values: Vec<Value>, written: &str) {
+    pub(crate) fn assign(&mut self, name: &str, values: Vec<Value>, written: &str) {
         let only = match values.as_slice() {
             [value] if value.len() == 1 => value[0].value.as_str(),
             _ => "\0",
@@ -203,7 +203,7 @@ impl State {
     }
 
     /// Sets a variable as the shell itself would, which is never a hazard.
-    pub(super) fn set(&mut self, name: &str, mut values: Vec<Value>) {
+    pub(crate) fn set(&mut self, name: &str, mut values: Vec<Value>) {
         let has_room =
             self.variables.len() < MAX_NAMES || self.variables.contains_key(name) || is_special(name);
         if has_room && !UNTRACKED.contains(&name) && !name.starts_with("BASH") {
@@ -224,7 +224,7 @@ impl State {
         }
     }
 
-    pub(super) fn unset(&mut self, name: &str) {
+    pub(crate) fn unset(&mut self, name: &str) {
         if self.variables.contains_key(name) {
             Rc::make_mut(&mut self.variables).remove(name);
         }
@@ -261,15 +261,15 @@ impl State {
         }
     }
 
-    pub(super) fn hazards(&self) -> Vec<String> {
+    pub(crate) fn hazards(&self) -> Vec<String> {
         self.hazards.values().cloned().collect()
     }
 
-    pub(super) fn steering_variables(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn steering_variables(&self) -> impl Iterator<Item = &str> {
         self.steering.iter().map(String::as_str)
     }
 
-    pub(super) fn option_order(&self) -> OptionOrder {
+    pub(crate) fn option_order(&self) -> OptionOrder {
         if self.steering.contains("POSIXLY_CORRECT") {
             OptionOrder::MayEndAtOperand
         } else {
@@ -292,7 +292,7 @@ impl State {
         state
     }
 
-    pub(super) fn function(&self, name: &str) -> Option<&Function> {
+    pub(crate) fn function(&self, name: &str) -> Option<&Function> {
         self.functions.get(name)
     }
 

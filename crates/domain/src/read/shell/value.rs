@@ -6,11 +6,11 @@ use super::field::Field;
 use crate::model::access::Shape;
 
 /// An array's elements. A plain value has one.
-pub(super) type Value = Vec<Field>;
+pub(crate) type Value = Vec<Field>;
 /// The values that a variable may have.
-pub(super) type Alternatives = Rc<Vec<Value>>;
+pub(crate) type Alternatives = Rc<Vec<Value>>;
 
-pub(super) fn unknown_value() -> Value {
+pub(crate) fn unknown_value() -> Value {
     vec![Field::unknown(Shape::Words)]
 }
 

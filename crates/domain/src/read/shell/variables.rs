@@ -14,7 +14,7 @@ use crate::programs::holds_command;
 const READ_VALUE_OPTIONS: [char; 7] = ['p', 'd', 'n', 'N', 't', 'u', 'i'];
 
 impl Walker<'_> {
-    pub(super) fn assign(&mut self, name: &str, value: Value, written: &str, span: Span, state: &mut State) {
+    pub(crate) fn assign(&mut self, name: &str, value: Value, written: &str, span: Span, state: &mut State) {
         self.read_value(name, &value, span, state);
         if state.may_refuse(name) {
             self.jumps.out_of_line.add(state);
@@ -181,7 +181,7 @@ impl Walker<'_> {
     }
 }
 
-pub(super) fn set(arguments: &[Field], state: &mut State) {
+pub(crate) fn set(arguments: &[Field], state: &mut State) {
     let is_option =
         |field: &Field| field.value.starts_with(['-', '+']) && !matches!(field.value.as_str(), "--" | "-");
     let takes_name =

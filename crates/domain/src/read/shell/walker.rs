@@ -11,8 +11,9 @@ use super::expand::Expander;
 use super::field::Field;
 use super::found::FoundAccesses;
 use super::jumps::Jumps;
+use super::listings::Searches;
+use super::programs::Programs;
 use super::removed::RemovedPaths;
-use super::searches::Searches;
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
 use crate::files::Resolver;
@@ -21,22 +22,23 @@ use crate::model::limits::{Limit, MAX_EXPANSION, OVER_MAX_EXPANSION, WORK_PER_WO
 use crate::model::settings::Settings;
 
 /// Walks the tree of one command. What the shell knows at each point is passed along as a [`State`].
-pub(super) struct Walker<'a> {
+pub(crate) struct Walker<'a> {
+    pub(super) programs: &'a dyn Programs,
     pub settings: &'a Settings,
     pub resolver: &'a Resolver<'a>,
     pub context: Context,
     pub budget: Budget,
-    pub deferred: Deferred,
-    pub jumps: Jumps,
-    pub open_files: OpenFiles,
-    pub removed: RemovedPaths,
+    pub(super) deferred: Deferred,
+    pub(super) jumps: Jumps,
+    pub(super) open_files: OpenFiles,
+    pub(super) removed: RemovedPaths,
     pub searches: Searches,
     /// The files that earlier searches were asked to list, which a later command may be handed.
     pub listed: Vec<Field>,
     /// The bodies of the functions that are being read, outermost first.
-    pub call_stack: Vec<Rc<Command>>,
+    pub(super) call_stack: Vec<Rc<Command>>,
     /// Whether the script has used syntax, a command or a variable that means more to zsh.
-    pub may_differ_in_zsh: bool,
+    pub(super) may_differ_in_zsh: bool,
     found: FoundAccesses<'a>,
     /// The whole command, which spans point into.
     command: &'a str,
@@ -45,11 +47,13 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     pub(super) fn new(
         command: &'a str,
+        programs: &'a dyn Programs,
         settings: &'a Settings,
         resolver: &'a Resolver<'a>,
         accesses: &'a mut Vec<Access>,
     ) -> Self {
         Self {
+            programs,
             settings,
             resolver,
             context: Context::default(),
@@ -68,7 +72,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Runs `read` one level deeper, and then puts the context back.
-    pub(super) fn nested(&mut self, state: State, read: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
+    pub(crate) fn nested(&mut self, state: State, read: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         if !self.budget.descend(WORK_PER_WORD + state.take_work()) {
             return state.into();
         }
@@ -80,7 +84,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Reads what only might be run, and keeps none of its effects.
-    pub(super) fn tentatively(&mut self, read: impl FnOnce(&mut Self)) {
+    pub(crate) fn tentatively(&mut self, read: impl FnOnce(&mut Self)) {
         let was = std::mem::replace(&mut self.context.tentative, true);
         read(self);
         self.context.tentative = was;
@@ -151,7 +155,7 @@ impl<'a> Walker<'a> {
         let mut choices = Choices::default();
         let resolver = self.resolver;
         for _ in 0..MAX_EXPANSION {
-            let mut expander = Expander::new(state, resolver, &mut choices);
+            let mut expander = Expander::new(state, self.programs, resolver, &mut choices);
             read(self, &mut expander);
             let work = expander.work;
             if let Some(why) = expander.unreadable {
@@ -164,7 +168,7 @@ impl<'a> Walker<'a> {
         self.unreadable(span, OVER_MAX_EXPANSION);
     }
 
-    pub(super) fn unreadable(&mut self, span: Span, why: &str) {
+    pub(crate) fn unreadable(&mut self, span: Span, why: &str) {
         self.unreadable_text(self.command.get(span.start..span.end).unwrap_or(self.command), span, why);
     }
 
@@ -181,7 +185,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Records an access, and returns its index.
-    pub(super) fn push(&mut self, mut target: Target, span: Span) -> usize {
+    pub(crate) fn push(&mut self, mut target: Target, span: Span) -> usize {
         match &mut target {
             Target::Command(command) if self.context.tentative => command.standing = Standing::Incidental,
             Target::Path(path) if self.context.tentative => path.certainty = Certainty::IfNamed,
@@ -190,14 +194,14 @@ impl<'a> Walker<'a> {
         self.found.add(target, span)
     }
 
-    pub(super) fn push_command(&mut self, mut command: CommandAccess, span: Span) -> usize {
+    pub(crate) fn push_command(&mut self, mut command: CommandAccess, span: Span) -> usize {
         command.wrapper = self.context.wrapper;
         command.piped_from = self.context.piped_from;
         self.budget.spend(self.found.wrapping_cost(&command));
         self.push(Target::Command(command), span)
     }
 
-    pub(super) fn push_wrapper(&mut self, wrapper: CommandAccess, span: Span) -> usize {
+    pub(crate) fn push_wrapper(&mut self, wrapper: CommandAccess, span: Span) -> usize {
         let at = self.push_command(wrapper, span);
         if !self.context.tentative {
             self.found.mark_wrapper(at);
@@ -206,7 +210,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Records a command that needs no rule beside others, unless it writes a file.
-    pub(super) fn push_inert(&mut self, mut command: CommandAccess, span: Span) {
+    pub(crate) fn push_inert(&mut self, mut command: CommandAccess, span: Span) {
         command.standing = if self.context.writes_file { Standing::Ordinary } else { Standing::Incidental };
         let at = self.push_command(command, span);
         if !self.context.tentative {

@@ -161,7 +161,7 @@ impl Walker<'_> {
     }
 
     /// Accounts for the options with which the program `zsh` is started.
-    pub(in crate::read::shell) fn zsh_start_options(&mut self, run: Run<'_>) {
+    pub(crate) fn zsh_start_options(&mut self, run: Run<'_>) {
         if !sets_harmless_options(&run.fields[1..], "cils-") {
             self.unreadable(run.span(), OPTION);
         }

@@ -1,15 +1,12 @@
 //! What the variables in force do to a program: some name files, and some make a reader do more than read.
 
-use super::command::Run;
-use super::field::Field;
-use super::state::State;
-use super::value::unknown_value;
-use super::walker::Walker;
+use super::reader::CommandReader;
 use crate::model::access::{CommandAccess, Span, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
 use crate::programs::{Invocation, Role, is_harmless_variable, path_variable_role, steers_reader};
+use crate::read::shell::{Field, Run, State, unknown_value};
 
-impl Walker<'_> {
+impl CommandReader<'_, '_> {
     pub(super) fn environment(
         &mut self,
         run: Run<'_>,
@@ -23,7 +20,7 @@ impl Walker<'_> {
             access.hazards.extend(access.assignments.extract_if(.., is_doubtful));
         }
         for name in state.steering_variables() {
-            if !self.budget.spend(32 * WORK_PER_WORD) {
+            if !self.shell.budget.spend(32 * WORK_PER_WORD) {
                 return;
             }
             let is_noted = || access.hazards.iter().any(|hazard| name_in(hazard) == name);

@@ -2,32 +2,29 @@
 //!
 //! Such a name may match nothing, so only an ask or a deny that names the file counts.
 
-use super::braces::expand_braces;
-use super::context::Input;
-use super::field::Field;
+use super::reader::CommandReader;
 use super::roles;
-use super::state::State;
-use super::walker::Walker;
 use crate::files::GlobOptions;
 use crate::model::access::{Direction, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
 use crate::programs::filters::{Pathspec, after_colons, is_aimed, names_in_glob, regex_as_glob};
 use crate::programs::{Invocation, Mark, Role, Used};
+use crate::read::shell::{Field, Input, State, expand_braces};
 use crate::text::path_text;
 
 /// No file has a longer name.
 const LONGEST_FILTER: usize = 1024;
 
-impl Walker<'_> {
+impl CommandReader<'_, '_> {
     /// Judges the files that the filters of `grep` and its kin choose.
     pub(super) fn search_filters(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
         if !invocation.options().any(|used| is_filter(used)) {
             return;
         }
-        let starts = roles::search_starts(fields, invocation, self.settings);
+        let starts = roles::search_starts(fields, invocation, self.shell.settings);
         let chosen = self.chosen_files(fields, invocation, &starts, state);
         if invocation.has(Mark::ListsNames) {
-            self.listed.extend(chosen);
+            self.shell.listed.extend(chosen);
         } else {
             self.named_files(&chosen, Role::Read, state);
         }
@@ -35,10 +32,10 @@ impl Walker<'_> {
 
     /// Judges each of `files` in `role`, by the rules that name it.
     pub(super) fn named_files(&mut self, files: &[Field], role: Role, state: &State) {
-        self.tentatively(|walker| {
+        self.tentatively(|reader| {
             for file in files {
-                if walker.budget.spend(WORK_PER_WORD) {
-                    walker.literal_operand(file, role, state);
+                if reader.shell.budget.spend(WORK_PER_WORD) {
+                    reader.literal_operand(file, role, state);
                 }
             }
         });
@@ -50,21 +47,21 @@ impl Walker<'_> {
         if is_supplied {
             self.open_listed(word, role);
         }
-        if is_supplied && !self.listed.is_empty() {
-            let listed = std::mem::take(&mut self.listed);
+        if is_supplied && !self.shell.listed.is_empty() {
+            let listed = std::mem::take(&mut self.shell.listed);
             self.named_files(&listed, role, state);
-            self.listed = listed;
+            self.shell.listed = listed;
         }
     }
 
     /// Counts the words of the input, if they are known, as listed files while `read` runs.
     pub(super) fn with_input_listed(&mut self, read: impl FnOnce(&mut Self)) {
-        let earlier = self.listed.len();
-        if let Input::Text(words) | Input::Pipe(Some(words)) = &self.context.input {
-            self.listed.extend(words.value.split_whitespace().map(|word| words.with_value(word)));
+        let earlier = self.shell.listed.len();
+        if let Input::Text(words) | Input::Pipe(Some(words)) = &self.shell.context.input {
+            self.shell.listed.extend(words.value.split_whitespace().map(|word| words.with_value(word)));
         }
         read(self);
-        self.listed.truncate(earlier);
+        self.shell.listed.truncate(earlier);
     }
 
     /// The absolute paths that a search's filters spell out below `starts`.
@@ -78,9 +75,9 @@ impl Walker<'_> {
         let mut chosen = Vec::new();
         for glob in choosing_globs(fields, invocation) {
             for start in starts {
-                let folder = path_text::join(self.resolver.platform(), &state.cwd[0], &start.value);
+                let folder = path_text::join(self.shell.resolver.platform(), &state.cwd[0], &start.value);
                 chosen.extend(self.files_in_glob(&glob, &folder));
-                if self.budget.has_stopped() {
+                if self.shell.budget.has_stopped() {
                     return chosen;
                 }
             }
@@ -98,14 +95,14 @@ impl Walker<'_> {
         let mut files = Vec::new();
         // Lists are written `a,b` for ugrep, and `type:a,b` for ripgrep.
         for one in alternatives.iter().flat_map(|list| list.split([',', ':'])) {
-            if !self.budget.spend(std::mem::take(&mut work) + folder.len() + WORK_PER_WORD) {
+            if !self.shell.budget.spend(std::mem::take(&mut work) + folder.len() + WORK_PER_WORD) {
                 break;
             }
             let mut names = names_in_glob(one);
             if let Some(pattern) = names.first().filter(|name| is_aimed(name) && !name.contains(UNKNOWN)) {
                 let pattern = Field { glob: Some(pattern.clone()), ..glob.with_value(pattern) };
                 let options = GlobOptions { matches_hidden: true, ..GlobOptions::default() };
-                names.extend(self.glob_matches(&pattern, folder, options));
+                names.extend(self.shell.glob_matches(&pattern, folder, options));
             }
             let file = |name: &String| glob.with_value(&path_text::child(folder, name));
             files.extend(names.iter().map(|name| Field { glob: None, ..file(name) }));
@@ -124,7 +121,7 @@ impl Walker<'_> {
         }
         let glob =
             if pathspec.ignores_case { pathspec.glob.to_lowercase() } else { pathspec.glob.to_owned() };
-        let root = &self.resolver.workspace.root;
+        let root = &self.shell.resolver.workspace.root;
         let mut files = Vec::new();
         // Git takes some forms from the working folder, and some from the repository's root.
         for folder in [&state.cwd[0]].into_iter().chain((state.cwd[0] != *root).then_some(root)) {

@@ -1,11 +1,9 @@
-//! What a command substitution prints, where that is known or can never be an option.
+//! What a program prints, where that is known or can never be an option.
 //!
 //! Hashes, counts and random names get the shape of a number: text that no rule spells out.
 
-use super::expand::Expander;
-use super::field::Field;
-use super::syntax::{Command, CommandKind, Redirect, RedirectKind, Script};
 use crate::model::access::{Shape, UNKNOWN};
+use crate::read::shell::{Command, CommandKind, Expander, Field, Redirect, RedirectKind};
 use crate::text::path_text;
 
 /// Three words push any operand as far along as more would.
@@ -29,20 +27,15 @@ enum Output {
     List,
 }
 
-impl Expander<'_> {
-    pub(super) fn known_output(&mut self, script: &Script) -> Option<Field> {
-        let [chain] = script.as_slice() else { return None };
-        let [(_, pipeline)] = chain.links.as_slice() else { return None };
-        if !self.state.hazards().is_empty() || chain.background || !pipeline.timed.is_empty() {
-            return None;
-        }
-        if let [command] = pipeline.stages.as_slice()
-            && let Some(text) = self.known_text(command)
-        {
-            return Some(text);
-        }
+/// Works out what one pipeline prints.
+pub(super) struct Printer<'e, 'a> {
+    pub shell: &'e mut Expander<'a>,
+}
+
+impl Printer<'_, '_> {
+    pub(super) fn output(&mut self, stages: &[Command]) -> Option<Field> {
         // Only the last stage prints, and some stages pass lines on as they are.
-        let mut stages = pipeline.stages.iter().rev();
+        let mut stages = stages.iter().rev();
         let mut is_filtered = false;
         let words = loop {
             let words = self.plain_words(stages.next()?)?;
@@ -65,24 +58,7 @@ impl Expander<'_> {
     }
 
     fn one_of(&mut self, mut values: Vec<String>) -> String {
-        values.swap_remove(self.choices.choose(None, values.len()))
-    }
-
-    /// What `$(pwd)` or `$(cat <<EOF ...)` prints. Agents pass most messages through the second.
-    fn known_text(&mut self, command: &Command) -> Option<Field> {
-        let CommandKind::Simple { assignments, words } = &command.kind else { return None };
-        let [word] = words.as_slice() else { return None };
-        let name =
-            word.bare().filter(|name| assignments.is_empty() && self.state.function(name).is_none())?;
-        match (name, command.redirects.as_slice()) {
-            ("pwd", []) => Some(self.folder()),
-            ("cat", [redirect]) if redirect.descriptor.is_none() => {
-                let RedirectKind::HereDocument(body) = &redirect.kind else { return None };
-                let text = self.whole(&body.get()?.parts, false);
-                Some(text.with_value(text.value.trim_end_matches('\n')))
-            }
-            _ => None,
-        }
+        values.swap_remove(self.shell.choices.choose(None, values.len()))
     }
 
     /// The words of a program of [`Self::output_of`], if they are known and nothing else joins its output.
@@ -94,13 +70,13 @@ impl Expander<'_> {
         let CommandKind::Simple { assignments, words } = &command.kind else { return None };
         let name = words.first()?.bare().filter(|name| PROGRAMS.contains(name))?;
         let is_plain = assignments.is_empty()
-            && self.state.function(name).is_none()
+            && self.shell.state.function(name).is_none()
             && command.redirects.iter().all(|redirect| leaves_output_alone(redirect, name));
         if !is_plain {
             return None;
         }
         let mut fields = Vec::new();
-        words.iter().for_each(|word| self.fields(word, &mut fields));
+        words.iter().for_each(|word| self.shell.fields(word, &mut fields));
         fields.iter().all(|field| field.shape <= Shape::Number).then_some(fields)
     }
 
@@ -155,7 +131,7 @@ impl Expander<'_> {
         let operands: Vec<&str> =
             arguments.iter().copied().filter(|word| !matches!(*word, "-d" | "-q")).collect();
         let name = match operands.as_slice() {
-            _ if self.state.get("TMPDIR").is_some() => return None,
+            _ if self.shell.state.get("TMPDIR").is_some() => return None,
             [] => "tmp.XXX",
             ["-t", template] => template,
             [template] => template.strip_prefix("/tmp/")?,
@@ -169,20 +145,20 @@ impl Expander<'_> {
     /// Go's default stands for a folder that the user has moved.
     fn go_folder(&self, in_home: &str) -> Option<String> {
         let is_moved =
-            ["GOPATH", "GOMODCACHE", "GOENV", "HOME"].iter().any(|it| self.state.get(it).is_some());
-        (!is_moved).then(|| path_text::child(&self.resolver.workspace.home, in_home))
+            ["GOPATH", "GOMODCACHE", "GOENV", "HOME"].iter().any(|it| self.shell.state.get(it).is_some());
+        (!is_moved).then(|| path_text::child(&self.shell.resolver.workspace.home, in_home))
     }
 
     /// The nearest folder at or above the working one that holds `.git`.
     fn repository_top(&mut self) -> Option<String> {
-        if self.cwd.contains(UNKNOWN)
-            || ["GIT_DIR", "GIT_WORK_TREE"].iter().any(|it| self.state.get(it).is_some())
+        if self.shell.cwd.contains(UNKNOWN)
+            || ["GIT_DIR", "GIT_WORK_TREE"].iter().any(|it| self.shell.state.get(it).is_some())
         {
             return None;
         }
-        let start = self.resolver.resolve(&self.cwd);
-        self.work += start.path.len() * start.path.matches('/').count();
-        let top = self.resolver.checkout_around(&start.path)?;
+        let start = self.shell.resolver.resolve(&self.shell.cwd);
+        self.shell.work += start.path.len() * start.path.matches('/').count();
+        let top = self.shell.resolver.checkout_around(&start.path)?;
         start.exists().then(|| top.to_owned())
     }
 }

@@ -8,8 +8,7 @@ use crate::programs::filters::Pathspec;
 use crate::read::search::{
     Case, Filter, Glob, Hidden, IgnoreFile, IgnoreRule, Links, Omission, Selection, of_type,
 };
-use crate::read::shell::braces::expand_braces;
-use crate::read::shell::field::Field;
+use crate::read::shell::{Field, expand_braces};
 
 /// The options by which ugrep chooses files besides those of `--include`.
 const OTHER_INCLUDES: [&str; 7] = ["glob", "iglob", "O", "t", "M", "include-from", "from"];

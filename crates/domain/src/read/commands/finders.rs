@@ -4,17 +4,13 @@ use std::rc::Rc;
 
 use ecow::eco_format;
 
-use super::command::Run;
-use super::context::Input;
-use super::field::{Field, joined, span_of};
+use super::reader::CommandReader;
 use super::roles;
-use super::shells::ChildShell;
-use super::state::{Flow, State};
-use super::walker::Walker;
 use crate::files::Entry;
 use crate::model::access::{Shape, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
 use crate::programs::{Invocation, Mark, Role, Used, is_spare_name};
+use crate::read::shell::{ChildShell, Field, Flow, Input, Run, State, joined, span_of};
 use crate::text::path_text;
 
 const FD_PLACEHOLDERS: [&str; 5] = ["{}", "{/}", "{//}", "{.}", "{/.}"];
@@ -23,10 +19,10 @@ const PARALLEL_PLACEHOLDERS: [&str; 11] =
 /// Past this many combinations, the words that `parallel` supplies are taken as unknown.
 const MAX_COMBINATIONS: usize = 256;
 
-impl Walker<'_> {
+impl CommandReader<'_, '_> {
     /// Reads what `find` or `fd` does to the files that it finds.
     pub(super) fn finder(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
-        let starts = roles::search_starts(fields, invocation, self.settings);
+        let starts = roles::search_starts(fields, invocation, self.shell.settings);
         let mut chosen = self.chosen_files(fields, invocation, &starts, state);
         if invocation.finds_every_file() {
             chosen.extend(starts.iter().cloned());
@@ -34,10 +30,10 @@ impl Walker<'_> {
         if invocation.has(Mark::EditsOperands) {
             self.named_files(&chosen, Role::Remove, state);
         }
-        let earlier = std::mem::replace(&mut self.listed, chosen);
+        let earlier = std::mem::replace(&mut self.shell.listed, chosen);
         self.found_commands(fields, invocation, &starts, state);
-        let chosen = std::mem::replace(&mut self.listed, earlier);
-        self.listed.extend(chosen);
+        let chosen = std::mem::replace(&mut self.shell.listed, earlier);
+        self.shell.listed.extend(chosen);
     }
 
     /// Reads each `-exec`. `starts` are the folders that are searched.
@@ -50,7 +46,7 @@ impl Walker<'_> {
     ) {
         let is_find = invocation.is_find();
         if is_find && may_hide_action(fields, invocation) {
-            self.unreadable(span_of(fields), "a computed word that could be an action of find");
+            self.shell.unreadable(span_of(fields), "a computed word that could be an action of find");
         }
         for used in invocation.options().filter(|used| used.role() == Some(Role::Command)) {
             let Some(word) = used.value else { continue };
@@ -65,17 +61,17 @@ impl Walker<'_> {
             let spare_end =
                 is_find.then(|| end_of_spare_files(fields, invocation, used, &template)).flatten();
             if spare_end.is_some() {
-                self.named_files(&self.listed.clone(), Role::Remove, state);
+                self.named_files(&self.shell.listed.clone(), Role::Remove, state);
             }
             for start in starts {
-                if self.budget.has_stopped() {
+                if self.shell.budget.has_stopped() {
                     return;
                 }
                 let mut state = state.clone();
                 let mut results = self.results_below(start, &state);
                 if used.is(Mark::RunsBesideResult) {
                     state.cwd = Rc::new(vec![path_text::join(
-                        self.resolver.platform(),
+                        self.shell.resolver.platform(),
                         &state.cwd[0],
                         &results[0].value,
                     )]);
@@ -84,12 +80,12 @@ impl Walker<'_> {
                 results[0].value.push_str(spare_end.as_deref().unwrap_or_default());
                 let holes: usize = template.iter().map(|word| word.value.matches('{').count()).sum();
                 for result in &results {
-                    if !self.budget.spend(holes.saturating_mul(result.value.len())) {
+                    if !self.shell.budget.spend(holes.saturating_mul(result.value.len())) {
                         return;
                     }
                     let fill = |word: &Field| word.filled(placeholders, result);
                     let command: Vec<Field> = template.iter().map(fill).collect();
-                    self.nested(state.clone(), |walker, state| walker.supplied_command(&command, state));
+                    self.nested(state.clone(), |reader, state| reader.supplied_command(&command, state));
                 }
             }
         }
@@ -109,8 +105,9 @@ impl Walker<'_> {
             ..start.clone()
         };
         let entry = &self
+            .shell
             .resolver
-            .resolve(&path_text::join(self.resolver.platform(), &state.cwd[0], &start.value))
+            .resolve(&path_text::join(self.shell.resolver.platform(), &state.cwd[0], &start.value))
             .entry;
         let itself = (!start.is_computed()
             && !start.value.starts_with(['*', '?'])
@@ -145,14 +142,14 @@ impl Walker<'_> {
             *word = word.filled(&placeholders, &Field::unknown(Shape::Word));
         }
         command.extend(appends.then(|| Field::unknown(Shape::Words).placed(end)));
-        self.with_input_listed(|walker| drop(walker.supplied_command(&command, state.clone())));
+        self.with_input_listed(|reader| drop(reader.supplied_command(&command, state.clone())));
     }
 
     fn supplied_command(&mut self, command: &[Field], state: State) -> Flow {
-        self.budget.spend(command.iter().map(|word| word.value.len() + WORK_PER_WORD).sum());
-        self.context.input = Input::Pipe(None);
-        self.context.is_fed = false;
-        self.run(Run::program(command), state)
+        self.shell.budget.spend(command.iter().map(|word| word.value.len() + WORK_PER_WORD).sum());
+        self.shell.context.input = Input::Pipe(None);
+        self.shell.context.is_fed = false;
+        self.shell.run(Run::program(command), state)
     }
 
     pub(super) fn parallel(
@@ -177,8 +174,10 @@ impl Walker<'_> {
                     values.iter().map(move |value| [before, std::slice::from_ref(value)].concat())
                 })
                 .collect();
-            self.budget.spend(combinations.len() * combinations.first().map_or(0, Vec::len) * WORK_PER_WORD);
-            if self.budget.has_stopped() {
+            self.shell
+                .budget
+                .spend(combinations.len() * combinations.first().map_or(0, Vec::len) * WORK_PER_WORD);
+            if self.shell.budget.has_stopped() {
                 return;
             }
         }
@@ -187,7 +186,7 @@ impl Walker<'_> {
         }
         let script = joined(template);
         if script.value.contains("{=") {
-            self.unreadable(script.span, "a computed script");
+            self.shell.unreadable(script.span, "a computed script");
         }
         let own = invocation
             .options()
@@ -204,17 +203,17 @@ impl Walker<'_> {
             .fold(script.value.clone(), |text, placeholder| text.replace(placeholder, "\"$@\""));
         let filled = if placeholders.is_empty() { eco_format!("{filled} \"$@\"") } else { filled };
         for arguments in &combinations {
-            if self.budget.has_stopped() {
+            if self.shell.budget.has_stopped() {
                 return;
             }
-            self.context.input = Input::Pipe(None);
-            self.context.is_fed = false;
+            self.shell.context.input = Input::Pipe(None);
+            self.shell.context.is_fed = false;
             if invocation.has(Mark::BypassesShell) && placeholders.is_empty() {
                 self.supplied_command(&[template, arguments].concat(), state.clone());
             } else if template.is_empty() {
-                self.child_script(&joined(arguments), &[], ChildShell::Users, state);
+                self.shell.child_script(&joined(arguments), &[], ChildShell::Users, state);
             } else {
-                self.child_script(&script.with_value(&filled), arguments, ChildShell::Users, state);
+                self.shell.child_script(&script.with_value(&filled), arguments, ChildShell::Users, state);
             }
         }
     }

@@ -1,12 +1,12 @@
 //! Gives each operand its role, from the program table and the user's `commandEffects`.
 
-use super::field::{Field, joined};
 use crate::model::access::{Direction, Shape, UNKNOWN};
 use crate::model::settings::{Effect, Settings};
 use crate::programs::{
     Invocation, Mark, Program, Risk, Role, Runs, ScriptAction, Syntax, Used, WordRef, WorkingFolder,
     is_system_program,
 };
+use crate::read::shell::{Field, joined};
 
 /// The index and role of each operand.
 pub(super) fn operand_roles(

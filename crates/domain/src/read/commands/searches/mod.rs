@@ -6,46 +6,14 @@ mod given;
 mod searchers;
 
 use self::given::Given;
-use super::context::FileUse;
-use super::field::{Field, span_of};
-use super::state::State;
-use super::walker::Walker;
 use crate::model::access::Span;
 use crate::programs::{Invocation, Role, is_system_program};
+use crate::read::commands::reader::CommandReader;
 use crate::read::search::{Filter, Search};
+use crate::read::shell::{Field, FileUse, State, span_of};
 
 const MOST_SEARCHES: usize = 256;
 const WORK_PER_SEARCH: usize = 4096;
-
-/// The searches that a command has been found to make.
-#[derive(Default)]
-pub(super) struct Searches {
-    pub opening: Vec<Search>,
-    /// Those that only yield names, until a later command opens what it is supplied with.
-    listing: Vec<Search>,
-    /// How many of the listings may have been saved in a variable or a file.
-    kept: usize,
-}
-
-impl Searches {
-    pub(super) fn listing_count(&self) -> usize {
-        self.listing.len()
-    }
-
-    pub(super) fn keep_listings(&mut self) {
-        self.kept = self.listing.len();
-    }
-
-    /// Names that were only printed can reach no later command.
-    pub(super) fn forget_listings_after(&mut self, count: usize) {
-        self.listing.truncate(count.max(self.kept));
-    }
-
-    pub(super) fn forget_listings(&mut self) {
-        self.listing.clear();
-        self.kept = 0;
-    }
-}
 
 /// What one program does below the folders that it is given.
 struct Descent<'a> {
@@ -90,24 +58,20 @@ impl<'a> Descent<'a> {
     }
 }
 
-impl Walker<'_> {
-    pub(super) fn judges_deeply(&self) -> bool {
-        self.settings.deep_paths == Some(true)
-    }
-
+impl CommandReader<'_, '_> {
     /// Notes the search that a program makes, if it makes one.
     pub(super) fn note_search(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
-        if !self.judges_deeply() {
+        if !self.shell.judges_deeply() {
             return;
         }
-        let given = Given::new(fields, invocation, self.settings);
+        let given = Given::new(fields, invocation, self.shell.settings);
         let span = span_of(fields);
         if given.program() == "tee" {
-            self.searches.keep_listings();
+            self.shell.searches.keep_listings();
         }
         let Some(descent) = Descent::of(&given) else { return };
         if given.program().ends_with("tar") && given.uses(&["C"]).count() > 1 {
-            self.unreadable(span, "an archive that is made from several working folders");
+            self.shell.unreadable(span, "an archive that is made from several working folders");
         }
         let takes_list = given.uses(&["files-from", "@"]).next().is_some();
         if !descent.only_lists && (takes_list || descent.starts.iter().any(|start| start.is_supplied())) {
@@ -116,15 +80,16 @@ impl Walker<'_> {
         let cwd = &state.cwd[0];
         let mut starts = Vec::new();
         for start in &descent.starts {
-            starts.extend(self.glob_matches(start, cwd, state.glob));
+            starts.extend(self.shell.glob_matches(start, cwd, state.glob));
             starts.extend((!start.is_computed()).then(|| start.value.to_string()));
         }
         let searches_here = match descent.otherwise {
             WithoutStarts::Nothing => false,
             WithoutStarts::WorkingFolder => descent.starts.is_empty(),
-            WithoutStarts::InputOrWorkingFolder => descent.starts.is_empty() && !self.context.is_fed,
+            WithoutStarts::InputOrWorkingFolder => descent.starts.is_empty() && !self.shell.context.is_fed,
             WithoutStarts::Checkout => {
-                descent.starts.is_empty() || !descent.starts.iter().all(|start| self.exists(start, state))
+                descent.starts.is_empty()
+                    || !descent.starts.iter().all(|start| self.shell.exists(start, state))
             }
         };
         starts.extend(searches_here.then(|| ".".to_owned()));
@@ -139,7 +104,11 @@ impl Walker<'_> {
             tool: None,
             then: None,
         };
-        let known = if descent.only_lists { &mut self.searches.listing } else { &mut self.searches.opening };
+        let known = if descent.only_lists {
+            &mut self.shell.searches.listing
+        } else {
+            &mut self.shell.searches.opening
+        };
         if !add_search(known, search) {
             self.too_many_searches(span);
         }
@@ -147,42 +116,34 @@ impl Walker<'_> {
 
     /// A word that is supplied at run time may be any file that an earlier command listed.
     pub(super) fn open_listed(&mut self, word: &Field, role: Role) {
-        if matches!(role, Role::Read | Role::Search) && self.context.file_use == FileUse::Opened {
+        if matches!(role, Role::Read | Role::Search) && self.shell.context.file_use == FileUse::Opened {
             self.open_listings(word.span, None);
         }
     }
 
     /// `then` is how the folders among the listed names are searched, if they are.
     fn open_listings(&mut self, span: Span, then: Option<&Filter>) {
-        for listing in self.searches.listing.clone() {
+        for listing in self.shell.searches.listing.clone() {
             let size: usize = listing.starts.iter().map(String::len).sum();
-            if !self.budget.spend(size + WORK_PER_SEARCH) {
+            if !self.shell.budget.spend(size + WORK_PER_SEARCH) {
                 return;
             }
-            if !add_search(&mut self.searches.opening, Search { then: then.cloned(), ..listing }) {
+            if !add_search(&mut self.shell.searches.opening, Search { then: then.cloned(), ..listing }) {
                 self.too_many_searches(span);
             }
         }
     }
 
-    /// The program may print the file's name, for a later command to open.
-    pub(super) fn note_named_file(&mut self, word: &Field, path: &str) {
-        let is_handed_on = self.context.is_captured || self.context.writes_file;
-        if self.context.file_use == FileUse::Listed && is_handed_on {
-            self.listed.push(Field { glob: None, ..word.with_value(path) });
-        }
-    }
-
     fn too_many_searches(&mut self, span: Span) {
-        self.unreadable(span, "more than 256 recursive searches");
+        self.shell.unreadable(span, "more than 256 recursive searches");
     }
 
     /// What the program does with the operands that it reads.
     pub(super) fn file_use(&self, fields: &[Field], invocation: &Invocation<'_>) -> FileUse {
-        if !self.judges_deeply() || !is_system_program(&fields[0].value) {
+        if !self.shell.judges_deeply() || !is_system_program(&fields[0].value) {
             return FileUse::Opened;
         }
-        let given = Given::new(fields, invocation, self.settings);
+        let given = Given::new(fields, invocation, self.shell.settings);
         match (given.program(), given.subcommand()) {
             ("ls" | "dir" | "vdir" | "eza" | "exa" | "lsd" | "find" | "gfind" | "bfs", _) => FileUse::Listed,
             ("stat" | "du" | "readlink" | "realpath", _) => FileUse::Listed,

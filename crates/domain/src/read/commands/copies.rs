@@ -1,14 +1,13 @@
 //! The files that a copy or a download makes, which no word of the command spells out.
 
-use super::field::Field;
-use super::state::State;
-use super::walker::Walker;
+use super::reader::CommandReader;
 use crate::files::{Entry, Usage};
 use crate::model::access::{Certainty, Direction, Reach};
 use crate::programs::{Invocation, Mark};
+use crate::read::shell::{Field, State};
 use crate::text::path_text;
 
-impl Walker<'_> {
+impl CommandReader<'_, '_> {
     /// Where copies land: in `destination` under their own names if it is a folder, else at it.
     pub(super) fn copies(
         &mut self,
@@ -18,20 +17,20 @@ impl Walker<'_> {
         state: &State,
     ) {
         let cwd = &state.cwd[0];
-        let platform = self.resolver.platform();
-        let place = self.resolver.resolve(&path_text::join(platform, cwd, &destination.value));
+        let platform = self.shell.resolver.platform();
+        let place = self.shell.resolver.resolve(&path_text::join(platform, cwd, &destination.value));
         let is_folder = place.entry == Entry::Folder || destination.value.ends_with('/');
         let usage = Usage { may_stray: true, ..Usage::new(Direction::Write, Reach::Tree) };
         if !is_folder {
-            self.path(destination, usage, cwd, state.glob);
+            self.shell.path(destination, usage, cwd, state.glob);
         }
         let usage =
             Usage { certainty: if is_folder { Certainty::Sure } else { Certainty::IfNamed }, ..usage };
         for source in sources {
-            if self.budget.has_stopped() {
+            if self.shell.budget.has_stopped() {
                 return;
             }
-            let mut names = self.glob_matches(source, cwd, state.glob);
+            let mut names = self.shell.glob_matches(source, cwd, state.glob);
             names.extend(names.is_empty().then(|| source.value.as_str().into()));
             // A copy of `dir/.` spills what the folder holds.
             let by_slash = source.value.ends_with('/')
@@ -39,9 +38,9 @@ impl Walker<'_> {
             if source.value.ends_with("/.") || by_slash || invocation.has(Mark::NamesResult) {
                 names = vec![".".to_owned()];
                 // Filters may leave any name out, so names are listed only where the guard needs them.
-                if source.value.ends_with("/.") || place.path == self.resolver.root() {
-                    let folder = self.resolver.resolve(&path_text::join(platform, cwd, &source.value));
-                    names.extend(self.resolver.list(&folder.path).iter().cloned());
+                if source.value.ends_with("/.") || place.path == self.shell.resolver.root() {
+                    let folder = self.shell.resolver.resolve(&path_text::join(platform, cwd, &source.value));
+                    names.extend(self.shell.resolver.list(&folder.path).iter().cloned());
                 }
             }
             for name in &names {
@@ -50,7 +49,7 @@ impl Walker<'_> {
                 let landed =
                     path_text::child(&destination.value, if reach == Reach::Contents { "" } else { name });
                 let glob = destination.glob.as_ref().map(|glob| path_text::child(glob, name));
-                self.path(
+                self.shell.path(
                     &Field { value: landed.into(), glob, ..destination.clone() },
                     Usage { reach, ..usage },
                     cwd,
@@ -64,6 +63,6 @@ impl Walker<'_> {
     pub(super) fn download(&mut self, url: &Field, state: &State) {
         let name = path_text::file_name(url.value.split(['?', '#']).next().unwrap_or_default());
         let usage = Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Write, Reach::Entry) };
-        self.path(&url.with_value(name), usage, &state.cwd[0], state.glob);
+        self.shell.path(&url.with_value(name), usage, &state.cwd[0], state.glob);
     }
 }

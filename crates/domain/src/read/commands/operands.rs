@@ -2,17 +2,14 @@
 
 use std::rc::Rc;
 
-use super::context::FileUse;
-use super::field::Field;
-use super::paths::{Location, spell_path};
+use super::reader::CommandReader;
 use super::roles;
-use super::state::State;
-use super::walker::Walker;
 use crate::files::Usage;
 use crate::model::access::{Argument, Certainty, Direction, Reach, Shape, UNKNOWN};
 use crate::programs::filters::after_colons;
 use crate::programs::mounts::mounted;
 use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
+use crate::read::shell::{Field, FileUse, Location, State, spell_path};
 use crate::text::file_url_path;
 
 /// Which operands are the program's own.
@@ -23,7 +20,7 @@ pub(super) enum Operands {
     Leading,
 }
 
-impl Walker<'_> {
+impl CommandReader<'_, '_> {
     /// Judges the files in `fields`, and returns the state that the program works in.
     pub(super) fn operands(
         &mut self,
@@ -35,7 +32,7 @@ impl Walker<'_> {
     ) -> State {
         let program = invocation.program();
         let (inside, mut destination) = self.option_values(fields, invocation, words, state);
-        let mut roles = roles::operand_roles(fields, invocation, self.settings);
+        let mut roles = roles::operand_roles(fields, invocation, self.shell.settings);
         if own == Operands::Leading {
             roles.truncate(
                 program
@@ -43,13 +40,13 @@ impl Walker<'_> {
                     .map_or(0, |program| program.leading.len()),
             );
         }
-        self.context.file_use = self.file_use(fields, invocation);
+        self.shell.context.file_use = self.file_use(fields, invocation);
         for &(at, role) in &roles {
             let located = self.operand_of(invocation, &fields[at], role, &inside);
             spell_path(&mut words[at], located);
             destination = if role == Role::Destination { Some(fields[at].clone()) } else { destination };
         }
-        self.context.file_use = FileUse::Opened;
+        self.shell.context.file_use = FileUse::Opened;
         if let Some(destination) = destination {
             let sources: Vec<&Field> = roles
                 .iter()
@@ -66,9 +63,11 @@ impl Walker<'_> {
         {
             self.operand(&fields[*before], Role::Destination, &inside);
         }
-        if let Some(role) =
-            roles::working_folder_role(invocation, &roles, inside.cwd[0] == self.resolver.workspace.root)
-        {
+        if let Some(role) = roles::working_folder_role(
+            invocation,
+            &roles,
+            inside.cwd[0] == self.shell.resolver.workspace.root,
+        ) {
             self.operand(&Field::literal(".").placed(fields[0].span), role, &inside);
             for (at, _) in roles.iter().filter(|(_, its)| role == Role::Fill && *its == Role::Url) {
                 self.download(&fields[*at], &inside);
@@ -86,12 +85,12 @@ impl Walker<'_> {
         state: &State,
     ) -> (State, Option<Field>) {
         let program = invocation.program();
-        let declared = roles::declared_role(fields, invocation, self.settings);
+        let declared = roles::declared_role(fields, invocation, self.shell.settings);
         let is_tar = program.is_some_and(|program| program.syntax == Syntax::Bundled);
         let mut inside = state.clone();
         let mut destination = None;
         for used in invocation.options() {
-            if self.budget.has_stopped() {
+            if self.shell.budget.has_stopped() {
                 break;
             }
             let attached = used.value.or_else(|| roles::attached_path(used, fields, invocation));
@@ -126,7 +125,7 @@ impl Walker<'_> {
                 Some(Role::Into) => destination = Some(value),
                 Some(Role::Folder) => {
                     let mut folders = Vec::new();
-                    self.destinations(&value, &inside, &mut folders);
+                    self.shell.destinations(&value, &inside, &mut folders);
                     inside.cwd = Rc::new(folders.pop().into_iter().collect());
                     inside.unset("PWD");
                 }
@@ -150,8 +149,8 @@ impl Walker<'_> {
         // Another reading takes scripts and patterns for files. One that is not there cannot be opened.
         let must_exist =
             is_file && !matches!(role, Role::Write | Role::Create | Role::Destination | Role::Fill);
-        if must_exist && !invocation.is_usual_reading() && !self.exists(field, state) {
-            self.tentatively(|walker| drop(walker.operand(field, role, state)));
+        if must_exist && !invocation.is_usual_reading() && !self.shell.exists(field, state) {
+            self.tentatively(|reader| drop(reader.operand(field, role, state)));
             return None;
         }
         self.operand(field, role, state)
@@ -161,7 +160,7 @@ impl Walker<'_> {
     pub(super) fn operand(&mut self, field: &Field, role: Role, state: &State) -> Option<Location> {
         if role == Role::NameList && matches!(field.value.as_str(), "-" | "/dev/stdin") {
             let name = Field::unknown(Shape::Word).placed(field.span);
-            self.with_input_listed(|walker| walker.listed_files(&name, Role::Search, state));
+            self.with_input_listed(|reader| reader.listed_files(&name, Role::Search, state));
         }
         self.listed_files(field, role, state);
         self.literal_operand(field, role, state)
@@ -176,7 +175,7 @@ impl Walker<'_> {
             Role::Search => (Direction::Read, Reach::Tree),
             Role::Write | Role::WriteFormatted => (Direction::Write, Reach::Entry),
             Role::Create => (Direction::Write, Reach::Creation),
-            Role::ChangeExisting if !self.exists(field, state) => return None,
+            Role::ChangeExisting if !self.shell.exists(field, state) => return None,
             Role::Change | Role::ChangeExisting => (Direction::Both, Reach::Entry),
             Role::ChangeAll => (Direction::Both, Reach::Tree),
             Role::Remove => (Direction::Write, Reach::Removal),
@@ -186,7 +185,7 @@ impl Walker<'_> {
             Role::Destination | Role::Into => {
                 let usage =
                     Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Write, Reach::Creation) };
-                return self.path(field, usage, &state.cwd[0], state.glob);
+                return self.shell.path(field, usage, &state.cwd[0], state.glob);
             }
             Role::Url => {
                 return self.operand(&field.with_value(&file_url_path(value)?), Role::Read, state).and(None);
@@ -217,14 +216,14 @@ impl Walker<'_> {
             }
             Role::Mount => {
                 let (source, direction) = mounted(value)?;
-                return self.possible_path(&field.with_value(source), direction, true, state).and(None);
+                return self.shell.possible_path(&field.with_value(source), direction, true, state).and(None);
             }
-            Role::Maybe(direction) => return self.possible_path(field, direction, false, state),
-            Role::Unknown => return self.possible_path(field, Direction::Both, true, state),
+            Role::Maybe(direction) => return self.shell.possible_path(field, direction, false, state),
+            Role::Unknown => return self.shell.possible_path(field, Direction::Both, true, state),
             _ => return None,
         };
         let may_stray = direction.writes() && role != Role::Folder;
-        self.path(field, Usage { may_stray, ..Usage::new(direction, reach) }, &state.cwd[0], state.glob)
+        self.shell.path(field, Usage { may_stray, ..Usage::new(direction, reach) }, &state.cwd[0], state.glob)
     }
 }
 

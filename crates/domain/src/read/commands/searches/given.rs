@@ -3,9 +3,9 @@
 use crate::model::access::Shape;
 use crate::model::settings::Settings;
 use crate::programs::{Invocation, Role, Used, WordRef};
+use crate::read::commands::roles::operand_roles;
 use crate::read::search::{Case, Glob, Selection};
-use crate::read::shell::field::Field;
-use crate::read::shell::roles::operand_roles;
+use crate::read::shell::Field;
 use crate::text::path_text;
 
 /// The filters of a longer command are not worked out, so it counts as opening every file.

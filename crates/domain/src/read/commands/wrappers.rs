@@ -1,14 +1,11 @@
 //! Programs that are judged by what they run.
 
-use super::command::Run;
-use super::context::Input;
-use super::field::{Field, joined, span_of};
+use super::launched_shells::ShellSource;
 use super::operands::Operands;
-use super::shells::{ChildShell, ShellSource};
-use super::state::{Flow, State};
-use super::walker::Walker;
+use super::reader::CommandReader;
 use crate::model::access::{CommandAccess, Shape, Standing, UNKNOWN};
 use crate::programs::{Invocation, Mark, Program, Role, Runs, Wrapping, is_system_program, lookup};
+use crate::read::shell::{ChildShell, Field, Flow, Input, Run, State, joined, span_of};
 use crate::text::pattern::pattern_matches;
 
 /// How far into a wrapper with an unknown option a denied program is still looked for.
@@ -22,7 +19,7 @@ pub(super) enum Wrapped {
     Nothing(CommandAccess),
 }
 
-impl Walker<'_> {
+impl CommandReader<'_, '_> {
     /// Reads a wrapper and what it runs, or hands `access` back if the command wraps nothing.
     pub(super) fn wrapper(
         &mut self,
@@ -52,11 +49,11 @@ impl Walker<'_> {
         // A launcher's row lists only some of its options.
         let unknown_option = has_unknown_option && program.wrapping != Wrapping::Launcher;
         if unknown_option && !invocation.has(Mark::RunsNothing) {
-            self.unreadable(run.span(), "an option of a wrapper that is not known");
+            self.shell.unreadable(run.span(), "an option of a wrapper that is not known");
         }
         if !self.runs_something(run, invocation, program, operands) && !unknown_option {
             if run.fields.len() == 1 && run.fields[0].value == "exec" {
-                self.push_inert(access, run.span());
+                self.shell.push_inert(access, run.span());
                 return Wrapped::Read(state.clone().into());
             }
             let standing = if standing == Standing::Incidental { Standing::Ordinary } else { standing };
@@ -66,20 +63,20 @@ impl Walker<'_> {
         let mut access = CommandAccess { standing, ..access };
         let own_operands = if wrapping == Wrapping::Launcher { Operands::All } else { Operands::Leading };
         let inner_state = self.operands(run.fields, invocation, &mut access.words, own_operands, state);
-        let own = self.push_wrapper(access, run.span());
+        let own = self.shell.push_wrapper(access, run.span());
         // As in `uv -q run` under `uv run *`.
         // The options need the wrapper's own rule, and its command needs one too.
         let positional = invocation.subcommands().chain(invocation.operands());
         let is_declared =
             self.declared_wrapper([0].into_iter().chain(positional).map(|at| &run.fields[at])).is_some();
-        let flow = self.nested(inner_state, |walker, state| {
-            walker.context.wrapper = Some(own);
-            walker.context.tentative |= wrapping == Wrapping::Launcher && !is_declared;
+        let flow = self.nested(inner_state, |reader, state| {
+            reader.shell.context.wrapper = Some(own);
+            reader.shell.context.tentative |= wrapping == Wrapping::Launcher && !is_declared;
             if unknown_option || program.wrapping == Wrapping::Launcher {
-                walker.guess_command(operands, if has_unknown_option { GUESSED_STARTS } else { 0 }, &state);
+                reader.guess_command(operands, if has_unknown_option { GUESSED_STARTS } else { 0 }, &state);
             }
-            walker.option_scripts(run.fields, invocation, &state);
-            walker.wrapped(run, invocation, program, operands, state)
+            reader.option_scripts(run.fields, invocation, &state);
+            reader.wrapped(run, invocation, program, operands, state)
         });
         Wrapped::Read(if program.runs == Runs::InShell && run.in_shell { flow } else { state.clone().into() })
     }
@@ -119,7 +116,7 @@ impl Walker<'_> {
         if program.runs != Runs::Login
             && before_command.iter().any(|word| matches!(word.shape, Shape::Words | Shape::Glob))
         {
-            self.unreadable(span_of(before_command), "a computed word before a wrapped command");
+            self.shell.unreadable(span_of(before_command), "a computed word before a wrapped command");
         }
         // In `timeout "$x" 5 rm`, the computed word may be an option rather than the duration.
         let may_be_leading = |next: &Field| match program.leading {
@@ -134,7 +131,7 @@ impl Walker<'_> {
         let mut assignments = Vec::new();
         for word in leading.iter().skip(program.leading.len()) {
             let Some((name, value)) = word.value.split_once('=') else { continue };
-            self.assign(name, vec![word.with_value(value)], &word.written, word.span, &mut state);
+            self.shell.assign(name, vec![word.with_value(value)], &word.written, word.span, &mut state);
             assignments.push(word.written.to_string());
         }
         let has_script = invocation.options().any(|used| used.role() == Some(Role::Script));
@@ -145,76 +142,39 @@ impl Walker<'_> {
             return state.into();
         }
         match (program.runs, command) {
-            (Runs::Shell, _) => self.shell(run, invocation, &state),
+            (Runs::Shell, _) => self.launched_shell(run, invocation, &state),
             (Runs::Supplied, _) => self.xargs(run, invocation, command, &state),
             (Runs::Parallel, _) => self.parallel(run, invocation, command, &state),
             (Runs::Login, _) | (_, []) if has_script => {}
-            (Runs::Login, _) | (_, []) => self.input_script(run, |walker, script| {
-                walker.child_script(script, &[], ChildShell::Users, &state)
+            (Runs::Login, _) | (_, []) => self.shell.input_script(run, |shell, script| {
+                shell.child_script(script, &[], ChildShell::Users, &state)
             }),
             (Runs::Joined, _) if !invocation.has(Mark::BypassesShell) => {
-                self.child_script(&joined(command), &[], ChildShell::Sh, &state)
+                self.shell.child_script(&joined(command), &[], ChildShell::Sh, &state)
             }
             // As in `flock FILE -c SCRIPT`.
             (_, [option, script, ..]) if matches!(option.value.as_str(), "-c" | "--command") => {
-                self.child_script(script, &[], ChildShell::Users, &state)
+                self.shell.child_script(script, &[], ChildShell::Users, &state)
             }
             _ => {
                 let in_shell = program.runs == Runs::InShell && run.in_shell;
-                return self.run(Run { assignments: &assignments, in_shell, ..Run::program(command) }, state);
+                return self
+                    .shell
+                    .run(Run { assignments: &assignments, in_shell, ..Run::program(command) }, state);
             }
         }
         state.into()
     }
 
-    fn shell_files(&mut self, run: Run<'_>, invocation: &Invocation<'_>, operands: &[Field], state: &State) {
-        let start_up_files = invocation.options().filter(|used| used.role() == Some(Role::Read));
-        for word in start_up_files.filter_map(|used| used.value) {
-            self.start_up_file(&run.fields[word.at].with_value(invocation.text(word)));
-        }
-        if invocation.has(Mark::ScriptIsOperand) && invocation.has(Mark::ScriptIsInput) {
-            self.unreadable(run.span(), "a shell that may run both a script and its input");
-        }
-        let only_checks = invocation.options().any(|used| used.name == "n");
-        if !only_checks && matches!(self.shell_source(run, invocation), ShellSource::File) {
-            self.script_file(operands, state);
-        }
-    }
-
-    fn shell(&mut self, run: Run<'_>, invocation: &Invocation<'_>, state: &State) {
-        let shell = ChildShell::named(&run.fields[0].value);
-        let mut state = state.clone();
-        if invocation.options().any(|used| used.name == "O") {
-            state.glob.matches_hidden = true;
-            state.glob.ignores_case = true;
-            state.glob.recurses = true;
-        }
-        match self.shell_source(run, invocation) {
-            ShellSource::Word { script, arguments } => {
-                // The word between the script and its arguments is `$0`.
-                state.unset("0");
-                let before_arguments = run.fields.iter().rev().nth(arguments.len());
-                if let Some(name) = before_arguments.filter(|name| !std::ptr::eq(*name, script)) {
-                    state.set("0", vec![vec![name.clone()]]);
-                }
-                self.child_script(script, arguments, shell, &state);
-            }
-            ShellSource::Input { arguments } => {
-                self.input_script(run, |walker, script| walker.child_script(script, arguments, shell, &state))
-            }
-            ShellSource::File => {}
-        }
-    }
-
     /// `env -S` splits its string much as a shell would, and puts the words in its own place.
     fn split_string(&mut self, run: Run<'_>, string: &Field, state: &State) {
         if string.value.contains(['\\', '#', ';', '&', '|', '<', '>', '(', ')', '`']) {
-            self.unreadable(string.span, "characters that env reads in its own way");
+            self.shell.unreadable(string.span, "characters that env reads in its own way");
         }
         let rest: Vec<Field> =
             run.fields.iter().filter(|field| field.span.start >= string.span.end).cloned().collect();
         let tail = if rest.is_empty() { "" } else { " \"$@\"" };
-        self.child_script(
+        self.shell.child_script(
             &string.with_value(&format!("env {}{tail}", string.value.replace("\\_", " ").replace("\n", " "))),
             &rest,
             ChildShell::Bash,
@@ -226,12 +186,15 @@ impl Walker<'_> {
     fn guess_command(&mut self, operands: &[Field], starts: usize, state: &State) {
         let after_dashes = operands.iter().position(|word| word.value == "--").map(|at| at + 1);
         // Guesses inside guesses multiply.
-        let starts =
-            if self.context.tentative && self.budget.depth() >= 3 { 0 } else { starts.min(operands.len()) };
+        let starts = if self.shell.context.tentative && self.shell.budget.depth() >= 3 {
+            0
+        } else {
+            starts.min(operands.len())
+        };
         for start in (0..starts).chain(after_dashes) {
-            self.tentatively(|walker| {
-                drop(walker.nested(state.clone(), |walker, state| {
-                    walker.run(Run::program(&operands[start..]), state)
+            self.tentatively(|reader| {
+                drop(reader.nested(state.clone(), |reader, state| {
+                    reader.shell.run(Run::program(&operands[start..]), state)
                 }))
             });
         }
@@ -239,7 +202,7 @@ impl Walker<'_> {
 
     /// Where the wrapped command starts, if one of the user's `commandWrappers` matches.
     fn declared_wrapper<'f>(&self, fields: impl Iterator<Item = &'f Field>) -> Option<usize> {
-        let patterns = self.settings.command_wrappers.as_ref()?;
+        let patterns = self.shell.settings.command_wrappers.as_ref()?;
         let fields: Vec<&Field> = fields.collect();
         let starts = patterns.iter().filter_map(|pattern| {
             let words: Vec<&str> = pattern.strip_suffix(" *")?.split_whitespace().collect();
@@ -259,21 +222,21 @@ impl Walker<'_> {
 
     fn declared(&mut self, run: Run<'_>, start: usize, access: CommandAccess, state: &State) -> Flow {
         let command = &run.fields[start + usize::from(run.fields[start].value == "--")..];
-        let own = self.push_wrapper(
+        let own = self.shell.push_wrapper(
             CommandAccess {
                 standing: if command.is_empty() { Standing::Ordinary } else { Standing::Incidental },
                 ..access
             },
             run.span(),
         );
-        self.nested(state.clone(), |walker, state| {
-            walker.context.wrapper = Some(own);
+        self.nested(state.clone(), |reader, state| {
+            reader.shell.context.wrapper = Some(own);
             if command.first().is_some_and(|first| first.value.starts_with('-')) {
-                walker.unreadable(run.span(), "an option of a wrapper that is not known");
-                walker.guess_command(command, GUESSED_STARTS, &state);
+                reader.shell.unreadable(run.span(), "an option of a wrapper that is not known");
+                reader.guess_command(command, GUESSED_STARTS, &state);
                 return state.into();
             }
-            walker.run(Run::program(command), state)
+            reader.shell.run(Run::program(command), state)
         });
         state.clone().into()
     }
@@ -284,14 +247,14 @@ impl Walker<'_> {
             let value = || fields[word.at].with_value(invocation.text(word));
             match used.role() {
                 Some(Role::Script) => {
-                    let input = std::mem::replace(&mut self.context.input, Input::Pipe(None));
-                    self.child_script(&value(), &[], ChildShell::Users, state);
-                    self.context.input = input;
+                    let input = std::mem::replace(&mut self.shell.context.input, Input::Pipe(None));
+                    self.shell.child_script(&value(), &[], ChildShell::Users, state);
+                    self.shell.context.input = input;
                 }
                 Some(Role::LabelledScripts) => {
                     let list = value();
                     for (_, script) in list.value.split(',').filter_map(|labelled| labelled.split_once(':')) {
-                        self.child_script(&list.with_value(script), &[], ChildShell::Sh, state);
+                        self.shell.child_script(&list.with_value(script), &[], ChildShell::Sh, state);
                     }
                 }
                 Some(Role::Config) => self.config_script(&value(), state),
@@ -303,11 +266,11 @@ impl Walker<'_> {
     fn config_script(&mut self, setting: &Field, state: &State) {
         let (key, command) = setting.value.split_once(['=', ' ']).unwrap_or((&setting.value, ""));
         if key.to_ascii_lowercase().starts_with("alias.") || key.contains(UNKNOWN) {
-            self.unreadable(setting.span, "an alias being defined");
+            self.shell.unreadable(setting.span, "an alias being defined");
         }
         if key == "exec" || crate::programs::config_runs_command(key) {
             let script = setting.with_value(command.trim_start_matches('!'));
-            self.tentatively(|walker| walker.child_script(&script, &[], ChildShell::Sh, state));
+            self.tentatively(|reader| reader.shell.child_script(&script, &[], ChildShell::Sh, state));
         }
     }
 }

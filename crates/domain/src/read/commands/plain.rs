@@ -1,19 +1,16 @@
 //! Programs that wrap nothing, though their options and inline scripts may still run commands.
 
-use super::command::Run;
-use super::field::Field;
 use super::operands::Operands;
+use super::reader::CommandReader;
 use super::roles;
-use super::shells::ChildShell;
-use super::state::State;
-use super::walker::Walker;
 use crate::files::Usage;
 use crate::model::access::{CommandAccess, Direction, Reach, Shape, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
 use crate::programs::{Invocation, Role, Runs, ScriptAction, Syntax, Used, WordRef, jq};
+use crate::read::shell::{ChildShell, Field, Run, State};
 use crate::text::{Platform, path_text};
 
-impl Walker<'_> {
+impl CommandReader<'_, '_> {
     pub(super) fn plain_program(
         &mut self,
         run: Run<'_>,
@@ -26,21 +23,22 @@ impl Walker<'_> {
         let others = invocation.other_readings(state.option_order());
         // Only the usual reading says which words are paths, since an allow may match those as absolute.
         let mut spare_words = if others.readings.is_empty() { Vec::new() } else { access.words.clone() };
-        let own = self.push_command(access, run.span());
-        self.reveal_arguments(run.fields);
-        let outer = self.context.wrapper.replace(own);
+        let own = self.shell.push_command(access, run.span());
+        self.shell.reveal_arguments(run.fields);
+        let outer = self.shell.context.wrapper.replace(own);
         self.inner_commands(run.fields, invocation, &inner);
         for reading in &others.readings {
-            if !self.budget.spend(run.fields.iter().map(|word| word.value.len() + WORK_PER_WORD).sum()) {
+            if !self.shell.budget.spend(run.fields.iter().map(|word| word.value.len() + WORK_PER_WORD).sum())
+            {
                 break;
             }
             let inner = self.operands(run.fields, reading, &mut spare_words, Operands::All, state);
             self.inner_commands(run.fields, reading, &inner);
         }
         if others.are_cut_short {
-            self.unreadable(run.span(), "too many options that are not known");
+            self.shell.unreadable(run.span(), "too many options that are not known");
         }
-        self.context.wrapper = outer;
+        self.shell.context.wrapper = outer;
     }
 
     fn inner_commands(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
@@ -62,13 +60,13 @@ impl Walker<'_> {
     /// GNU tar reads `\056env` as `.env`.
     fn escaped_names(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
         let is_tar = invocation.program().is_some_and(|program| program.syntax == Syntax::Bundled);
-        if !is_tar || self.resolver.platform() == Platform::Windows {
+        if !is_tar || self.shell.resolver.platform() == Platform::Windows {
             return;
         }
         let names_file = |used: &&Used<'_>| matches!(used.role(), None | Some(Role::Folder | Role::Search));
         let values = invocation.options().filter(names_file).filter_map(|used| Some(used.value?.at));
         for at in invocation.operands().chain(values).filter(|at| fields[*at].value.contains('\\')) {
-            self.unreadable(fields[at].span, "a name with escapes, which tar undoes");
+            self.shell.unreadable(fields[at].span, "a name with escapes, which tar undoes");
         }
     }
 
@@ -81,7 +79,7 @@ impl Walker<'_> {
         let uploads = invocation.options().filter(is_upload).filter_map(|used| Some(used.value?.at));
         let file_urls = (1..fields.len()).filter(|at| fields[*at].value.to_lowercase().starts_with("file:"));
         for at in uploads.chain(file_urls).filter(|at| fields[*at].value.contains(['{', '['])) {
-            self.unreadable(fields[at].span, "a name that curl expands");
+            self.shell.unreadable(fields[at].span, "a name that curl expands");
         }
     }
 
@@ -91,13 +89,13 @@ impl Walker<'_> {
         let second = invocation.operands().nth(1).filter(|_| is_yq).map(|at| WordRef { at, offset: 0 });
         for word in invocation.inline_scripts().chain(second) {
             if jq::loads_file(invocation.text(word)) {
-                self.unreadable(fields[word.at].span, "a filter that loads a file");
+                self.shell.unreadable(fields[word.at].span, "a filter that loads a file");
             }
         }
     }
 
     fn possible_script(&mut self, script: &Field, state: &State) {
-        self.tentatively(|walker| walker.child_script(script, &[], ChildShell::Sh, state));
+        self.tentatively(|reader| reader.shell.child_script(script, &[], ChildShell::Sh, state));
     }
 
     fn inline_script(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
@@ -109,17 +107,17 @@ impl Walker<'_> {
                     drop(self.operand(&script.with_value(file), Role::Write, state))
                 }
                 ScriptAction::Runs(Some(command)) => {
-                    self.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
+                    self.shell.child_script(&script.with_value(command), &[], ChildShell::Sh, state)
                 }
                 ScriptAction::MayRun(command) => self.possible_script(&script.with_value(command), state),
                 ScriptAction::Runs(None) => {
-                    self.unreadable(script.span, "a sed script that runs computed text")
+                    self.shell.unreadable(script.span, "a sed script that runs computed text")
                 }
                 // This meets a rule against all writing, and no other.
                 ScriptAction::Unknown => {
                     let somewhere = Field { span: script.span, ..Field::unknown(Shape::Number) };
                     let usage = Usage::new(Direction::Write, Reach::Entry);
-                    self.path(&somewhere, usage, UNKNOWN.encode_utf8(&mut [0; 4]), state.glob);
+                    self.shell.path(&somewhere, usage, UNKNOWN.encode_utf8(&mut [0; 4]), state.glob);
                 }
             }
         }
