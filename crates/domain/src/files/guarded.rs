@@ -1,48 +1,11 @@
 //! Whether a write reaches one of the workspace's guarded files.
 
+use super::guards::{Guards, Step};
 use super::{Entry, Resolver};
 use crate::model::access::Reach;
-use crate::model::workspace::Workspace;
-use crate::text::{Platform, path_text};
-
-/// The names of the guarded files, arranged for look-up. It holds nothing that the file system has said.
-#[derive(Debug)]
-pub(crate) struct Guards {
-    absolute: Vec<String>,
-    relative: Vec<String>,
-    /// Each guarded file and each folder above one, with a folder right before what it holds.
-    ///
-    /// `None` if the names alone do not show where the files are.
-    steps: Option<Vec<Step>>,
-}
-
-#[derive(Debug)]
-struct Step {
-    path: String,
-    /// How many of the following steps lie below it.
-    below: usize,
-}
+use crate::text::path_text;
 
 impl Guards {
-    pub(super) fn new(workspace: &Workspace) -> Self {
-        let platform = workspace.platform;
-        let names = workspace.guarded.iter().map(|name| platform.normalise(name).into_owned());
-        let (absolute, relative) = names.partition(|name| platform.is_absolute(name));
-        let mut guards = Self { absolute, relative, steps: None };
-        let files: Vec<String> = guards.files(&workspace.root).collect();
-        if platform == Platform::Linux && files.iter().all(|file| path_text::is_plain(file)) {
-            guards.steps = Some(steps(&files));
-        }
-        guards
-    }
-
-    fn files(&self, root: &str) -> impl Iterator<Item = String> {
-        self.relative
-            .iter()
-            .map(move |name| path_text::child(root, name))
-            .chain(self.absolute.iter().cloned())
-    }
-
     pub(super) fn cover(&self, resolver: &Resolver<'_>, spellings: &[&str; 2], reach: Reach) -> bool {
         let (workspace, platform) = (resolver.workspace, resolver.platform());
         let holds = |folder: &str, path: &str| path_text::below(platform, path, folder).is_some();
@@ -82,23 +45,6 @@ impl Guards {
             .map(|name| resolver.named_folder(name).real.path.clone())
             .collect()
     }
-}
-
-fn steps(files: &[String]) -> Vec<Step> {
-    let mut paths: Vec<&str> = Vec::new();
-    for file in files {
-        paths.extend(file.match_indices('/').skip(1).map(|(at, _)| &file[..at]).chain([file.as_str()]));
-    }
-    // A slash sorts first, or `a.b` would come between `a` and `a/b`.
-    let rank = |byte: u8| if byte == b'/' { 0 } else { byte };
-    paths.sort_unstable();
-    paths.dedup();
-    paths.sort_by(|left, right| left.bytes().map(rank).cmp(right.bytes().map(rank)));
-    let step = |(at, path): (usize, &&str)| {
-        let is_below = |later: &&&str| path_text::below(Platform::Linux, later, path).is_some();
-        Step { path: (*path).to_owned(), below: paths[at + 1..].iter().take_while(is_below).count() }
-    };
-    paths.iter().enumerate().map(step).collect()
 }
 
 fn meet_no_link(steps: &[Step], resolver: &Resolver<'_>) -> bool {

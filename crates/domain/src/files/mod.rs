@@ -6,6 +6,7 @@ mod generated;
 mod git;
 mod glob;
 mod guarded;
+mod guards;
 mod linked;
 mod locate;
 mod probe;
@@ -13,8 +14,8 @@ mod resolver;
 
 pub(crate) use generated::{BUILD_OUTPUT, DEPENDENCIES};
 pub use git::GitFolders;
-pub(crate) use glob::{GlobOptions, NameGlob, expand_glob, glob_shape};
-pub(crate) use guarded::Guards;
+pub(crate) use glob::expand_glob;
+pub(crate) use guards::Guards;
 pub(crate) use linked::NamedFolder;
 pub(crate) use locate::{Usage, is_stream, locate};
 #[cfg(feature = "mocks")]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::effects::{BashVerdict, EffectRules, stays_within};
+use super::facts::CommandFacts;
 use super::forms::program_names;
 use super::hosts::Hosts;
 use super::loose::Loose;
@@ -11,26 +12,11 @@ use super::section::{Entry, Section};
 use super::spelling::{Spelling, Spellings};
 use super::{Judge, Part};
 use crate::model::access::{CommandAccess, Shape, Standing, UNKNOWN};
-use crate::model::assessment::Assessment;
 use crate::model::decision::{Basis, Finding};
 use crate::model::grant::Grant;
 use crate::model::rule::{Action, Rule};
 use crate::model::surface;
-use crate::programs::Assessor;
 use crate::text::pattern::literal_prefix;
-
-/// What is worked out about a command once, whichever rules it meets.
-pub(super) struct CommandFacts<'a> {
-    pub spellings: Spellings<'a>,
-    pub assessment: Assessment,
-}
-
-impl<'a> CommandFacts<'a> {
-    pub(super) fn new(command: &'a CommandAccess, assessor: Assessor<'a>) -> Self {
-        let spellings = Spellings::new(command, assessor.workspace.platform);
-        Self { assessment: assessor.assess(command, spellings.invocation()), spellings }
-    }
-}
 
 /// What the `bash` rules say of a command.
 struct Matched<'s> {
@@ -144,7 +130,7 @@ impl Judge<'_> {
             let computed = command.words.iter().any(|word| word.shape != Shape::Literal);
             let refusals = later_refusals(section, &loose, exact, computed);
             for &refusal in &refusals {
-                let as_written = || spellings.exact.iter().any(|spelling| spelling.is_refused_by(refusal));
+                let as_written = || spellings.exact.iter().any(|spelling| refusal.catches(spelling));
                 if is_stricter(refusal, named)
                     && (as_written() || loose.matches(&refusal.loose, refusal.spares_project))
                 {
@@ -182,7 +168,7 @@ pub(super) fn last_exact<'s>(section: &'s Section, spellings: &Spellings<'_>) ->
     let last_for = |spelling: &Spelling| {
         section.last_where(&spelling.text, |entry| {
             if entry.refuses() || !entry.names_something() {
-                spelling.is_refused_by(entry)
+                entry.catches(spelling)
             } else {
                 spelling.is_allowed_by(&entry.pattern)
             }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::command::CommandFacts;
+use super::facts::CommandFacts;
 use super::section::{Entry, Section};
 use super::{Judge, Part};
 use crate::model::access::Standing;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use ecow::EcoString;
 
-use super::spelling::Spellings;
+use super::spelling::{Spellings, is_relative_in_project};
 use crate::model::access::Argument;
 use crate::text::pattern::expand_home;
 use crate::text::{Platform, path_text};
@@ -47,11 +47,6 @@ impl Form {
         };
         other.unwrap_or(Cow::Borrowed(&word.value))
     }
-}
-
-/// Whether `word` is a relative path to something below the project's root.
-pub(super) fn is_relative_in_project(word: &Argument) -> bool {
-    word.relative.is_some() && !word.value.starts_with('/')
 }
 
 /// Whether a word of `pattern` is `folder/*`, for a folder above the project's `root`.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::command::CommandFacts;
+use super::facts::CommandFacts;
 use super::section::Section;
 use super::{Judge, Part};
 use crate::model::access::{Access, NamedAccess, Target};

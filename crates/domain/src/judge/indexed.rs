@@ -6,7 +6,7 @@ use ecow::EcoString;
 use rustc_hash::FxHashMap;
 
 use super::forms::{loose_pattern, names_all_above};
-use super::piped::PipeRule;
+use super::pipe_rule::PipeRule;
 use super::section::{Entry, Section};
 use crate::model::rule::{Action, Origin, Rule};
 use crate::model::surface;

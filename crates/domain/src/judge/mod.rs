@@ -3,6 +3,7 @@
 mod command;
 pub(crate) mod confinement;
 mod effects;
+mod facts;
 mod floor;
 mod forms;
 mod guard;
@@ -12,6 +13,7 @@ mod indexed;
 mod loose;
 mod named;
 mod path;
+mod pipe_rule;
 mod piped;
 pub(crate) mod rereading;
 mod section;
@@ -24,7 +26,7 @@ pub(crate) use floor::Floor;
 pub(crate) use indexed::IndexedRules;
 pub(crate) use spelling::Spellings;
 
-use self::command::CommandFacts;
+use self::facts::CommandFacts;
 use crate::files::Resolver;
 use crate::model::access::{Access, Target};
 use crate::model::decision::{Basis, Decision, Finding};

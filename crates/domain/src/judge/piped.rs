@@ -1,54 +1,15 @@
-//! Rules that are written across a pipe, such as `curl * | sh`.
+//! Judges a pipeline by the rules that are written across a pipe.
 
-use ecow::EcoString;
-
-use super::forms::loose_pattern;
 use super::loose::Loose;
+use super::pipe_rule::{PipeRule, Stage};
 use super::section::{Entry, Section};
 use super::spelling::Spellings;
 use super::{Judge, Part};
 use crate::model::access::{Access, CommandAccess, Target};
-use crate::text::pattern::{is_catch_all, pattern_matches};
+use crate::text::pattern::pattern_matches;
 
 /// Behind a longer pipeline than this, a refusal that fits its last command holds unread.
 const MOST_FEEDERS: usize = 256;
-
-#[derive(Debug)]
-pub(super) struct PipeRule {
-    /// The position of its entry in the section.
-    position: usize,
-    /// The commands that must feed the last one, in order, though others may stand between.
-    feeders: Vec<Stage>,
-    last: Stage,
-}
-
-#[derive(Debug)]
-struct Stage {
-    pattern: EcoString,
-    /// With any further arguments, and its paths as loose spellings write them.
-    loose: EcoString,
-}
-
-impl PipeRule {
-    /// `None` unless `pattern` has a command on each side of a single `|`.
-    pub(super) fn parse(pattern: &str, position: usize, home: &str, root: &str) -> Option<Self> {
-        if !pattern.contains('|') {
-            return None;
-        }
-        let stage = |text: &str| {
-            let text = text.trim_start_matches('&').trim();
-            // In `curl * |* sh`, the star stands for spaces or a wrapper, and both are seen through.
-            let text = text.strip_prefix("* ").filter(|rest| !rest.starts_with('-')).unwrap_or(text);
-            let open_ended = if text.ends_with('*') { text.into() } else { ecow::eco_format!("{text} *") };
-            (!text.is_empty())
-                .then(|| Stage { pattern: text.into(), loose: loose_pattern(&open_ended, home, root) })
-        };
-        let mut feeders: Vec<Stage> = pattern.split('|').map(stage).collect::<Option<_>>()?;
-        let last = feeders.pop()?;
-        feeders.retain(|stage| !is_catch_all(&stage.pattern));
-        Some(Self { position, feeders, last })
-    }
-}
 
 impl Judge<'_> {
     /// The ask or deny across a pipe that the command ends, unless a later allow or catch-all cancels it.

@@ -6,7 +6,8 @@ use ecow::EcoString;
 
 use super::index::PrefixIndex;
 use super::loose;
-use super::piped::PipeRule;
+use super::pipe_rule::PipeRule;
+use super::spelling::Spelling;
 use crate::model::rule::{Action, Rule};
 use crate::text::pattern::{is_catch_all, literal_folder, literal_prefix, pattern_matches};
 use crate::text::prefilter::Prefilter;
@@ -36,6 +37,12 @@ impl Entry {
 
     pub(super) fn refuses(&self) -> bool {
         self.rule.action != Action::Allow
+    }
+
+    /// As an ask or a deny matches.
+    pub(super) fn catches(&self, spelling: &Spelling) -> bool {
+        !(self.spares_project && spelling.shows_project_root)
+            && pattern_matches(&self.pattern, &spelling.text)
     }
 
     pub(super) fn refuses_by_name(&self) -> bool {

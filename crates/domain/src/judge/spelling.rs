@@ -5,8 +5,6 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use super::forms::is_relative_in_project;
-use super::section::Entry;
 use crate::model::access::{Argument, CommandAccess};
 use crate::programs::{Invocation, Mark, OptionOrder, Role, Used, is_harmless_config, lookup};
 use crate::text::pattern::pattern_matches;
@@ -17,16 +15,12 @@ pub(crate) struct Spelling {
     /// How many `..` its words hold. A pattern must spell out as many before it may allow them.
     climbs: usize,
     /// Whether it gives a path in the project as absolute, which the command gave as relative.
-    shows_project_root: bool,
+    pub shows_project_root: bool,
 }
 
 impl Spelling {
     pub(crate) fn is_allowed_by(&self, pattern: &str) -> bool {
         self.climbs <= path_text::climbs(pattern) && pattern_matches(pattern, &self.text)
-    }
-
-    pub(super) fn is_refused_by(&self, entry: &Entry) -> bool {
-        !(entry.spares_project && self.shows_project_root) && pattern_matches(&entry.pattern, &self.text)
     }
 }
 
@@ -167,4 +161,9 @@ fn resolved_form(word: &Argument, paths: Paths) -> Option<&str> {
         }
         Paths::Resolved => None,
     }
+}
+
+/// Whether `word` is a relative path to something below the project's root.
+pub(super) fn is_relative_in_project(word: &Argument) -> bool {
+    word.relative.is_some() && !word.value.starts_with('/')
 }

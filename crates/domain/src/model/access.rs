@@ -7,11 +7,9 @@ use std::borrow::{Borrow, Cow};
 use super::effect::EffectKind;
 use super::limits::MAX_NESTING;
 use super::surface;
-use crate::files::glob_shape;
+pub use crate::text::UNKNOWN;
+use crate::text::glob::glob_shape;
 use crate::text::pattern::Piece;
-
-/// Stands, in a word or a path, for text that is not known before the command runs.
-pub const UNKNOWN: char = '\0';
 
 /// A range of bytes in the call's command.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -91,17 +89,17 @@ pub enum Target {
 #[non_exhaustive]
 pub struct CommandAccess {
     /// The program and its arguments.
-    pub words: Vec<Argument>,
+    pub(crate) words: Vec<Argument>,
     /// Assignments in force that change what runs, such as `PATH=./bin`.
-    pub hazards: Vec<String>,
+    pub(crate) hazards: Vec<String>,
     /// The harmless assignments before the program.
-    pub assignments: Vec<String>,
+    pub(crate) assignments: Vec<String>,
     /// Which rules count for it.
-    pub standing: Standing,
+    pub(crate) standing: Standing,
     /// The index, among the call's accesses, of the wrapper that runs it.
-    pub wrapper: Option<usize>,
+    pub(crate) wrapper: Option<usize>,
     /// If a pipe feeds it: the part of the pipeline before it.
-    pub piped_from: Option<Span>,
+    pub(crate) piped_from: Option<Span>,
 }
 
 impl CommandAccess {
@@ -126,8 +124,7 @@ impl CommandAccess {
 
 /// Which rules count for a command.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Standing {
+pub(crate) enum Standing {
     /// It needs a rule that allows it.
     #[default]
     Ordinary,
@@ -139,8 +136,7 @@ pub enum Standing {
 
 /// One word of a command.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Argument {
+pub(crate) struct Argument {
     /// The word as written. It is empty for the later words of one expansion.
     pub written: String,
     /// The word without quotes, with [`UNKNOWN`] for what is computed.
@@ -166,8 +162,7 @@ impl Argument {
 
 /// How much of a word is known. The order runs from most to least.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Shape {
+pub(crate) enum Shape {
     /// All of it.
     #[default]
     Literal,
@@ -190,23 +185,23 @@ pub struct PathAccess {
     /// The same relative to the project root, if it lies below it.
     pub relative: Option<String>,
     /// Its spellings before links are followed. Only an ask or a deny counts on these.
-    pub written: Vec<String>,
+    pub(crate) written: Vec<String>,
     /// Whether it is read, written or both.
     pub direction: Direction,
     /// How much of a folder is affected.
-    pub reach: Reach,
+    pub(crate) reach: Reach,
     /// How sure it is that this word is a path.
     pub certainty: Certainty,
     /// Whether it counts as outside the project.
     pub outside: bool,
     /// Whether it is free to read although it is outside.
-    pub infrastructure: bool,
+    pub(crate) infrastructure: bool,
     /// Whether changing it would change the policy or its enforcement, or it holds sayso's credentials.
     pub guarded: bool,
     /// The tool whose own patterns match this path too.
     pub tool: Option<String>,
     /// If a recursive search or copy meets it: how to leave out the files that rules refuse.
-    pub omission: Option<String>,
+    pub(crate) omission: Option<String>,
 }
 
 /// What is done to a file.
@@ -235,8 +230,7 @@ impl Direction {
 
 /// How much of a folder an access affects.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Reach {
+pub(crate) enum Reach {
     /// The file, or the folder's own entry and listing.
     #[default]
     Entry,

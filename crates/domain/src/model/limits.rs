@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The longest command that is read, in bytes.
-pub const MAX_COMMAND_BYTES: usize = 4 << 20;
+pub(crate) const MAX_COMMAND_BYTES: usize = 4 << 20;
 /// The longest host payload or batch line that is read, in bytes.
 pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 /// The longest policy file that is read, in bytes.

@@ -1,21 +1,8 @@
 //! The files and commands that an inline script of `sed` or `awk` names.
 
-use super::readings::Grammar;
+use super::grammar::Grammar;
 use super::sed::Sed;
-use super::{Invocation, Mark, Role, Runs, Used, WordRef, awk};
-
-/// Something that a script does besides printing.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum ScriptAction<'a> {
-    Reads(&'a str),
-    Writes(&'a str),
-    /// With the command, unless it cannot be known before it runs.
-    Runs(Option<&'a str>),
-    /// Text that looks like a command, in a script that is not parsed.
-    MayRun(&'a str),
-    /// Something that could not be followed, which may write anywhere.
-    Unknown,
-}
+use super::{Invocation, Mark, Role, Runs, ScriptAction, Used, WordRef, awk};
 
 impl Invocation<'_> {
     /// The pieces of its inline script, which the program joins with line breaks.

@@ -2,9 +2,8 @@
 
 use ecow::EcoString;
 
-use super::parser::Parser;
-use super::readings::{Forks, Grammar};
-use super::{Mark, OptionSpec, Program, Role, Row, Runs};
+use super::grammar::{Forks, Grammar};
+use super::{Descends, Mark, OptionSpec, Program, Quirk, Role, Row, Runs};
 
 /// A word, or its end from a byte offset.
 #[derive(Debug, Clone, Copy)]
@@ -62,13 +61,6 @@ pub(crate) struct Invocation<'w> {
 }
 
 impl<'w> Invocation<'w> {
-    /// The usual reading: by the GNU grammar, and with every unlisted option as a flag.
-    ///
-    /// `words` starts with the program, whose name is `name`.
-    pub(crate) fn parse(name: &str, words: impl IntoIterator<Item = &'w str>) -> Self {
-        Parser::parse(name, words.into_iter().collect(), Grammar::Usual, Forks::default())
-    }
-
     pub(crate) fn program(&self) -> Option<&'static Program> {
         self.known.map(|known| known.program)
     }
@@ -103,6 +95,14 @@ impl<'w> Invocation<'w> {
 
     pub(crate) fn is_git(&self) -> bool {
         self.root.is_some_and(|root| root.program.is_git)
+    }
+
+    pub(crate) fn descends(&self) -> Option<Descends> {
+        self.root?.program.descends
+    }
+
+    pub(crate) fn has_quirk(&self, quirk: Quirk) -> bool {
+        self.program().is_some_and(|program| program.quirk == Some(quirk))
     }
 
     pub(crate) fn is_finder(&self) -> bool {

@@ -4,27 +4,32 @@ mod awk;
 mod effects;
 pub(crate) mod filters;
 pub(crate) mod find;
+mod grammar;
 mod inline;
 mod invocation;
 pub(crate) mod jq;
 pub(crate) mod mounts;
 mod names;
+mod notation;
 mod option;
 mod parser;
 mod program;
 mod readings;
 mod row;
+mod script_action;
 mod sed;
 mod table;
 mod variables;
 
 pub(crate) use effects::{Assessor, is_spare_name};
-pub(crate) use inline::ScriptAction;
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};
-pub(crate) use program::{Outside, Program, Risk, Role, Runs, Syntax, WorkingFolder, Wrapping};
+pub(crate) use program::{
+    Descends, FileUse, Outside, Program, Quirk, Risk, Role, Runs, Syntax, WorkingFolder, Wrapping,
+};
 pub(crate) use readings::OptionOrder;
 pub(crate) use row::{Row, lookup};
+pub(crate) use script_action::ScriptAction;
 pub(crate) use variables::{
     changes_what_runs, config_runs_command, holds_command, is_harmless_config, is_harmless_variable,
     may_steer_programs, path_variable_role, steers_reader,

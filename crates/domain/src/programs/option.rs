@@ -44,6 +44,8 @@ pub(crate) enum Mark {
     RunsBesideResult,
     /// The program prints the names of files, and not what they hold.
     ListsNames,
+    /// The program prints what files hold, and not only their names.
+    ShowsContent,
 }
 
 const MARKS: &[(&str, Mark)] = &[
@@ -66,6 +68,7 @@ const MARKS: &[(&str, Mark)] = &[
     ("appends-words", Mark::AppendsWords),
     ("beside-result", Mark::RunsBesideResult),
     ("lists-names", Mark::ListsNames),
+    ("shows-content", Mark::ShowsContent),
 ];
 
 const ROLES: &[(&str, Role)] = &[

@@ -194,13 +194,56 @@ pub(crate) enum Outside {
     Always,
 }
 
+/// Whose options say how far a program goes below a folder that it is given, and what it leaves out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Descends {
+    Grep,
+    Ugrep,
+    Ripgrep,
+    Ag,
+    Ack,
+    Fd,
+    Find,
+    Ls,
+    Git,
+    Cp,
+    Scp,
+    Rsync,
+    Tar,
+    Zip,
+    Diff,
+}
+
+/// What a program does with the files that it is said to read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum FileUse {
+    #[default]
+    Opened,
+    /// It may print their names.
+    Listed,
+    Tested,
+}
+
+/// Something that a program does with its words or its input, which few others do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quirk {
+    /// It expands `{a,b}` and `[a-z]` in a URL, and in the name of a file to upload.
+    ExpandsGlobs,
+    /// It reads `\056env` as `.env`.
+    UndoesEscapes,
+    /// Its filter may follow a verb, as in `yq eval FILTER`.
+    FilterMayFollowVerb,
+    /// It saves its input in a file, where a later command can find it.
+    SavesInput,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Program {
     /// Separated by spaces. A subcommand is written `git/push`.
     pub names: &'static str,
     /// In the notation of [`OptionSpec`](super::OptionSpec).
     pub options: &'static str,
-    /// In the notation of [`effects::notation`](super::effects::notation).
+    /// In the notation of [`notation`](super::notation).
     pub effects: &'static str,
     pub leading: &'static [Role],
     pub rest: Role,
@@ -233,6 +276,9 @@ pub(crate) struct Program {
     pub outside: Outside,
     /// Whether it works on a repository, and takes pathspecs and revisions.
     pub is_git: bool,
+    pub descends: Option<Descends>,
+    pub file_use: FileUse,
+    pub quirk: Option<Quirk>,
 }
 
 pub(super) const fn program(names: &'static str, rest: Role) -> Program {
@@ -260,6 +306,9 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         is_guarded: false,
         outside: Outside::ByEffect,
         is_git: false,
+        descends: None,
+        file_use: FileUse::Opened,
+        quirk: None,
     }
 }
 
@@ -351,6 +400,18 @@ impl Program {
 
     pub(super) const fn git(self) -> Self {
         Self { is_git: true, ..self }
+    }
+
+    pub(super) const fn descends(self, descends: Descends) -> Self {
+        Self { descends: Some(descends), ..self }
+    }
+
+    pub(super) const fn file_use(self, file_use: FileUse) -> Self {
+        Self { file_use, ..self }
+    }
+
+    pub(super) const fn quirk(self, quirk: Quirk) -> Self {
+        Self { quirk: Some(quirk), ..self }
     }
 
     /// The prefix of `operand` that stands for an option, and that option's name.

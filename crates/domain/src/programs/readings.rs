@@ -6,21 +6,12 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
+use super::grammar::{Forks, Grammar};
 use super::parser::Parser;
 use super::{Invocation, Item, Syntax};
 
 /// A command with more readings than this is unreadable.
 const MAX_READINGS: usize = 32;
-
-/// By whose rules the words are read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Grammar {
-    Usual,
-    /// The usual one, with options that end at the first operand.
-    Posix,
-    /// An index into the row's dialects.
-    Dialect(usize),
-}
 
 /// Where the environment lets a GNU program look for options.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,38 +19,6 @@ pub(crate) enum OptionOrder {
     Anywhere,
     /// `POSIXLY_CORRECT` may be set.
     MayEndAtOperand,
-}
-
-#[derive(Debug, Clone, Copy)]
-struct Fork {
-    taken: usize,
-    ways: usize,
-}
-
-/// The way that one reading takes at each word that could be read in several.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Forks {
-    all: Vec<Fork>,
-    passed: usize,
-}
-
-impl Forks {
-    /// Which of `ways` to take here. A fork that is new takes the first.
-    pub(super) fn take(&mut self, ways: usize) -> usize {
-        if self.passed == self.all.len() {
-            self.all.push(Fork { taken: 0, ways });
-        }
-        self.passed += 1;
-        self.all[self.passed - 1].taken
-    }
-
-    /// The ways for the next reading, as an odometer counts.
-    fn next(&self) -> Option<Self> {
-        let turning = self.all.iter().rposition(|fork| fork.taken + 1 < fork.ways)?;
-        let mut all = self.all[..=turning].to_vec();
-        all[turning].taken += 1;
-        Some(Self { all, passed: 0 })
-    }
 }
 
 pub(crate) struct OtherReadings<'w> {
@@ -86,7 +45,7 @@ impl<'w> Invocation<'w> {
     }
 
     pub(crate) fn is_usual_reading(&self) -> bool {
-        self.grammar == Grammar::Usual && self.forks.all.iter().all(|fork| fork.taken == 0)
+        self.grammar == Grammar::Usual && self.forks.are_all_first()
     }
 
     /// The grammars under which these words would mean something else.

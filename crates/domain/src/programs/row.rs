@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::effects::notation::{self, Case};
-use super::{OptionSpec, Program, Risk, names};
+use super::notation::Case;
+use super::{OptionSpec, Program, Risk, names, notation};
 
 /// The rows that have been looked up.
 static LOOKED_UP: [OnceLock<Box<Row>>; names::ROWS] = [const { OnceLock::new() }; names::ROWS];

@@ -4,12 +4,13 @@ use serde_json::Value;
 
 use super::spellings::IfMissing;
 use super::{BadCall, Reader, optional_text};
-use crate::files::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate};
+use crate::files::{Entry, Usage, expand_glob, is_stream, locate};
 use crate::model::access::{Certainty, Direction, NamedAccess, Reach, Target, UNKNOWN};
 use crate::model::call::ToolCall;
 use crate::model::limits::{MAX_EXPANSION, MAX_WORK, OVER_MAX_EXPANSION};
 use crate::programs::filters::{is_aimed, names_in_glob};
 use crate::read::shell::expand_braces;
+use crate::text::glob::GlobOptions;
 use crate::text::path_text;
 use crate::text::pattern::expand_home;
 

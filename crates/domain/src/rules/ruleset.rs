@@ -44,7 +44,7 @@ impl Ruleset {
 
     /// Turns every allow into an ask, as an invalid policy file does.
     #[must_use]
-    pub fn fail_closed(self) -> Self {
+    pub(crate) fn fail_closed(self) -> Self {
         self.rewrite(Action::Allow, Action::Ask, Origin::FailClosed)
     }
 

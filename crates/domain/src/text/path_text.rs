@@ -47,7 +47,7 @@ pub(crate) fn fold_dots(platform: Platform, path: &str) -> String {
     for name in self::names(rest) {
         match (name, names.last()) {
             ("" | ".", _) => {}
-            ("..", Some(last)) if *last != ".." && !last.contains(crate::model::access::UNKNOWN) => {
+            ("..", Some(last)) if *last != ".." && !last.contains(super::UNKNOWN) => {
                 names.pop();
             }
             ("..", None) if root.is_some() => {}

@@ -18,7 +18,7 @@ pub enum Platform {
 
 impl Platform {
     /// The platform that this program was built for.
-    pub const CURRENT: Self = if cfg!(windows) {
+    pub(crate) const CURRENT: Self = if cfg!(windows) {
         Self::Windows
     } else if cfg!(target_os = "macos") {
         Self::MacOs
@@ -69,10 +69,12 @@ impl Platform {
     /// The name by which the platform finds the program that `word` runs.
     pub(crate) fn program_name(self, word: &str) -> Cow<'_, str> {
         match self.fold(word) {
-            Cow::Borrowed(word) => Cow::Borrowed(super::path_text::file_name(word)),
-            Cow::Owned(word) => {
-                Cow::Owned(super::path_text::file_name(&word).trim_end_matches(".exe").to_owned())
-            }
+            Cow::Borrowed(word) => Cow::Borrowed(last_name(word)),
+            Cow::Owned(word) => Cow::Owned(last_name(&word).trim_end_matches(".exe").to_owned()),
         }
     }
+}
+
+fn last_name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }

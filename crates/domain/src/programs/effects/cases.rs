@@ -3,12 +3,12 @@
 use smallvec::SmallVec;
 
 use super::conditions::{Fit, Reading};
-use super::notation::{Case, Step, WordTest};
 use super::{Assessor, hosts, scripts, sql, tasks};
 use crate::files::is_stream;
 use crate::model::access::{Argument, Shape};
 use crate::model::assessment::Assessment;
 use crate::model::effect::{EffectKind, EffectSet};
+use crate::programs::notation::{Case, Step, WordTest};
 use crate::programs::{
     Invocation, Item, Mark, OptionSpec, Role, Row, Used, is_harmless_config, lookup, table,
 };

@@ -2,8 +2,8 @@
 
 use std::ops::Not;
 
-use super::notation::{Case, OptionTest, WordTest};
 use crate::model::access::{Argument, Shape, UNKNOWN};
+use crate::programs::notation::{Case, OptionTest, WordTest};
 use crate::programs::{Invocation, Role, Syntax, Used};
 use crate::text::pattern::{could_match, pattern_matches};
 

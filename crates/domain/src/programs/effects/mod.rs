@@ -6,7 +6,6 @@ mod declared;
 mod found;
 mod hosts;
 mod launch;
-pub(super) mod notation;
 #[cfg(test)]
 mod page;
 mod removal;
@@ -16,7 +15,7 @@ mod tasks;
 
 pub(crate) use removal::is_spare_name;
 
-use super::readings::Grammar;
+use super::grammar::Grammar;
 use super::{Invocation, OptionOrder, Wrapping, is_system_program};
 use crate::model::access::{Argument, CommandAccess, Shape, Standing};
 use crate::model::assessment::Assessment;

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::notation;
-use super::notation::Step;
 use crate::model::effect::{EffectKind, EffectSet};
-use crate::programs::table;
+use crate::programs::notation::Step;
+use crate::programs::{notation, table};
 
 const PAGE: &str = include_str!("../../../../../docs/known-programs.md");
 

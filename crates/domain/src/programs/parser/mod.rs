@@ -4,7 +4,7 @@ mod doubts;
 
 use ecow::EcoString;
 
-use super::readings::{Forks, Grammar};
+use super::grammar::{Forks, Grammar};
 use super::{Invocation, Item, OptionSpec, Program, Role, Row, Runs, Syntax, Used, WordRef, lookup};
 use crate::model::access::UNKNOWN;
 
@@ -30,6 +30,15 @@ struct Written<'w> {
 impl<'w> Written<'w> {
     fn short(at: usize, name: &'w str) -> Self {
         Self { at, name, long: false, attached: None }
+    }
+}
+
+impl<'w> Invocation<'w> {
+    /// The usual reading: by the GNU grammar, and with every unlisted option as a flag.
+    ///
+    /// `words` starts with the program, whose name is `name`.
+    pub(crate) fn parse(name: &str, words: impl IntoIterator<Item = &'w str>) -> Self {
+        Parser::parse(name, words.into_iter().collect(), Grammar::Usual, Forks::default())
     }
 }
 

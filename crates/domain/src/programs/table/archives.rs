@@ -4,7 +4,7 @@
 
 use crate::programs::Role::{Change, ChangeAll, Read, Search, Text};
 use crate::programs::Syntax;
-use crate::programs::program::{Dialect, Program, WorkingFolder, dialect, program};
+use crate::programs::program::{Descends, Dialect, Program, Quirk, WorkingFolder, dialect, program};
 
 /// After the archive, any other option is the name of a member.
 const UNZIP: &[Dialect] = &[dialect(Syntax::MostlyOrdered, "d=fill")];
@@ -15,6 +15,8 @@ const COMPRESSING: &str = "c|stdout|to-stdout!only-reads l|list!only-reads t|tes
 
 pub(super) const ROWS: &[Program] = &[
     program("tar gtar bsdtar", Text)
+        .descends(Descends::Tar)
+        .quirk(Quirk::UndoesEscapes)
         .options(
             "f|file=archive C|directory=folder c|create!creates-archive r|append!creates-archive \
              u|update!creates-archive A|concatenate!creates-archive delete!creates-archive \
@@ -36,6 +38,7 @@ pub(super) const ROWS: &[Program] = &[
             edit unsure",
         ),
     program("zip", Search)
+        .descends(Descends::Zip)
         .options(
             "x|exclude= i|include= P|password= m|move!edits r|recurse-paths TT|unzip-command=script \
              O|out=write q|quiet j y u v X D 0 1 6 9",

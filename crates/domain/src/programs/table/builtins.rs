@@ -3,7 +3,7 @@
 use crate::model::access::Direction;
 use crate::programs::Role::*;
 use crate::programs::Syntax;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{FileUse, Program, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("echo printf", Text).syntax(Syntax::Ordered).effects("inspect"),
@@ -22,7 +22,7 @@ pub(super) const ROWS: &[Program] = &[
         .venv/bin/activate|venv/bin/activate|*/.venv/bin/activate|*/venv/bin/activate $ -> build;
         execute",
     ),
-    program("test [", Maybe(Direction::Read)).effects("inspect"),
+    program("test [", Maybe(Direction::Read)).file_use(FileUse::Tested).effects("inspect"),
     program("mapfile readarray", Text).options("C=script c= d= n= O= s= u=").effects("inspect"),
     program("compgen complete", Text).options("C=script W= A= G= F= X= P= S= o="),
 ];

@@ -2,7 +2,7 @@
 
 use crate::programs::Role::{Change, Pattern, Read, Text};
 use crate::programs::Runs;
-use crate::programs::program::{BSD, Program, bsd, program};
+use crate::programs::program::{BSD, Program, Quirk, bsd, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("sed gsed", Read)
@@ -49,6 +49,7 @@ pub(super) const ROWS: &[Program] = &[
         .runs(Runs::Filter)
         .effects("-f|--run-tests -> unsure; inspect filter"),
     program("yq", Read)
+        .quirk(Quirk::FilterMayFollowVerb)
         .options(
             "i|inplace|in-place!edits o|output-format= p|input-format= I|indent= r e|exit-status \
              n|null-input P|prettyPrint y from-file=read!gives-pattern Y c C|colors M|no-colors \

@@ -2,10 +2,12 @@
 
 use crate::programs::Role::*;
 use crate::programs::Syntax;
-use crate::programs::program::{BSD, Program, bsd, dialect, program};
+use crate::programs::program::{BSD, Descends, FileUse, Program, Quirk, bsd, dialect, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("ls dir vdir eza exa lsd", Read)
+        .descends(Descends::Ls)
+        .file_use(FileUse::Listed)
         .options(
             "I|ignore= hide= w|width= T|tabsize= sort= time= time-style= format= block-size= \
              R|recursive a|all A|almost-all d|directory F|classify h|human-readable i|inode \
@@ -24,10 +26,12 @@ pub(super) const ROWS: &[Program] = &[
         .whole_names()
         .effects("-R -> edit unsure; inspect"),
     program("stat", Read)
+        .file_use(FileUse::Listed)
         .options("c|format= printf= f|file-system L|dereference t|terse cached= F l n q r s x")
         .dialects(&[bsd("f= t=")])
         .effects("inspect"),
     program("du", Read)
+        .file_use(FileUse::Listed)
         .options(
             "d|max-depth= B|block-size= t|threshold= exclude= X|exclude-from=read files0-from=read time=? \
              time-style= 0|null a|all apparent-size b|bytes c|total h|human-readable H k L m P s|summarize \
@@ -51,6 +55,7 @@ pub(super) const ROWS: &[Program] = &[
         )
         .effects("inspect"),
     program("readlink realpath", Read)
+        .file_use(FileUse::Listed)
         .options("relative-to= relative-base= f|canonicalize e m n q s v z L P")
         .effects("inspect"),
     program("shred", Write)
@@ -77,13 +82,14 @@ pub(super) const ROWS: &[Program] = &[
         .options("p=fill tmpdir=?fill suffix= d|directory q|quiet t u|dry-run")
         .mutates()
         .effects("edit"),
-    program("tee sponge", Write).options("a|append").effects(
+    program("tee sponge", Write).quirk(Quirk::SavesInput).options("a|append").effects(
         "$ -> inspect;
             /dev/null|/dev/stdout|/dev/stderr $ -> inspect;
             ... /dev/sd*|/dev/nvme*|/dev/*disk* -> destroy;
             edit",
     ),
     program("cp", Search)
+        .descends(Descends::Cp)
         .options(
             "t|target-directory=into S|suffix= r|R|recursive f|force a|archive i|interactive n|no-clobber \
              sparse= no-preserve= l|link!edits s|symbolic-link!edits T|no-target-directory!names-result \

@@ -2,7 +2,7 @@
 
 use crate::model::access::Direction;
 use crate::programs::Role::*;
-use crate::programs::program::{BSD, Program, WorkingFolder, program};
+use crate::programs::program::{BSD, Descends, FileUse, Program, WorkingFolder, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
@@ -38,6 +38,7 @@ const fn group(names: &'static str) -> Program {
 pub(super) const ROWS: &[Program] = &[
     // Each subcommand that takes `--ext-diff` or `--template` has other options that a computed word leaves open.
     program("git", REVISION_OR_CHANGE)
+        .descends(Descends::Git)
         .git()
         .options(
             "C=folder!harmless c=config config-env=config git-dir=change work-tree=folder namespace= \
@@ -70,12 +71,18 @@ pub(super) const ROWS: &[Program] = &[
     .options(REVISIONS_AND_DIFFS)
     .reads_in_passes()
     .effects("inspect"),
-    program("git/status git/ls-files git/ls-tree git/cat-file git/check-ignore", REVISION_OR_READ)
+    program("git/status", REVISION_OR_READ)
+        .file_use(FileUse::Listed)
+        .options("v|verbose!shows-content s|short b|branch porcelain ignored u z")
+        .effects("inspect"),
+    program("git/ls-files git/ls-tree git/check-ignore", REVISION_OR_READ)
+        .file_use(FileUse::Listed)
         .options(
-            "x|exclude= X|exclude-from=read exclude-per-directory=read format= exclude-standard porcelain \
-             short name-only cached others modified ignored b c d i m o p r s t u v z",
+            "x|exclude= X|exclude-from=read exclude-per-directory=read format= exclude-standard name-only \
+             cached others modified ignored c d i m o r s t u v z",
         )
         .effects("inspect"),
+    program("git/cat-file", REVISION_OR_READ).options("e p s t z").effects("inspect"),
     program("git/hash-object", REVISION_OR_READ).options("t= w stdin").effects("-w -> record; inspect"),
     program("git/blame git/annotate", REVISION_OR_READ)
         .options(

@@ -2,10 +2,11 @@
 
 use crate::programs::Role::*;
 use crate::programs::Syntax;
-use crate::programs::program::{Outside, Program, WorkingFolder, program};
+use crate::programs::program::{Descends, Outside, Program, Quirk, WorkingFolder, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("curl", Url)
+        .quirk(Quirk::ExpandsGlobs)
         .options(
             "O|remote-name!fills-folder remote-name-all!fills-folder o|output=write output-dir=fill \
              D|dump-header=write c|cookie-jar=write trace=write trace-ascii=write stderr=write \
@@ -53,6 +54,7 @@ pub(super) const ROWS: &[Program] = &[
         .interpreter()
         .effects("execute"),
     program("scp", Search)
+        .descends(Descends::Scp)
         .outside(Outside::Always)
         .options("i=read F=read o=config S=script P= c= l= J= r p q v C 3")
         .last(Destination)
@@ -60,6 +62,7 @@ pub(super) const ROWS: &[Program] = &[
         .effects("... *:* $ -> publish unsure"),
     program("sftp", Unknown).outside(Outside::Always).interpreter(),
     program("rsync", Search)
+        .descends(Descends::Rsync)
         .options(
             "e|rsh=script exclude= include= f|filter= exclude-from=read include-from=read files-from=read \
              log-file=write password-file=read link-dest=search rsync-path= port= bwlimit= chmod= timeout= \

@@ -3,7 +3,7 @@
 //! Claude Code runs ugrep as `grep` and bfs as `find`, so those rows hold their options too.
 
 use crate::programs::Role::{Pattern, Search};
-use crate::programs::program::{Dialect, Program, WorkingFolder, dialect, program};
+use crate::programs::program::{Descends, Dialect, FileUse, Program, WorkingFolder, dialect, program};
 use crate::programs::{Runs, Syntax};
 
 const GREP_DIALECTS: &[Dialect] = &[
@@ -34,11 +34,20 @@ const fn grep(names: &'static str) -> Program {
         .dialects(GREP_DIALECTS)
 }
 
+const fn ack(names: &'static str) -> Program {
+    program(names, Search)
+        .options("A= B= C= G=regex g=!gives-pattern m= ignore= pager=script c i l n Q s u v w hidden")
+        .leading(&[Pattern])
+        .working_folder(WorkingFolder::Searched)
+        .effects("--output|--ackrc -> unsure; inspect")
+}
+
 pub(super) const ROWS: &[Program] = &[
     // Claude Code hands `--filter` and its kin to the system's grep, which has no such options.
-    grep("grep egrep fgrep zgrep ggrep").guarded().effects("inspect"),
-    grep("ugrep ug").effects("also --config -> unsure; inspect"),
+    grep("grep egrep fgrep zgrep ggrep").descends(Descends::Grep).guarded().effects("inspect"),
+    grep("ugrep ug").descends(Descends::Ugrep).effects("also --config -> unsure; inspect"),
     program("rg", Search)
+        .descends(Descends::Ripgrep)
         .options(
             "e|regexp=!gives-pattern f|file=read!gives-pattern files!lists-names \
              type-list!gives-pattern A|after-context= B|before-context= C|context= m|max-count= \
@@ -60,12 +69,11 @@ pub(super) const ROWS: &[Program] = &[
         .whole_names()
         .working_folder(WorkingFolder::Searched)
         .effects("inspect"),
-    program("ag ack", Search)
-        .options("A= B= C= G=regex g=!gives-pattern m= ignore= pager=script c i l n Q s u v w hidden")
-        .leading(&[Pattern])
-        .working_folder(WorkingFolder::Searched)
-        .effects("--output|--ackrc -> unsure; inspect"),
+    ack("ag").descends(Descends::Ag),
+    ack("ack").descends(Descends::Ack),
     program("find gfind bfs", Search)
+        .descends(Descends::Find)
+        .file_use(FileUse::Listed)
         .options(
             "exec=command ok=command execdir=command!beside-result okdir=command!beside-result \
              delete|rm!edits fprint=write fprint0=write fls=write fprintf=write-formatted files0-from=read \
@@ -83,6 +91,7 @@ pub(super) const ROWS: &[Program] = &[
         .working_folder(WorkingFolder::Searched)
         .effects("-delete -> found-removal; inspect"),
     program("fd fdfind", Search)
+        .descends(Descends::Fd)
         .options(
             "x|exec=command X|exec-batch=command e|extension=extension t|type= E|exclude= d|max-depth= \
              min-depth= exact-depth= S|size= changed-within= changed-before= o|owner= c|color= \

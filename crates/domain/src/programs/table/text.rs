@@ -1,7 +1,7 @@
 //! Programs that read or print text.
 
 use crate::programs::Role::*;
-use crate::programs::program::{BSD, Program, program};
+use crate::programs::program::{BSD, Descends, Program, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("cat gcat rev tsort", Read)
@@ -92,6 +92,7 @@ pub(super) const ROWS: &[Program] = &[
         .options("f|from-code= t|to-code= o|output=write c s|silent l|list")
         .effects("inspect"),
     program("diff", Search)
+        .descends(Descends::Diff)
         .options(
             "U= C= I|ignore-matching-lines= x|exclude= X|exclude-from=read L|label= W|width= \
          F|show-function-line= S|starting-file= D|ifdef= from-file=search to-file=search r|recursive c \

@@ -4,12 +4,12 @@
 
 use super::reader::CommandReader;
 use super::roles;
-use crate::files::GlobOptions;
 use crate::model::access::{Direction, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
 use crate::programs::filters::{Pathspec, after_colons, is_aimed, names_in_glob, regex_as_glob};
 use crate::programs::{Invocation, Mark, Role, Used};
 use crate::read::shell::{Field, Input, State, expand_braces};
+use crate::text::glob::GlobOptions;
 use crate::text::path_text;
 
 /// No file has a longer name.

@@ -8,8 +8,8 @@ use crate::files::Usage;
 use crate::model::access::{Argument, Certainty, Direction, Reach, Shape, UNKNOWN};
 use crate::programs::filters::after_colons;
 use crate::programs::mounts::mounted;
-use crate::programs::{Invocation, Mark, Role, Runs, Syntax, WordRef};
-use crate::read::shell::{Field, FileUse, Location, State, spell_path};
+use crate::programs::{FileUse, Invocation, Mark, Role, Runs, Syntax, WordRef};
+use crate::read::shell::{Field, Location, State, spell_path};
 use crate::text::file_url_path;
 
 /// Which operands are the program's own.

@@ -6,9 +6,9 @@ use super::roles;
 use crate::files::Usage;
 use crate::model::access::{CommandAccess, Direction, Reach, Shape, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
-use crate::programs::{Invocation, Role, Runs, ScriptAction, Syntax, Used, WordRef, jq};
+use crate::programs::{Invocation, Quirk, Role, Runs, ScriptAction, Used, WordRef, jq};
 use crate::read::shell::{ChildShell, Field, Run, State};
-use crate::text::{Platform, path_text};
+use crate::text::Platform;
 
 impl CommandReader<'_, '_> {
     pub(super) fn plain_program(
@@ -45,7 +45,7 @@ impl CommandReader<'_, '_> {
         self.note_search(fields, invocation, state);
         self.option_scripts(fields, invocation, state);
         self.escaped_names(fields, invocation);
-        self.curl_globs(fields, invocation);
+        self.expanded_names(fields, invocation);
         match invocation.program().map(|program| program.runs) {
             Some(Runs::Finder) => self.finder(fields, invocation, state),
             Some(Runs::Sed | Runs::Awk) => self.inline_script(fields, invocation, state),
@@ -57,10 +57,9 @@ impl CommandReader<'_, '_> {
         }
     }
 
-    /// GNU tar reads `\056env` as `.env`.
     fn escaped_names(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
-        let is_tar = invocation.program().is_some_and(|program| program.syntax == Syntax::Bundled);
-        if !is_tar || self.shell.resolver.platform() == Platform::Windows {
+        if !invocation.has_quirk(Quirk::UndoesEscapes) || self.shell.resolver.platform() == Platform::Windows
+        {
             return;
         }
         let names_file = |used: &&Used<'_>| matches!(used.role(), None | Some(Role::Folder | Role::Search));
@@ -70,9 +69,8 @@ impl CommandReader<'_, '_> {
         }
     }
 
-    /// curl expands `{a,b}` and `[a-z]` in a URL, and in the name of a file to upload.
-    fn curl_globs(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
-        if invocation.program().is_none_or(|program| program.names != "curl") {
+    fn expanded_names(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
+        if !invocation.has_quirk(Quirk::ExpandsGlobs) {
             return;
         }
         let is_upload = |used: &&Used<'_>| used.spec.is_some_and(|spec| spec.is_named("upload-file"));
@@ -84,9 +82,11 @@ impl CommandReader<'_, '_> {
     }
 
     fn filter(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
-        // `yq eval FILTER` has its filter second.
-        let is_yq = path_text::file_name(&fields[0].value) == "yq";
-        let second = invocation.operands().nth(1).filter(|_| is_yq).map(|at| WordRef { at, offset: 0 });
+        let second = invocation
+            .operands()
+            .nth(1)
+            .filter(|_| invocation.has_quirk(Quirk::FilterMayFollowVerb))
+            .map(|at| WordRef { at, offset: 0 });
         for word in invocation.inline_scripts().chain(second) {
             if jq::loads_file(invocation.text(word)) {
                 self.shell.unreadable(fields[word.at].span, "a filter that loads a file");

@@ -1,7 +1,7 @@
 //! The globs of filters and ignore files.
 
-use crate::files::{GlobOptions, NameGlob};
 use crate::model::access::UNKNOWN;
+use crate::text::glob::{GlobOptions, NameGlob};
 
 /// A longer glob, or one with more `**`, is not worked out.
 const LONGEST_GLOB: usize = 256;

@@ -1,7 +1,7 @@
 //! Builtins that change the shell, run text, or need no rule.
 
-use super::command::Run;
 use super::field::{Field, joined};
+use super::run::Run;
 use super::state::{Flow, State};
 use super::value::unknown_value;
 use super::walker::Walker;
@@ -12,12 +12,6 @@ const INERT: [&str; 15] = [
     "[[", "true", "false", ":", "test", "[", "break", "continue", "return", "shift", "wait", "exit", "read",
     "local", "export",
 ];
-
-/// Whether `NAME=value builtin` can leave `NAME` changed.
-pub(super) fn may_keep_assignments(name: &str) -> bool {
-    ["eval", "source", ".", "export", "declare", "typeset", "local", "readonly", ":", "command", "builtin"]
-        .contains(&name)
-}
 
 impl Walker<'_> {
     /// `None` if the command is no builtin that matters here.

@@ -1,7 +1,8 @@
 //! Simple commands: assignments, and the choice between a function, a builtin and a program.
 
 use super::expand::Expander;
-use super::field::{Field, span_of};
+use super::field::Field;
+use super::run::Run;
 use super::state::{Flow, State};
 use super::syntax::{Part, Word};
 use super::walker::Walker;
@@ -10,42 +11,6 @@ use crate::model::access::{CommandAccess, Shape, Span, Standing};
 /// In POSIX mode, these come before a function of the same name.
 const SPECIAL_BUILTINS: [&str; 9] =
     ["eval", "exec", "trap", "source", ".", "export", "readonly", "set", "unset"];
-
-/// One command with its words expanded.
-#[derive(Clone, Copy)]
-pub(crate) struct Run<'a> {
-    pub fields: &'a [Field],
-    /// The assignments before the program, as written.
-    pub assignments: &'a [String],
-    /// The syntax of its arguments, if the shell itself runs it.
-    pub words: &'a [Word],
-    pub finds_functions: bool,
-    /// Whether it runs in this shell, where builtins take effect.
-    pub in_shell: bool,
-}
-
-impl<'a> Run<'a> {
-    /// A command that another program starts.
-    pub(crate) fn program(fields: &'a [Field]) -> Self {
-        Self { fields, assignments: &[], words: &[], finds_functions: false, in_shell: false }
-    }
-
-    pub(crate) fn access(&self, standing: Standing, state: &State) -> CommandAccess {
-        let hazards = state.hazards();
-        let assignments = self.assignments.iter().filter(|set| !hazards.contains(set)).cloned().collect();
-        CommandAccess {
-            words: self.fields.iter().map(Field::argument).collect(),
-            hazards,
-            assignments,
-            standing,
-            ..CommandAccess::default()
-        }
-    }
-
-    pub(crate) fn span(&self) -> Span {
-        span_of(self.fields)
-    }
-}
 
 impl Walker<'_> {
     pub(super) fn simple(&mut self, assignments: &[Word], words: &[Word], span: Span, state: &State) -> Flow {
@@ -103,8 +68,8 @@ impl Walker<'_> {
             return flow;
         }
         // The assignments end with the command, unless it is one that can itself assign.
-        let may_persist = with_assignments.function(&fields[0].value).is_some()
-            || super::builtins::may_keep_assignments(&fields[0].value);
+        let may_persist =
+            with_assignments.function(&fields[0].value).is_some() || may_keep_assignments(&fields[0].value);
         flow.map(|mut after| {
             if may_persist {
                 after.merge_variables(&before);
@@ -177,4 +142,10 @@ fn is_computed_name(word: &Word, state: &State) -> bool {
         Part::Substitution { .. } => !word.written.contains("$(pwd)/"),
         _ => false,
     })
+}
+
+/// Whether `NAME=value builtin` can leave `NAME` changed.
+fn may_keep_assignments(name: &str) -> bool {
+    ["eval", "source", ".", "export", "declare", "typeset", "local", "readonly", ":", "command", "builtin"]
+        .contains(&name)
 }

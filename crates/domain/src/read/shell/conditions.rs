@@ -1,12 +1,12 @@
 //! `test`, `[` and `[[`.
 
-use super::context::FileUse;
 use super::field::Field;
 use super::state::{Flow, State};
 use super::syntax::Word;
 use super::walker::Walker;
 use crate::files::Usage;
 use crate::model::access::{CommandAccess, Direction, Reach, Span};
+use crate::programs::FileUse;
 
 const FILE_TESTS: [&str; 15] =
     ["-e", "-f", "-d", "-r", "-w", "-x", "-s", "-L", "-h", "-b", "-c", "-p", "-S", "-O", "-G"];

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::field::Field;
 use crate::model::access::Span;
+use crate::programs::FileUse;
 
 /// Where a command's standard input comes from.
 #[derive(Clone, Default)]
@@ -24,16 +25,6 @@ impl Input {
             _ => None,
         }
     }
-}
-
-/// What the program does with the files that are being judged as read.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum FileUse {
-    #[default]
-    Opened,
-    /// It may print their names.
-    Listed,
-    Tested,
 }
 
 /// It is put back when the construct that changed it ends.

@@ -1,46 +1,13 @@
 //! Names such as `/dev/fd/3`, which open again whatever a redirect has opened, in either direction.
 
-use std::ops::Range;
-use std::rc::Rc;
-
 use super::field::Field;
+use super::open_files::OpenFile;
 use super::walker::Walker;
-use crate::files::{GlobOptions, Usage};
-use crate::model::access::{Direction, Shape, UNKNOWN};
+use crate::files::Usage;
+use crate::model::access::{Direction, Shape};
 use crate::model::limits::WORK_PER_WORD;
+use crate::text::glob::GlobOptions;
 use crate::text::{Platform, path_text};
-
-/// A file that a redirect has put on a descriptor.
-#[derive(Clone)]
-pub(super) struct OpenFile {
-    pub descriptor: u32,
-    pub file: Rc<Field>,
-    pub cwd: Rc<str>,
-}
-
-/// The files that redirects hold open, in the order in which they were opened.
-#[derive(Default)]
-pub(super) struct OpenFiles(Vec<OpenFile>);
-
-impl OpenFiles {
-    pub(super) fn count(&self) -> usize {
-        self.0.len()
-    }
-
-    pub(super) fn open(&mut self, file: OpenFile) {
-        self.0.push(file);
-    }
-
-    pub(super) fn close(&mut self, which: Range<usize>) {
-        self.0.drain(which);
-    }
-
-    /// The files that may be open on the descriptor `number`, which may be unknown.
-    fn on(&self, number: &str) -> Vec<OpenFile> {
-        let fits = |file: &&OpenFile| number.contains(UNKNOWN) || number.parse() == Ok(file.descriptor);
-        self.0.iter().filter(fits).cloned().collect()
-    }
-}
 
 impl Walker<'_> {
     /// Accounts for `3<&0`, where `to` is 3 and `from` is the word after the operator.

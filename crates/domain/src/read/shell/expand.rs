@@ -4,14 +4,12 @@ use ecow::EcoString;
 
 use super::braces::Token;
 use super::choices::Choices;
-use super::field::{Field, FieldBuilder, joined};
-use super::programs::Programs;
-use super::reveals::{mark_secret, secrets_in, secrets_of};
+use super::field::{Field, FieldBuilder, TextPosition, joined};
+use super::secret_words::{mark_secret, secrets_in, secrets_of};
 use super::state::{MAX_ALTERNATIVES, POSITIONAL, State};
 use super::syntax::{Parameter, ParameterForm, Part, Word, is_name};
 use super::value::{Value, array, bytes_in, elements, is_unknown, unknown_value};
-use super::zsh::TextPosition;
-use super::{braces, zsh};
+use super::{Programs, braces};
 use crate::files::Resolver;
 use crate::model::access::{Shape, UNKNOWN};
 use crate::model::limits::{MAX_WORK, OVER_MAX_EXPANSION, WORK_PER_WORD};
@@ -405,7 +403,7 @@ impl<'a> Expander<'a> {
             return self.variable(POSITIONAL);
         }
         if self.state.is_zsh()
-            && zsh::is_set_by_shell(name)
+            && is_set_by_zsh(name)
             && self.state.get(name).is_some()
             && self.choices.prefers_unknown()
         {
@@ -449,4 +447,9 @@ impl<'a> Expander<'a> {
         let base = if self.cwd.contains(UNKNOWN) { Field::unknown(Shape::Word) } else { Field::default() };
         Field { value: self.cwd.as_str().into(), ..base }
     }
+}
+
+/// Whether zsh gives the variable values of its own, whatever a script has assigned.
+fn is_set_by_zsh(name: &str) -> bool {
+    ["MATCH", "MBEGIN", "MEND", "match", "mbegin", "mend", "reply", "pipestatus"].contains(&name)
 }

@@ -267,3 +267,10 @@ impl FieldBuilder {
         self.done
     }
 }
+
+/// Where a piece of unquoted text stands in its word.
+#[derive(Clone, Copy)]
+pub(super) struct TextPosition {
+    pub starts_word: bool,
+    pub ends_word: bool,
+}

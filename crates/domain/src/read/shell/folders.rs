@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::command::Run;
 use super::field::Field;
+use super::run::Run;
 use super::state::{Flow, MAX_FOLDERS, State};
 use super::walker::Walker;
 use crate::files::{Entry, Usage};

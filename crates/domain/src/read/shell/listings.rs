@@ -1,8 +1,5 @@
 //! The names that commands print, which pipes, variables and files carry to later commands.
 
-use super::context::FileUse;
-use super::field::Field;
-use super::walker::Walker;
 use crate::read::search::Search;
 
 /// The searches that a command has been found to make.
@@ -32,19 +29,5 @@ impl Searches {
     pub(super) fn forget_listings(&mut self) {
         self.listing.clear();
         self.kept = 0;
-    }
-}
-
-impl Walker<'_> {
-    pub(crate) fn judges_deeply(&self) -> bool {
-        self.settings.deep_paths == Some(true)
-    }
-
-    /// The program may print the file's name, for a later command to open.
-    pub(super) fn note_named_file(&mut self, word: &Field, path: &str) {
-        let is_handed_on = self.context.is_captured || self.context.writes_file;
-        if self.context.file_use == FileUse::Listed && is_handed_on {
-            self.listed.push(Field { glob: None, ..word.with_value(path) });
-        }
     }
 }

@@ -16,11 +16,13 @@ mod folders;
 mod found;
 mod jumps;
 mod listings;
+mod open_files;
 mod paths;
-mod programs;
 mod redirects;
 mod removed;
-mod reveals;
+mod revealed;
+mod run;
+mod secret_words;
 mod shells;
 mod side_effects;
 mod state;
@@ -32,13 +34,12 @@ mod walker;
 mod zsh;
 
 pub(super) use braces::expand_braces;
-pub(super) use command::Run;
-pub(super) use context::{FileUse, Input};
+pub(super) use context::Input;
 pub(super) use descriptors::may_name_descriptor;
 pub(super) use expand::Expander;
 pub(super) use field::{Field, joined, span_of};
 pub(super) use paths::{Location, spell_path};
-pub(super) use programs::Programs;
+pub(super) use run::Run;
 pub(super) use shells::{ChildShell, STANDARD_INPUT};
 pub(super) use state::{Flow, State};
 pub(super) use syntax::{Command, CommandKind, Redirect, RedirectKind};
@@ -51,6 +52,15 @@ use crate::model::access::{Access, Span, Target, UNKNOWN};
 use crate::model::limits::{Limit, MAX_COMMAND_BYTES};
 use crate::model::settings::Settings;
 use syntax::{Dialect, Placement};
+
+/// The shell knows its own syntax and builtins, and hands every other command to this.
+pub(crate) trait Programs {
+    /// Records what the command does. A script or a command that it runs goes back to `shell`.
+    fn read(&self, shell: &mut Walker<'_>, run: Run<'_>, state: State) -> Flow;
+
+    /// What a pipeline prints, if that is known.
+    fn output(&self, shell: &mut Expander<'_>, stages: &[Command]) -> Option<Field>;
+}
 
 /// A command, and what is known of the shell that will run it.
 pub(crate) struct ShellCommand<'a> {

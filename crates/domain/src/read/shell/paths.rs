@@ -1,12 +1,13 @@
 //! Turns a word into the paths that it names.
 
-use super::context::FileUse;
 use super::field::Field;
 use super::state::State;
 use super::walker::Walker;
-use crate::files::{Entry, GlobOptions, Usage, expand_glob, is_stream, locate};
+use crate::files::{Entry, Usage, expand_glob, is_stream, locate};
 use crate::model::access::{Argument, Certainty, Direction, Reach, Shape, Target, UNKNOWN};
 use crate::model::limits::{MAX_EXPANSION, OVER_MAX_EXPANSION, WORK_PER_WORD};
+use crate::programs::FileUse;
+use crate::text::glob::GlobOptions;
 use crate::text::pattern::expand_home;
 use crate::text::{file_url_path, path_text};
 
@@ -150,6 +151,14 @@ impl Walker<'_> {
         // An earlier command may yet create a file that the glob matches.
         let certainty = if matches.is_empty() { usage.certainty } else { Certainty::IfNamed };
         self.one_path(field, &field.value, Usage { certainty, ..usage }, cwd)
+    }
+
+    /// The program may print the file's name, for a later command to open.
+    fn note_named_file(&mut self, word: &Field, path: &str) {
+        let is_handed_on = self.context.is_captured || self.context.writes_file;
+        if self.context.file_use == FileUse::Listed && is_handed_on {
+            self.listed.push(Field { glob: None, ..word.with_value(path) });
+        }
     }
 
     fn one_path(&mut self, field: &Field, path: &str, usage: Usage, cwd: &str) -> Option<Location> {

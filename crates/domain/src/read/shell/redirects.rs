@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::context::Input;
-use super::descriptors::{OpenFile, may_name_descriptor};
+use super::descriptors::may_name_descriptor;
 use super::field::Field;
+use super::open_files::OpenFile;
 use super::state::State;
 use super::syntax::{Redirect, RedirectKind, Word};
 use super::walker::Walker;

@@ -1,9 +1,9 @@
 //! Scripts that are handed to a shell: with `-c`, to `eval`, or on its input.
 
-use super::command::Run;
 use super::context::Input;
 use super::descriptors::may_name_descriptor;
 use super::field::{Field, joined};
+use super::run::Run;
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, CommandKind, Dialect, RedirectKind};
 use super::value::array;

@@ -1,7 +1,7 @@
 //! What expanding a word does besides yielding text: substitutions run, and arithmetic evaluates.
 
 use super::field::Field;
-use super::reveals::secrets_in;
+use super::secret_words::secrets_in;
 use super::state::State;
 use super::syntax::{Parameter, ParameterForm, Part, Placement, Word, is_name, parse_text};
 use super::value::unknown_value;

@@ -10,9 +10,9 @@ use ecow::EcoString;
 use super::field::Field;
 use super::syntax::{Command, Dialect};
 use super::value::{Alternatives, Value, bytes_in, is_unknown, unknown_value};
-use crate::files::GlobOptions;
 use crate::model::access::{Span, UNKNOWN};
 use crate::programs::{OptionOrder, changes_what_runs, may_steer_programs};
+use crate::text::glob::GlobOptions;
 
 /// Beyond these, a variable, a function or a value is simply unknown, which keeps every step cheap.
 const MAX_NAMES: usize = 128;

@@ -1,7 +1,7 @@
 //! Assignments, and the builtins that set variables or the positional parameters.
 
-use super::command::Run;
 use super::field::Field;
+use super::run::Run;
 use super::state::{POSITIONAL, State};
 use super::syntax::{Dialect, Part, Word, is_name};
 use super::value::{Value, array, unknown_value};

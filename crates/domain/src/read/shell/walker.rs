@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
+use super::Programs;
 use super::budget::Budget;
 use super::choices::Choices;
 use super::context::Context;
 use super::deferred::{Deferred, DeferredCode};
-use super::descriptors::OpenFiles;
 use super::expand::Expander;
 use super::field::Field;
 use super::found::FoundAccesses;
 use super::jumps::Jumps;
 use super::listings::Searches;
-use super::programs::Programs;
+use super::open_files::OpenFiles;
 use super::removed::RemovedPaths;
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
@@ -69,6 +69,10 @@ impl<'a> Walker<'a> {
             found: FoundAccesses::new(accesses),
             command,
         }
+    }
+
+    pub(crate) fn judges_deeply(&self) -> bool {
+        self.settings.deep_paths == Some(true)
     }
 
     /// Runs `read` one level deeper, and then puts the context back.

@@ -2,7 +2,7 @@
 
 use super::given::Given;
 use super::{Descent, WithoutStarts};
-use crate::programs::Mark;
+use crate::programs::{Descends, Mark};
 use crate::read::search::{Case, Filter, Glob, Links, Omission, Selection};
 
 fn filter(omission: Omission, follows_links: bool, excluded: Vec<Selection>) -> Filter {
@@ -14,7 +14,7 @@ fn filter(omission: Omission, follows_links: bool, excluded: Vec<Selection>) -> 
 }
 
 pub(super) fn cp<'a>(given: &Given<'a>) -> Option<Descent<'a>> {
-    let follows_links = given.program() == "scp" || given.may_have(&["L"]);
+    let follows_links = given.invocation.descends() == Some(Descends::Scp) || given.may_have(&["L"]);
     let filter = filter(Omission::Copy, follows_links, Vec::new());
     let recurses = given.may_have(&["r", "archive"]);
     let mut sources = given.searched();

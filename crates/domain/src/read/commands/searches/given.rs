@@ -6,7 +6,6 @@ use crate::programs::{Invocation, Role, Used, WordRef};
 use crate::read::commands::roles::operand_roles;
 use crate::read::search::{Case, Glob, Selection};
 use crate::read::shell::Field;
-use crate::text::path_text;
 
 /// The filters of a longer command are not worked out, so it counts as opening every file.
 const MOST_WORDS: usize = 256;
@@ -20,10 +19,6 @@ pub(super) struct Given<'a> {
 impl<'a> Given<'a> {
     pub(super) fn new(fields: &'a [Field], invocation: &'a Invocation<'a>, settings: &'a Settings) -> Self {
         Self { fields, invocation, settings }
-    }
-
-    pub(super) fn program(&self) -> &'a str {
-        path_text::file_name(&self.fields[0].value).trim_end_matches(".exe")
     }
 
     pub(super) fn subcommand(&self) -> &'a str {

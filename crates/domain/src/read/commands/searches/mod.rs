@@ -7,10 +7,10 @@ mod searchers;
 
 use self::given::Given;
 use crate::model::access::Span;
-use crate::programs::{Invocation, Role, is_system_program};
+use crate::programs::{Descends, FileUse, Invocation, Mark, Quirk, Role, is_system_program};
 use crate::read::commands::reader::CommandReader;
 use crate::read::search::{Filter, Search};
-use crate::read::shell::{Field, FileUse, State, span_of};
+use crate::read::shell::{Field, State, span_of};
 
 const MOST_SEARCHES: usize = 256;
 const WORK_PER_SEARCH: usize = 4096;
@@ -40,20 +40,19 @@ impl<'a> Descent<'a> {
     }
 
     fn of(given: &Given<'a>) -> Option<Self> {
-        match given.program() {
-            "grep" | "egrep" | "fgrep" | "zgrep" | "ggrep" | "ugrep" | "ug" => Some(searchers::grep(given)),
-            "rg" => searchers::ripgrep(given),
-            "ag" | "ack" => Some(searchers::ack(given)),
-            "fd" | "fdfind" => Some(searchers::fd(given)),
-            "git" => searchers::git(given),
-            "find" | "gfind" | "bfs" => Some(find::find(given)),
-            "ls" => Some(searchers::ls(given)),
-            "cp" | "scp" => copiers::cp(given),
-            "rsync" => copiers::rsync(given),
-            "tar" | "gtar" | "bsdtar" => copiers::tar(given),
-            "zip" => copiers::zip(given),
-            "diff" => Some(copiers::diff(given)),
-            _ => None,
+        match given.invocation.descends()? {
+            Descends::Grep | Descends::Ugrep => Some(searchers::grep(given)),
+            Descends::Ripgrep => searchers::ripgrep(given),
+            Descends::Ag | Descends::Ack => Some(searchers::ack(given)),
+            Descends::Fd => Some(searchers::fd(given)),
+            Descends::Git => searchers::git(given),
+            Descends::Find => Some(find::find(given)),
+            Descends::Ls => Some(searchers::ls(given)),
+            Descends::Cp | Descends::Scp => copiers::cp(given),
+            Descends::Rsync => copiers::rsync(given),
+            Descends::Tar => copiers::tar(given),
+            Descends::Zip => copiers::zip(given),
+            Descends::Diff => Some(copiers::diff(given)),
         }
     }
 }
@@ -66,11 +65,11 @@ impl CommandReader<'_, '_> {
         }
         let given = Given::new(fields, invocation, self.shell.settings);
         let span = span_of(fields);
-        if given.program() == "tee" {
+        if invocation.has_quirk(Quirk::SavesInput) {
             self.shell.searches.keep_listings();
         }
         let Some(descent) = Descent::of(&given) else { return };
-        if given.program().ends_with("tar") && given.uses(&["C"]).count() > 1 {
+        if invocation.descends() == Some(Descends::Tar) && given.uses(&["C"]).count() > 1 {
             self.shell.unreadable(span, "an archive that is made from several working folders");
         }
         let takes_list = given.uses(&["files-from", "@"]).next().is_some();
@@ -140,18 +139,9 @@ impl CommandReader<'_, '_> {
 
     /// What the program does with the operands that it reads.
     pub(super) fn file_use(&self, fields: &[Field], invocation: &Invocation<'_>) -> FileUse {
-        if !self.shell.judges_deeply() || !is_system_program(&fields[0].value) {
-            return FileUse::Opened;
-        }
-        let given = Given::new(fields, invocation, self.shell.settings);
-        match (given.program(), given.subcommand()) {
-            ("ls" | "dir" | "vdir" | "eza" | "exa" | "lsd" | "find" | "gfind" | "bfs", _) => FileUse::Listed,
-            ("stat" | "du" | "readlink" | "realpath", _) => FileUse::Listed,
-            ("git", "check-ignore" | "ls-files" | "ls-tree") => FileUse::Listed,
-            ("git", "status") if !given.may_have(&["v", "verbose"]) => FileUse::Listed,
-            ("test" | "[", _) => FileUse::Tested,
-            _ => FileUse::Opened,
-        }
+        let is_known = self.shell.judges_deeply() && is_system_program(&fields[0].value);
+        let program = invocation.program().filter(|_| is_known && !invocation.has(Mark::ShowsContent));
+        program.map_or(FileUse::Opened, |program| program.file_use)
     }
 }
 

@@ -3,8 +3,8 @@
 use super::given::{Given, is_named};
 use super::{Descent, WithoutStarts};
 use crate::model::access::Shape;
-use crate::programs::Mark;
 use crate::programs::filters::Pathspec;
+use crate::programs::{Descends, Mark};
 use crate::read::search::{
     Case, Filter, Glob, Hidden, IgnoreFile, IgnoreRule, Links, Omission, Selection, of_type,
 };
@@ -16,7 +16,7 @@ const MOST_ALTERNATIVES: usize = 64;
 
 pub(super) fn grep<'a>(given: &Given<'a>) -> Descent<'a> {
     let by_action = given.uses(&["directories"]).any(|used| !matches!(given.value(used), "read" | "skip"));
-    let by_depth = given.program().starts_with("ug") || given.may_have(&["depth"]);
+    let by_depth = given.invocation.descends() == Some(Descends::Ugrep) || given.may_have(&["depth"]);
     let recurses = given.invocation.has(Mark::Recurses) || by_action || by_depth;
     let mut filter = Filter::everything(Omission::Grep);
     // Without being told to recurse, ugrep still searches the files in a folder that it is given.
@@ -102,7 +102,7 @@ fn turns_ignores_off(given: &Given<'_>) -> bool {
 
 /// `ack` searches hidden files, and `ag` reads ignore files in its own way, so neither is counted on.
 pub(super) fn ack<'a>(given: &Given<'a>) -> Descent<'a> {
-    let is_ag = given.program() == "ag";
+    let is_ag = given.invocation.descends() == Some(Descends::Ag);
     let mut filter =
         Filter::everything(if is_ag { Omission::Option("--ignore ") } else { Omission::Impossible });
     if given.may_have(&["f", "follow"]) {

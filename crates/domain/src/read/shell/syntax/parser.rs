@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::redirect::PendingDocument;
-use super::tree::{Parts, Script};
+use super::tree::{Parts, PendingDocument, Script};
 use crate::model::access::Span;
 use crate::model::limits::{Limit, MAX_NESTING, MAX_WORDS};
 

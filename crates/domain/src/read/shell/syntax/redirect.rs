@@ -6,7 +6,7 @@ use std::rc::Rc;
 use smallvec::smallvec;
 
 use super::parser::{Dialect, Parser};
-use super::tree::{Part, Redirect, RedirectKind, Word};
+use super::tree::{Part, PendingDocument, Redirect, RedirectKind, Word};
 use super::zsh;
 
 type MakeRedirect = fn(Word) -> RedirectKind;
@@ -26,14 +26,6 @@ const OPERATORS: [(&str, MakeRedirect); 10] = [
 
 /// Where `{name}>` allocates descriptors from.
 const FIRST_NAMED_DESCRIPTOR: u32 = 10;
-
-/// A heredoc whose body starts on the next line.
-pub(super) struct PendingDocument {
-    delimiter: String,
-    quoted: bool,
-    strips_tabs: bool,
-    body: Rc<OnceCell<Word>>,
-}
 
 impl Parser<'_> {
     pub(super) fn redirect(&mut self) -> Option<Redirect> {

@@ -176,3 +176,11 @@ impl Word {
         }
     }
 }
+
+/// A heredoc whose body starts on the next line.
+pub(super) struct PendingDocument {
+    pub delimiter: String,
+    pub quoted: bool,
+    pub strips_tabs: bool,
+    pub body: Rc<OnceCell<Word>>,
+}

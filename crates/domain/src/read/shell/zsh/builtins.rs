@@ -1,8 +1,8 @@
 //! The builtins that only zsh has, and those that do more there.
 
 use crate::model::access::{CommandAccess, Standing};
-use crate::read::shell::command::Run;
 use crate::read::shell::field::Field;
+use crate::read::shell::run::Run;
 use crate::read::shell::state::{Flow, State};
 use crate::read::shell::walker::Walker;
 

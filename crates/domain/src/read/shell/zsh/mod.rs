@@ -6,5 +6,4 @@ mod selectors;
 mod words;
 
 pub(super) use builtins::treats_differently;
-pub(super) use parameters::{is_hook, is_set_by_shell, is_special};
-pub(super) use words::TextPosition;
+pub(super) use parameters::{is_hook, is_special};

@@ -62,11 +62,6 @@ pub(in crate::read::shell) fn is_special(name: &str) -> bool {
     name == "path" || is_control(name) || INTEGERS.contains(&name)
 }
 
-/// Whether zsh gives the variable values of its own, whatever a script has assigned.
-pub(in crate::read::shell) fn is_set_by_shell(name: &str) -> bool {
-    ["MATCH", "MBEGIN", "MEND", "match", "mbegin", "mend", "reply", "pipestatus"].contains(&name)
-}
-
 /// Whether zsh calls a function of this name on its own, in the middle of other commands.
 pub(in crate::read::shell) fn is_hook(name: &str) -> bool {
     let is_trap = name.strip_prefix("TRAP").is_some_and(|signal| signal != "EXIT");

@@ -2,7 +2,7 @@
 
 use crate::model::access::{Shape, UNKNOWN};
 use crate::read::shell::expand::Expander;
-use crate::read::shell::field::{Field, FieldBuilder, joined};
+use crate::read::shell::field::{Field, FieldBuilder, TextPosition, joined};
 use crate::read::shell::syntax::{Assignee, Part};
 use crate::read::shell::value::{Value, array, unknown_value};
 
@@ -105,11 +105,4 @@ impl Expander<'_> {
             *field = field.filled(&ranges, &Field::unknown(Shape::Number));
         }
     }
-}
-
-/// Where a piece of unquoted text stands in its word.
-#[derive(Clone, Copy)]
-pub(in crate::read::shell) struct TextPosition {
-    pub starts_word: bool,
-    pub ends_word: bool,
 }

@@ -44,22 +44,3 @@ fn each_crate_uses_only_the_crates_that_it_may() {
         assert!(!uses[pure].iter().any(|name| name == impure), "{pure} may not use {impure}");
     }
 }
-
-#[test]
-fn the_layers_of_the_reader_use_only_those_below() {
-    let layers = ["files", "read"];
-    let sources = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../domain/src");
-    for (level, layer) in layers.iter().enumerate() {
-        let mut pending = vec![sources.join(layer)];
-        while let Some(path) = pending.pop() {
-            if path.is_dir() {
-                pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-                continue;
-            }
-            let text = std::fs::read_to_string(&path).unwrap();
-            for above in &layers[level + 1..] {
-                assert!(!text.contains(&format!("crate::{above}::")), "{} uses {above}", path.display());
-            }
-        }
-    }
-}

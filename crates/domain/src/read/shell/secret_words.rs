@@ -1,17 +1,12 @@
-//! Secrets from the environment that a command prints or sends.
+//! Marks the words that hold a secret from the environment.
 
 use ecow::EcoString;
 
 use super::field::Field;
 use super::state::State;
 use super::syntax::{ParameterForm, Part};
-use super::walker::Walker;
-use crate::model::access::{NamedAccess, Shape, Target};
-use crate::model::effect::EffectKind;
+use crate::model::access::Shape;
 use crate::text::secrets::is_secret_name;
-
-/// These keep their arguments in the shell.
-const DECLARATIONS: [&str; 4] = ["declare", "typeset", "readonly", "set"];
 
 /// Marks the unknown parts of a variable's `value` as a secret, if its name says that they are one.
 ///
@@ -49,21 +44,4 @@ pub(super) fn secrets_in(parts: &[Part], state: &State) -> Field {
         sources.push(secrets_in(&parameter.operand, state));
     }
     Field::derived_from(&sources, Shape::Word)
-}
-
-impl Walker<'_> {
-    /// Any program may print or send its arguments.
-    pub(crate) fn reveal_arguments(&mut self, fields: &[Field]) {
-        if fields.first().is_some_and(|program| !DECLARATIONS.contains(&program.value.as_str())) {
-            fields.iter().for_each(|field| self.reveal(field));
-        }
-    }
-
-    /// Records that `text` leaves the shell. That counts only where a rule is written for the effect.
-    pub(super) fn reveal(&mut self, text: &Field) {
-        for variable in &text.secrets {
-            let access = NamedAccess::effect(EffectKind::Reveal, &format!("${variable}"));
-            self.push(Target::Named(access), text.span);
-        }
-    }
 }
