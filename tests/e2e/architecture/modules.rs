@@ -6,9 +6,8 @@ use std::path::Path;
 use super::imports::{ItemPath, Sources};
 
 /// Each top-level module may use only those before it.
-const ORDERS: &[(&str, &str)] = &[
-    ("domain", "text model rules files programs read judge policy plan changes analysis forms strategies"),
-];
+const ORDERS: &[(&str, &str)] =
+    &[("domain", "text model rules files programs read judge policy plan changes analysis forms strategies")];
 
 /// For each module, the modules beside it that it or its own modules use, each with an example.
 type Neighbours = BTreeMap<ItemPath, BTreeMap<ItemPath, String>>;

@@ -71,7 +71,7 @@ fn written_files(decision: &Decision) -> impl Iterator<Item = &PathAccess> {
 
 fn programs(decision: &Decision) -> impl Iterator<Item = &str> {
     decision.accesses().iter().filter_map(|access| match &access.target {
-        Target::Command(command) => command.words.first()?.value.rsplit('/').next(),
+        Target::Command(command) => command.program(),
         _ => None,
     })
 }

@@ -89,11 +89,11 @@ pub enum Target {
 #[non_exhaustive]
 pub struct CommandAccess {
     /// The program and its arguments.
-    pub(crate) words: Vec<Argument>,
+    pub words: Vec<Argument>,
     /// Assignments in force that change what runs, such as `PATH=./bin`.
     pub(crate) hazards: Vec<String>,
     /// The harmless assignments before the program.
-    pub(crate) assignments: Vec<String>,
+    pub assignments: Vec<String>,
     /// Which rules count for it.
     pub(crate) standing: Standing,
     /// The index, among the call's accesses, of the wrapper that runs it.
@@ -107,6 +107,11 @@ impl CommandAccess {
     pub fn text(&self) -> String {
         let words = self.words.iter().map(|word| word.written.as_str()).filter(|word| !word.is_empty());
         self.hazards.iter().map(String::as_str).chain(words).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The program's name, without its folder. A bare redirect has none.
+    pub fn program(&self) -> Option<&str> {
+        self.words.first()?.value.rsplit('/').next()
     }
 
     /// The wrappers around it among the accesses of its call, from the inside out.
@@ -136,13 +141,14 @@ pub(crate) enum Standing {
 
 /// One word of a command.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Argument {
+#[non_exhaustive]
+pub struct Argument {
     /// The word as written. It is empty for the later words of one expansion.
     pub written: String,
     /// The word without quotes, with [`UNKNOWN`] for what is computed.
     pub value: String,
     /// How much of it is known.
-    pub shape: Shape,
+    pub(crate) shape: Shape,
     /// If it is a path: the absolute one.
     pub absolute: Option<String>,
     /// If it is a path inside the project: the one relative to the root.
@@ -185,7 +191,7 @@ pub struct PathAccess {
     /// The same relative to the project root, if it lies below it.
     pub relative: Option<String>,
     /// Its spellings before links are followed. Only an ask or a deny counts on these.
-    pub(crate) written: Vec<String>,
+    pub written: Vec<String>,
     /// Whether it is read, written or both.
     pub direction: Direction,
     /// How much of a folder is affected.

@@ -11,7 +11,7 @@ use crate::rules::scope::Scope;
 
 impl Policy {
     /// A warning for each catch-all that cancels a deny of an earlier scope.
-    pub fn cancelled_denies(&self) -> Vec<Diagnostic> {
+    pub(crate) fn cancelled_denies(&self) -> Vec<Diagnostic> {
         let mut earlier: Vec<&Rule> = Vec::new();
         let mut warnings = Vec::new();
         for scope in self.scopes().iter().filter(|scope| scope.may_loosen()) {
