@@ -13,6 +13,7 @@ mod prompt;
 pub mod remote;
 pub mod reports;
 mod rules;
+pub mod undo;
 
 pub use checks::{Check, Health, render_checks};
 pub use diagnostics::render_diagnostics;

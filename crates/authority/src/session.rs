@@ -69,8 +69,15 @@ impl Session {
     }
 
     /// Tells the session how `calls` ended. Give them as they were gated.
-    pub fn call_ended(&self, calls: &[ToolCall], end: CallEnd) {
-        self.inner.gate.end(calls, &end);
+    ///
+    /// If they destroyed work that they did not name, it returns a line for both the person and the model.
+    pub async fn call_ended(&self, calls: &[ToolCall], end: CallEnd) -> Option<String> {
+        self.inner.gate.end(calls, &end).await
+    }
+
+    /// As [`call_ended`](Self::call_ended), blocking this thread. Do not call it from async code.
+    pub fn call_ended_blocking(&self, calls: &[ToolCall], end: CallEnd) -> Option<String> {
+        futures_lite::future::block_on(self.call_ended(calls, end))
     }
 
     /// What the rules and grants say about `call`, as [`PermissionService::check`] gives it. Nobody is asked.
@@ -83,7 +90,9 @@ impl Session {
         self.inner.service.policy().notices()
     }
 
-    /// Starts the session. Only one that has subagents needs this, and it must drive [`Started::serving`].
+    /// Starts the session. One that has subagents needs this, and must drive [`Started::serving`].
+    ///
+    /// If undo is on, it also starts the project's first snapshot, so that the first call need not wait.
     pub fn start(&self) -> Started {
         self.inner.lifecycle.start()
     }

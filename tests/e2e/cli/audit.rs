@@ -112,7 +112,7 @@ fn a_hosts_word_on_a_call_ends_the_ask_that_was_left_to_it_once() {
     for session in ["another", "night", "night"] {
         let session = builder.clone().id(session).build().unwrap();
         for (command, answer) in commands.iter().zip(&answers) {
-            session.call_ended(&[ToolCall::shell(*command)], answer.clone());
+            session.call_ended_blocking(&[ToolCall::shell(*command)], answer.clone());
         }
     }
     let entries = scratch.run(&["log", "--json"]).json_lines();

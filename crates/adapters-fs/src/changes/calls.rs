@@ -75,6 +75,11 @@ impl Calls {
         latest.or_else(|| Some(self.earlier.remove(self.earlier.iter().rposition(fits)?)))
     }
 
+    pub(super) fn concern(&self, session: &str) -> bool {
+        self.latest.iter().chain(&self.earlier).any(|open| open.call.session == session)
+            || self.untold.iter().any(|(own, _)| own == session)
+    }
+
     pub(super) fn take_untold(&mut self, session: &str) -> Vec<String> {
         self.untold.extract_if(.., |(own, _)| own == session).map(|(_, line)| line).collect()
     }

@@ -19,6 +19,7 @@ mod git;
 mod journal;
 mod look;
 mod objects;
+mod port;
 mod project;
 mod prune;
 mod recording;
@@ -29,5 +30,6 @@ mod store;
 mod tree;
 mod undo;
 
+pub use port::FileSnapshots;
 pub use store::{ChangeStore, StoreError};
 pub use undo::{UndoRequest, Undone};

@@ -45,10 +45,19 @@ pub(super) struct Recorder<'a> {
 impl ChangeStore {
     /// Makes the first snapshot or brings it up to date, however long that takes, and then prunes.
     pub fn prepare(&self, policy: &Policy) -> Result<(), StoreError> {
-        let mut recorder = Recorder::open(self, policy, None)?;
-        let mut scope = Scope::default();
-        scope.is_whole = true;
-        let shortfall = recorder.catch_up(scope, true)?;
+        self.prepare_by(policy, None)
+    }
+
+    /// As [`prepare`](Self::prepare) if the project is small. It says whether nothing is left to do.
+    pub(super) fn prepare_if_quick(&self, policy: &Policy) -> bool {
+        const SMALL_STORE: u64 = 8 << 20;
+        let deadline = Some(Instant::now() + Duration::from_millis(200));
+        self.size() < SMALL_STORE && !matches!(self.prepare_by(policy, deadline), Err(StoreError::OutOfTime))
+    }
+
+    fn prepare_by(&self, policy: &Policy, deadline: Option<Instant>) -> Result<(), StoreError> {
+        let mut recorder = Recorder::open(self, policy, deadline)?;
+        let shortfall = recorder.catch_up(Scope::whole(), true)?;
         recorder.save()?;
         recorder.prune_if_due()?;
         drop(recorder);
@@ -70,7 +79,7 @@ impl ChangeStore {
         let named = intent.named.iter().filter_map(|path| TreePath::below(&top, path));
         let named: Vec<String> = named.map(|path| encode(path.as_bytes())).collect();
         if named.is_empty() && !intent.writes_anywhere {
-            return self.pass(policy, session);
+            return self.close(policy, session);
         }
         let is_ready = self.about()?.is_ready;
         let name_the_cause = |error| match error {
@@ -101,8 +110,8 @@ impl ChangeStore {
         shortfall.map(name_the_cause).map_or(Ok(()), Err)
     }
 
-    /// Notes that `session` makes a call that only looks. It scans only if the call before that has not ended.
-    pub fn pass(&self, policy: &Policy, session: &str) -> Result<(), StoreError> {
+    /// Closes the latest call if it is of `session` and has not ended. Otherwise it makes no scan.
+    pub fn close(&self, policy: &Policy, session: &str) -> Result<(), StoreError> {
         let is_open = |calls: &Calls| calls.latest.as_ref().is_some_and(|open| open.call.session == session);
         if is_open(&self.calls()?) {
             let mut recorder = self.open_in_time(policy)?;
@@ -291,24 +300,25 @@ impl<'a> Recorder<'a> {
         for number in open.call.since..self.calls.next {
             if self.journal.record(number).is_some_and(|record| record.cause == Cause::Nobody) {
                 let changes = self.journal.changes(number).unwrap_or_default();
-                self.tell_of_loss(open, number, &changes);
+                self.tell_of_loss(open, number, &changes, true);
             }
         }
     }
 
     fn record_call(&mut self, open: &mut OpenCall, changes: Vec<PathChange>, is_end: bool) -> io::Result<()> {
         let (record, changes) = self.record(Cause::Call(open.call.clone()), changes, is_end)?;
-        self.tell_of_loss(open, record.number, &changes);
+        self.tell_of_loss(open, record.number, &changes, is_end);
         Ok(())
     }
 
-    fn tell_of_loss(&mut self, open: &mut OpenCall, number: u64, changes: &[PathChange]) {
+    fn tell_of_loss(&mut self, open: &mut OpenCall, number: u64, changes: &[PathChange], has_ended: bool) {
         let id = *open.id.get_or_insert(number);
         if !open.is_quiet {
             let coverage = self.coverage();
             let evidence =
                 StoreEvidence::new(&self.project, &mut self.objects, &self.tree, &coverage, changes);
             let loss = Loss::of(id, &open.call, &open.named_paths(), changes, &evidence);
+            let loss = if has_ended { loss } else { loss.and_then(Loss::without_overwriting) };
             self.calls.untold.extend(loss.map(|loss| (open.call.session.clone(), loss.to_string())));
         }
     }

@@ -36,6 +36,10 @@ pub(super) struct Scope {
 }
 
 impl Scope {
+    pub(super) fn whole() -> Self {
+        Self { is_whole: true, ..Self::default() }
+    }
+
     pub(super) fn add(&mut self, path: &TreePath) {
         let refs = GitPath::of(path).filter(GitPath::is_ref).map(|git| git.folder.child(b"refs"));
         let path = refs.unwrap_or_else(|| path.clone());

@@ -25,7 +25,7 @@ const LOCK_POLL: Duration = Duration::from_millis(3);
 #[non_exhaustive]
 pub enum StoreError {
     /// The project is the home folder, or holds it.
-    #[error("sayso keeps no snapshots of the home folder; start the agent in a project's folder")]
+    #[error("sayso keeps no snapshots of the home folder, so start the agent in a project's folder")]
     HomeFolder,
     /// The first snapshot is still being made.
     #[error("the first snapshot of this project is still being made")]
@@ -192,6 +192,11 @@ impl ChangeStore {
             Err(error) if error.kind() == ErrorKind::InvalidData => Ok(Calls::default()),
             read => read,
         }
+    }
+
+    /// Whether no process is working on it.
+    pub(super) fn is_idle(&self) -> bool {
+        self.lock(Some(Instant::now())).is_ok()
     }
 
     /// The lock lies beside the store, so that clearing the store does not undo it.

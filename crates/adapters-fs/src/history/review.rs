@@ -164,6 +164,11 @@ pub(super) fn past_call(line: &Value, requests: &mut Recent) -> Option<PastCall>
     (is_new || refused).then_some(PastCall { is_new, refused, ..past })
 }
 
+/// A moment as `2026-01-31T09:30:00Z`.
+pub fn format_time(time: SystemTime) -> String {
+    format!("{:.0}", Timestamp::try_from(time).unwrap_or_default())
+}
+
 /// Reads a moment: a time before `now` such as `90m` or `7d`, a date, or an ISO time. Without an offset it is UTC.
 pub fn parse_time(text: &str, now: SystemTime) -> Result<SystemTime, String> {
     let ago = || {

@@ -16,6 +16,13 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `512 B`, `1.5 MB`.
+pub fn byte_size(bytes: u64) -> String {
+    let units = [(1_000_000_000, "GB"), (1_000_000, "MB"), (1000, "kB")];
+    let unit = units.into_iter().find(|(size, _)| bytes >= *size);
+    unit.map_or(format!("{bytes} B"), |(size, name)| format!("{:.1} {name}", bytes as f64 / size as f64))
+}
+
 /// `text` on one line, cut short if it is long.
 fn shortened(text: &str) -> String {
     const LONGEST: usize = 100;

@@ -27,7 +27,11 @@ export async function sayso(input: PluginInput): Promise<Hooks> {
       const refusal = isNew(output) ? await gate.refusal(call, output.args) : undefined;
       if (refusal !== undefined) throw new Error(refusal);
     },
-    "tool.execute.after": async (call): Promise<void> => gate.ended(call),
+    "tool.execute.after": async (call, result): Promise<void> => {
+      const notice = await gate.ended(call);
+      // The result of an MCP tool has no `output` yet.
+      if (notice !== undefined && typeof result?.output === "string") result.output += `\n${notice}`;
+    },
     event: async (happened): Promise<void> => {
       const { type, properties } = happened.event as Event;
       if (type === "session.idle") gate.settle(properties.sessionID);

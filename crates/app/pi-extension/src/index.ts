@@ -58,9 +58,11 @@ export default function sayso(pi: ExtensionAPI): void {
     if (!own) return undefined;
     const ended = { ...callOf(pi, event), input: confiner.asWritten(event), failed: event.isError };
     // The call has run, so a failure here must not withhold its result.
-    await own.request("ended", ended).catch((): null => null);
+    const reply = await own.request<{ notice: string | null }>("ended", ended).catch((): null => null);
     const content = await confiner.annotate(own, event);
-    return content && { content };
+    if (!reply?.notice) return content && { content };
+    own.tell(reply.notice, "warning");
+    return { content: [...(content ?? event.content), { type: "text", text: `\nsayso: ${reply.notice}` }] };
   });
 
   pi.on("input", async ({ text }, ctx): Promise<InputEventResult | undefined> => {

@@ -10,7 +10,7 @@ use sayso_adapters_fs::policy::PolicyOptions;
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::memory::{MemoryGrants, MemoryMailbox};
 use sayso_authority::ports::{
-    AskRegister, Clock, GrantStore, Observer, PolicySource, Prompter, ReviewLog, ToolRegistry,
+    AskRegister, Clock, GrantStore, Observer, PolicySource, Prompter, ReviewLog, Snapshots, ToolRegistry,
 };
 use sayso_authority::transport::Transport;
 use sayso_authority::{Authorizer, Event, Interface, Role, SessionRegistry};
@@ -106,6 +106,7 @@ pub(crate) struct Ports {
     pub grants: Option<Arc<dyn GrantStore>>,
     pub transport: Option<Arc<dyn Transport>>,
     pub register: Option<Arc<dyn AskRegister>>,
+    pub snapshots: Option<Arc<dyn Snapshots>>,
     pub log: Option<Arc<dyn ReviewLog>>,
     pub tools: Option<Arc<dyn ToolRegistry>>,
 }
@@ -125,6 +126,9 @@ pub(crate) struct HostChoices {
     pub name: Option<String>,
     /// Whether that program can show an ask in its own prompt.
     pub shows_asks: bool,
+    /// Starts a process that makes the project's first snapshot, for a session that ends too soon for that.
+    #[cfg_attr(not(all(unix, feature = "undo")), allow(dead_code, reason = "there are no snapshots"))]
+    pub start_first_snapshot: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
 impl std::fmt::Debug for SessionBuilder {
@@ -155,6 +159,7 @@ impl SessionBuilder {
             role: Role::Agent,
             name: None,
             shows_asks: false,
+            start_first_snapshot: None,
         };
         Self {
             options,
@@ -302,6 +307,12 @@ impl SessionBuilder {
     /// Swaps the review log.
     pub fn review_log(mut self, log: Arc<dyn ReviewLog>) -> Self {
         self.ports.log = Some(log);
+        self
+    }
+
+    /// Swaps where the project's state is kept, so that calls can be undone.
+    pub fn snapshots(mut self, snapshots: Arc<dyn Snapshots>) -> Self {
+        self.ports.snapshots = Some(snapshots);
         self
     }
 

@@ -37,6 +37,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
 
     let mut checks = health::policy(&loader, arguments.context.agent.as_deref(), &place);
     checks.extend(crate::confinement::health(&loader.load(arguments.context.agent.as_deref()).policy));
+    #[cfg(unix)]
+    {
+        let loaded = loader.load(arguments.context.agent.as_deref());
+        let own = crate::wiring::stores::changes(place.root, &folders);
+        checks.extend(health::undo(&loaded.policy, own, &crate::wiring::stores::all_changes(&folders)));
+    }
     checks.extend(health::stores(&place));
     checks.extend(hosts.iter().flat_map(|host| host.health(&place)));
     checks.extend(health::inbox(&place));

@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use clap::Command;
 
-const GROUPS: [(&str, &[&str]); 7] = [
+const GROUPS: [(&str, &[&str]); 8] = [
     ("Set up", &["init", "doctor", "trust", "import"]),
     ("See what the policy does", &["explain", "check", "show", "log"]),
+    ("See and undo what agents changed", &["changes", "undo"]),
     ("Answer agents", &["inbox", "approve", "grants", "relay"]),
     ("Improve the policy", &["suggest", "lint", "diff", "test"]),
     ("Gate or confine from a script", &["gate", "run"]),

@@ -2,6 +2,8 @@
 
 mod approve;
 mod batch;
+#[cfg(unix)]
+mod changes;
 mod check;
 mod context;
 mod doctor;
@@ -51,6 +53,12 @@ enum Command {
     Gate(gate::Arguments),
     /// Run a program confined to what the policy allows (exit with its status, or 125 if it cannot be confined)
     Run(run::Arguments),
+    /// List what each call changed in this project, or show one change as a diff
+    #[cfg(unix)]
+    Changes(changes::list::Arguments),
+    /// Put back what a call changed (exit 1 if something was left)
+    #[cfg(unix)]
+    Undo(changes::undo::Arguments),
     /// Answer the asks of running agents
     Inbox(inbox::Arguments),
     /// Pass this machine's asks on, to be answered elsewhere
@@ -109,6 +117,10 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => check::explain(&arguments),
         Command::Gate(arguments) => gate::run(&arguments),
         Command::Run(arguments) => Ok(run::run(&arguments)),
+        #[cfg(unix)]
+        Command::Changes(arguments) => changes::list::run(&arguments),
+        #[cfg(unix)]
+        Command::Undo(arguments) => changes::undo::run(&arguments),
         Command::Inbox(arguments) => inbox::run(&arguments),
         #[cfg(any(feature = "nats", feature = "ntfy"))]
         Command::Relay(arguments) => relay::run(&arguments),

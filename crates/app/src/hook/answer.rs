@@ -2,6 +2,7 @@
 
 use std::mem::ManuallyDrop;
 use std::path::Path;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use futures::executor::block_on;
@@ -11,7 +12,7 @@ use sayso_domain::{Action, Decision, ToolCall, printable};
 use serde_json::Value;
 
 use super::confiner::Confiner;
-use super::start::missing_policy;
+use super::start::{first_snapshot_starter, missing_policy};
 use crate::builder::{BuildError, SessionBuilder};
 use crate::confinement::wrapping;
 use crate::hosts::User;
@@ -38,6 +39,13 @@ pub(crate) fn answer(
     let no_policy = is_starting.then(|| missing_policy(&builder.options, builder.agent.as_deref())).flatten();
     builder.host.longest_wait = host.deadline().saturating_sub(TIME_TO_REPLY);
     builder.host.shows_asks = host.prompts();
+    builder.host.start_first_snapshot = Some(first_snapshot_starter(&builder));
+    let (warn, warnings) = mpsc::channel();
+    let builder = builder.observer(move |event: &sayso_authority::Event<'_>| {
+        if let sayso_authority::Event::Warning(message) = event {
+            warn.send(printable(message).into_owned()).ok();
+        }
+    });
     let confiner = host.wrapping().map(|wrapping| Confiner::new(wrapping, payload, &builder));
     // The process ends after this reply, so taking the policy apart again would only delay the host.
     let session = ManuallyDrop::new(builder.build()?);
@@ -63,17 +71,29 @@ pub(crate) fn answer(
                 .chain(no_policy)
                 .chain(failure)
                 .collect();
+            session.lifecycle_handler().prepare_snapshots();
             (!notices.is_empty()).then(|| host.notice(&format!("sayso: {}", printable(&notices.join("; ")))))
         }
         Event::SessionEnd => {
             block_on(session.lifecycle_handler().end());
             None
         }
-        Event::BeforeTool => before_tool(host, payload, cwd, &session, &flow, confiner.as_ref()),
+        Event::BeforeTool => {
+            let mut reply = before_tool(host, payload, cwd, &session, &flow, confiner.as_ref());
+            for warning in warnings.try_iter() {
+                host.tell_person(reply.get_or_insert_default(), &format!("sayso: {warning}"));
+            }
+            reply.filter(|reply| !reply.is_null())
+        }
         Event::PermissionRequest => permission_request(host, payload, cwd, &session, &flow),
         Event::AfterTool => {
-            after_tool(host, payload, cwd, &session);
-            confiner.and_then(|confiner| confiner.note(cwd, &session))
+            let notice = after_tool(host, payload, cwd, &session).map(|notice| format!("sayso: {notice}"));
+            let mut reply = confiner.and_then(|confiner| confiner.note(cwd, &session));
+            if let Some(notice) = notice {
+                host.tell_person(reply.get_or_insert_default(), &notice);
+                host.tell_model(reply.get_or_insert_default(), payload, &notice);
+            }
+            reply
         }
         Event::Other => None,
     })
@@ -98,15 +118,15 @@ fn working_files(host: &dyn Protocol, payload: &Payload, folders: &Folders) -> V
 }
 
 /// A call that cannot be read was blocked when it began, so it has no end to tell.
-fn after_tool(host: &dyn Protocol, payload: &Payload, cwd: &Path, session: &Session) {
-    let Ok(mut calls) = calls(host, payload, cwd) else { return };
+fn after_tool(host: &dyn Protocol, payload: &Payload, cwd: &Path, session: &Session) -> Option<String> {
+    let mut calls = calls(host, payload, cwd).ok()?;
     // The host tells of a confined command as it ran it, and the session knows it as the model wrote it.
     for call in &mut calls {
         if let Some(command) = call.text("command").and_then(wrapping::unwrap) {
             call.input["command"] = Value::from(command);
         }
     }
-    session.call_ended(&calls, host.end(payload));
+    session.call_ended_blocking(&calls, host.end(payload))
 }
 
 /// Answers from the rules and grants alone. Nobody is asked, and nothing is logged.

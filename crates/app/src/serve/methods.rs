@@ -144,11 +144,11 @@ impl Server {
             "host/gate" => return hosted::gate(self.served(params)?, parameters(params)?),
             "ended" => {
                 let call: Call = parameters(params)?;
-                ended(self.served(params)?, &[call.into()], &parameters(params)?)
+                return Ok(ended(self.served(params)?, vec![call.into()], &parameters(params)?));
             }
             "host/ended" => {
                 let served = self.served(params)?;
-                ended(served, &hosted::calls(served, parameters(params)?)?, &parameters(params)?)
+                return Ok(ended(served, hosted::calls(served, parameters(params)?)?, &parameters(params)?));
             }
             "input" => return Ok(input(self.served(params)?, parameters(params)?)),
             "check" => {
@@ -223,9 +223,10 @@ fn gate(served: &Served, call: Call, offer: confine::Offer) -> Reply {
     Reply::Later { session: served.session.id().to_owned(), result: result.boxed_local() }
 }
 
-fn ended(served: &Served, calls: &[ToolCall], Ended { failed }: &Ended) -> Value {
-    served.session.call_ended(calls, if *failed { CallEnd::Failed } else { CallEnd::Ran });
-    Value::Null
+fn ended(served: &Served, calls: Vec<ToolCall>, Ended { failed }: &Ended) -> Reply {
+    let (session, end) = (served.session.clone(), if *failed { CallEnd::Failed } else { CallEnd::Ran });
+    let result = async move { json!({ "notice": session.call_ended(&calls, end).await }) };
+    Reply::Later { session: served.session.id().to_owned(), result: result.boxed_local() }
 }
 
 fn input(served: &Served, Input { text }: Input) -> Reply {

@@ -100,7 +100,16 @@ impl SessionBuilder {
         } else {
             ports.files = Arc::new(FsProbe);
             ports.branches = Some(Arc::new(FsProbe));
+            #[cfg(all(unix, feature = "undo"))]
+            if let Some(folders) = self.options.folders.as_ref().filter(|_| self.host.role == Role::Agent) {
+                let snapshots = sayso_adapters_fs::changes::FileSnapshots::new(folders);
+                ports.snapshots = Some(Arc::new(match self.host.start_first_snapshot {
+                    Some(start) => snapshots.with_helper(start),
+                    None => snapshots,
+                }));
+            }
         }
+        ports.snapshots = swapped.snapshots.or(ports.snapshots);
         ports.grants = swapped.grants.unwrap_or(ports.grants);
         ports.register = swapped.register.or(ports.register);
         ports.log = swapped.log.or(ports.log);

@@ -1,5 +1,10 @@
 //! The composition root's stores. Sessions and subcommands open them here, and nowhere else.
 
+#[cfg(all(unix, feature = "cli"))]
+use std::path::Path;
+
+#[cfg(all(unix, feature = "cli"))]
+use sayso_adapters_fs::changes::{ChangeStore, StoreError};
 use sayso_adapters_fs::{FileAsks, FileGrants, FileLog, FileMailbox, Folders};
 
 use crate::builder::Home;
@@ -30,4 +35,20 @@ pub(crate) fn mailbox(folders: &Folders, home: Home) -> FileMailbox {
         Home::Pi => FileMailbox::new(vec![pis], vec![ours]),
         Home::Both => FileMailbox::new(vec![ours, pis], Vec::new()),
     }
+}
+
+#[cfg(all(unix, feature = "cli"))]
+pub(crate) fn changes(root: &Path, folders: &Folders) -> Result<ChangeStore, StoreError> {
+    ChangeStore::of_project(root, folders)
+}
+
+/// The store that covers `folder`, if there is one.
+#[cfg(all(unix, feature = "cli"))]
+pub(crate) fn changes_around(folder: &Path, folders: &Folders) -> Option<ChangeStore> {
+    ChangeStore::around(folder, folders)
+}
+
+#[cfg(all(unix, feature = "cli"))]
+pub(crate) fn all_changes(folders: &Folders) -> Vec<ChangeStore> {
+    ChangeStore::all(&folders.state)
 }

@@ -8,7 +8,7 @@ use crate::detection::SessionRegistry;
 use crate::memory::{MemoryGrants, MemoryMailbox};
 use crate::ports::{
     AskRegister, Authorizer, Branches, Clock, FileText, GrantStore, IdSource, Observer, PolicySource,
-    Prompter, ReviewLog, ToolRegistry, Transport,
+    Prompter, ReviewLog, Snapshots, ToolRegistry, Transport,
 };
 
 /// An adapter for each port.
@@ -37,6 +37,8 @@ pub struct Ports {
     pub interface: Option<Interface>,
     /// Where unanswered asks are kept.
     pub register: Option<Arc<dyn AskRegister>>,
+    /// Where the project's state is kept, so that calls can be undone.
+    pub snapshots: Option<Arc<dyn Snapshots>>,
     /// The review log.
     pub log: Option<Arc<dyn ReviewLog>>,
     /// Those who hear each event.
@@ -65,6 +67,7 @@ impl Ports {
             branches: None,
             interface: None,
             register: None,
+            snapshots: None,
             log: None,
             observers: Vec::new(),
             tools: None,

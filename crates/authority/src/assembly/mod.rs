@@ -16,7 +16,9 @@ use crate::escalator::ApprovalEscalator;
 use crate::extensions::Extensions;
 use crate::forwarding::{ForwardedRequestServer, ForwardingManager};
 use crate::grants::GrantKeeper;
-use crate::handlers::{AgentPrepHandler, AskComposer, PermissionGateHandler, SessionLifecycleHandler};
+use crate::handlers::{
+    AgentPrepHandler, AskComposer, PermissionGateHandler, Recorder, SessionLifecycleHandler,
+};
 use crate::judge::SessionJudge;
 use crate::ports::Authorizer;
 use crate::reporter::Reporter;
@@ -86,12 +88,14 @@ impl Assembly {
         let service = PermissionService::new(Arc::clone(&judge), Arc::clone(&extensions));
         let prep = Arc::new(AgentPrepHandler::new(service.clone(), ports.tools));
         let Ports { ids, clock, files, branches, .. } = ports;
+        let recorder = Recorder { snapshots: ports.snapshots, reporter: Arc::clone(&reporter) };
         let gate = PermissionGateHandler {
             judge,
             prep: Arc::clone(&prep),
             composer: AskComposer { ids, clock, files, branches, extensions },
             requester: escalator,
             register: ports.register,
+            recorder: recorder.clone(),
             reporter: Arc::clone(&reporter),
             host_shows_asks: description.host_shows_asks,
             longest_wait: description.longest_wait,
@@ -101,6 +105,7 @@ impl Assembly {
             children: ports.registry.clone(),
             registry: ports.registry,
             manager,
+            recorder,
             reporter,
         };
         let Description { id, lineage, .. } = description;

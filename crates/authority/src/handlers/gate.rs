@@ -10,15 +10,19 @@ use scopeguard::ScopeGuard;
 
 use super::composer::AskComposer;
 use super::prep::AgentPrepHandler;
+use super::recorder::{Recorder, Unrecorded};
 use crate::case::Case;
 use crate::host::HostFlow;
 use crate::judge::SessionJudge;
 use crate::ports::{ApprovalRequester, AskRegister};
 use crate::reporter::Reporter;
 use crate::vocabulary::{
-    Ask, AskSource, CallEnd, Event, Gating, Outcome, Requester, Silence, WhyLeft, identity,
+    Ask, AskSource, CallEnd, Event, Gating, LoadedPolicy, Outcome, Requester, Resolution, Silence, WhyLeft,
+    identity,
 };
 use crate::waiting::{Origin, WaitingAsk};
+
+const CAN_BE_UNDONE: &str = "`sayso undo` can put this back, apart from secret files and build folders";
 
 fn refusal(why: impl Into<String>) -> Outcome {
     Outcome::decided(Decision::refusal(why), None)
@@ -35,6 +39,7 @@ pub struct PermissionGateHandler {
     pub(crate) composer: AskComposer,
     pub(crate) requester: Arc<dyn ApprovalRequester>,
     pub(crate) register: Option<Arc<dyn AskRegister>>,
+    pub(crate) recorder: Recorder,
     pub(crate) reporter: Arc<Reporter>,
     pub(crate) host_shows_asks: bool,
     pub(crate) longest_wait: Option<Duration>,
@@ -79,10 +84,11 @@ impl PermissionGateHandler {
     }
 
     /// Every call ends here, if the program that runs it says so.
-    pub(crate) fn end(&self, calls: &[ToolCall], end: &CallEnd) {
-        if let Some(call) = calls.first() {
-            self.reporter.report(&Event::Ended { call, end });
-        }
+    pub(crate) async fn end(&self, calls: &[ToolCall], end: &CallEnd) -> Option<String> {
+        let call = calls.first()?;
+        let loaded = self.judge.own_policy();
+        self.reporter.report(&Event::Ended { call, end });
+        self.recorder.end(&loaded, call, end).await
     }
 
     pub(crate) fn check(&self, calls: &[ToolCall], flow: &HostFlow<'_>) -> Option<Decision> {
@@ -119,20 +125,68 @@ impl PermissionGateHandler {
             case = Case::open(&self.judge, case.loaded, &calls);
             source = AskSource::SkillRead;
         }
+        let loaded = Arc::clone(&case.loaded);
         if let Some(reason) = flow.and_then(|flow| self.why_left(&calls[0], &case, flow)) {
+            if reason != WhyLeft::Bookkeeping {
+                self.record(&loaded, &calls, case.decision()).await;
+            }
             return Gating::Silence(Silence { decision: case.into_decision(), reason });
         }
-        if case.decision().action() != Action::Ask {
-            let granted_for = case.granted_for();
-            return Gating::Outcome(Outcome::decided(case.into_decision(), granted_for));
-        }
-        let ask = Ask { source, ..self.composer.compose(&case, &calls).await };
+        let ask = match case.decision().action() {
+            Action::Ask => self.compose(&case, &calls).await,
+            Action::Deny => return Gating::Outcome(Outcome::decided(case.into_decision(), None)),
+            Action::Allow => match self.record_or_object(&case, &calls).await {
+                None => {
+                    let granted_for = case.granted_for();
+                    return Gating::Outcome(Outcome::decided(case.into_decision(), granted_for));
+                }
+                Some(why) if flow.is_some() && self.host_shows_asks => {
+                    self.reporter.warn(&why);
+                    let decision = case.into_decision();
+                    return Gating::Silence(Silence { decision, reason: WhyLeft::NoSnapshot });
+                }
+                // No rule can settle this ask: they have all allowed the call already.
+                Some(why) => self.composer.compose(&case, &calls).await.because(&why),
+            },
+        };
         let step = flow.and_then(|flow| self.step(flow.step_of?, case.decision()));
-        let outcome = self.ask(&calls[0], case, ask, step).await;
+        let outcome = self.ask(&calls[0], case, Ask { source, ..ask }, step).await;
         if flow.is_some() && outcome.is_allowed() {
             self.approve_steps(&calls, outcome.decision());
         }
+        if outcome.is_allowed() || outcome.resolution() == Resolution::ShownByHost {
+            self.record(&loaded, &calls, outcome.decision()).await;
+        }
         Gating::Outcome(outcome)
+    }
+
+    /// Takes the snapshot before a call that may run whether or not that works.
+    async fn record(&self, loaded: &Arc<LoadedPolicy>, calls: &[ToolCall], decision: &Decision) {
+        if let Err(Unrecorded { why, .. }) = self.recorder.begin(loaded, calls, decision).await {
+            self.reporter.warn(&why);
+        }
+    }
+
+    /// Takes the snapshot before a call that the rules allow, or says why it must not run unasked after all.
+    ///
+    /// Code runs confined with no prompt only because what it changes can be undone.
+    async fn record_or_object(&self, case: &Case, calls: &[ToolCall]) -> Option<String> {
+        let decision = case.decision();
+        let Unrecorded { why, runs_code } = self.recorder.begin(&case.loaded, calls, decision).await.err()?;
+        let is_chosen = case.loaded.policy.is_yolo() || case.granted_for().is_some();
+        if runs_code && decision.confinement().is_some() && !is_chosen {
+            return Some(why);
+        }
+        self.reporter.warn(&why);
+        None
+    }
+
+    async fn compose(&self, case: &Case, calls: &[ToolCall]) -> Ask {
+        let mut ask = self.composer.compose(case, calls).await;
+        if self.recorder.could_undo_discarding(&case.loaded, calls, case.decision()).await {
+            ask.notes.push(CAN_BE_UNDONE.to_owned());
+        }
+        ask
     }
 
     async fn ask(&self, call: &ToolCall, case: Case, ask: Ask, step: Option<String>) -> Outcome {
@@ -145,7 +199,7 @@ impl PermissionGateHandler {
             judge: &self.judge,
             requester: &*self.requester,
             ask: &ask,
-            case: Some(case),
+            case: (decision.action() == Action::Ask).then_some(case),
             origin,
         };
         let ended = waiting.run(std::future::pending()).await;

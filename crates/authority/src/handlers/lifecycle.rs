@@ -6,6 +6,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use sayso_domain::Diagnostic;
 
+use super::recorder::Recorder;
 use crate::detection::{RegisteredChildDetector, SessionRegistry};
 use crate::forwarding::ForwardingManager;
 use crate::reporter::Reporter;
@@ -29,6 +30,7 @@ pub struct SessionLifecycleHandler {
     pub(crate) registry: Arc<SessionRegistry>,
     pub(crate) children: Arc<dyn RegisteredChildDetector>,
     pub(crate) manager: Option<ForwardingManager>,
+    pub(crate) recorder: Recorder,
     pub(crate) reporter: Arc<Reporter>,
 }
 
@@ -40,6 +42,7 @@ impl SessionLifecycleHandler {
             self.registry.publish(session, self.service.clone());
         }
         let notices = self.reload();
+        self.prepare_snapshots();
         let started = self.manager.as_ref().map(ForwardingManager::start).transpose();
         let failure =
             started.as_ref().err().map(|error| format!("subagents' asks cannot be served: {error}"));
@@ -49,6 +52,11 @@ impl SessionLifecycleHandler {
             serving: started.ok().flatten().unwrap_or_else(|| std::future::ready(()).boxed()),
             failure,
         }
+    }
+
+    /// Starts the project's first snapshot, if undo is on. [`start`](Self::start) does this too.
+    pub fn prepare_snapshots(&self) {
+        self.recorder.prepare(&self.service.policy());
     }
 
     /// Reads the policy again, and returns what the user should be told about it.
@@ -77,6 +85,8 @@ impl SessionLifecycleHandler {
         self.registry.unregister_child(self.reporter.session());
         judge.book().close();
         judge.set_yolo(None);
-        judge.grants().end_session()
+        let (recorder, loaded) = (self.recorder.clone(), self.service.policy());
+        let closing = async move { recorder.close(&loaded).await };
+        futures::future::join(judge.grants().end_session(), closing).map(drop).boxed()
     }
 }

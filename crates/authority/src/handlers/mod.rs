@@ -4,8 +4,10 @@ mod composer;
 mod gate;
 mod lifecycle;
 mod prep;
+mod recorder;
 
 pub(crate) use composer::AskComposer;
 pub use gate::PermissionGateHandler;
 pub use lifecycle::{SessionLifecycleHandler, Started};
 pub use prep::{AgentPrepHandler, Skill};
+pub(crate) use recorder::Recorder;

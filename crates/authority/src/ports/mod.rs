@@ -3,6 +3,7 @@
 mod asking;
 #[cfg(feature = "mocks")]
 mod mocks;
+mod snapshots;
 mod stores;
 mod transport;
 
@@ -13,12 +14,14 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 
 pub use asking::{ApprovalRequester, Authorizer, InputFormatter, PathExtractor, Prompter};
+pub use snapshots::{CallKey, Snapshots};
 pub use stores::{AskRegister, GrantQuery, GrantStore, ReviewLog, Unanswered};
 pub use transport::{Deliveries, Delivery, Reply, Transport};
 #[cfg(feature = "mocks")]
 pub use {
     asking::{MockApprovalRequester, MockAuthorizer, MockInputFormatter, MockPathExtractor},
     mocks::{MockAskRegister, MockGrantStore, MockPolicySource, MockPrompter, MockReviewLog},
+    snapshots::MockSnapshots,
     transport::{MockReply, MockTransport},
 };
 

@@ -75,6 +75,18 @@ impl Ask {
         Answer::Remember(Remember::new(lifetime, self.grants.iter().enumerate().map(edited).collect()))
     }
 
+    /// The same ask about a call that no rule asks about, for a reason that only a person can weigh.
+    pub(crate) fn because(self, why: &str) -> Self {
+        let whole = AskingPart {
+            // No policy judges this surface, so a parent cannot allow the call by its rules.
+            surface: "(undo)".to_owned(),
+            subject: self.subject.clone(),
+            explanation: why.to_owned(),
+            ..AskingPart::default()
+        };
+        Self { parts: vec![whole], grants: Vec::new(), person_only: true, ..self }
+    }
+
     /// One line that says what needs approval, and why.
     pub fn summary(&self) -> String {
         const SHOWN: usize = 8;

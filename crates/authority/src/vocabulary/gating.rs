@@ -56,6 +56,8 @@ pub enum WhyLeft {
     Mode,
     /// Only a catch-all rule asks, about files that the host lets its agent use.
     WorkingFiles,
+    /// Code would have run confined and unasked, but what it changes could not be undone.
+    NoSnapshot,
 }
 
 impl WhyLeft {
@@ -67,6 +69,7 @@ impl WhyLeft {
             Self::Deferred => "deferred",
             Self::Mode => "mode",
             Self::WorkingFiles => "working_files",
+            Self::NoSnapshot => "no_snapshot",
         }
     }
 }

@@ -70,6 +70,6 @@ fn without_a_flow_a_deferring_rule_is_an_ordinary_one() {
 #[test]
 fn the_end_of_a_call_is_an_event() {
     let world = World::default();
-    world.session(plan()).call_ended(&[ToolCall::shell("allowed")], CallEnd::Failed);
+    world.session(plan()).call_ended_blocking(&[ToolCall::shell("allowed")], CallEnd::Failed);
     assert_eq!(world.count("s Ended"), 1);
 }

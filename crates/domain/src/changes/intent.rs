@@ -23,6 +23,9 @@ const PLAIN_TOOLS: [&str; 11] = [
     "write",
 ];
 
+/// Others discard what no snapshot holds, such as a volume or a database.
+const DISCARDS_FILES: [&str; 5] = ["find", "git", "rm", "shred", "truncate"];
+
 const LONGEST_TEXT: usize = 300;
 
 /// What has to be scanned before and after a call, and what its history says of it.
@@ -41,6 +44,8 @@ pub struct Intent {
     pub only_records: bool,
     /// Whether it runs code, whose effects its text does not show.
     pub runs_code: bool,
+    /// Whether all that it throws away is in the project's files or in git.
+    pub discards_files: bool,
 }
 
 impl Intent {
@@ -61,18 +66,25 @@ impl Intent {
         let mut effects = EffectSet::EMPTY;
         let mut named = Vec::new();
         let mut shown = Vec::new();
+        let mut discards_elsewhere = false;
         for (access, assessment) in decision.assessed() {
             match &access.target {
                 Target::Command(command) => {
                     effects |= assessment.at_most();
+                    let program = command.words.first().map_or("", |word| word.value.as_str());
+                    discards_elsewhere |= assessment.at_most().contains(EffectKind::Discard)
+                        && !DISCARDS_FILES
+                            .contains(&policy.workspace().platform.program_name(program).as_ref());
                     is_unknown |= command.standing != Standing::Incidental
                         && (assessment.is_open || assessment.at_most().is_empty());
                 }
                 Target::Unreadable { .. } => is_unknown = true,
                 Target::Path(path) if path.direction.writes() && path.resolved.contains(UNKNOWN) => {
                     effects |= EffectKind::Edit;
+                    discards_elsewhere = true;
                 }
                 Target::Path(path) if path.direction.writes() && path.certainty == Certainty::Sure => {
+                    discards_elsewhere |= path.outside;
                     named.push(path.resolved.clone());
                     shown.push(access.subject());
                 }
@@ -89,6 +101,7 @@ impl Intent {
             tool: call.tool.clone(),
             text: first_line(&policy.command_of(call).map_or_else(files, str::to_owned)),
             named,
+            discards_files: effects.contains(EffectKind::Discard) && !discards_elsewhere && !is_unknown,
             writes_anywhere,
             only_records: !is_unknown && effects == EffectSet::of(EffectKind::Record),
             runs_code: is_unknown || code.into_iter().any(|effect| effects.contains(effect)),

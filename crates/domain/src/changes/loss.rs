@@ -106,6 +106,12 @@ impl Loss {
         let is_nothing = loss.deleted.is_empty() && loss.overwritten.is_empty() && loss.not_kept.is_empty();
         (!is_nothing).then_some(loss)
     }
+
+    /// The same for a call whose end was not reported. A person may have been editing since, so that is left out.
+    pub fn without_overwriting(self) -> Option<Self> {
+        let is_nothing = self.deleted.is_empty() && self.not_kept.is_empty();
+        (!is_nothing).then_some(Self { overwritten: Vec::new(), ..self })
+    }
 }
 
 fn mark_of(state: &State) -> Option<u64> {

@@ -76,7 +76,8 @@ impl TreePath {
     pub fn text(&self) -> String {
         let mut text = String::new();
         for chunk in self.0.utf8_chunks() {
-            text.push_str(chunk.valid());
+            // The only NUL is that of `LINKED_GIT_FOLDER`.
+            text.extend(chunk.valid().split('\0'));
             text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
         }
         text

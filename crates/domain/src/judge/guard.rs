@@ -52,7 +52,8 @@ fn changes_sayso(command: &CommandAccess, platform: Platform) -> bool {
         Some(_) if has("help") || has("h") => false,
         Some("suggest") => has("apply"),
         Some("grants") => positional.next().is_some_and(|verb| verb != "list"),
-        Some("init") => !has("dry-run"),
+        Some("changes") => has("clear") || has("prepare"),
+        Some("init" | "undo") => !has("dry-run"),
         Some(_) => true,
     }
 }

@@ -58,12 +58,16 @@ export class Gate implements Client {
     }
   }
 
-  /** The call has run, so a failure here must not withhold its result. */
-  async ended({ sessionID, callID }: Call): Promise<void> {
+  /** What the model should hear of the call. It has run, so a failure here must not withhold its result. */
+  async ended({ sessionID, callID }: Call): Promise<string | undefined> {
     const running = this.turns.get(sessionID)?.running;
     const call = running?.get(callID);
     running?.delete(callID);
-    if (call) await this.connection?.request("host/ended", call).catch((): null => null);
+    if (!call) return undefined;
+    const reply = await this.connection?.request<{ notice: string | null }>("host/ended", call).catch((): null => null);
+    if (!reply?.notice) return undefined;
+    this.warn(reply.notice);
+    return `sayso: ${reply.notice}`;
   }
 
   hasAllowed(session: string, call: string | undefined): boolean {

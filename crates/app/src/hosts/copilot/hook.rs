@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::{deny_flags, tools};
+use crate::hosts::hook::replies::add_line;
 use crate::hosts::hook::{BadCall, Payload, Protocol};
 
 #[derive(Deserialize)]
@@ -97,6 +98,13 @@ impl Protocol for Hook {
 
     fn notice(&self, message: &str) -> Value {
         json!({ "type": "progress", "message": message })
+    }
+
+    /// Its reply about a call has no field for that.
+    fn tell_person(&self, _reply: &mut Value, _line: &str) {}
+
+    fn tell_model(&self, reply: &mut Value, _payload: &Payload, line: &str) {
+        add_line(&mut reply["additionalContext"], line);
     }
 }
 

@@ -9,7 +9,7 @@ use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
 use super::payload::{BadCall, Payload};
-use super::replies::permission_request_denial;
+use super::replies::{add_line, permission_request_denial};
 use super::wrapping::Wrapping;
 use crate::hosts::User;
 use crate::setup::only_observes;
@@ -107,5 +107,17 @@ pub(crate) trait Protocol: Sync {
     /// The reply that shows `message` to the user when a session starts.
     fn notice(&self, message: &str) -> Value {
         json!({ "systemMessage": message })
+    }
+
+    /// Adds to the `reply` about a call, which may still be null, a line that the user is shown.
+    fn tell_person(&self, reply: &mut Value, line: &str) {
+        add_line(&mut reply["systemMessage"], line);
+    }
+
+    /// Adds to the `reply` after a call a line that the model reads with the call's result.
+    fn tell_model(&self, reply: &mut Value, payload: &Payload, line: &str) {
+        let output = &mut reply["hookSpecificOutput"];
+        output["hookEventName"] = json!(payload.hook_event_name);
+        add_line(&mut output["additionalContext"], line);
     }
 }

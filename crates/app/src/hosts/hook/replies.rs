@@ -20,3 +20,8 @@ pub(crate) fn permission_request_denial(reason: &str) -> Value {
         },
     })
 }
+
+/// Appends `line` to a field of a reply, which may not be set yet.
+pub(crate) fn add_line(field: &mut Value, line: &str) {
+    *field = json!(field.as_str().map_or_else(|| line.to_owned(), |earlier| format!("{earlier}\n{line}")));
+}

@@ -2,6 +2,8 @@
 
 mod hooks;
 mod policy;
+#[cfg(unix)]
+mod undo;
 mod upgrade;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +14,8 @@ use sayso_adapters_ui::{Check, Health};
 
 pub(crate) use hooks::{check_command, check_flag, check_hooks};
 pub(crate) use policy::{inbox, stores};
+#[cfg(unix)]
+pub(crate) use undo::undo;
 
 use super::{Level, Site, on_path};
 
