@@ -21,3 +21,4 @@ mod relays;
 #[cfg(all(target_os = "linux", feature = "sandbox"))]
 mod sandbox;
 mod support;
+mod undo;

@@ -23,4 +23,5 @@ mod standard;
 mod subfolder;
 mod terminal;
 mod tool_lists;
+mod undo;
 mod wire;

@@ -8,4 +8,5 @@ mod hiding;
 mod hosts;
 mod settling;
 mod simulation;
+mod snapshots;
 mod world;

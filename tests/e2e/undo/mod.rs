@@ -1,0 +1,11 @@
+//! What a call changes can be listed and put back, and putting it back destroys nothing.
+
+mod command_line;
+mod coverage;
+mod faults;
+mod git;
+mod messes;
+mod notices;
+mod preserved;
+mod project;
+mod sessions;
