@@ -13,7 +13,7 @@ const WORK: &str = "
 
 const SHOW: &str = "
     git fsck --no-progress --no-dangling 2>&1; git symbolic-ref HEAD; git for-each-ref; git stash list
-    git status --porcelain=v2 --ignored; git diff --cached; git log --oneline; ls $(git rev-parse --git-dir) | grep MERGE || true
+    git status --porcelain=v2 --ignored; git diff --cached; git log --oneline; ls $(git rev-parse --git-dir) | grep ^MERGE || true
     find $(git rev-parse --git-common-dir) -name '*.lock'";
 
 fn repository(init: &str) -> Project {
@@ -187,4 +187,13 @@ fn a_linked_worktree_is_covered_and_leaves_the_others_branches_alone() {
     project.script("echo new > new; git -C ../project commit -qm 'another agent'");
     project.undo(&[], 0);
     assert_eq!(project.sh("git log -1 --format=%s main"), "another agent\n");
+}
+
+#[test]
+fn no_branch_moves_if_the_policy_hides_what_is_checked_out() {
+    let policy = serde_json::json!({ "permission": { "path": { "*/.git/*": "deny" } } });
+    let project = Project::with_settings(policy, &format!("git init -q\n{WORK}"));
+    project.script("git commit -qam agent");
+    project.undo(&[], 1);
+    assert_eq!(project.sh("git log -1 --format=%s"), "agent\n");
 }

@@ -9,7 +9,7 @@ use sayso_domain::changes::{Call, TreePath};
 use serde::{Deserialize, Serialize};
 
 use super::journal::{StoredCall, decode};
-use super::scan::Scope;
+use super::listing::Scope;
 
 /// After this long, a difference is more likely a person's than that of a call whose end was never reported.
 const LONGEST_UNREPORTED: Duration = Duration::from_secs(3600);

@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use sayso_domain::changes::{Call, Cause, Content, Gap, PathChange, Record, State, TreePath};
 use serde::{Deserialize, Serialize};
 
-use super::store::StoreError;
+use super::error::StoreError;
 use crate::files::{open_regular, temporary_beside};
 use crate::folder::if_present;
 use crate::system::millis;

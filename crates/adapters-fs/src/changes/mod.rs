@@ -14,9 +14,11 @@
 //! first, then the journal, then the tree. So a killed process leaves at worst a difference that is found again.
 
 mod calls;
+mod error;
 mod evidence;
 mod git;
 mod journal;
+mod listing;
 mod look;
 mod objects;
 mod port;
@@ -30,6 +32,7 @@ mod store;
 mod tree;
 mod undo;
 
+pub use error::StoreError;
 pub use port::FileSnapshots;
-pub use store::{ChangeStore, StoreError};
+pub use store::ChangeStore;
 pub use undo::{UndoRequest, Undone};

@@ -124,7 +124,7 @@ impl Objects {
     /// Keeps `bytes`, unless it has them. They last once [`flush`](Self::flush) has been called.
     pub(super) fn put(&mut self, bytes: &[u8]) -> io::Result<Content> {
         let digest = *blake3::hash(bytes).as_bytes();
-        if !self.locations()?.contains_key(&digest) {
+        if !bytes.is_empty() && !self.locations()?.contains_key(&digest) {
             self.append(digest, bytes, RESERVE)?;
         }
         Ok(Content { digest, size: bytes.len() as u64, is_shared: false })
@@ -199,6 +199,10 @@ impl Objects {
 
     /// The bytes of a copy, checked against its digest. After a failure, [`put`](Self::put) keeps them anew.
     pub(super) fn read(&mut self, digest: &Digest) -> io::Result<Vec<u8>> {
+        // An empty file takes no place in a pack.
+        if blake3::hash(b"") == *digest {
+            return Ok(Vec::new());
+        }
         let location = self.locations()?.remove(digest).ok_or_else(damaged)?;
         let mut bytes = vec![0; location.length as usize];
         File::open(self.file(location.pack, "pack"))?.read_exact_at(&mut bytes, location.offset)?;

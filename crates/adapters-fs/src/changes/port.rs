@@ -10,7 +10,8 @@ use sayso_authority::ports::{CallKey, PortError, Snapshots};
 use sayso_domain::Policy;
 use sayso_domain::changes::Intent;
 
-use super::store::{ChangeStore, StoreError};
+use super::error::StoreError;
+use super::store::ChangeStore;
 use crate::Folders;
 
 /// Keeps each project's snapshots in the user's state folder. Scans run on threads of their own.

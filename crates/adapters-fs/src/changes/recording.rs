@@ -9,12 +9,14 @@ use sayso_domain::changes::{
 };
 
 use super::calls::{Calls, OpenCall};
+use super::error::StoreError;
 use super::evidence::StoreEvidence;
 use super::journal::{Journal, encode};
+use super::listing::Scope;
 use super::objects::Objects;
 use super::project::Project;
-use super::scan::{Scanned, Scope, Terms, scan};
-use super::store::{About, ChangeStore, StoreError};
+use super::scan::{Scanned, Terms, scan};
+use super::store::{About, ChangeStore};
 use super::tree::Tree;
 use crate::FsProbe;
 use crate::files::{path_text, write_private};

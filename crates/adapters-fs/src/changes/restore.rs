@@ -5,12 +5,12 @@ use std::io::{self, ErrorKind};
 
 use sayso_domain::changes::{Gap, GitPath, GitRole, Left, Obstacle, State, Step, TreePath};
 
+use super::error::StoreError;
 use super::git::GitRestorer;
 use super::look::look;
 use super::objects::{Objects, identity};
 use super::project::Project;
 use super::staging::Staging;
-use super::store::StoreError;
 use super::tree::Tree;
 use crate::folder::{Folder, Stamp};
 
@@ -47,6 +47,12 @@ fn only_mode(step: &Step) -> Option<u32> {
 
 fn git_ref(step: &Step) -> Option<GitPath<'_>> {
     GitPath::of(&step.path).filter(GitPath::is_ref)
+}
+
+/// The ref whose log `step` puts back, if it does.
+fn logged_ref(step: &Step) -> Option<TreePath> {
+    let git = GitPath::of(&step.path).filter(|_| step.to.content().is_some())?;
+    Some(git.folder.child(git.inner.strip_prefix(b"logs/")?))
 }
 
 impl<'a> Restorer<'a> {
@@ -106,7 +112,12 @@ impl<'a> Restorer<'a> {
     pub(super) fn apply(mut self, steps: &'a [Step], progress: &dyn Fn()) -> Vec<Left> {
         let mut files = Vec::new();
         let mut repositories: BTreeMap<TreePath, Vec<&Step>> = BTreeMap::new();
+        let mut logs = Vec::new();
         for step in steps {
+            if let Some(logged) = logged_ref(step) {
+                logs.push((step, logged));
+                continue;
+            }
             match step.checkout.clone().or_else(|| Some(git_ref(step)?.folder)) {
                 Some(folder) => repositories.entry(folder).or_default().push(step),
                 None => files.push(step),
@@ -120,6 +131,11 @@ impl<'a> Restorer<'a> {
                 Err(error) => self.leave_all(&steps, &failed(error)),
             }
             steps.iter().for_each(|_| progress());
+        }
+        // The log of a branch that could not come back would name commits that are gone.
+        for (step, logged) in logs {
+            self.attempt(step, |this| this.left.get(&logged).cloned().map_or_else(|| this.take(step), Err));
+            progress();
         }
         self.left.into_iter().map(|(path, obstacle)| Left { path, obstacle }).collect()
     }

@@ -1,68 +1,22 @@
 //! Brings a tree up to date with the project, and says what differed.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::io;
 use std::time::Instant;
 
-use sayso_domain::changes::{
-    Coverage, Gap, GitPath, GitRole, LINKED_GIT_FOLDER, PathChange, State, TreePath,
-};
+use sayso_domain::changes::{Coverage, Gap, GitPath, LINKED_GIT_FOLDER, PathChange, State, TreePath};
 
+use super::error::StoreError;
+use super::listing::{Found, Job, Listed, Names, Scope, holds_loose_objects, list_all};
 use super::look::{look, mark, uncovered};
 use super::objects::{LARGEST_COPY, Objects};
 use super::project::Project;
-use super::staging::STAGING_NAME;
-use super::store::StoreError;
 use super::tree::{Entry, Listing, Tree};
 use crate::folder::{Folder, Stamp, if_present};
 
-/// Fewer folders than this are not worth a thread.
-const FOLDERS_PER_THREAD: usize = 32;
-const MOST_THREADS: usize = 8;
 /// Bounds both the memory of one round of listing, and the time between two looks at the deadline.
 const FOLDERS_PER_ROUND: usize = 2048;
-
-type Names = BTreeSet<Box<[u8]>>;
-type Found = Vec<(Box<[u8]>, Stamp)>;
-
-/// What a scan looks at.
-#[derive(Default)]
-pub(super) struct Scope {
-    /// Everything but the generated folders.
-    pub is_whole: bool,
-    /// In each folder, the names that are looked at wherever they lie.
-    named: HashMap<TreePath, Names>,
-}
-
-impl Scope {
-    pub(super) fn whole() -> Self {
-        Self { is_whole: true, ..Self::default() }
-    }
-
-    pub(super) fn add(&mut self, path: &TreePath) {
-        let refs = GitPath::of(path).filter(GitPath::is_ref).map(|git| git.folder.child(b"refs"));
-        let path = refs.unwrap_or_else(|| path.clone());
-        for path in std::iter::once(path.clone()).chain(path.ancestors()).filter(|path| !path.is_top()) {
-            if !self.named.entry(path.parent()).or_default().insert(path.name().into()) {
-                break;
-            }
-        }
-    }
-}
-
-/// A folder that is still to be listed.
-struct Job {
-    path: TreePath,
-    inode: u64,
-    is_whole: bool,
-}
-
-enum Listed {
-    Same,
-    Differs(Found),
-    Unreadable,
-}
 
 /// How one scan is to be made.
 pub(super) struct Terms<'a, 'p> {
@@ -131,85 +85,14 @@ pub(super) fn scan(
     }
     while !scanner.jobs.is_empty() && scanner.has_time() {
         let jobs = scanner.jobs.split_off(scanner.jobs.len().saturating_sub(FOLDERS_PER_ROUND));
-        for (job, listed) in jobs.iter().zip(list_all(project, scanner.tree, terms, &jobs)) {
+        let known = (!terms.judges_again).then_some(&*scanner.tree);
+        for (job, listed) in
+            jobs.iter().zip(list_all(project, known, terms.scope, terms.hidden.as_ref(), &jobs))
+        {
             scanner.take_in(job, listed);
         }
     }
     scanner.scanned
-}
-
-fn list_all(project: &Project, tree: &Tree, terms: &Terms<'_, '_>, jobs: &[Job]) -> Vec<Listed> {
-    let (scope, hidden, judges_again) = (terms.scope, terms.hidden.as_ref(), terms.judges_again);
-    let list_one = |job: &Job| match list(project, scope, hidden, job) {
-        Ok(found) if !judges_again && is_same(tree.listings.get(&job.path), &found, job) => Listed::Same,
-        Ok(found) => Listed::Differs(found),
-        Err(_) => Listed::Unreadable,
-    };
-    let list_some = |jobs: &[Job]| jobs.iter().map(list_one).collect::<Vec<_>>();
-    if jobs.len() < 2 * FOLDERS_PER_THREAD {
-        return list_some(jobs);
-    }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-    std::thread::scope(|scope| {
-        let mut parts = jobs.chunks(jobs.len().div_ceil(threads).max(FOLDERS_PER_THREAD));
-        let own = parts.next().unwrap_or_default();
-        let spawn = |part| (part, std::thread::Builder::new().spawn_scoped(scope, move || list_some(part)));
-        let others: Vec<_> = parts.map(spawn).collect();
-        let mut listed = list_some(own);
-        for (part, thread) in others {
-            listed.extend(thread.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| list_some(part)));
-        }
-        listed
-    })
-}
-
-fn list(project: &Project, scope: &Scope, hidden: Option<&TreePath>, job: &Job) -> io::Result<Found> {
-    let folder = project.reach(&job.path, job.inode)?;
-    let mut names = folder.names()?;
-    if !job.is_whole {
-        // Where case does not count, a tool may spell a name otherwise than the folder does.
-        let named = scope.named.get(&job.path).into_iter().flatten();
-        let wanted: HashSet<Vec<u8>> = named.map(|name| name.to_ascii_lowercase()).collect();
-        names.retain(|name| wanted.contains(&name.to_ascii_lowercase()));
-    }
-    if job.path.is_top() {
-        names.retain(|name| **name != *STAGING_NAME.as_bytes());
-    }
-    if let Some(hidden) = hidden.filter(|hidden| hidden.parent() == job.path) {
-        names.retain(|name| **name != *hidden.name());
-    }
-    if GitPath::of(&job.path.child(b"HEAD")).is_some() {
-        // The rest of a linked worktree's git folder belongs to the main checkout.
-        let is_linked = job.path.as_bytes().starts_with(LINKED_GIT_FOLDER);
-        let is_kept = |role| if is_linked { role == GitRole::Checkout } else { role != GitRole::Passing };
-        names.retain(|name| GitPath::of(&job.path.child(name)).is_some_and(|git| is_kept(git.role)));
-    }
-    let keeps_times = holds_loose_objects(&job.path);
-    let mut found = Vec::with_capacity(names.len());
-    for name in names {
-        found.extend(folder.stamp(&name)?.map(|stamp| match stamp.kind().is_dir() && !keeps_times {
-            true => (name, Stamp { mode: stamp.mode, inode: stamp.inode, ..Stamp::default() }),
-            false => (name, stamp),
-        }));
-    }
-    Ok(found)
-}
-
-/// Git never changes a loose object, so a folder of them is as it was while its own times are.
-fn holds_loose_objects(path: &TreePath) -> bool {
-    path.name() == b"objects" && GitPath::of(path).is_some_and(|git| git.inner == b"objects")
-}
-
-fn is_same(listing: Option<&Listing>, found: &Found, job: &Job) -> bool {
-    let is_as_found = |(entry, (name, stamp)): (&Entry, &(Box<[u8]>, Stamp))| {
-        entry.is_settled && entry.stamp == *stamp && entry.name == *name
-    };
-    listing.is_some_and(|listing| {
-        job.is_whole
-            && listing.is_whole
-            && listing.entries.len() == found.len()
-            && listing.entries.iter().zip(found).all(is_as_found)
-    })
 }
 
 impl Scanner<'_, '_> {

@@ -9,6 +9,7 @@ use sayso_domain::changes::{Change, Content, History, PathChange, TreePath};
 use serde::{Deserialize, Serialize};
 
 use super::calls::Calls;
+use super::error::StoreError;
 use super::journal::Journal;
 use super::objects::Objects;
 use crate::Folders;
@@ -19,38 +20,6 @@ use crate::project::upward;
 use crate::repository::Checkout;
 
 const LOCK_POLL: Duration = Duration::from_millis(3);
-
-/// Why a snapshot or an undo could not be made.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StoreError {
-    /// The project is the home folder, or holds it.
-    #[error("sayso keeps no snapshots of the home folder, so start the agent in a project's folder")]
-    HomeFolder,
-    /// The first snapshot is still being made.
-    #[error("the first snapshot of this project is still being made")]
-    NotReady,
-    /// A scan, or the wait for another one, took too long.
-    #[error("the snapshot ran out of time")]
-    OutOfTime,
-    /// The project's files take up more than this many bytes.
-    #[error("the project's files take up more than the {} MB of `undo.maxMegabytes`", .0 / 1_000_000)]
-    TooLarge(u64),
-    /// A file of the store cannot be understood.
-    #[error("{} is damaged; `sayso changes --clear` empties this project's store", .0.display())]
-    Damaged(PathBuf),
-    /// What a path should become could not be made. The project has not been touched.
-    #[error("cannot restore {path}, so nothing was changed: {cause}")]
-    Restoring {
-        /// The path.
-        path: TreePath,
-        /// What went wrong.
-        cause: io::Error,
-    },
-    /// The system refused.
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

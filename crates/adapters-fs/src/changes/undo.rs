@@ -8,11 +8,12 @@ use sayso_domain::changes::{
     Cause, Change, GitPath, Left, Obstacle, PathChange, Present, State, Step, TreePath, UndoPlan,
 };
 
+use super::error::StoreError;
+use super::listing::Scope;
 use super::recording::Recorder;
 use super::restore::Restorer;
-use super::scan::Scope;
 use super::staging::Staging;
-use super::store::{ChangeStore, StoreError};
+use super::store::ChangeStore;
 
 /// What is to be undone.
 #[derive(Debug, Clone, Copy)]

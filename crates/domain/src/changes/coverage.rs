@@ -48,7 +48,8 @@ impl<'a> Coverage<'a> {
     fn absolute(&self, path: &TreePath) -> String {
         match path.is_top() {
             true => self.top.clone(),
-            false => path_text::child(&self.top, &String::from_utf8_lossy(path.as_bytes())),
+            // To the policy, the NUL of a linked worktree's git folder would stand for unknown text.
+            false => path_text::child(&self.top, &String::from_utf8_lossy(path.as_bytes()).replace('\0', "")),
         }
     }
 

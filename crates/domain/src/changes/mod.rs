@@ -8,6 +8,7 @@ mod git;
 mod history;
 mod intent;
 mod loss;
+mod noise;
 mod path;
 mod state;
 mod undo;

@@ -195,11 +195,19 @@ impl Planner<'_> {
             let head = folder.child(b"HEAD");
             let heads = [self.present.state(&head), self.steps.get(&head).map(|step| step.to.clone())];
             let branches: Vec<_> = heads.iter().flatten().filter_map(|it| branch_of(&folder, it)).collect();
-            let is_member =
-                |(path, role): &(&TreePath, GitRole)| *role == GitRole::Checkout || branches.contains(path);
+            // If `HEAD` cannot be read, any branch may be the one that is checked out.
+            let is_head_unknown = heads[0].as_ref().is_none_or(|head| head.gap().is_some());
+            let all_branches = folder.child(b"refs/heads");
+            let is_member = |(path, role): &(&TreePath, GitRole)| {
+                *role == GitRole::Checkout
+                    || branches.contains(path)
+                    || (is_head_unknown && all_branches.holds(path))
+            };
             let members: Vec<&TreePath> = paths.into_iter().filter(is_member).map(|(path, _)| path).collect();
             // Without `HEAD` among the paths, the branch was checked out only after the call.
-            let has_moved = !chains.contains_key(&head) || members.iter().any(|path| moved.contains(path));
+            let has_moved = is_head_unknown
+                || !chains.contains_key(&head)
+                || members.iter().any(|path| moved.contains(path));
             for path in members {
                 match self.steps.get_mut(path) {
                     Some(_) if has_moved => self.leave(path, Obstacle::CheckoutMoved),

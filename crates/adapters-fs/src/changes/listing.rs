@@ -1,0 +1,136 @@
+//! Lists folders, and tells which of them are as the tree has them.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::io;
+
+use sayso_domain::changes::{GitPath, GitRole, LINKED_GIT_FOLDER, TreePath};
+
+use super::project::Project;
+use super::staging::STAGING_NAME;
+use super::tree::{Entry, Listing, Tree};
+use crate::folder::Stamp;
+
+/// Fewer folders than this are not worth a thread.
+const FOLDERS_PER_THREAD: usize = 32;
+const MOST_THREADS: usize = 8;
+
+pub(super) type Names = BTreeSet<Box<[u8]>>;
+pub(super) type Found = Vec<(Box<[u8]>, Stamp)>;
+
+/// What a scan looks at.
+#[derive(Default)]
+pub(super) struct Scope {
+    /// Everything but the generated folders.
+    pub is_whole: bool,
+    /// In each folder, the names that are looked at wherever they lie.
+    pub named: HashMap<TreePath, Names>,
+}
+
+impl Scope {
+    pub(super) fn whole() -> Self {
+        Self { is_whole: true, ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, path: &TreePath) {
+        let refs = GitPath::of(path).filter(GitPath::is_ref).map(|git| git.folder.child(b"refs"));
+        let path = refs.unwrap_or_else(|| path.clone());
+        for path in std::iter::once(path.clone()).chain(path.ancestors()).filter(|path| !path.is_top()) {
+            if !self.named.entry(path.parent()).or_default().insert(path.name().into()) {
+                break;
+            }
+        }
+    }
+}
+
+/// A folder that is still to be listed.
+pub(super) struct Job {
+    pub path: TreePath,
+    pub inode: u64,
+    pub is_whole: bool,
+}
+
+pub(super) enum Listed {
+    Same,
+    Differs(Found),
+    Unreadable,
+}
+
+/// Lists the folders of `jobs`, on several threads. Without a `tree` to compare with, every one differs.
+pub(super) fn list_all(
+    project: &Project,
+    tree: Option<&Tree>,
+    scope: &Scope,
+    hidden: Option<&TreePath>,
+    jobs: &[Job],
+) -> Vec<Listed> {
+    let list_one = |job: &Job| match list(project, scope, hidden, job) {
+        Ok(found) if is_same(tree.and_then(|tree| tree.listings.get(&job.path)), &found, job) => Listed::Same,
+        Ok(found) => Listed::Differs(found),
+        Err(_) => Listed::Unreadable,
+    };
+    let list_some = |jobs: &[Job]| jobs.iter().map(list_one).collect::<Vec<_>>();
+    if jobs.len() < 2 * FOLDERS_PER_THREAD {
+        return list_some(jobs);
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    std::thread::scope(|scope| {
+        let mut parts = jobs.chunks(jobs.len().div_ceil(threads).max(FOLDERS_PER_THREAD));
+        let own = parts.next().unwrap_or_default();
+        let spawn = |part| (part, std::thread::Builder::new().spawn_scoped(scope, move || list_some(part)));
+        let others: Vec<_> = parts.map(spawn).collect();
+        let mut listed = list_some(own);
+        for (part, thread) in others {
+            listed.extend(thread.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| list_some(part)));
+        }
+        listed
+    })
+}
+
+fn list(project: &Project, scope: &Scope, hidden: Option<&TreePath>, job: &Job) -> io::Result<Found> {
+    let folder = project.reach(&job.path, job.inode)?;
+    let mut names = folder.names()?;
+    if !job.is_whole {
+        // Where case does not count, a tool may spell a name otherwise than the folder does.
+        let named = scope.named.get(&job.path).into_iter().flatten();
+        let wanted: HashSet<Vec<u8>> = named.map(|name| name.to_ascii_lowercase()).collect();
+        names.retain(|name| wanted.contains(&name.to_ascii_lowercase()));
+    }
+    if job.path.is_top() {
+        names.retain(|name| **name != *STAGING_NAME.as_bytes());
+    }
+    if let Some(hidden) = hidden.filter(|hidden| hidden.parent() == job.path) {
+        names.retain(|name| **name != *hidden.name());
+    }
+    if GitPath::of(&job.path.child(b"HEAD")).is_some() {
+        // The rest of a linked worktree's git folder belongs to the main checkout.
+        let is_linked = job.path.as_bytes().starts_with(LINKED_GIT_FOLDER);
+        let is_kept = |role| if is_linked { role == GitRole::Checkout } else { role != GitRole::Passing };
+        names.retain(|name| GitPath::of(&job.path.child(name)).is_some_and(|git| is_kept(git.role)));
+    }
+    let keeps_times = holds_loose_objects(&job.path);
+    let mut found = Vec::with_capacity(names.len());
+    for name in names {
+        found.extend(folder.stamp(&name)?.map(|stamp| match stamp.kind().is_dir() && !keeps_times {
+            true => (name, Stamp { mode: stamp.mode, inode: stamp.inode, ..Stamp::default() }),
+            false => (name, stamp),
+        }));
+    }
+    Ok(found)
+}
+
+/// Git never changes a loose object, so a folder of them is as it was while its own times are.
+pub(super) fn holds_loose_objects(path: &TreePath) -> bool {
+    path.name() == b"objects" && GitPath::of(path).is_some_and(|git| git.inner == b"objects")
+}
+
+fn is_same(listing: Option<&Listing>, found: &Found, job: &Job) -> bool {
+    let is_as_found = |(entry, (name, stamp)): (&Entry, &(Box<[u8]>, Stamp))| {
+        entry.is_settled && entry.stamp == *stamp && entry.name == *name
+    };
+    listing.is_some_and(|listing| {
+        job.is_whole
+            && listing.is_whole
+            && listing.entries.len() == found.len()
+            && listing.entries.iter().zip(found).all(is_as_found)
+    })
+}
