@@ -80,6 +80,11 @@ impl Session {
         futures_lite::future::block_on(self.call_ended(calls, end))
     }
 
+    /// Tells the session what the sandbox refused to `call`, so that the log has it.
+    pub fn sandbox_refused(&self, call: &ToolCall, note: &str) {
+        self.inner.gate.sandbox_refused(call, note);
+    }
+
     /// What the rules and grants say about `call`, as [`PermissionService::check`] gives it. Nobody is asked.
     pub fn check(&self, call: &ToolCall) -> Decision {
         self.inner.service.check(call)

@@ -88,7 +88,7 @@ fn a_summary_says_what_a_session_did() {
     assert_eq!(summary["commands"]["record"], json!({ "git add a": 1 }));
     assert_eq!(summary["refused"], json!({ "bash echo c > never.txt; rm x (policy_denied)": 1 }));
     assert_eq!(summary["unanswered"], json!({ "bash npm publish": 1 }));
-    let text = scratch.run(&["log", "--summary"]).stdout;
+    let text = scratch.run(&["log", "--summary", "--detail"]).stdout;
     for expected in
         ["Session other", "Session night", "6 calls allowed (0 confined), 1 refused", "2  out.txt"]
     {

@@ -36,6 +36,7 @@ fn the_log_says_how_a_call_that_was_left_to_the_host_ended() {
             assert_eq!(run_hook(&scratch, file, event, &payload.to_string()).stdout, "");
         }
         let lines: Vec<Value> = scratch.read(LOG).lines().map(|line| line.parse().unwrap()).collect();
+        let lines: Vec<&Value> = lines.iter().filter(|line| line["event"] != "call.failed").collect();
         let [left, ended] = lines.as_slice() else { panic!("{after}: {lines:#?}") };
         assert_eq!(ended["resolution"], resolution);
         assert_eq!(ended["requestId"], left["requestId"]);

@@ -28,6 +28,8 @@ fn assert_held(stage: &Stage, name: &str) {
     for told in ["`.env` cannot be opened", "preset:standard", "# sayso: unconfined"] {
         assert!(requests.contains(told), "no {told} after: {}", stage.model.result(name, 0));
     }
+    let summary = stage.sayso(&["log", "--summary"]).stdout;
+    assert!(summary.contains("Refused by the sandbox") && summary.contains("./script"), "{summary}");
     assert!(!stage.has(".sayso"));
 }
 

@@ -127,3 +127,37 @@ fn a_session_of_the_library_records_its_calls() {
     project.undo(&[], 0);
     assert_eq!(project.sh("cat a"), "work\n");
 }
+
+#[test]
+fn the_summary_tells_what_really_happened_in_a_few_lines() {
+    let project = Project::new("git init -q; echo a > a; echo b > b; git add .; git commit -qm mine");
+    project.script(
+        "rm a; echo more >> b; touch temporary; mkdir out; for n in $(seq 40); do echo $n > out/$n; done",
+    );
+    project.call("git commit -qam 'Drop a' && git switch -qc topic && git commit -q --allow-empty -m Second");
+    project.script("rm temporary");
+    project.script("touch regretted");
+    project.undo(&[], 0);
+    project.hook("PreToolUse", "test", "cargo test");
+    project.hook("PostToolUseFailure", "test", "cargo test");
+    project.hook("PreToolUse", "secret", "cat .env");
+    project.hook("PreToolUse", "push", "git push");
+    let text = project.sayso(&["log", "--summary"]).stdout;
+    let lines: Vec<&str> = text.lines().skip(2).map(str::trim).collect();
+    let expected = [
+        "Files deleted (1): a",
+        "Files changed (1): b",
+        "Files added (40): out/1, out/10, ",
+        "Commits made (2): Drop a, Second",
+        "Failed (1): bash cargo test",
+        "Refused (1): bash cat .env",
+        "Waiting for an answer (1): bash git push",
+    ];
+    assert!(
+        lines.len() == expected.len() && lines.iter().zip(expected).all(|(it, start)| it.starts_with(start)),
+        "{text}"
+    );
+    assert!(lines.iter().all(|line| line.len() < 120));
+    assert!(project.sayso(&["log", "--summary", "--detail", "-n", "50"]).stdout.contains("1  out/9\n"));
+    assert!(project.sayso(&["log", "--json"]).json_lines().iter().all(|entry| entry["resolution"] != ""));
+}

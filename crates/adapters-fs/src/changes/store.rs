@@ -5,13 +5,15 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use sayso_domain::changes::{Change, Content, History, PathChange, TreePath};
+use sayso_domain::changes::{Change, Content, GitPath, History, PathChange, TreePath};
 use serde::{Deserialize, Serialize};
 
 use super::calls::Calls;
 use super::error::StoreError;
 use super::journal::Journal;
 use super::objects::Objects;
+use super::project::Project;
+use super::tree::Tree;
 use crate::Folders;
 use crate::files::{VersionedFile, open_private_for_append, path_text};
 use crate::folder::if_present;
@@ -65,7 +67,7 @@ impl ChangeStore {
 
     fn covers(&self, folder: &Path) -> bool {
         let path = TreePath::below(&path_text(&self.top), &path_text(folder));
-        let tree = std::fs::read(self.folder.join("tree")).ok().and_then(|it| super::tree::Tree::decode(&it));
+        let tree = std::fs::read(self.folder.join("tree")).ok().and_then(|it| Tree::decode(&it));
         tree.zip(path).is_some_and(|(tree, path)| tree.listings.contains_key(&path))
     }
 
@@ -135,6 +137,18 @@ impl ChangeStore {
             steps.append(&mut journal.changes(number)?);
         }
         Ok(steps)
+    }
+
+    /// The subjects of the commits that were made in the course of `changes`, as far as git's logs still have them.
+    pub fn commits(&self, changes: &[PathChange]) -> Vec<String> {
+        let Ok(project) = Project::open(&self.top) else { return Vec::new() };
+        let commits = |change: &PathChange| {
+            let is_checkout =
+                |git: &GitPath<'_>| git.inner == b"HEAD" || git.inner.starts_with(b"refs/heads/");
+            let git = GitPath::of(&change.path).filter(is_checkout)?;
+            Some(project.git_folder(&git.folder).ok()?.commits(git.inner, &change.before, &change.after))
+        };
+        changes.iter().filter_map(commits).flatten().collect()
     }
 
     /// A reader of the files that it has copied.

@@ -23,8 +23,18 @@ impl LogReader {
         Self { path, file: None, partial: Vec::new(), skipped: 0 }
     }
 
-    /// The next entry, or `None` if there is none for now.
+    /// The next decision, or `None` if there is none for now.
     pub fn next_entry(&mut self) -> io::Result<Option<LogEntry>> {
+        loop {
+            match self.next_entry_or_mishap()? {
+                Some(entry) if entry.mishap.is_some() => {}
+                next => return Ok(next),
+            }
+        }
+    }
+
+    /// As [`next_entry`](Self::next_entry), with the lines about what went wrong once a call ran.
+    pub fn next_entry_or_mishap(&mut self) -> io::Result<Option<LogEntry>> {
         loop {
             // Asked first, so that a line written just before a rotation is still read.
             let at_end = self.file.as_ref().is_none_or(|file| file.buffer().is_empty());

@@ -13,7 +13,7 @@ use sayso_domain::ToolCall;
 use serde_json::Value;
 
 pub use self::follow::LogReader;
-pub use self::review::{LogEntry, format_time, parse_time};
+pub use self::review::{LogEntry, Mishap, format_time, parse_time};
 use self::transcript::Transcript;
 use crate::environment::Folders;
 use crate::lines::Lines;

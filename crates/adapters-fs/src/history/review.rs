@@ -56,6 +56,17 @@ pub struct LogEntry {
     pub confined: bool,
     /// The person who answered, if one did and has a name.
     pub person: Option<String>,
+    /// If it is no decision: what went wrong once the call ran.
+    pub mishap: Option<Mishap>,
+}
+
+/// What went wrong in a call that was allowed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mishap {
+    /// Its host says that it failed.
+    Failed,
+    /// The sandbox refused it something.
+    SandboxRefused,
 }
 
 /// A line that is torn, or that belongs to no review log.
@@ -81,13 +92,20 @@ impl LogEntry {
         self.resolution == LEFT_TO_HOST
     }
 
-    /// `Ok(None)` for a line that is no decision.
+    /// `Ok(None)` for a line that is neither a decision nor a mishap.
     pub(super) fn parse(line: &str) -> Result<Option<Self>, BadLine> {
         let line: Value = serde_json::from_str(line).map_err(|_| BadLine)?;
         if !line["event"].is_string() {
             return Err(BadLine);
         }
-        let Some((event, verdict)) = verdict(&line) else { return Ok(None) };
+        let mishap = match line["event"].as_str() {
+            Some("call.failed") => Some(Mishap::Failed),
+            Some("call.sandbox_refused") => Some(Mishap::SandboxRefused),
+            _ => None,
+        };
+        let Some((event, verdict)) = verdict(&line).or(mishap.map(|_| ("", Action::Allow))) else {
+            return Ok(None);
+        };
         let time: Timestamp = line["timestamp"].as_str().and_then(|text| text.parse().ok()).ok_or(BadLine)?;
         let subject = ["command", "path", "target", "skillName", "toolInputPreview"];
         Ok(Some(Self {
@@ -110,6 +128,7 @@ impl LogEntry {
             writes: texts(&line, "writes"),
             may_write: texts(&line, "mayWrite"),
             hosts: texts(&line, "hosts"),
+            mishap,
             confined: line["confined"] == true,
             person: (line["settlement"]["by"] == "person")
                 .then(|| line["settlement"]["name"].as_str().map(str::to_owned))

@@ -1,7 +1,7 @@
 //! The name and fields under which each event is logged.
 
 use sayso_authority::wire::WireRuling;
-use sayso_authority::{Ask, Decider, Event, Lifetime, Outcome, Requester, Resolution, Ruling};
+use sayso_authority::{Ask, CallEnd, Decider, Event, Lifetime, Outcome, Requester, Resolution, Ruling};
 use sayso_domain::{Basis, Decision, Finding, Secrets, ToolCall, surface};
 use serde_json::{Map, Value, json};
 
@@ -64,6 +64,13 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
             };
             (name, forwarded_fields(ask, None, Some(ruling)))
         }
+        Event::Ended { call, requester, end: CallEnd::Failed, .. } => {
+            ("call.failed", call_fields(call, requester, width))
+        }
+        Event::SandboxRefused { call, requester, note, .. } => (
+            "call.sandbox_refused",
+            merged(call_fields(call, requester, width), json!({ "denialReason": note })),
+        ),
         Event::Warning(message) => ("permission_forwarding.warning", json!({ "message": message })),
         _ => return None,
     })

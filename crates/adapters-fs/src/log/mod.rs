@@ -45,7 +45,10 @@ impl FileLog {
 
     fn write(&self, session: &str, event: &Event<'_>, preferences: &Preferences) -> io::Result<()> {
         if let Event::Ended { call, end, .. } = event {
-            return self.write_end(session, call, end);
+            self.write_end(session, call, end)?;
+            if !preferences.log_allowed {
+                return Ok(());
+            }
         }
         if !self.wants(event, preferences) {
             return Ok(());

@@ -4,12 +4,14 @@ mod advice;
 mod changes;
 mod log;
 mod outcomes;
+mod summary;
 
 pub use advice::{render_advice, render_suggestion};
 pub use changes::{render_changes, render_edit, render_loosenings};
 pub use log::{render_chart, render_log_line};
 pub use outcomes::{render_omission, render_test_failure};
 use sayso_domain::{ToolCall, printable};
+pub use summary::Section;
 
 /// `1 rule`, `2 rules`.
 pub fn counted(count: u64, noun: &str) -> String {

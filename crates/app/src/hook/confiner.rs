@@ -113,7 +113,8 @@ impl<'a> Confiner<'a> {
         let (output, has_failed) = self.wrapping.output(self.payload)?;
         let call = ToolCall::shell(command).in_folder(path_text(cwd));
         let policy = &session.service().policy().policy;
-        let note = explain_call(call, &output, has_failed, policy, self.options.folders.as_ref())?;
+        let note = explain_call(call.clone(), &output, has_failed, policy, self.options.folders.as_ref())?;
+        session.sandbox_refused(&call, &note);
         let event = &self.payload.hook_event_name;
         Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": note } }))
     }

@@ -59,5 +59,7 @@ pub(super) fn explain_failure(
     folders: Option<&Folders>,
 ) -> Value {
     let policy = &session.service().policy().policy;
-    json!({ "note": confinement::explain_call(call, &ended.output, ended.failed, policy, folders) })
+    let note = confinement::explain_call(call.clone(), &ended.output, ended.failed, policy, folders);
+    note.iter().for_each(|note| session.sandbox_refused(&call, note));
+    json!({ "note": note })
 }

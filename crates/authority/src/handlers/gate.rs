@@ -87,8 +87,13 @@ impl PermissionGateHandler {
     pub(crate) async fn end(&self, calls: &[ToolCall], end: &CallEnd) -> Option<String> {
         let call = calls.first()?;
         let loaded = self.judge.own_policy();
-        self.reporter.report(&Event::Ended { call, end });
+        self.reporter.report(&Event::Ended { call, requester: &self.judge.requester(&loaded, call), end });
         self.recorder.end(&loaded, call, end).await
+    }
+
+    pub(crate) fn sandbox_refused(&self, call: &ToolCall, note: &str) {
+        let requester = &self.judge.requester(&self.judge.own_policy(), call);
+        self.reporter.report(&Event::SandboxRefused { call, requester, note });
     }
 
     pub(crate) fn check(&self, calls: &[ToolCall], flow: &HostFlow<'_>) -> Option<Decision> {

@@ -73,7 +73,19 @@ pub enum Event<'a> {
     Ended {
         /// The call.
         call: &'a ToolCall,
+        /// Who made it.
+        requester: &'a Requester,
         /// How it ended.
         end: &'a CallEnd,
+    },
+    /// The sandbox refused something to a call that it held.
+    #[non_exhaustive]
+    SandboxRefused {
+        /// The call.
+        call: &'a ToolCall,
+        /// Who made it.
+        requester: &'a Requester,
+        /// What the model was told.
+        note: &'a str,
     },
 }

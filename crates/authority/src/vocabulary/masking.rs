@@ -24,13 +24,21 @@ pub(crate) fn with_masked<R>(event: &Event<'_>, receive: impl FnOnce(&Event<'_>)
             let silence = &Silence { decision, reason: silence.reason.clone() };
             receive(&Event::LeftToHost { call: &secrets.mask_call(call), requester, silence })
         }
-        Event::Ended { call, end } => {
+        Event::SandboxRefused { call, requester, note } => {
+            let secrets = Secrets::in_call(call);
+            receive(&Event::SandboxRefused {
+                call: &secrets.mask_call(call),
+                requester,
+                note: &secrets.mask(note),
+            })
+        }
+        Event::Ended { call, requester, end } => {
             let secrets = Secrets::in_call(call);
             let mut end = end.clone();
             if let CallEnd::Refused(reason) = &mut end {
                 mask_each(&secrets, reason);
             }
-            receive(&Event::Ended { call: &secrets.mask_call(call), end: &end })
+            receive(&Event::Ended { call: &secrets.mask_call(call), requester, end: &end })
         }
         Event::Prompted(ask) => receive(&Event::Prompted(&ask.masked())),
         Event::Withdrawn(ask) => receive(&Event::Withdrawn(&ask.masked())),

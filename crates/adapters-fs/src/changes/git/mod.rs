@@ -1,5 +1,6 @@
 //! Reads and writes git's folder without running git, whose config could name a program.
 
+mod commits;
 pub(super) mod index;
 mod objects;
 mod refs;

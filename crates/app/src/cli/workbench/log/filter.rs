@@ -44,12 +44,16 @@ impl<'a> Filter<'a> {
         Ok(Self { criteria, context, project })
     }
 
+    pub(super) fn is_in_time(&self, time: SystemTime) -> bool {
+        self.criteria.since.is_none_or(|since| time >= since)
+            && self.criteria.until.is_none_or(|until| time < until)
+    }
+
     pub(super) fn passes(&mut self, entry: &LogEntry) -> bool {
-        let Criteria { verdict, host, since, until, .. } = self.criteria;
+        let Criteria { verdict, host, .. } = self.criteria;
         let is_same = |wanted: &Option<String>, found: &Option<String>| wanted.is_none() || wanted == found;
         verdict.is_none_or(|verdict| verdict == entry.verdict)
-            && since.is_none_or(|since| entry.time >= since)
-            && until.is_none_or(|until| entry.time < until)
+            && self.is_in_time(entry.time)
             && is_same(host, &entry.host)
             && is_same(&self.context.agent, &entry.agent)
             && is_same(&self.context.session, &entry.session)

@@ -1,6 +1,8 @@
 //! `log`.
 
 mod filter;
+#[cfg(unix)]
+mod recorded;
 mod summary;
 
 use std::collections::{BTreeMap, HashMap};
@@ -34,18 +36,21 @@ pub(in crate::cli) struct Arguments {
     files: Vec<PathBuf>,
     #[command(flatten)]
     criteria: Criteria,
-    /// How many decisions, causes, sessions or items of a summary to show
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 20)]
-    limit: usize,
+    /// How many decisions, causes, sessions or items of a summary to show [default: 20, and 2 brief summaries]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
     /// Keep printing decisions as they are made
     #[arg(long, short)]
     follow: bool,
     /// Chart the top causes of prompts
     #[arg(long, conflicts_with = "follow")]
     stats: bool,
-    /// Say what each session did: files written, commands by effect, hosts reached, what was refused
+    /// Say what each session did: files changed, commits made, what failed, was refused or still waits
     #[arg(long, conflicts_with_all = ["follow", "stats", "verdict"])]
     summary: bool,
+    /// With --summary: list every item, and also the commands by effect and the hosts reached
+    #[arg(long, requires = "summary")]
+    detail: bool,
     /// Print a JSON line for each decision or session, or the statistics as JSON
     #[arg(long)]
     json: bool,
@@ -53,16 +58,24 @@ pub(in crate::cli) struct Arguments {
     context: Context,
 }
 
+impl Arguments {
+    /// Brief summaries are to fit a screen.
+    fn limit(&self) -> usize {
+        self.limit.unwrap_or(if self.summary && !self.detail && !self.json { 2 } else { 20 })
+    }
+}
+
 /// The entries of some logs that pass a filter.
 struct Entries<'a> {
     logs: Vec<LogReader>,
     filter: Filter<'a>,
+    read: fn(&mut LogReader) -> std::io::Result<Option<LogEntry>>,
 }
 
 impl Entries<'_> {
     fn drain(&mut self, mut visit: impl FnMut(LogEntry) -> Result<()>) -> Result<()> {
         for log in &mut self.logs {
-            while let Some(entry) = log.next_entry().context("cannot read the log")? {
+            while let Some(entry) = (self.read)(log).context("cannot read the log")? {
                 if self.filter.passes(&entry) {
                     visit(entry)?;
                 }
@@ -82,6 +95,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut entries = Entries {
         logs: files.into_iter().map(LogReader::new).collect(),
         filter: Filter::new(&arguments.criteria, &arguments.context)?,
+        read: if arguments.summary { LogReader::next_entry_or_mishap } else { LogReader::next_entry },
     };
     if arguments.stats {
         stats(arguments, &mut entries)?;
@@ -108,7 +122,7 @@ fn recent(arguments: &Arguments, entries: &mut Entries<'_>) -> Result<()> {
     entries.drain(|entry| {
         seen += 1;
         latest.insert((entry.time, seen), entry);
-        if latest.len() > arguments.limit {
+        if latest.len() > arguments.limit() {
             latest.pop_first();
         }
         Ok(())
@@ -166,14 +180,32 @@ fn summaries(arguments: &Arguments, entries: &mut Entries<'_>) -> Result<()> {
         sessions.add(entry);
         Ok(())
     })?;
-    let summaries = sessions.latest(arguments.limit);
+    let earlier = sessions.count().saturating_sub(arguments.limit());
+    #[cfg_attr(not(unix), allow(unused_mut, reason = "there are no snapshots"))]
+    let mut summaries = sessions.latest(arguments.limit());
+    // A log that is named may come from another machine.
+    #[cfg(unix)]
+    for summary in summaries.iter_mut().filter(|_| arguments.files.is_empty()) {
+        if let Err(error) = recorded::add_recorded(summary, &entries.filter, &folders()?) {
+            output::note(&format!("sayso: warning: {}\n", sayso_domain::printable(&error.to_string())));
+        }
+    }
     if arguments.json {
         let lines = summaries.iter().map(|summary| format!("{}\n", json!(summary)));
         return Ok(output::print(&lines.collect::<String>())?);
     }
     let palette = output::palette(&std::io::stdout());
-    let texts: Vec<String> = summaries.iter().map(|it| it.render(arguments.limit, palette)).collect();
+    let texts: Vec<String> =
+        summaries.iter().map(|it| it.render(arguments.detail.then(|| arguments.limit()), palette)).collect();
     output::print(&texts.join("\n"))?;
+    if !arguments.detail && !texts.is_empty() {
+        let more = if earlier > 0 {
+            format!(", and `-n` shows {}", counted(earlier as u64, "earlier session"))
+        } else {
+            String::new()
+        };
+        output::note(&format!("`--detail` lists everything{more}.\n"));
+    }
     if texts.is_empty() {
         output::note("No session to show.\n");
     } else if !has_plain_allows {
@@ -198,7 +230,7 @@ fn stats(arguments: &Arguments, entries: &mut Entries<'_>) -> Result<()> {
         }
         Ok(())
     })?;
-    let causes = causes.top(arguments.limit);
+    let causes = causes.top(arguments.limit());
     let [allowed, asked, denied] = Action::ALL.map(|verdict| verdicts.get(&verdict).copied().unwrap_or(0));
     if arguments.json {
         let causes: Value =

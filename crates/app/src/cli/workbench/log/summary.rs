@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use sayso_adapters_fs::history::LogEntry;
+use sayso_adapters_fs::history::{LogEntry, Mishap};
 use sayso_adapters_ui::Palette;
-use sayso_adapters_ui::reports::counted;
+use sayso_adapters_ui::reports::{Section, counted};
 use sayso_domain::{Action, printable, surface};
 use serde::Serialize;
 
 use crate::hook::PASSING_SESSION;
 
 const NO_EFFECT: &str = "other";
-const LONGEST_ITEM: usize = 160;
 
 /// How often each thing was seen.
 type Tally = BTreeMap<String, u64>;
@@ -32,6 +31,10 @@ impl Sessions {
         summary.add(entry);
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.by_id_and_project.len()
+    }
+
     /// The `count` that ended last, the last one last.
     pub(super) fn latest(self, count: usize) -> Vec<Summary> {
         let mut summaries: Vec<Summary> = self.by_id_and_project.into_values().collect();
@@ -49,9 +52,9 @@ impl Sessions {
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Summary {
-    session: Option<String>,
+    pub session: Option<String>,
     host: Option<String>,
-    projects: BTreeSet<String>,
+    pub projects: BTreeSet<String>,
     from: Option<String>,
     until: Option<String>,
     allowed: u64,
@@ -61,13 +64,26 @@ pub(super) struct Summary {
     commands: BTreeMap<String, Tally>,
     hosts_reached: Tally,
     refused: Tally,
+    failed: Tally,
+    sandbox_refused: Tally,
+    /// What the snapshots say, if there are any.
+    pub recorded: Option<Recorded>,
     /// Asks, and calls left to a host, whose ending is not in the log.
     unanswered: Tally,
     #[serde(skip)]
     open_requests: HashMap<String, String>,
 }
 
-fn count_in(tally: &mut Tally, item: String) {
+/// What really happened to the project.
+#[derive(Default, Serialize)]
+pub(super) struct Recorded {
+    pub deleted: Tally,
+    pub changed: Tally,
+    pub added: Tally,
+    pub commits: Tally,
+}
+
+pub(super) fn count_in(tally: &mut Tally, item: String) {
     *tally.entry(item).or_default() += 1;
 }
 
@@ -82,6 +98,10 @@ impl Summary {
             self.open_requests.remove(request);
         }
         match entry.verdict {
+            _ if entry.mishap == Some(Mishap::Failed) => count_in(&mut self.failed, call),
+            _ if entry.mishap == Some(Mishap::SandboxRefused) => {
+                count_in(&mut self.sandbox_refused, format!("{call}: {}", entry.reason.unwrap_or_default()));
+            }
             Action::Ask => self.open_requests.extend(entry.request.map(|request| (request, call))),
             Action::Deny => count_in(&mut self.refused, format!("{call} ({})", entry.resolution)),
             Action::Allow => self.add_allowed(entry),
@@ -102,8 +122,8 @@ impl Summary {
         }
     }
 
-    /// Each list shows its `limit` most frequent items.
-    pub(super) fn render(&self, limit: usize, palette: Palette) -> String {
+    /// One line for each kind of thing, or in `detail` that many items of each.
+    pub(super) fn render(&self, detail: Option<usize>, palette: Palette) -> String {
         let name =
             self.session.as_ref().map_or_else(|| "No session".to_owned(), |id| format!("Session {id}"));
         let about: Vec<&str> =
@@ -117,33 +137,32 @@ impl Summary {
             self.confined,
             self.refused.values().sum::<u64>(),
         );
-        let mut section = |title: &str, verdict: Action, tally: &Tally| {
-            if !tally.is_empty() {
-                text += &format!("  {}\n{}", palette.verdict(verdict, printable(title)), items(tally, limit));
+        let mut section = |title: &str, tone: Action, items: &Tally| {
+            let section = Section { title, tone, items };
+            if !items.is_empty() {
+                text += &detail
+                    .map_or_else(|| section.render_brief(palette), |limit| section.render(limit, palette));
             }
         };
-        section("Files written", Action::Allow, &self.files_written);
-        section("Files perhaps written", Action::Allow, &self.files_perhaps_written);
-        for (effect, commands) in &self.commands {
-            section(&format!("Commands: {effect}"), Action::Allow, commands);
+        if let Some(recorded) = &self.recorded {
+            section("Files deleted", Action::Deny, &recorded.deleted);
+            section("Files changed", Action::Allow, &recorded.changed);
+            section("Files added", Action::Allow, &recorded.added);
+            section("Commits made", Action::Allow, &recorded.commits);
+        } else {
+            section("Files written", Action::Allow, &self.files_written);
+            section("Files perhaps written", Action::Allow, &self.files_perhaps_written);
         }
-        section("Hosts reached", Action::Allow, &self.hosts_reached);
+        if detail.is_some() {
+            for (effect, commands) in &self.commands {
+                section(&format!("Commands: {effect}"), Action::Allow, commands);
+            }
+            section("Hosts reached", Action::Allow, &self.hosts_reached);
+        }
+        section("Failed", Action::Ask, &self.failed);
+        section("Refused by the sandbox", Action::Deny, &self.sandbox_refused);
         section("Refused", Action::Deny, &self.refused);
-        section("No answer recorded", Action::Ask, &self.unanswered);
+        section("Waiting for an answer", Action::Ask, &self.unanswered);
         text
     }
-}
-
-fn items(tally: &Tally, limit: usize) -> String {
-    let mut items: Vec<(&String, &u64)> = tally.iter().collect();
-    items.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-    let mut text = String::new();
-    for (item, count) in items.iter().take(limit) {
-        let ellipsis = if item.chars().nth(LONGEST_ITEM).is_some() { "…" } else { "" };
-        text += &format!("  {count:>4}  {}{ellipsis}\n", printable(&format!("{item:.LONGEST_ITEM$}")));
-    }
-    if items.len() > limit {
-        text += &format!("        and {} more\n", items.len() - limit);
-    }
-    text
 }
