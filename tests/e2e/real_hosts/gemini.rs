@@ -23,11 +23,15 @@ pub(super) fn install(stage: &Stage) {
 
 /// It approves every call by itself, so that only sayso can stop one.
 pub(super) fn gemini(stage: &Stage) -> Command {
+    gemini_in(stage, "yolo")
+}
+
+pub(super) fn gemini_in(stage: &Stage, mode: &str) -> Command {
     let mut command = stage.node("@google/gemini-cli/bundle/gemini.js");
     command
         .envs([("GOOGLE_GEMINI_BASE_URL", stage.model.url.as_str()), ("GEMINI_API_KEY", FAKE_KEY)])
         .envs([("GEMINI_CLI_TRUST_WORKSPACE", "true"), ("GEMINI_CLI_NO_RELAUNCH", "true")])
-        .args(["--model", "gemini-2.5-pro", "--approval-mode", "yolo"]);
+        .args(["--model", "gemini-2.5-pro", "--approval-mode", mode]);
     command
 }
 

@@ -207,6 +207,7 @@ proptest! {
         // What a person last made of each path that they touched, for as long as no call touches it again.
         let mut edits = std::collections::BTreeMap::new();
         let mut touched = std::collections::BTreeSet::new();
+        let mut left_by_calls = Vec::new();
         let differing = |old: &Files, new: &Files| -> Vec<PathBuf> {
             old.keys().chain(new.keys()).filter(|path| old.get(*path) != new.get(*path)).cloned().collect()
         };
@@ -215,6 +216,7 @@ proptest! {
             world.call(call);
             let after = world.files();
             differing(&before, &after).iter().for_each(|path| drop(edits.remove(path)));
+            left_by_calls.push(after.clone());
             world.take(later);
             let edited = world.files();
             for path in differing(&after, &edited) {
@@ -224,6 +226,8 @@ proptest! {
         }
         let undone = world.undo(Some(0)).unwrap();
         let last = world.files();
+        // A path that was made again just as a call had left it cannot be told from that call's work.
+        edits.retain(|path, edit| left_by_calls.iter().all(|files| files.get(path) != edit.as_ref()));
         for (path, edit) in &edits {
             prop_assert_eq!(last.get(path), edit.as_ref(), "{:?}", path);
         }

@@ -167,7 +167,8 @@ fn before_tool(
         confiner.offer(&mut calls, session);
     }
     let gating = block_on(session.gate_in_host(&calls, flow));
-    if let Some((confiner, needs)) = confiner.zip(gating.decision().confinement()) {
+    let may_run = gating.outcome().is_none_or(Outcome::is_allowed);
+    if let Some((confiner, needs)) = confiner.zip(gating.decision().confinement()).filter(|_| may_run) {
         let reason = gating.outcome().map(|outcome| format!("sayso: {}", outcome.reason()));
         return Some(confiner.reply(needs, reason.as_deref()));
     }
