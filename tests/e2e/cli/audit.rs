@@ -120,7 +120,10 @@ fn a_hosts_word_on_a_call_ends_the_ask_that_was_left_to_it_once() {
     assert_eq!(endings, ["waiting", "waiting", "policy_allow", "host_allowed", "host_denied"]);
     assert_eq!(entries[3]["subject"], "npm publish --token [redacted]");
     assert_eq!(entries[4]["reason"], "not now");
-    assert_eq!(scratch.run(&["log", "--summary", "--json"]).json()["unanswered"], json!({}));
+    assert_eq!(
+        scratch.run(&["log", "--summary", "--json", "--session", "night"]).json()["unanswered"],
+        json!({})
+    );
 }
 
 #[test]

@@ -96,7 +96,9 @@ fn gemini_unconfined() {
         gemini::install(stage);
         set_up(stage, true);
         assert_work_comes_back(stage, gemini::shell, gemini::run_headless);
-        let start = |stage: &Stage, prompt: &str| drop(run(gemini::gemini_in(stage, "auto_edit").args(["-p", prompt])));
+        let start = |stage: &Stage, prompt: &str| {
+            drop(run(gemini::gemini_in(stage, "auto_edit").args(["-p", prompt])))
+        };
         assert_no_store_means_no_allow(stage, gemini::shell, start);
     });
 }

@@ -155,3 +155,13 @@ fn a_store_of_version_1_opens_whole() {
     project.script("true");
     assert_eq!(paths(&project.changes()[0]), ["deleted kept"]);
 }
+
+#[test]
+fn a_project_whose_folder_was_deleted_comes_back() {
+    let project = Project::new(NOTES);
+    let before = project.files();
+    project.hook("PreToolUse", "id", "sh reset.sh");
+    project.sh("cd ..; rm -r project; mkdir project");
+    project.undo(&[], 0);
+    assert_eq!(project.files(), before);
+}

@@ -168,7 +168,7 @@ fn a_host_in_a_subfolder_is_covered_in_all_of_the_repository() {
     let mut project = repository("git init -q");
     project.root.push("sub");
     assert_comes_back(&project, "git reset -q --hard; git -C .. clean -qfdx");
-    project.script("rm -r ../notes");
+    assert!(project.script("rm -rf ../notes ../.git").contains("sayso undo"));
     project.root.pop();
     project.undo(&[], 0);
     assert_eq!(project.sh("cat notes/idea"), "idea\n");

@@ -13,7 +13,8 @@ use super::tree::Tree;
 #[derive(Default)]
 struct Staged {
     hashes: BTreeSet<Hash>,
-    objects: HashSet<Vec<u8>>,
+    /// The first 16 bytes of each name, which is enough to tell them apart.
+    objects: HashSet<[u8; 16]>,
 }
 
 pub(super) struct StoreEvidence<'a, 'p> {
@@ -54,7 +55,7 @@ impl<'a, 'p> StoreEvidence<'a, 'p> {
             let Some(bytes) = state.content().and_then(|content| self.bytes(content)) else { continue };
             let hash = self.project.git_folder(&path.parent()).map(|git| git.hash()).unwrap_or_default();
             staged.hashes.insert(hash);
-            staged.objects.extend(index::staged(&bytes, hash).map(<[u8]>::to_vec));
+            staged.objects.extend(index::staged(&bytes, hash).filter_map(<[u8]>::first_chunk));
         }
         staged
     }
@@ -63,8 +64,9 @@ impl<'a, 'p> StoreEvidence<'a, 'p> {
 impl Evidence for StoreEvidence<'_, '_> {
     fn is_in_git(&self, content: &Content) -> bool {
         let staged = self.staged.get_or_init(|| self.read_staged());
-        let holds =
-            |bytes: Vec<u8>| staged.hashes.iter().any(|it| staged.objects.contains(&it.of_blob(&bytes)));
+        let is_staged =
+            |name: Vec<u8>| name.first_chunk().is_some_and(|start| staged.objects.contains(start));
+        let holds = |bytes: Vec<u8>| staged.hashes.iter().any(|hash| is_staged(hash.of_blob(&bytes)));
         !staged.objects.is_empty() && self.bytes(content).is_some_and(holds)
     }
 

@@ -52,8 +52,13 @@ impl FileSnapshots {
     }
 
     /// The store, if it has an open call or an untold line for `session`. Finding that out takes no scan.
+    ///
+    /// The call may have deleted or made the `.git` by which its store was found, so each folder above is tried.
     fn concerning(&self, loaded: &LoadedPolicy, session: &str) -> Option<ChangeStore> {
-        self.store(loaded).ok().filter(|store| store.calls().is_ok_and(|calls| calls.concern(session)))
+        let root = Path::new(&loaded.policy.workspace().root);
+        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        let mut stores = root.ancestors().map(|top| ChangeStore::at(top.to_owned(), &self.folders));
+        stores.find(|store| store.calls().is_ok_and(|calls| calls.concern(session)))
     }
 }
 

@@ -101,6 +101,8 @@ impl ChangeStore {
         let mut scope = Scope::default();
         open.widen(&mut scope);
         let shortfall = recorder.catch_up(scope, false)?;
+        // A call that is begun twice, as when it is retried, ends once.
+        recorder.calls.take(session, key);
         recorder.calls.retire_latest();
         // What is pending is marked so, but a folder that was not reached would seem to be this call's work.
         if !matches!(shortfall, Some(StoreError::OutOfTime)) {

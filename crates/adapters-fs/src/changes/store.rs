@@ -71,7 +71,7 @@ impl ChangeStore {
         tree.zip(path).is_some_and(|(tree, path)| tree.listings.contains_key(&path))
     }
 
-    fn at(top: PathBuf, folders: &Folders) -> Self {
+    pub(super) fn at(top: PathBuf, folders: &Folders) -> Self {
         let name = blake3::hash(top.as_os_str().as_encoded_bytes()).to_hex();
         Self { folder: folders.state.join("changes").join(&name[..32]), top, state: folders.state.clone() }
     }
