@@ -122,7 +122,8 @@ fn first_snapshot(machine: &Machine<'_>) -> Result<()> {
         ensure!(started.elapsed() < Duration::from_secs(600), "{}", before.output);
     }
     println!(
-        "  first snapshot: ready after {:.1} s; the session's start took {:.0} ms, and a call waited at most {:.0} ms",
+        "  first snapshot: ready after {:.1} s; the session's start took {:.0} ms, \
+         and a call waited at most {:.0} ms",
         started.elapsed().as_secs_f64(),
         start.milliseconds,
         longest_wait

@@ -133,7 +133,8 @@ fn the_oldest_changes_go_when_the_store_is_full_or_they_are_old() {
     assert_eq!(project.files(), before);
 
     let store = project.store().display().to_string();
-    project.sh(&format!(r#"perl -pi -e 's/"at":\d+/"at":1/; s/"pruned":\[.*?\]/"pruned":[0,0]/' {store}/journal/* {store}/calls.json"#));
+    let backdate = r#"s/"at":\d+/"at":1/; s/"pruned":\[.*?\]/"pruned":[0,0]/"#;
+    project.sh(&format!("perl -pi -e '{backdate}' {store}/journal/* {store}/calls.json"));
     project.script("rm a");
     assert_eq!(project.changes().iter().map(paths).collect::<Vec<_>>(), [["deleted a"]]);
 }

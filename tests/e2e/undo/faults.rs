@@ -188,7 +188,8 @@ fn a_disk_that_fills_up_halfway_changes_nothing() {
          $0 hook claude < {before}; rm -r d*; echo new > new; $0 hook claude < {after} > /dev/null
          head -c 2000000 /dev/zero > filler
          $0 undo --yes > /dev/null || echo status $?; ls -A
-         rm filler; $0 undo --yes > /dev/null; cksum d*/* | cmp - ~/sums; ls -A | grep -v '^d' || echo all back"
+         rm filler; $0 undo --yes > /dev/null; cksum d*/* | cmp - ~/sums
+         ls -A | grep -v '^d' || echo all back"
     );
     let mut command = project.scratch.program("unshare");
     let ran = finish(command.args(["-rm", "bash", "-ec", &script, crate::support::scratch::SAYSO]), "");

@@ -13,7 +13,8 @@ const WORK: &str = "
 
 const SHOW: &str = "
     git fsck --no-progress --no-dangling 2>&1; git symbolic-ref HEAD; git for-each-ref; git stash list
-    git status --porcelain=v2 --ignored; git diff --cached; git log --oneline; ls $(git rev-parse --git-dir) | grep ^MERGE || true
+    git status --porcelain=v2 --ignored; git diff --cached; git log --oneline
+    ls $(git rev-parse --git-dir) | grep ^MERGE || true
     find $(git rev-parse --git-common-dir) -name '*.lock'";
 
 fn repository(init: &str) -> Project {
@@ -50,7 +51,8 @@ fn what_a_call_drops_comes_back() {
         "git switch -qf topic/x",
         "git switch -qc new",
         "git reset -q --hard; git merge -q --no-commit --no-ff topic/x",
-        "git branch -qD topic/x; git stash clear; git reflog expire --expire=now --all; git gc -q --prune=now",
+        "git branch -qD topic/x; git stash clear
+         git reflog expire --expire=now --all; git gc -q --prune=now",
         "git branch -qD topic/x; git tag -d v1",
         "git tag -am new v2; git branch new; git pack-refs --all",
         "rm -rf .git",

@@ -45,14 +45,16 @@ fn steps(most: usize) -> impl Strategy<Value = Vec<Step>> {
     let name = prop_oneof![2 => select(&NAMES[..2]), 1 => select(&NAMES[..])];
     let path =
         vec(name, 1..4).prop_map(|names| names.into_iter().map(OsStr::from_bytes).collect::<PathBuf>());
+    let target = select(&["a", "nowhere", ".", "OUTSIDE"][..]);
+    let mode = select(&[0o700, 0o755, 0o2775, 0o777][..]);
     let step = prop_oneof![
         5 => (path.clone(), vec(any::<u8>(), 0..40)).prop_map(|(path, bytes)| Step::Write(path, bytes)),
         1 => path.clone().prop_map(Step::Disguise),
         1 => path.clone().prop_map(Step::MakeFolder),
-        1 => (path.clone(), select(&["a", "nowhere", ".", "OUTSIDE"][..])).prop_map(|(a, b)| Step::Link(a, b)),
+        1 => (path.clone(), target).prop_map(|(a, b)| Step::Link(a, b)),
         2 => path.clone().prop_map(Step::Delete),
         2 => (path.clone(), path.clone()).prop_map(|(from, to)| Step::Rename(from, to)),
-        2 => (path, select(&[0o700, 0o755, 0o2775, 0o777][..])).prop_map(|(path, mode)| Step::Mode(path, mode)),
+        2 => (path, mode).prop_map(|(path, mode)| Step::Mode(path, mode)),
     ];
     vec(step, 1..most)
 }
@@ -189,7 +191,7 @@ proptest! {
     }
 
     #[test]
-    fn several_calls_are_undone_at_once_and_that_is_undone_too(tree in steps(25), calls in vec(steps(8), 1..4)) {
+    fn an_undo_of_several_calls_can_be_undone(tree in steps(25), calls in vec(steps(8), 1..4)) {
         let world = World::new(&tree);
         let first = world.files();
         calls.iter().for_each(|call| world.call(call));
@@ -234,7 +236,8 @@ proptest! {
         // Whatever has nothing to do with an edit is back, and whatever is not back is reported.
         for path in differing(&first, &last).iter().filter(|path| !touched.contains(*path)) {
             prop_assert!(touched.iter().any(|it| it.starts_with(path) || path.starts_with(it)), "{:?}", path);
-            prop_assert!(undone.left.iter().any(|it| it.path.as_bytes() == path.as_os_str().as_bytes()), "{:?}", path);
+            let bytes = path.as_os_str().as_bytes();
+            prop_assert!(undone.left.iter().any(|it| it.path.as_bytes() == bytes), "{:?}", path);
         }
     }
 }

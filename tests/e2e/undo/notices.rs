@@ -5,8 +5,10 @@ use serde_json::json;
 use super::project::Project;
 
 const WORK: &str = "
-    git init -q; printf '*.o\\n*.local\\nreport.xml\\nbuild/\\n' > .gitignore; echo committed > clean; echo one > dirty
-    git add .; git commit -qm one; git switch -qc other; echo other > clean; git commit -qam other; git switch -q main
+    git init -q; printf '*.o\\n*.local\\nreport.xml\\nbuild/\\n' > .gitignore
+    echo committed > clean; echo one > dirty
+    git add .; git commit -qm one
+    git switch -qc other; echo other > clean; git commit -qam other; git switch -q main
     echo 'call(first,second)' >> dirty; mkdir notes build; echo idea > notes/idea; echo plan > notes/plan
     echo code > main.o; echo mine > my.local; echo old > report.xml; echo out > build/out; echo KEY=1 > .env";
 

@@ -15,7 +15,7 @@ use sayso_adapters_fs::{FsProbe, SystemClock};
 use sayso_adapters_ui::reports::byte_size;
 use sayso_adapters_ui::undo::{Side, render_change, render_diff};
 use sayso_authority::ports::Clock;
-use sayso_domain::changes::{Cause, Change, Coverage, Gap, PathChange, State};
+use sayso_domain::changes::{Call, Cause, Change, Coverage, Gap, PathChange, State};
 use sayso_domain::{Policy, printable};
 use serde_json::{Value, json};
 
@@ -152,11 +152,12 @@ fn as_json(change: &Change, paths: &[PathChange]) -> Value {
         let not_kept = it.before.gap().map(Gap::as_str);
         json!({ "path": it.path.text(), "change": it.verb().as_str(), "kind": kind, "notKept": not_kept })
     };
+    let call = |call: &Call| json!({ "session": call.session, "tool": call.tool, "text": call.text });
     let undoes: &[u64] = if let Cause::Undo { of, .. } = &change.cause { of } else { &[] };
     json!({
         "id": change.id.to_string(),
         "timestamp": format_time(UNIX_EPOCH + change.at),
-        "call": change.call().map(|call| json!({ "session": call.session, "tool": call.tool, "text": call.text })),
+        "call": change.call().map(call),
         "undoes": Value::from_iter(undoes.iter().map(u64::to_string)),
         "undone": change.is_undone,
         "ended": change.has_ended,

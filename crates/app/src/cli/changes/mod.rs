@@ -57,8 +57,6 @@ fn is_of_session(change: &Change, context: &Context) -> bool {
 fn nothing_recorded(policy: &Policy) -> &'static str {
     match policy.settings().keeps_changes() {
         true => "No call has changed anything in this project.\n",
-        false => {
-            "No changes are recorded, because undo is off. To turn it on, add \"undo\": true to your policy.\n"
-        }
+        false => "Undo is off, so nothing is recorded. To turn it on, add \"undo\": true to your policy.\n",
     }
 }
