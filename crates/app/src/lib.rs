@@ -26,6 +26,9 @@ mod hook;
 mod hosts;
 #[cfg(feature = "cli")]
 mod json;
+#[cfg(feature = "mocks")]
+pub mod mocks;
+pub mod ports;
 #[cfg(feature = "cli")]
 mod serve;
 #[cfg(feature = "cli")]
@@ -50,7 +53,8 @@ pub use sayso_adapters_ui::remote::nats;
 pub use sayso_authority as authority;
 pub use sayso_authority::ports::{PortError, Prompter};
 pub use sayso_authority::{
-    Answer, Ask, Authorizer, Event, Lifetime, Outcome, Preferences, Remember, Resolution, Ruling, Session,
+    Answer, Ask, Authorizer, CallEnd, Decided, Event, Lifetime, Outcome, PendingAsk, Preferences, Preview,
+    Remember, Resolution, Ruling, Session, ToolKind,
 };
 pub use sayso_domain as domain;
 #[cfg(feature = "proptest")]

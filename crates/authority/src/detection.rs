@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use crate::extensions::Extensions;
 use crate::family::Family;
 use crate::ports::Variables;
+use crate::restrictions::Heritage;
 use crate::service::PermissionService;
 use crate::vocabulary::Lineage;
 
@@ -50,6 +51,7 @@ pub struct SessionRegistry {
     children: Mutex<HashMap<String, Option<String>>>,
     published: Mutex<Option<(String, PermissionService)>>,
     pub(crate) extensions: Family<Extensions>,
+    pub(crate) heritages: Family<Heritage>,
 }
 
 impl SessionRegistry {

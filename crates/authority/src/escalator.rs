@@ -15,9 +15,13 @@ use crate::vocabulary::{Ask, Decider, Ruling};
 /// Tries the parent, then the chain's links, then this session's own authorizers in order.
 ///
 /// The order is fixed when it is made. Who is alive is found out at each ask.
+#[derive(Clone)]
 pub struct ApprovalEscalator {
     pub(crate) parent: Option<Arc<dyn Authorizer>>,
-    pub(crate) fallbacks: Vec<Arc<dyn Authorizer>>,
+    pub(crate) before_own: Vec<Arc<dyn Authorizer>>,
+    /// The session's own way of reaching a person.
+    pub(crate) own: Option<Arc<dyn Authorizer>>,
+    pub(crate) after_own: Vec<Arc<dyn Authorizer>>,
     pub(crate) extensions: Arc<Extensions>,
     pub(crate) judge: Arc<SessionJudge>,
     pub(crate) reporter: Arc<Reporter>,
@@ -90,7 +94,7 @@ impl ApprovalRequester for ApprovalEscalator {
         if ask.unattended {
             causes.add("the session runs unattended".to_owned());
         } else {
-            for authorizer in &self.fallbacks {
+            for authorizer in self.before_own.iter().chain(&self.own).chain(&self.after_own) {
                 if let Some(ruling) = causes.attempt(&**authorizer, &ask).await {
                     return ruling;
                 }

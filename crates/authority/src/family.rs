@@ -5,9 +5,6 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 
-/// Sessions may name each other as parents, so the way up must end somewhere.
-pub(crate) const MOST_GENERATIONS: usize = 64;
-
 /// One part of each living session, by the session's id.
 pub(crate) struct Family<T>(Arc<Mutex<HashMap<String, Weak<T>>>>);
 

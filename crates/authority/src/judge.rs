@@ -1,5 +1,6 @@
-//! A session's recorded authority: its policy, its yolo switch and its grants.
+//! A session's recorded authority: its policy, the restrictions above it, its yolo switch and its grants.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use crate::book::{Change, SharedBook};
 use crate::grants::GrantKeeper;
 use crate::ports::{Clock, PolicySource};
 use crate::reporter::Reporter;
+use crate::restrictions::{Heritage, restricted};
 use crate::vocabulary::{LoadedPolicy, Requester};
 
 /// How often a waiting ask looks at a source or a store that cannot say when it changes.
@@ -21,13 +23,21 @@ const RECHECK: Duration = Duration::from_millis(500);
 struct Switches {
     agent: Option<String>,
     yolo: Option<bool>,
-    /// A loaded policy, and the same with the yolo switch applied.
-    switched: Option<(Arc<LoadedPolicy>, Arc<LoadedPolicy>)>,
+    /// By agent, so that a forwarded ask of one does not make another's policy seem new.
+    adjusted: HashMap<Option<String>, Adjusted>,
+}
+
+/// A loaded policy with the inherited restrictions and the yolo switch applied.
+struct Adjusted {
+    /// The session's own policy, and then its restricted ancestors'.
+    made_from: Vec<Arc<LoadedPolicy>>,
+    policy: Arc<LoadedPolicy>,
 }
 
 /// Decides calls without asking anyone.
 pub(crate) struct SessionJudge {
     source: Arc<dyn PolicySource>,
+    heritage: Arc<Heritage>,
     probe: Arc<dyn PathProbe>,
     clock: Arc<dyn Clock>,
     grants: GrantKeeper,
@@ -42,13 +52,14 @@ impl SessionJudge {
     /// A judge with no agent, whose yolo is as the policy says.
     pub(crate) fn new(
         source: Arc<dyn PolicySource>,
+        heritage: Arc<Heritage>,
         probe: Arc<dyn PathProbe>,
         clock: Arc<dyn Clock>,
         grants: GrantKeeper,
     ) -> Self {
         let reporter = Arc::clone(&grants.reporter);
         let (switches, book) = Default::default();
-        Self { source, probe, clock, grants, reporter, switches, book, host: None, person: None }
+        Self { source, heritage, probe, clock, grants, reporter, switches, book, host: None, person: None }
     }
 
     /// Names the program that the agent runs in, and whoever answers there.
@@ -68,7 +79,7 @@ impl SessionJudge {
     pub(crate) fn set_yolo(&self, yolo: Option<bool>) {
         let mut switches = self.switches.lock();
         switches.yolo = yolo;
-        switches.switched = None;
+        switches.adjusted.clear();
         drop(switches);
         self.book.changed(Change::Policy);
     }
@@ -104,22 +115,29 @@ impl SessionJudge {
     }
 
     pub(crate) fn policy(&self, agent: Option<String>) -> Arc<LoadedPolicy> {
-        let loaded = self.source.current(agent);
+        let loaded = self.source.current(agent.clone());
         self.reporter.follow(&loaded);
+        let ancestors = self.heritage.restricted_ancestors();
         let mut switches = self.switches.lock();
-        let Some(yolo) = switches.yolo.filter(|&yolo| yolo != loaded.policy.is_yolo()) else { return loaded };
-        if let Some((_, switched)) = switches.switched.as_ref().filter(|(base, _)| Arc::ptr_eq(base, &loaded))
-        {
-            return Arc::clone(switched);
+        let yolo = switches.yolo.filter(|&yolo| yolo != loaded.policy.is_yolo());
+        if yolo.is_none() && ancestors.is_empty() {
+            return loaded;
         }
-        let switched = Arc::new(LoadedPolicy {
-            policy: loaded.policy.with_yolo(yolo),
+        let made_from = [std::slice::from_ref(&loaded), &ancestors].concat();
+        let is_current =
+            |known: &&Adjusted| known.made_from.iter().map(Arc::as_ptr).eq(made_from.iter().map(Arc::as_ptr));
+        if let Some(known) = switches.adjusted.get(&agent).filter(is_current) {
+            return Arc::clone(&known.policy);
+        }
+        let policy = restricted(&loaded.policy, &ancestors);
+        let adjusted = Arc::new(LoadedPolicy {
+            policy: yolo.map(|yolo| policy.with_yolo(yolo)).unwrap_or(policy),
             preferences: loaded.preferences.clone(),
             diagnostics: loaded.diagnostics.clone(),
             advice: loaded.advice.clone(),
         });
-        switches.switched = Some((loaded, Arc::clone(&switched)));
-        switched
+        switches.adjusted.insert(agent, Adjusted { made_from, policy: Arc::clone(&adjusted) });
+        adjusted
     }
 
     pub(crate) fn requester(&self, loaded: &LoadedPolicy, call: &ToolCall) -> Requester {

@@ -19,11 +19,14 @@ mod host;
 mod judge;
 pub mod memory;
 mod opaque;
+mod pending;
 pub mod ports;
 pub mod protection;
 mod reporter;
+mod restrictions;
 mod service;
 mod session;
+mod tools;
 pub mod transport;
 pub mod trust;
 mod vocabulary;
@@ -38,9 +41,11 @@ pub use extensions::{AlreadyRegistered, Registration};
 pub use forwarding::ForwardedRequestServer;
 pub use handlers::{AgentPrepHandler, PermissionGateHandler, SessionLifecycleHandler, Skill, Started};
 pub use host::{HostFlow, HostMode, WorkingFiles};
+pub use pending::{Decided, PendingAsk};
 pub use ports::{ApprovalRequester, Authorizer, InputFormatter, PathExtractor};
 pub use service::PermissionService;
 pub use session::Session;
+pub use tools::ToolKind;
 pub use vocabulary::{
     Answer, Ask, AskSource, AskingPart, CallEnd, Decider, DialogKeys, Event, Evidence, GENERAL_INBOX, Gating,
     Ground, Lifetime, Lineage, LoadedPolicy, Outcome, Owner, PRIORITY_INBOX, Preferences, Preview, Remember,

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use futures::FutureExt;
-use sayso_domain::{Access, Decision, Target, ToolCall};
+use sayso_domain::{Access, Decision, Diagnostic, Policy, Target, ToolCall};
 
 use crate::case::Case;
 use crate::extensions::{AlreadyRegistered, Extensions, Registration, register};
 use crate::judge::SessionJudge;
 use crate::ports::{Authorizer, InputFormatter, PathExtractor};
+use crate::tools::ToolKind;
 use crate::vocabulary::LoadedPolicy;
 
 /// Queries a session's policy, and registers what extends it. Clones share the session.
@@ -38,6 +39,10 @@ impl PermissionService {
 
     /// As [`check`](Self::check), for any agent and for calls that run together.
     pub fn check_as(&self, agent: Option<String>, calls: &[ToolCall]) -> Decision {
+        let calls = &match self.extensions.translate(calls) {
+            Ok(calls) => calls,
+            Err(bad) => return Decision::refusal(bad.to_string()),
+        };
         if calls.iter().all(|call| self.extensions.extractor(&call.tool).is_none()) {
             return self.check_as_given(agent, calls);
         }
@@ -52,7 +57,10 @@ impl PermissionService {
 
     /// As [`check`](Self::check), and waits for the tool's extractor.
     pub async fn check_async(&self, call: &ToolCall) -> Decision {
-        self.check_extracted(self.judge.agent(), vec![call.clone()]).await
+        match self.extensions.translate(std::slice::from_ref(call)) {
+            Ok(calls) => self.check_extracted(self.judge.agent(), calls).await,
+            Err(bad) => Decision::refusal(bad.to_string()),
+        }
     }
 
     async fn check_extracted(&self, agent: Option<String>, mut calls: Vec<ToolCall>) -> Decision {
@@ -73,7 +81,9 @@ impl PermissionService {
         if calls.is_empty() {
             return Decision::refusal("there is no call");
         }
-        Case::open(&self.judge, self.judge.policy(agent), calls).into_decision()
+        let loaded = self.judge.policy(agent);
+        self.note_opaque(calls, &loaded.policy);
+        Case::open(&self.judge, loaded, calls).into_decision()
     }
 
     /// Adds a link. It is asked only if `authorizerChain` names it.
@@ -85,7 +95,46 @@ impl PermissionService {
         register(&self.extensions.links, name.into(), link)
     }
 
+    /// Says what `tool` is, here and in the subagents that run in this process.
+    pub fn register_tool(
+        &self,
+        tool: impl Into<String>,
+        kind: ToolKind,
+    ) -> Result<Registration, AlreadyRegistered> {
+        register(&self.extensions.tools, tool.into(), Arc::new(kind))
+    }
+
+    /// `call` as the session judges it: a call of sayso's own tool, if its tool was declared to be one.
+    ///
+    /// A call that does not fit its declaration, or that becomes several, is given back as it is.
+    pub fn translated(&self, call: &ToolCall) -> ToolCall {
+        let translated = self.extensions.translate(std::slice::from_ref(call)).unwrap_or_default();
+        <[ToolCall; 1]>::try_from(translated).map_or_else(|_| call.clone(), |[translated]| translated)
+    }
+
+    /// What is wrong with the policy, and which of the tools that have been called sayso cannot read.
+    pub(crate) fn notices(&self) -> Vec<Diagnostic> {
+        [self.policy().notices(), self.extensions.notices()].concat()
+    }
+
+    fn note_opaque(&self, calls: &[ToolCall], policy: &Policy) {
+        for notice in self.extensions.note_opaque(calls, policy) {
+            self.judge.reporter().warn(&notice.to_string());
+        }
+    }
+
+    /// Whether no call of `tool` could be allowed or asked about.
+    pub(crate) fn denies_tool(&self, tool: &str, policy: &Policy) -> bool {
+        match self.extensions.tool(tool) {
+            Some(kind) => kind.common_name().is_some_and(|common| policy.denies_tool(&common)),
+            None => policy.denies_tool(tool),
+        }
+    }
+
     /// Says where `tool` keeps its paths, here and in the subagents that run in this process.
+    ///
+    /// It is for paths that take a wait to find. Each counts as both read and written, where
+    /// [`ToolKind::files`] gives each a direction.
     pub fn register_extractor(
         &self,
         tool: impl Into<String>,

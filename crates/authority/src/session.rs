@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use sayso_domain::{Decision, Diagnostic, ToolCall};
 
+use crate::escalator::ApprovalEscalator;
 use crate::handlers::{AgentPrepHandler, PermissionGateHandler, SessionLifecycleHandler, Started};
 use crate::host::HostFlow;
+use crate::pending::{Decided, until_it_asks};
 use crate::service::PermissionService;
 use crate::vocabulary::{AskSource, CallEnd, Gating, Lineage, Outcome};
 
@@ -20,6 +22,7 @@ pub(crate) struct Parts {
     pub(crate) lineage: Lineage,
     pub(crate) service: PermissionService,
     pub(crate) gate: PermissionGateHandler,
+    pub(crate) escalator: Arc<ApprovalEscalator>,
     pub(crate) prep: Arc<AgentPrepHandler>,
     pub(crate) lifecycle: SessionLifecycleHandler,
 }
@@ -46,7 +49,28 @@ impl Session {
 
     /// Decides `call`, and asks if the rules say so. Dropping the future withdraws the ask.
     pub async fn gate(&self, call: &ToolCall) -> Outcome {
-        self.inner.gate.tool_calls(std::slice::from_ref(call)).await
+        self.gate_all(std::slice::from_ref(call)).await
+    }
+
+    /// As [`gate`](Self::gate), for calls that run together or not at all, such as the files of one patch.
+    ///
+    /// They make at most one ask.
+    pub async fn gate_all(&self, calls: &[ToolCall]) -> Outcome {
+        self.inner.gate.tool_calls(calls).await
+    }
+
+    /// As [`gate_all`](Self::gate_all), for an agent that prompts by itself.
+    ///
+    /// An ask that would go to this session's prompt is handed to the caller, who answers it later.
+    pub async fn decide(&self, calls: &[ToolCall]) -> Decided {
+        let calls = calls.to_vec();
+        until_it_asks(|handover| {
+            let own = Some(Arc::new(handover) as _);
+            let requester = Arc::new(ApprovalEscalator { own, ..(*self.inner.escalator).clone() });
+            let gate = PermissionGateHandler { requester, ..self.inner.gate.clone() };
+            Box::pin(async move { gate.tool_calls(&calls).await })
+        })
+        .await
     }
 
     /// As [`gate`](Self::gate), blocking this thread. Do not call it from async code.
@@ -90,9 +114,11 @@ impl Session {
         self.inner.service.check(call)
     }
 
-    /// What is wrong with the policy as it stands now. Show these to the user, or assert that there are none.
+    /// What is wrong with the policy as it stands now, and which tools have been called that sayso cannot read.
+    ///
+    /// Show these to the user, or assert that there are none.
     pub fn notices(&self) -> Vec<Diagnostic> {
-        self.inner.service.policy().notices()
+        self.inner.service.notices()
     }
 
     /// Starts the session. One that has subagents needs this, and must drive [`Started::serving`].
@@ -117,12 +143,12 @@ impl Session {
         self.inner.service.judge().set_yolo(yolo);
     }
 
-    /// Queries the policy, and registers links, extractors and formatters.
+    /// Queries the policy, and registers links, tools, extractors and formatters.
     pub fn service(&self) -> &PermissionService {
         &self.inner.service
     }
 
-    /// The handler for several calls at once, and for `/skill:` input.
+    /// The handler for `/skill:` input.
     pub fn gate_handler(&self) -> &PermissionGateHandler {
         &self.inner.gate
     }

@@ -41,10 +41,8 @@ proptest! {
         assert_round_trip(&call);
         let outcome = SessionBuilder::new(strategies::ROOT).rules(rules).build()?.gate_blocking(&call);
         assert_round_trip(outcome.decision());
-        if let Some(mut ask) = outcome.ask().cloned() {
-            ask.identity.clear();
-            ask.created_at = std::time::Duration::from_millis(7);
-            assert_round_trip(&ask);
+        if let Some(ask) = outcome.ask() {
+            assert_round_trip(ask);
             if !ask.grants.is_empty() {
                 assert_round_trip(&ask.remember(Lifetime::Project, &[]));
             }

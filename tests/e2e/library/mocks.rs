@@ -3,12 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sayso::authority::ports::{
-    MockAskRegister, MockClock, MockGrantStore, MockPolicySource, MockPrompter, MockReviewLog,
-    MockToolRegistry,
-};
-use sayso::authority::transport::MockTransport;
-use sayso::domain::{Entry, MockPathProbe};
+use sayso::mocks::*;
+use sayso::ports::Entry;
 use sayso::{Answer, Grant, Resolution, SessionBuilder, ToolCall};
 
 use super::{ALLOW_ALL, ROOT};

@@ -2,9 +2,12 @@
 
 mod adapters;
 mod forms;
+mod kinds;
 mod layers;
 mod mocks;
+mod pending;
 mod records;
+mod restrictions;
 mod secrets;
 mod tools;
 

@@ -23,11 +23,13 @@ fn declared_arguments_are_judged_in_their_direction() {
     for (tool, input, expected) in [
         ("copy", json!({ "path": "src/a", "options": { "to": "out/a" } }), Allow),
         ("copy", json!({ "path": "out/a", "options": { "to": "src/a" } }), Ask),
-        ("copy", json!({ "path": ["a", "b.env"] }), Deny),
-        ("copy", json!({ "path": "vendor/a" }), Deny),
+        ("copy", json!({ "path": ["a", "b.env"], "options": { "to": "out" } }), Deny),
+        ("copy", json!({ "path": "vendor/a", "options": { "to": "out" } }), Deny),
         ("copy", json!({ "path": { "name": "b.env" } }), Deny),
         ("copy", json!("b.env"), Deny),
-        ("copy", json!({}), Allow),
+        ("copy", json!({ "path": [], "options": { "to": "out" } }), Allow),
+        ("copy", json!({ "file": "b.env", "options": { "to": "out" } }), Deny),
+        ("copy", json!({}), Deny),
         ("mcp__files__zip", json!({ "into": "src/a.zip" }), Ask),
     ] {
         let decision = session.check(&ToolCall::new(tool, input.clone()));

@@ -166,6 +166,7 @@ fn call_fields(call: &ToolCall, requester: &Requester, width: usize) -> Value {
         "source": "tool_call",
         "agentName": requester.agent,
         "toolName": call.tool,
+        "toolCallId": call.id,
         "command": call.text("command"),
         "path": call.text("path"),
         "target": call.text("url").or(call.text("tool")),

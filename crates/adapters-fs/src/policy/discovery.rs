@@ -9,7 +9,7 @@ use sayso_domain::{Origin, Scope};
 
 use super::extends::ScopeReader;
 use super::file::{Format, PolicyFile};
-use super::layer::{Layer, as_restriction};
+use super::layer::Layer;
 use super::options::{GlobalPolicy, PolicyOptions};
 use super::stack::{Level, Stack};
 use crate::files::{decode, path_text};
@@ -132,9 +132,12 @@ impl<'o> Discovery<'o> {
         let options = self.options;
         let mut files: Vec<FileStatus> = options.restrictions.iter().flat_map(|it| self.layer(it)).collect();
         for status in &mut files {
-            status.file = as_restriction(status.file.clone());
+            status.file.scope = status.file.scope.clone().into_restriction();
         }
         files.extend(self.global(&options.global));
+        if options.adds_discovered && !matches!(options.global, GlobalPolicy::Discovered) {
+            files.extend(self.global(&GlobalPolicy::Discovered));
+        }
         files.extend(options.layers.iter().flat_map(|layer| self.layer(layer)));
         files
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use sayso_domain::{Action, Diagnostic, Origin, Rule, Ruleset, Severity, closest, pattern_matches, surface};
+use sayso_domain::{Diagnostic, Origin, Rule, Ruleset, Severity, closest, pattern_matches, surface};
 
 use super::file::{Format, PolicyFile};
 use super::options::GlobalPolicy;
@@ -116,16 +116,6 @@ fn on_one_line(diagnostics: &[Diagnostic]) -> String {
 
 fn text_policy(text: impl Into<String>) -> GlobalPolicy {
     GlobalPolicy::Text { label: TEXT_LABEL.to_owned(), content: text.into().into_bytes() }
-}
-
-/// Makes `file` a floor: its asks and denies hold whatever follows, and its allows are only exceptions to them.
-pub(super) fn as_restriction(mut file: PolicyFile) -> PolicyFile {
-    let lock = |rule: &Rule| if rule.action == Action::Allow { rule.clone() } else { rule.clone().locked() };
-    let rules: Ruleset = file.scope.ordered_rules().iter().map(lock).collect();
-    let restricts = rules.iter().any(|rule| rule.action != Action::Allow);
-    file.scope.rules = if restricts { rules } else { Ruleset::default() };
-    file.scope.trusted = false;
-    file
 }
 
 /// The mistakes that would make a file invalid, in rules that no parser has seen.

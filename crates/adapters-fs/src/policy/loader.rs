@@ -159,6 +159,7 @@ impl PolicyLoader {
         let mut workspace = workspace(&options.root, &options.cwd, options.folders.as_ref());
         workspace.infrastructure.extend(options.infrastructure.iter().map(|folder| path_text(folder)));
         workspace.home = options.home().map(path_text).unwrap_or_default();
+        workspace.likely_home = options.likely_home.as_deref().map(path_text);
 
         let named = match &options.global {
             GlobalPolicy::File(file) => Some(file),

@@ -51,8 +51,12 @@ pub struct PolicyOptions {
     pub folders: Option<Folders>,
     /// What `~` means, if not the home of `folders`.
     pub home: Option<PathBuf>,
+    /// Where the home folder probably is, if neither of those says. Only refusals count there.
+    pub likely_home: Option<PathBuf>,
     /// The global scope.
     pub global: GlobalPolicy,
+    /// Whether the user's global files follow a global scope that is given, in place of being replaced by it.
+    pub adds_discovered: bool,
     /// Scopes that follow the global one, in order.
     pub layers: Vec<Layer>,
     /// Scopes that can only tighten, and that no other scope weakens.
@@ -82,7 +86,9 @@ impl PolicyOptions {
             working_folder: None,
             folders,
             home: None,
+            likely_home: None,
             global: GlobalPolicy::Discovered,
+            adds_discovered: false,
             layers: Vec::new(),
             restrictions: Vec::new(),
             settings: Settings::default(),

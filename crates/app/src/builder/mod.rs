@@ -2,6 +2,7 @@
 
 mod policy;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -13,7 +14,7 @@ use sayso_authority::ports::{
     AskRegister, Clock, GrantStore, Observer, PolicySource, Prompter, ReviewLog, Snapshots, ToolRegistry,
 };
 use sayso_authority::transport::Transport;
-use sayso_authority::{Authorizer, Event, Interface, Role, SessionRegistry};
+use sayso_authority::{Authorizer, Event, Interface, Role, SessionRegistry, ToolKind};
 use sayso_domain::{Diagnostic, PathProbe};
 
 /// Why a session could not be built.
@@ -34,8 +35,8 @@ pub enum BuildError {
     LayersUnused,
 }
 
-/// Builds a [`Session`](crate::Session). It reads no home folder and no environment unless
-/// told to [`discover`](Self::discover) them.
+/// Builds a [`Session`](crate::Session). It reads none of the user's files unless told to
+/// [`discover`](Self::discover) them.
 ///
 /// Clones share their in-memory mailbox and grants, so a subagent is built from a clone of its parent's builder:
 ///
@@ -73,6 +74,7 @@ pub struct SessionBuilder {
     pub(crate) parent: Option<String>,
     pub(crate) interface: Option<Interface>,
     pub(crate) observers: Vec<Arc<dyn Observer>>,
+    pub(crate) tools: BTreeMap<String, ToolKind>,
     pub(crate) registry: Arc<SessionRegistry>,
     pub(crate) ports: Ports,
     pub(crate) memory: Memory,
@@ -115,8 +117,8 @@ pub(crate) struct Ports {
 #[derive(Clone)]
 pub(crate) struct HostChoices {
     pub home: Home,
-    /// Whether invalid policy text is an error. A host goes on, and fails closed.
-    pub rejects_invalid_text: bool,
+    /// Whether a program embeds the library. Its author gets errors and notices where a host fails closed.
+    pub is_embedded: bool,
     /// The longest that an ask may wait, which a host's own timeout bounds.
     pub longest_wait: Duration,
     /// Pi's folder for this session, which can show that it is a subagent.
@@ -147,13 +149,14 @@ impl SessionBuilder {
     pub fn new(root: impl Into<PathBuf>) -> Self {
         let mut options = PolicyOptions::new(root.into(), None);
         options.reads_project = false;
+        options.likely_home = std::env::home_dir();
         Self::with_options(options, None)
     }
 
     pub(crate) fn with_options(options: PolicyOptions, environment: Option<Environment>) -> Self {
         let host = HostChoices {
             home: Home::State,
-            rejects_invalid_text: environment.is_none(),
+            is_embedded: environment.is_none(),
             longest_wait: Duration::MAX,
             session_folder: None,
             role: Role::Agent,
@@ -170,6 +173,7 @@ impl SessionBuilder {
             parent: None,
             interface: None,
             observers: Vec::new(),
+            tools: BTreeMap::new(),
             registry: Arc::default(),
             ports: Ports::default(),
             memory: Memory::default(),
@@ -179,6 +183,8 @@ impl SessionBuilder {
     }
 
     /// Uses the user's policy files, trust, grants, mailbox and log, as this process's environment places them.
+    ///
+    /// The user's policy lies over a preset or any other global policy that is given, and under the layers.
     pub fn discover(self) -> Self {
         self.discover_in(Environment::of_process())
     }
@@ -187,11 +193,14 @@ impl SessionBuilder {
     pub fn discover_in(mut self, environment: Environment) -> Self {
         self.options.folders = Folders::discover(&environment);
         self.options.reads_project = true;
+        self.options.adds_discovered = true;
         self.environment = Some(environment);
         self
     }
 
     /// Says what `~` means in rules and commands, without reading anything there.
+    ///
+    /// Until it is said, whatever is under `~` asks, and refusals about `~` hold in this process's home.
     pub fn home(mut self, home: impl Into<PathBuf>) -> Self {
         self.options.home = Some(home.into());
         self
@@ -223,6 +232,23 @@ impl SessionBuilder {
         }
         let first_parent = taken_under.get_or_init(|| self.parent.clone());
         if self.parent.is_none() || self.parent == *first_parent { self.id.clone() } else { None }
+    }
+
+    /// Says what one of the program's own tools is, so that it is judged as sayso's tool of that kind.
+    ///
+    /// ```
+    /// use sayso::{Action, Preset, SessionBuilder, ToolCall, ToolKind};
+    ///
+    /// let builder = SessionBuilder::new("/srv/project").preset(Preset::Standard);
+    /// let session = builder.tool("run", ToolKind::shell("cmd")).build()?;
+    ///
+    /// let call = ToolCall::new("run", serde_json::json!({ "cmd": ["cat", ".env"] }));
+    /// assert_eq!(session.check(&call).action(), Action::Deny);
+    /// # Ok::<(), sayso::BuildError>(())
+    /// ```
+    pub fn tool(mut self, name: impl Into<String>, kind: ToolKind) -> Self {
+        self.tools.insert(name.into(), kind);
+        self
     }
 
     /// Sets the agent, whose files apply and whom prompts name.

@@ -65,7 +65,7 @@ impl SessionBuilder {
         self
     }
 
-    /// Adds rules that can only make the session stricter, as for a subagent.
+    /// Adds rules that can only make the session stricter, as for a subagent. Its own subagents inherit them.
     ///
     /// Their asks and denies are locked, so no layer, grant, yolo or parent's rule lifts them. Their allows
     /// are only exceptions to those, and their settings are ignored.
@@ -76,7 +76,8 @@ impl SessionBuilder {
 
     /// Says that an argument of `tool` holds a path, or a list of paths, and what is done to it.
     ///
-    /// An `argument` that starts with `/` is a JSON pointer. An argument of another type blocks the call.
+    /// An `argument` that starts with `/` is a JSON pointer. A call that lacks it, or has it in another type, is
+    /// blocked. For a tool that is a shell, or reads or writes one file, use [`tool`](Self::tool).
     pub fn tool_path(
         mut self,
         tool: impl Into<String>,

@@ -24,7 +24,13 @@ impl SessionBuilder {
         let description = self.describe();
         #[cfg(feature = "tracing")]
         self.observers.push(Arc::new(traced::Traced::announcing(&description, &*policy)));
-        Ok(Session::assemble(description, self.wire_ports(policy)))
+        let tools = std::mem::take(&mut self.tools);
+        let session = Session::assemble(description, self.wire_ports(policy));
+        for (name, kind) in tools {
+            // The names differ, and a new session has none.
+            session.service().register_tool(name, kind).ok();
+        }
+        Ok(session)
     }
 
     fn describe(&self) -> Description {
@@ -34,6 +40,7 @@ impl SessionBuilder {
         description.agent.clone_from(&self.agent);
         description.host.clone_from(&self.host.name);
         description.host_shows_asks = self.host.shows_asks;
+        description.advises_author = self.host.is_embedded;
         description.longest_wait = Some(self.host.longest_wait).filter(|wait| *wait != Duration::MAX);
         let user = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| environment.get(name));
         description.person = user.map(str::to_owned);
@@ -58,7 +65,7 @@ impl SessionBuilder {
 
     fn wire_policy(&mut self) -> Result<Arc<dyn PolicySource>, BuildError> {
         let options = &mut self.options;
-        let is_strict = self.host.rejects_invalid_text;
+        let is_strict = self.host.is_embedded;
         if is_strict && self.environment.is_some() && options.folders.is_none() {
             return Err(BuildError::NoHome);
         }

@@ -35,6 +35,7 @@ impl Observer for Traced {
                             target: "sayso",
                             session,
                             agent = requester.agent,
+                            call = call.id,
                             tool = call.tool,
                             allowed = outcome.is_allowed(),
                             resolution = outcome.resolution().as_str(),

@@ -20,6 +20,8 @@ pub struct Description {
     pub host: Option<String>,
     /// Whether that program can show the session's asks in its own prompt.
     pub host_shows_asks: bool,
+    /// Whether the program's author is told of tools that sayso cannot read. A host's user could not mend that.
+    pub advises_author: bool,
     /// The name of the person who answers here.
     pub person: Option<String>,
     /// The longest that one of its calls may wait, through everyone who is asked.
@@ -38,6 +40,7 @@ impl Description {
             agent: None,
             host: None,
             host_shows_asks: false,
+            advises_author: false,
             person: None,
             longest_wait: None,
             unattended: false,

@@ -22,6 +22,7 @@ use crate::handlers::{
 use crate::judge::SessionJudge;
 use crate::ports::Authorizer;
 use crate::reporter::Reporter;
+use crate::restrictions::Heritage;
 use crate::service::PermissionService;
 use crate::session::{Parts, Session};
 use crate::vocabulary::{Ask, GENERAL_INBOX, Lineage, PRIORITY_INBOX, Ruling};
@@ -59,14 +60,24 @@ impl Session {
                 _ => None,
             },
         };
-        let judge = SessionJudge::new(ports.policy.clone(), ports.probe.clone(), ports.clock.clone(), grants);
-        let judge = Arc::new(judge.named(description.host.clone(), description.person.clone()));
-        judge.set_agent(description.agent.clone());
         let parent = match &description.lineage {
             Lineage::Child(parent) => Some(parent.as_str()),
             Lineage::Root | Lineage::Orphan(_) => None,
         };
-        let extensions = Arc::new(Extensions::new(parent.map(|id| ports.registry.extensions.parent(id))));
+        let family = &ports.registry.heritages;
+        let heritage =
+            Heritage::new(&description.id, description.agent.clone(), ports.policy.clone(), parent, family);
+        let judge = SessionJudge::new(
+            ports.policy.clone(),
+            heritage,
+            ports.probe.clone(),
+            ports.clock.clone(),
+            grants,
+        );
+        let judge = Arc::new(judge.named(description.host.clone(), description.person.clone()));
+        judge.set_agent(description.agent.clone());
+        let inherited = parent.map(|id| ports.registry.extensions.parent(id));
+        let extensions = Arc::new(Extensions::new(inherited, description.advises_author));
         ports.registry.extensions.join(&description.id, &extensions);
         Assembly { description, ports, judge, reporter, extensions }.finish()
     }
@@ -93,7 +104,7 @@ impl Assembly {
             judge,
             prep: Arc::clone(&prep),
             composer: AskComposer { ids, clock, files, branches, extensions },
-            requester: escalator,
+            requester: escalator.clone(),
             register: ports.register,
             recorder: recorder.clone(),
             reporter: Arc::clone(&reporter),
@@ -109,7 +120,7 @@ impl Assembly {
             reporter,
         };
         let Description { id, lineage, .. } = description;
-        Session { inner: Arc::new(Parts { id, lineage, service, gate, prep, lifecycle }) }
+        Session { inner: Arc::new(Parts { id, lineage, service, gate, escalator, prep, lifecycle }) }
     }
 
     /// The parent, the links, an inbox for all, the session's own prompt, the general inbox, and then nobody.
@@ -124,10 +135,11 @@ impl Assembly {
             Role::Agent => Some(self.forward_to(address, Duration::ZERO)),
             Role::Inbox | Role::PriorityInbox => None,
         };
-        let fallbacks = [inbox(PRIORITY_INBOX), own, inbox(GENERAL_INBOX), Some(self.last_resort())];
         ApprovalEscalator {
             parent,
-            fallbacks: fallbacks.into_iter().flatten().collect(),
+            before_own: Vec::from_iter(inbox(PRIORITY_INBOX)),
+            own,
+            after_own: inbox(GENERAL_INBOX).into_iter().chain([self.last_resort()]).collect(),
             extensions: Arc::clone(&self.extensions),
             judge: Arc::clone(&self.judge),
             reporter: Arc::clone(&self.reporter),
@@ -168,12 +180,21 @@ impl Assembly {
         })
     }
 
-    /// A session serves its subagents only if it can bring their asks to an end.
-    fn manager(&self, escalator: &Arc<ApprovalEscalator>) -> Option<ForwardingManager> {
-        let Description { id, role, unattended, .. } = &self.description;
-        if self.ports.interface.is_none() && escalator.parent.is_none() && !unattended {
-            return None;
-        }
+    fn manager(&self, escalator: &Arc<ApprovalEscalator>) -> ForwardingManager {
+        let Description { id, role, .. } = &self.description;
+        let requester = if self.ports.interface.is_none() && escalator.parent.is_none() {
+            // Its rules, yolo and links have their say. What they leave open goes back, since the subagent may
+            // have a prompt, and can reach the inboxes as well as this session can.
+            let after_own = vec![Arc::new(DenyingAuthorizer::new("it has no prompt")) as _];
+            Arc::new(ApprovalEscalator {
+                before_own: Vec::new(),
+                own: None,
+                after_own,
+                ..(**escalator).clone()
+            })
+        } else {
+            Arc::clone(escalator)
+        };
         let mut addresses = vec![id.clone()];
         if *role == Role::PriorityInbox {
             addresses.push(PRIORITY_INBOX.to_owned());
@@ -183,11 +204,11 @@ impl Assembly {
             transport: Arc::clone(&self.ports.transport),
             judge: Arc::clone(&self.judge),
             applies_rules: id != GENERAL_INBOX,
-            requester: escalator.clone(),
+            requester,
             clock: Arc::clone(&self.ports.clock),
             reporter: Arc::clone(&self.reporter),
         };
-        Some(ForwardingManager::new(server))
+        ForwardingManager::new(server)
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
+use sayso_domain::access::PathAccess;
 use sayso_domain::{Decision, Target, ToolCall};
 use serde_json::Value;
 
@@ -12,6 +14,7 @@ use crate::ports::{Branches, Clock, FileText, IdSource};
 use crate::vocabulary::{Ask, AskingPart, Preview, Requester, identity};
 
 /// Gathers all that a prompt will show.
+#[derive(Clone)]
 pub(crate) struct AskComposer {
     pub(crate) ids: Arc<dyn IdSource>,
     pub(crate) clock: Arc<dyn Clock>,
@@ -50,21 +53,58 @@ impl AskComposer {
         subjects.dedup();
         let branch = self.branches.as_ref().and_then(|branches| branches.branch(&requester.cwd));
         let person_only = case.is_person_only();
+        let opaque = calls.iter().find(|call| self.extensions.is_opaque(call, &loaded.policy));
+        let mut grants = if person_only { Vec::new() } else { loaded.policy.suggest_grants(decision) };
+        let mut notes: Vec<String> = loaded.diagnostics.iter().map(ToString::to_string).collect();
+        // A grant for such a tool would cover whatever its next arguments make it do.
+        if let Some(opaque) = opaque.filter(|call| grants.iter().any(|grant| grant.surface == call.tool)) {
+            grants.clear();
+            notes.push(format!(
+                "sayso cannot read the arguments of `{:.100}`, so each call asks",
+                opaque.tool
+            ));
+        }
+        if call.has_read_only_hint {
+            notes.push("its server says that this tool only reads, which sayso cannot check".to_owned());
+        }
         Ask {
+            call_id: call.id.clone(),
             id: self.ids.next_id(),
             identity: identity::of_calls(calls, requester, decision.accesses()),
-            created_at: self.clock.now(),
+            created_at: whole_millis(self.clock.now()),
             requester: Requester { branch, ..requester.clone() },
             tool: call.tool.clone(),
             subject: command.map_or_else(|| subjects.join(", "), str::to_owned),
             is_command: command.is_some(),
-            grants: if person_only { Vec::new() } else { loaded.policy.suggest_grants(decision) },
+            grants,
             person_only,
-            preview: if command.is_some() { None } else { self.preview(call, decision).await },
-            notes: loaded.diagnostics.iter().map(ToString::to_string).collect(),
+            preview: if command.is_some() { None } else { self.preview_all(calls, decision).await },
+            notes,
             parts,
             accesses,
             ..Ask::default()
+        }
+    }
+
+    /// The first call's preview or, if several calls change files, all of those changes, each under its path.
+    async fn preview_all(&self, calls: &[ToolCall], decision: &Decision) -> Option<Preview> {
+        let first = self.preview(&calls[0], decision).await;
+        if calls.len() == 1 || calls[0].text("patch").is_some() {
+            return first;
+        }
+        let (mut all_before, mut all_after) = (String::new(), String::new());
+        for call in calls {
+            if let Some(Preview::Change { before, after }) = self.preview(call, decision).await {
+                // The two headings differ, so that a diff shows them however far the next change is.
+                let path = call.text("path").unwrap_or_default();
+                all_before += &format!("-- {path}\n{}\n", before.trim_end_matches('\n'));
+                all_after += &format!("++ {path}\n{}\n", after.trim_end_matches('\n'));
+            }
+        }
+        if all_after.is_empty() {
+            first
+        } else {
+            Some(Preview::Change { before: all_before, after: all_after })
         }
     }
 
@@ -86,9 +126,24 @@ impl AskComposer {
                 .collect::<Vec<_>>()
                 .join("⋮\n")
         };
-        let path = decision.accesses().iter().find_map(|access| {
-            if let Target::Path(path) = &access.target { Some(&path.resolved) } else { None }
-        });
+        let files = || {
+            decision.accesses().iter().filter_map(|access| match &access.target {
+                Target::Path(file) => Some(file),
+                _ => None,
+            })
+        };
+        let named = call.text("path").map(|path| path.trim_start_matches("./"));
+        let is_named = |file: &&PathAccess| {
+            file.relative
+                .iter()
+                .chain(&file.written)
+                .chain([&file.resolved])
+                .any(|it| Some(it.as_str()) == named)
+        };
+        let is_only_file =
+            files().all(|file| files().next().is_some_and(|first| first.resolved == file.resolved));
+        let path =
+            files().find(is_named).or(files().next().filter(|_| is_only_file)).map(|file| &file.resolved);
         match (call.tool.as_str(), call.text("content"), call.text("patch")) {
             ("write", Some(content), _) => Some(Preview::Change {
                 before: path.and_then(|path| self.files.text(path)).unwrap_or_default(),
@@ -106,4 +161,9 @@ impl AskComposer {
                 .then(|| Preview::Text(format!("{:#}", call.input))),
         }
     }
+}
+
+/// The wire form keeps no finer time, and an ask must equal itself after the journey.
+fn whole_millis(time: Duration) -> Duration {
+    Duration::new(time.as_secs(), time.subsec_millis() * 1_000_000)
 }

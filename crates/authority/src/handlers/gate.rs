@@ -23,16 +23,18 @@ use crate::vocabulary::{
 use crate::waiting::{Origin, WaitingAsk};
 
 const CAN_BE_UNDONE: &str = "`sayso undo` can put this back, apart from secret files and build folders";
+const FAILED: &str = "the permission gate failed";
 
 fn refusal(why: impl Into<String>) -> Outcome {
     Outcome::decided(Decision::refusal(why), None)
 }
 
 fn failure() -> Outcome {
-    refusal("the permission gate failed")
+    refusal(FAILED)
 }
 
 /// Decides each call once, and makes at most one ask of it.
+#[derive(Clone)]
 pub struct PermissionGateHandler {
     pub(crate) judge: Arc<SessionJudge>,
     pub(crate) prep: Arc<AgentPrepHandler>,
@@ -47,7 +49,7 @@ pub struct PermissionGateHandler {
 
 impl PermissionGateHandler {
     /// Settles calls that run together or not at all. The first is the one that a prompt shows.
-    pub async fn tool_calls(&self, calls: &[ToolCall]) -> Outcome {
+    pub(crate) async fn tool_calls(&self, calls: &[ToolCall]) -> Outcome {
         self.settle(calls, AskSource::ToolCall).await
     }
 
@@ -71,9 +73,16 @@ impl PermissionGateHandler {
         source: AskSource,
         flow: Option<&HostFlow<'_>>,
     ) -> Gating {
+        let translated = self.translate(calls);
+        let calls = translated.as_deref().unwrap_or(calls);
         let Some(call) = calls.first() else { return Gating::Outcome(failure()) };
         let mut requester = Requester { session: self.reporter.session().to_owned(), ..Requester::default() };
-        let deciding = AssertUnwindSafe(self.decide(calls.to_vec(), source, flow, &mut requester));
+        let deciding = AssertUnwindSafe(async {
+            match &translated {
+                Ok(calls) => self.decide(calls.clone(), source, flow, &mut requester).await,
+                Err(why) => Gating::Outcome(refusal(why)),
+            }
+        });
         let gating = deciding.catch_unwind().await.unwrap_or_else(|_| Gating::Outcome(failure()));
         let requester = &requester;
         self.reporter.report(&match &gating {
@@ -85,6 +94,7 @@ impl PermissionGateHandler {
 
     /// Every call ends here, if the program that runs it says so.
     pub(crate) async fn end(&self, calls: &[ToolCall], end: &CallEnd) -> Option<String> {
+        let calls = self.translate(calls).ok()?;
         let call = calls.first()?;
         let loaded = self.judge.own_policy();
         self.reporter.report(&Event::Ended { call, requester: &self.judge.requester(&loaded, call), end });
@@ -94,6 +104,14 @@ impl PermissionGateHandler {
     pub(crate) fn sandbox_refused(&self, call: &ToolCall, note: &str) {
         let requester = &self.judge.requester(&self.judge.own_policy(), call);
         self.reporter.report(&Event::SandboxRefused { call, requester, note });
+    }
+
+    /// The calls in sayso's own words, or why they are blocked.
+    fn translate(&self, calls: &[ToolCall]) -> Result<Vec<ToolCall>, String> {
+        // A declaration may run the program's own code.
+        let translated =
+            std::panic::catch_unwind(AssertUnwindSafe(|| self.composer.extensions.translate(calls)));
+        translated.map_err(|_| FAILED.to_owned())?.map_err(|bad| bad.to_string())
     }
 
     pub(crate) fn check(&self, calls: &[ToolCall], flow: &HostFlow<'_>) -> Option<Decision> {
@@ -116,12 +134,17 @@ impl PermissionGateHandler {
         let loaded = self.judge.own_policy();
         *requester = self.judge.requester(&loaded, &calls[0]);
         for call in &mut calls {
-            if source == AskSource::ToolCall && !self.prep.is_registered(&call.tool) {
-                return Gating::Outcome(refusal(format!("the tool `{}` is not registered", call.tool)));
+            let tool = call.host_name.as_ref().filter(|name| self.composer.extensions.tool(name).is_some());
+            let tool = tool.unwrap_or(&call.tool);
+            if source == AskSource::ToolCall && !self.prep.is_registered(tool) {
+                return Gating::Outcome(refusal(format!("the tool `{tool}` is not registered")));
             }
             if let Err(error) = self.composer.extensions.extract_paths(call).await {
                 return Gating::Outcome(refusal(error.to_string()));
             }
+        }
+        for notice in self.composer.extensions.note_opaque(&calls, &loaded.policy) {
+            self.reporter.warn(&notice.to_string());
         }
         let mut case = Case::open(&self.judge, loaded, &calls);
         let skills = self.prep.skills_read(case.decision());

@@ -18,7 +18,7 @@ use crate::service::PermissionService;
 pub struct Started {
     /// What the user should be told about the policy.
     pub notices: Vec<Diagnostic>,
-    /// Answers the asks of subagents until shutdown. It ends at once if the session cannot serve any.
+    /// Answers the asks of subagents until shutdown. It ends at once if there is a `failure`.
     pub serving: BoxFuture<'static, ()>,
     /// Why the session is not serving although it should be.
     pub failure: Option<String>,
@@ -29,7 +29,7 @@ pub struct SessionLifecycleHandler {
     pub(crate) service: PermissionService,
     pub(crate) registry: Arc<SessionRegistry>,
     pub(crate) children: Arc<dyn RegisteredChildDetector>,
-    pub(crate) manager: Option<ForwardingManager>,
+    pub(crate) manager: ForwardingManager,
     pub(crate) recorder: Recorder,
     pub(crate) reporter: Arc<Reporter>,
 }
@@ -43,15 +43,11 @@ impl SessionLifecycleHandler {
         }
         let notices = self.reload();
         self.prepare_snapshots();
-        let started = self.manager.as_ref().map(ForwardingManager::start).transpose();
+        let started = self.manager.start();
         let failure =
             started.as_ref().err().map(|error| format!("subagents' asks cannot be served: {error}"));
         failure.iter().for_each(|failure| self.reporter.warn(failure));
-        Started {
-            notices,
-            serving: started.ok().flatten().unwrap_or_else(|| std::future::ready(()).boxed()),
-            failure,
-        }
+        Started { notices, serving: started.unwrap_or_else(|_| std::future::ready(()).boxed()), failure }
     }
 
     /// Starts the project's first snapshot, if undo is on. [`start`](Self::start) does this too.
@@ -66,7 +62,7 @@ impl SessionLifecycleHandler {
 
     /// Stops serving, and keeps the session's grants for when it goes on.
     pub fn suspend(&self) {
-        self.manager.iter().for_each(ForwardingManager::stop);
+        self.manager.stop();
         self.registry.unpublish(self.reporter.session());
     }
 

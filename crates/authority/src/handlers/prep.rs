@@ -53,7 +53,7 @@ impl AgentPrepHandler {
             if active != *shown {
                 offered.clone_from(&active);
             }
-            *shown = offered.iter().filter(|tool| !policy.denies_tool(tool)).cloned().collect();
+            *shown = offered.iter().filter(|tool| !self.service.denies_tool(tool, policy)).cloned().collect();
             if *shown != active {
                 tools.set_active(shown.clone());
             }

@@ -17,6 +17,8 @@ pub struct Ask {
     ///
     /// It is empty in an ask that came from another session, which alone can recognise the retry.
     pub identity: String,
+    /// The agent's own id for the call, if it gave one.
+    pub call_id: Option<String>,
     /// When it was raised, since the Unix epoch.
     pub created_at: Duration,
     /// Who made the call, however many sessions have passed it on.

@@ -19,6 +19,8 @@ pub struct WireAsk {
     version: Version,
     #[serde(default)]
     id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    call_id: Option<String>,
     #[serde(default)]
     created_at: u64,
     #[serde(default)]
@@ -84,6 +86,7 @@ impl From<&Ask> for WireAsk {
         Self {
             version: Version,
             id: ask.id.clone(),
+            call_id: ask.call_id.clone(),
             created_at: u64::try_from(ask.created_at.as_millis()).unwrap_or(u64::MAX),
             session,
             agent,
@@ -121,6 +124,7 @@ impl From<WireAsk> for Ask {
         let accesses: Option<Vec<_>> = wire.accesses.into_iter().map(|access| access.known()).collect();
         Self {
             id: wire.id,
+            call_id: wire.call_id,
             identity: String::new(),
             created_at: Duration::from_millis(wire.created_at),
             requester: Requester { session, agent, root, cwd, host, branch },

@@ -5,16 +5,25 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{WireAsk, WireRuling};
 use crate::vocabulary::{Answer, Ask, Ruling};
 
-/// The form has no `identity`, and keeps the time to the millisecond.
+/// A program may keep an ask of its own, so this has the `identity` that is never sent to another session.
+#[derive(Serialize, Deserialize)]
+struct WholeAsk {
+    #[serde(flatten)]
+    sent: WireAsk,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    identity: String,
+}
+
 impl Serialize for Ask {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        WireAsk::from(self).serialize(serializer)
+        WholeAsk { sent: self.into(), identity: self.identity.clone() }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Ask {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        WireAsk::deserialize(deserializer).map(Self::from)
+        WholeAsk::deserialize(deserializer)
+            .map(|WholeAsk { sent, identity }| Self { identity, ..sent.into() })
     }
 }
 

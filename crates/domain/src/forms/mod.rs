@@ -109,6 +109,8 @@ struct CallForm {
     paths: Vec<String>,
     mcp_name: Option<(String, String)>,
     host_name: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_read_only_hint: bool,
     #[serde(default)]
     in_bash: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

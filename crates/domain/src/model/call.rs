@@ -26,6 +26,8 @@ pub struct ToolCall {
     pub mcp_name: Option<(String, String)>,
     /// The host's own name for the tool. An ask or a deny written for it counts too.
     pub host_name: Option<String>,
+    /// Whether its MCP server says that the tool only reads. A prompt shows that, and no rule trusts it.
+    pub has_read_only_hint: bool,
     /// Whether its command is sure to be run by bash. If not, it must be safe under zsh too.
     pub in_bash: bool,
     /// Whether the caller will confine the command if its decision has a [`confinement`](crate::Decision::confinement).
@@ -45,6 +47,7 @@ impl ToolCall {
             paths: Vec::new(),
             mcp_name: None,
             host_name: None,
+            has_read_only_hint: false,
             in_bash: false,
             is_confinable: false,
         }
@@ -96,6 +99,12 @@ impl ToolCall {
     #[must_use]
     pub fn in_folder(self, cwd: impl Into<String>) -> Self {
         Self { cwd: Some(cwd.into()), ..self }
+    }
+
+    /// Passes on an MCP tool's `readOnlyHint`, for a prompt to show.
+    #[must_use]
+    pub fn with_read_only_hint(self, has_read_only_hint: bool) -> Self {
+        Self { has_read_only_hint, ..self }
     }
 
     /// Says that bash runs the command, so that what zsh would make of it does not count.

@@ -15,6 +15,8 @@ pub struct Workspace {
     pub cwd: String,
     /// The home folder, or an empty string if it is not known.
     pub home: String,
+    /// Where the home folder probably is, if `home` is not known. Only asks and denies about `~` hold there.
+    pub likely_home: Option<String>,
     /// How the file system compares names.
     pub platform: Platform,
     /// Files and folders that are free to read although they lie outside the project.
@@ -41,6 +43,7 @@ impl Workspace {
             cwd: root.clone(),
             root,
             home: String::new(),
+            likely_home: None,
             platform: Platform::CURRENT,
             infrastructure: Vec::new(),
             guarded: Vec::new(),

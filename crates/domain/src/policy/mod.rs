@@ -19,7 +19,8 @@ use crate::model::workspace::{UNKNOWN_HOME, Workspace};
 use crate::programs::Assessor;
 use crate::read::search::{Inspection, Suspects};
 use crate::rules::ruleset::Ruleset;
-use crate::rules::scope::Scope;
+use crate::rules::scope::{Scope, with_pattern};
+use crate::text::pattern::expand_home;
 use crate::{judge, read};
 
 const USUAL_ACCESSES: usize = 6;
@@ -85,7 +86,8 @@ impl Policy {
         if judged_in.home.is_empty() {
             UNKNOWN_HOME.clone_into(&mut judged_in.home);
         }
-        let ordered: Vec<Ruleset> = scopes.iter().map(Scope::ordered_rules).collect();
+        let ordered: Vec<Ruleset> =
+            scopes.iter().map(|scope| with_likely_home(scope.ordered_rules(), &workspace)).collect();
         let with_rules = || scopes.iter().zip(&ordered);
         let view = |included: fn(&Scope) -> bool| {
             let parts = with_rules().filter(|(scope, _)| included(scope)).map(|(_, rules)| rules);
@@ -199,6 +201,11 @@ impl Policy {
         assessor.assess(command, Spellings::new(command, self.workspace.platform).invocation())
     }
 
+    /// Whether it knows what the arguments of `call` mean. If not, they could make the tool do anything.
+    pub fn can_read(&self, call: &ToolCall) -> bool {
+        read::is_known_tool(call, &self.settings)
+    }
+
     /// The shell command in `call`, which the spans of its decision point into.
     pub fn command_of<'c>(&self, call: &'c ToolCall) -> Option<&'c str> {
         match self.settings.shell_tools.get(&call.tool) {
@@ -242,6 +249,18 @@ impl Policy {
 fn is_only_a_floor(scope: &Scope) -> bool {
     let mut refusals = scope.rules.iter().filter(|rule| rule.action != Action::Allow).peekable();
     !scope.trusted && scope.valid && refusals.peek().is_some() && refusals.all(Rule::is_floor)
+}
+
+/// Without a known home, each refusal about `~` stands again for the likely one, so that no absolute path escapes it.
+fn with_likely_home(rules: Ruleset, workspace: &Workspace) -> Ruleset {
+    let Some(home) = workspace.likely_home.as_ref().filter(|_| workspace.home.is_empty()) else {
+        return rules;
+    };
+    let and_again = |rule: &Arc<Rule>| {
+        let pattern = expand_home(&rule.pattern, home).filter(|_| rule.action != Action::Allow);
+        [Some(Arc::clone(rule)), pattern.map(|pattern| with_pattern(rule, pattern))]
+    };
+    Ruleset::from_shared(rules.shared().iter().flat_map(and_again).flatten().collect())
 }
 
 fn concatenate<'a>(parts: impl Iterator<Item = &'a Ruleset>) -> Ruleset {

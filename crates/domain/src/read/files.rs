@@ -81,6 +81,7 @@ impl Reader<'_> {
         let (arguments, direction): (&[&str], _) = match call.tool.as_str() {
             "grep" | "read" => (&["glob"], Direction::Read),
             tool if tool.starts_with("mcp") => (&FILE_ARGUMENTS, Direction::Both),
+            _ if !super::is_known_tool(call, self.settings) => (&FILE_ARGUMENTS, Direction::Both),
             _ => return,
         };
         let input = call.input.get("arguments").filter(|_| call.tool == "mcp").unwrap_or(&call.input);

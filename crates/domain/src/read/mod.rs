@@ -13,6 +13,7 @@ mod web;
 
 use serde_json::Value;
 
+pub(crate) use declared::is_known_tool;
 pub(crate) use mcp::{MCP_DISCOVERY, tool_names as mcp_names};
 pub(crate) use web::url_pattern;
 

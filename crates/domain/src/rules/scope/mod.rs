@@ -2,6 +2,7 @@
 
 mod anchor;
 pub(crate) mod readings;
+mod restriction;
 
 use std::sync::Arc;
 
@@ -26,6 +27,8 @@ pub struct Scope {
     pub valid: bool,
     /// In the administrator's scope every ask and deny is locked, and the settings win over all others.
     pub administers: bool,
+    /// Whether it is [a restriction](Self::into_restriction), which a session's subagents inherit.
+    pub restricts: bool,
     anchors: Anchors,
     /// How many of the first rules come from what its file extends.
     extended_rules: usize,
@@ -40,6 +43,7 @@ impl Scope {
             trusted: true,
             valid: true,
             administers: false,
+            restricts: false,
             anchors: Anchors::default(),
             extended_rules: 0,
         }
@@ -128,7 +132,7 @@ impl Scope {
     }
 }
 
-fn with_pattern(rule: &Rule, pattern: String) -> Arc<Rule> {
+pub(crate) fn with_pattern(rule: &Rule, pattern: String) -> Arc<Rule> {
     let (surface, reason, source) = (rule.surface.clone(), rule.reason.clone(), rule.source.clone());
     Arc::new(Rule { surface, pattern, reason, source, ..*rule })
 }
