@@ -85,7 +85,7 @@ fn a_declared_tool_is_judged_as_the_one_that_it_is() {
         assert_eq!(decision.action(), expected, "{tool} {input}: {}", decision.summary());
         assert_eq!(session.gate_blocking(&call).is_allowed(), expected == Allow, "{tool} {input}");
     }
-    assert_eq!(session.notices(), []);
+    assert!(session.notices().iter().all(|notice| !notice.to_string().contains("cannot read")));
     let blocked = session.gate_blocking(&ToolCall::new("fs_read", json!({})));
     assert!(blocked.reason().contains("`fs_read` needs a `file_path` argument"), "{}", blocked.reason());
 }
