@@ -51,7 +51,7 @@ fn without_waiting() -> fs_err::OpenOptions {
 }
 
 /// Makes a folder and its parents, for their owner alone.
-pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -62,7 +62,7 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// Opens a file that only its owner can read, making it and its folder if need be.
-pub fn open_private_for_append(path: &Path) -> io::Result<fs_err::File> {
+pub(crate) fn open_private_for_append(path: &Path) -> io::Result<fs_err::File> {
     let mut options = without_waiting();
     #[cfg(unix)]
     fs_err::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

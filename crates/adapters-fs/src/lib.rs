@@ -11,6 +11,7 @@ pub mod files;
 mod folder;
 mod grants;
 pub mod history;
+#[cfg(feature = "import")]
 pub mod import;
 mod inputs;
 mod lines;
@@ -27,7 +28,6 @@ mod roots;
 pub mod sandbox;
 mod system;
 mod text;
-mod trust;
 
 pub use asks::{FileAsks, KeptAsk};
 pub use environment::{Environment, Folders};
@@ -35,6 +35,7 @@ pub use grants::{FileGrants, SavedGrant};
 pub use lines::{Lines, parse_call};
 pub use log::FileLog;
 pub use mailbox::FileMailbox;
+pub use policy::TrustStore;
 #[cfg(all(unix, feature = "undo"))]
 pub use preserved::Preserved;
 pub use probe::FsProbe;
@@ -46,4 +47,3 @@ pub use repository::same_projects;
 pub use roots::SessionRoots;
 pub use sayso_authority::trust::Trust;
 pub use system::{RandomIds, SystemClock};
-pub use trust::TrustStore;

@@ -97,14 +97,14 @@ impl PathProbe for FsProbe {
     /// An index of any version holds each blob's hash as it is, and only one who knows the content knows that.
     #[cfg(feature = "sandbox")]
     fn is_in_index(&self, file: &str, index: &str) -> bool {
-        use sha2::Digest as _;
+        use sha1::Digest as _;
 
         const LARGEST_INDEX: usize = 256 << 20;
         let Some(content) = whole_file(file, SMALL_FILE) else { return false };
         let Some(index) = whole_file(index, LARGEST_INDEX) else { return false };
         let blob = [format!("blob {}\0", content.len()).as_bytes(), &content].concat();
         let holds = |hash: &[u8]| memchr::memmem::find(&index, hash).is_some();
-        holds(&sha1::Sha1::digest(&blob)) || holds(&sha2::Sha256::digest(&blob))
+        holds(&sha1::Sha1::digest(&blob)) || holds(&hmac_sha256::Hash::hash(&blob))
     }
 }
 

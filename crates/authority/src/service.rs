@@ -37,8 +37,7 @@ impl PermissionService {
         self.check_as(self.judge.agent(), std::slice::from_ref(call))
     }
 
-    /// As [`check`](Self::check), for any agent and for calls that run together.
-    pub fn check_as(&self, agent: Option<String>, calls: &[ToolCall]) -> Decision {
+    fn check_as(&self, agent: Option<String>, calls: &[ToolCall]) -> Decision {
         let calls = &match self.extensions.translate(calls) {
             Ok(calls) => calls,
             Err(bad) => return Decision::refusal(bad.to_string()),

@@ -6,8 +6,22 @@ use std::path::Path;
 use super::imports::{ItemPath, Sources};
 
 /// Each top-level module may use only those before it.
-const ORDERS: &[(&str, &str)] =
-    &[("domain", "text model rules files programs read judge policy plan changes analysis forms strategies")];
+const ORDERS: &[(&str, &str)] = &[
+    ("domain", "text model rules files programs read judge policy plan changes analysis forms strategies"),
+    (
+        "authority",
+        "vocabulary protection trust ports wire memory host tools family restrictions reporter grants book judge \
+         case waiting extensions service detection authorizer escalator pending forwarding handlers session \
+         assembly transport opaque",
+    ),
+    (
+        "adapters-fs",
+        "text files lines environment inputs probe system project repository roots policy import grants asks \
+         mailbox log history folder changes preserved sandbox",
+    ),
+    ("adapters-ui", "palette checks diagnostics explanation plan rules reports changes prompt inbox remote"),
+    ("app", "ports mocks builder setup confinement hosts wiring hook json serve cli"),
+];
 
 /// For each module, the modules beside it that it or its own modules use, each with an example.
 type Neighbours = BTreeMap<ItemPath, BTreeMap<ItemPath, String>>;

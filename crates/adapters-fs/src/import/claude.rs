@@ -7,13 +7,13 @@ use sayso_domain::surface::{
     BASH, EXTERNAL, EXTERNAL_READ, MCP, PATH_READ, PATH_WRITE, SKILL, TASK, WEBFETCH,
 };
 use sayso_domain::{Action, pattern_matches};
+use serde_json::Value;
 
 use super::agent_file::{AgentFile, agent_name};
 use super::claude_paths::Anchors;
 use super::commands;
 use super::draft::{Draft, Drafts, READERS, WRITERS};
-use super::ordered::Json;
-use super::settings::{invalid, read_object};
+use super::settings::{invalid, members, read_object, texts};
 use crate::environment::Folders;
 use crate::files::path_text;
 
@@ -75,14 +75,14 @@ pub(super) fn import(files: &[PathBuf], root: &Path, folders: Option<&Folders>) 
 
 fn permissions(file: &Path, root: &Path, anchors: &Anchors, draft: &mut Draft) -> io::Result<()> {
     let settings = read_object(file)?;
-    let permissions = settings.get("permissions");
-    if !matches!(permissions, Json::Null | Json::Map(_)) {
+    let permissions = &settings["permissions"];
+    if !matches!(permissions, Value::Null | Value::Object(_)) {
         return Err(invalid(file, "`permissions` is not an object"));
     }
-    for (key, value) in permissions.members() {
+    for (key, value) in members(permissions) {
         let list =
-            || value.texts().ok_or_else(|| invalid(file, format_args!("`{key}` is not a list of strings")));
-        match (Action::from_word(key), key, value.text()) {
+            || texts(value).ok_or_else(|| invalid(file, format_args!("`{key}` is not a list of strings")));
+        match (Action::from_word(key), key, value.as_str()) {
             (Some(action), ..) => {
                 list()?.into_iter().for_each(|text| rule(text.trim(), action, anchors, draft))
             }

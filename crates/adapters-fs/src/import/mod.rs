@@ -8,13 +8,11 @@ mod claude_paths;
 mod codex;
 mod commands;
 mod draft;
-#[cfg(feature = "import")]
 mod gemini;
 mod layering;
 mod opencode;
-mod ordered;
 mod output;
-pub(crate) mod settings;
+mod settings;
 mod starlark;
 
 use std::collections::BTreeMap;
@@ -36,7 +34,6 @@ pub enum RuleFormat {
     /// Codex's `.rules` files.
     Codex,
     /// Gemini CLI's policy files, and the tool lists in its `settings.json`.
-    #[cfg(feature = "import")]
     Gemini,
 }
 
@@ -97,7 +94,6 @@ impl RuleFormat {
                 configs.chain(agents).collect()
             }
             Self::Codex => vec![folders.codex.join("rules"), root.join(".codex/rules")],
-            #[cfg(feature = "import")]
             Self::Gemini => vec![
                 folders.gemini.join("settings.json"),
                 root.join(".gemini/settings.json"),
@@ -132,7 +128,6 @@ impl RuleFormat {
             Self::Claude => claude::import(&listed, root, folders)?,
             Self::OpenCode => opencode::import(&listed)?,
             Self::Codex => codex::import(&listed)?.into(),
-            #[cfg(feature = "import")]
             Self::Gemini => gemini::import(&listed)?,
         };
         // An agent file by itself has no common rules, so its own are the policy.
@@ -148,7 +143,6 @@ impl RuleFormat {
         let extension = match self {
             Self::Claude | Self::OpenCode => "md",
             Self::Codex => "rules",
-            #[cfg(feature = "import")]
             Self::Gemini => "toml",
         };
         let entries = fs_err::read_dir(place)?.map(|entry| entry.map(|entry| entry.path()));

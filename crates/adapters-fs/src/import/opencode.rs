@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use sayso_domain::surface::{self, BASH, EXTERNAL, MCP, PATH, SKILL, TASK, UNREADABLE, WEBFETCH};
 use sayso_domain::{Action, Rule, pattern_matches};
+use serde_json::Value;
 
 use super::agent_file::{AgentFile, agent_name};
 use super::commands;
 use super::draft::{Draft, Drafts};
-use super::ordered::Json;
-use super::settings::{invalid, read_object};
+use super::settings::{invalid, members, read_object};
 
 /// Each permission, its surfaces, and whether its patterns match the same thing here.
 const PERMISSIONS: [(&str, &[&str], bool); 14] = [
@@ -31,13 +31,13 @@ const PERMISSIONS: [(&str, &[&str], bool); 14] = [
 ];
 
 pub(super) fn import(files: &[PathBuf]) -> io::Result<Drafts> {
-    let mut config = Json::Null;
+    let mut config = Value::Null;
     for file in files.iter().filter(|file| agent_name(file).is_none()) {
         let own = read_object(file)?;
         for section in agents(&own).map(|(_, agent)| agent).chain([&own]) {
             rules(section).map_err(|why| invalid(file, why))?;
         }
-        config.merge(own);
+        merge(&mut config, own);
     }
     let mut drafts = Drafts::default();
     add(&rules(&config).map_err(io::Error::other)?, &mut drafts.common);
@@ -47,8 +47,8 @@ pub(super) fn import(files: &[PathBuf]) -> io::Result<Drafts> {
     for (file, name) in files.iter().filter_map(|file| Some((file, agent_name(file)?))) {
         add(&agent_rules(&AgentFile::read(file)?)?, drafts.agents.entry(name.to_owned()).or_default());
     }
-    let policies = config.get("policies");
-    if !matches!(policies, Json::Null) {
+    let policies = &config["policies"];
+    if !matches!(policies, Value::Null) {
         let surfaces: Vec<&str> = our_surfaces().chain([MCP]).collect();
         let written = format!("policies: {policies}");
         drafts.common.tighten_fallback(Action::Ask);
@@ -57,12 +57,25 @@ pub(super) fn import(files: &[PathBuf]) -> io::Result<Drafts> {
     Ok(drafts)
 }
 
+/// Merges objects by key and joins lists. Anything else is replaced.
+fn merge(earlier: &mut Value, later: Value) {
+    match (earlier, later) {
+        (Value::Object(members), Value::Object(later)) => {
+            later
+                .into_iter()
+                .for_each(|(key, value)| merge(members.entry(key).or_insert(Value::Null), value));
+        }
+        (Value::Array(items), Value::Array(later)) => items.extend(later),
+        (earlier, later) => *earlier = later,
+    }
+}
+
 fn our_surfaces() -> impl Iterator<Item = &'static str> {
     PERMISSIONS.iter().flat_map(|(_, surfaces, _)| surfaces.iter().copied())
 }
 
-fn agents(config: &Json) -> impl Iterator<Item = (&str, &Json)> {
-    ["agent", "agents"].into_iter().flat_map(|key| config.get(key).members())
+fn agents(config: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    ["agent", "agents"].into_iter().flat_map(|key| members(&config[key]))
 }
 
 fn add(rules: &[Rule], draft: &mut Draft) {
@@ -76,11 +89,11 @@ fn add(rules: &[Rule], draft: &mut Draft) {
 #[derive(Debug, thiserror::Error)]
 enum Malformed {
     #[error(r#"{0} is not "allow", "ask" or "deny""#)]
-    Action(Json),
+    Action(Value),
     #[error("`permissions` is not a list")]
     List,
     #[error("{0} has no `{1}`")]
-    Entry(Json, &'static str),
+    Entry(Value, &'static str),
 }
 
 /// The rule for an entry of the older `tools` map.
@@ -98,33 +111,34 @@ fn agent_rules(file: &AgentFile<'_>) -> io::Result<Vec<Rule>> {
 }
 
 /// The rules in order, each with its permission in place of a surface.
-fn rules(config: &Json) -> Result<Vec<Rule>, Malformed> {
-    let action = |value: &Json| {
-        value.text().and_then(Action::from_word).ok_or_else(|| Malformed::Action(value.clone()))
+fn rules(config: &Value) -> Result<Vec<Rule>, Malformed> {
+    let action = |value: &Value| {
+        value.as_str().and_then(Action::from_word).ok_or_else(|| Malformed::Action(value.clone()))
     };
-    let switches = config.get("tools").members();
+    let switches = members(&config["tools"]);
     let mut rules: Vec<Rule> =
-        switches.map(|(tool, on)| tool_switch(tool, matches!(on, Json::Bool(true)))).collect();
-    let permission = config.get("permission");
-    if !matches!(permission, Json::Null | Json::Map(_)) {
+        switches.map(|(tool, on)| tool_switch(tool, matches!(on, Value::Bool(true)))).collect();
+    let permission = &config["permission"];
+    if !matches!(permission, Value::Null | Value::Object(_)) {
         rules.push(Rule::fallback(action(permission)?));
     }
-    for (name, value) in permission.members() {
-        if !matches!(value, Json::Map(_)) {
+    for (name, value) in members(permission) {
+        if !matches!(value, Value::Object(_)) {
             rules.push(Rule::new(name, "*", action(value)?));
         }
-        for (pattern, value) in value.members() {
+        for (pattern, value) in members(value) {
             rules.push(Rule::new(name, pattern, action(value)?));
         }
     }
-    let entries = match config.get("permissions") {
-        Json::Null => &[][..],
-        Json::List(entries) => entries,
+    let entries = match &config["permissions"] {
+        Value::Null => &[][..],
+        Value::Array(entries) => entries,
         _ => return Err(Malformed::List),
     };
     for entry in entries {
-        let field = |name| entry.get(name).text().ok_or_else(|| Malformed::Entry(entry.clone(), name));
-        rules.push(Rule::new(field("action")?, field("resource")?, action(entry.get("effect"))?));
+        let field =
+            |name: &'static str| entry[name].as_str().ok_or_else(|| Malformed::Entry(entry.clone(), name));
+        rules.push(Rule::new(field("action")?, field("resource")?, action(&entry["effect"])?));
     }
     Ok(rules)
 }

@@ -12,10 +12,10 @@ use super::file::{Format, PolicyFile};
 use super::layer::Layer;
 use super::options::{GlobalPolicy, PolicyOptions};
 use super::stack::{Level, Stack};
+use super::trust::TrustStore;
 use crate::files::{decode, path_text};
 use crate::inputs::{Found, Inputs};
 use crate::project::ADMINISTRATOR_FOLDER;
-use crate::trust::TrustStore;
 
 const UNREADABLE_FIX: &str = "make it a file that you can read, or remove it";
 

@@ -191,7 +191,7 @@ fn without_dots(path: &Path) -> PathBuf {
 }
 
 /// The digest by which a project's `file` is trusted while it has this content.
-pub(crate) fn scope_digest(file: &Path, content: &[u8], home: Option<&Path>) -> String {
+pub(super) fn scope_digest(file: &Path, content: &[u8], home: Option<&Path>) -> String {
     let mut inputs = Inputs::default();
     let mut read = |path: &Path| inputs.read(path);
     let mut reader = ScopeReader::new(Origin::Project, home, &mut read);

@@ -18,11 +18,11 @@ mod revision;
 mod schema;
 mod settings;
 mod stack;
+mod trust;
 
 pub use discovery::FileStatus;
 pub use edit::add_rules;
 pub use expectations::{Expectation, read_expectations};
-pub(crate) use extends::scope_digest;
 pub use file::{Format, PolicyFile};
 pub use layer::{InvalidPolicy, Layer, LivePolicy};
 pub use loader::PolicyLoader;
@@ -30,3 +30,4 @@ pub use options::{GlobalPolicy, PolicyOptions};
 pub use presets::Preset;
 pub use revision::{PolicySite, Revision, RevisionError};
 pub use schema::schema;
+pub use trust::TrustStore;

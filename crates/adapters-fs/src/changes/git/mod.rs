@@ -40,9 +40,7 @@ impl Hash {
     fn of(self, parts: [&[u8]; 2]) -> Vec<u8> {
         match self {
             Self::Sha1 => sha1::Sha1::new().chain_update(parts[0]).chain_update(parts[1]).finalize().to_vec(),
-            Self::Sha256 => {
-                sha2::Sha256::new().chain_update(parts[0]).chain_update(parts[1]).finalize().to_vec()
-            }
+            Self::Sha256 => hmac_sha256::Hash::hash(&parts.concat()).to_vec(),
         }
     }
 

@@ -3,10 +3,11 @@
 use std::io;
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::tools::SHELL;
 use super::{Decision, Names, Placed, WrittenRule};
-use crate::import::ordered::Json;
-use crate::import::settings::{invalid, read_object};
+use crate::import::settings::{invalid, read_object, texts};
 
 /// Each list's section and key, with the decision and the priority that Gemini gives it.
 const LISTS: [(&str, &str, Decision, u16); 4] = [
@@ -20,12 +21,12 @@ pub(super) fn rules(file: &Path) -> io::Result<Vec<Placed>> {
     let settings = read_object(file)?;
     let mut rules = Vec::new();
     for (section, key, decision, priority) in LISTS {
-        let list = settings.get(section).get(key);
-        if matches!(list, Json::Null) {
+        let list = &settings[section][key];
+        if matches!(list, Value::Null) {
             continue;
         }
         let not_a_list = || invalid(file, format_args!("`{section}.{key}` is not a list of strings"));
-        for entry in list.texts().ok_or_else(not_a_list)? {
+        for entry in texts(list).ok_or_else(not_a_list)? {
             let mut rule = WrittenRule { decision, priority, ..WrittenRule::default() };
             match entry.strip_suffix(')').and_then(|entry| entry.split_once('(')) {
                 _ if section == "mcp" => rule.mcp_name = Some(entry.to_owned()),

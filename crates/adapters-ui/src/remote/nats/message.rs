@@ -2,7 +2,6 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 /// Half of what a server takes by default, which leaves room for the first line.
 pub(super) const LARGEST_SETTLEMENT: usize = 512 * 1024;
@@ -52,8 +51,8 @@ pub(super) struct Claim {
 
 impl Claim {
     pub(super) fn new(id: &str, sender: &str, encoded_ask: &[u8]) -> Self {
-        let digest = Sha256::new().chain_update(sender).chain_update("\n").chain_update(encoded_ask);
-        Self { id: id.to_owned(), digest: hex::encode(digest.finalize()) }
+        let digest = hmac_sha256::Hash::hash(&[sender.as_bytes(), b"\n", encoded_ask].concat());
+        Self { id: id.to_owned(), digest: hex::encode(digest) }
     }
 }
 

@@ -1,7 +1,5 @@
 //! The subjects. Each holds the sender's name, so that a server's permissions can vouch for it.
 
-use sha2::{Digest, Sha256};
-
 const ROOT: &str = "sayso.v1";
 const LONGEST_TOKEN: usize = 128;
 /// Stands for every sender in a subscription.
@@ -36,7 +34,7 @@ pub(super) fn token(text: &str) -> String {
     };
     let escaped: String = text.bytes().map(escape).collect();
     if escaped.is_empty() || escaped.len() > LONGEST_TOKEN {
-        format!("~{}", hex::encode(Sha256::digest(text)))
+        format!("~{}", hex::encode(hmac_sha256::Hash::hash(text.as_bytes())))
     } else {
         escaped
     }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use crate::setup::health::{Place, Report};
 use crate::setup::hooks::Entry;
@@ -74,7 +73,7 @@ fn hash(entry: &Entry) -> String {
         identity["matcher"] = matcher.clone();
     }
     identity.sort_all_objects();
-    let digest = Sha256::digest(identity.to_string());
+    let digest = hmac_sha256::Hash::hash(identity.to_string().as_bytes());
     format!("sha256:{}", hex::encode(digest))
 }
 

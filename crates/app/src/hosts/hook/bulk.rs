@@ -3,9 +3,10 @@
 //! Parsed, a small JSON value takes some fifty times its text. No rule looks into the data that an MCP tool
 //! is given, so in a large payload it is kept as text, which still identifies the call and can be shown.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
+use serde_json::value::{RawValue, to_raw_value};
 
 /// A payload with fewer values is parsed as it is.
 const FEW_VALUES: usize = 10_000;
@@ -30,59 +31,50 @@ pub(crate) fn condense(json: Vec<u8>) -> Result<Vec<u8>, TooManyValues> {
 
 /// `None` unless the payload is a well-formed call of an MCP tool.
 fn with_data_as_text(json: &[u8]) -> Option<Vec<u8>> {
-    let fields = members(json, 0)?;
-    let field = |wanted: &str| fields.iter().find(|field| field.name == wanted);
-    let (tool, _) = next_value::<String>(json, field("tool_name")?.value.start)?;
+    let Members(mut fields) = serde_json::from_slice(json).ok()?;
+    let tool: String = serde_json::from_str(fields.get("tool_name")?.get()).ok()?;
     if !tool.starts_with("mcp") {
         return None;
     }
-    let mut condensed = Vec::with_capacity(json.len());
-    let mut copied = 0;
-    for argument in members(json, field("tool_input")?.value.start)? {
-        let name = argument.name.to_ascii_lowercase();
-        let text = &json[argument.value.clone()];
-        if count_values(text) < FEW_IN_ARGUMENT || JUDGED_NAMES.iter().any(|judged| name.contains(judged)) {
-            continue;
-        }
-        condensed.extend(&json[copied..argument.value.start]);
-        serde_json::to_writer(&mut condensed, std::str::from_utf8(text).ok()?).ok()?;
-        copied = argument.value.end;
+    let Members(arguments) = serde_json::from_str(fields.get("tool_input")?.get()).ok()?;
+    let mut input = BTreeMap::new();
+    for (name, value) in arguments {
+        let lowered = name.to_ascii_lowercase();
+        let is_judged = JUDGED_NAMES.iter().any(|judged| lowered.contains(judged));
+        let stays = is_judged || count_values(value.get().as_bytes()) < FEW_IN_ARGUMENT;
+        input.insert(name, if stays { value.to_owned() } else { to_raw_value(value.get()).ok()? });
     }
-    condensed.extend(&json[copied..]);
-    Some(condensed)
+    let input = to_raw_value(&input).ok()?;
+    fields.insert("tool_input".to_owned(), &input);
+    serde_json::to_vec(&fields).ok()
 }
 
-struct Member {
-    name: String,
-    value: Range<usize>,
-}
+/// An object whose values are still text. It stops at the limit, since each member takes memory too.
+#[derive(Default)]
+struct Members<'a>(BTreeMap<String, &'a RawValue>);
 
-/// The members of the first object at or after `start`, if it has some and they are not too many.
-fn members(json: &[u8], start: usize) -> Option<Vec<Member>> {
-    let after = |mark: u8, at: usize| {
-        let rest = json[at..].trim_ascii_start().strip_prefix(&[mark])?;
-        Some(json.len() - rest.trim_ascii_start().len())
-    };
-    let mut members = Vec::new();
-    let mut next = Some(after(b'{', start)?);
-    while let Some(at) = next {
-        let (name, name_end) = next_value(json, at)?;
-        let value_start = after(b':', name_end)?;
-        let (IgnoredAny, value_end) = next_value(json, value_start)?;
-        members.push(Member { name, value: value_start..value_end });
-        if members.len() > MOST_VALUES {
-            return None;
-        }
-        next = after(b',', value_end);
+impl<'a> Deserialize<'a> for Members<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
     }
-    Some(members)
 }
 
-/// The value at `start`, and where it ends.
-fn next_value<T: DeserializeOwned>(json: &[u8], start: usize) -> Option<(T, usize)> {
-    let mut values = serde_json::Deserializer::from_slice(&json[start..]).into_iter();
-    let value = values.next()?.ok()?;
-    Some((value, start + values.byte_offset()))
+impl<'a> Visitor<'a> for Members<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<Self, M::Error> {
+        while let Some((name, value)) = map.next_entry()? {
+            self.0.insert(name, value);
+            if self.0.len() > MOST_VALUES {
+                return Err(M::Error::custom(TooManyValues));
+            }
+        }
+        Ok(self)
+    }
 }
 
 /// Each value inside a list or an object follows a bracket or a comma.

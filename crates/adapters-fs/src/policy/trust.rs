@@ -8,9 +8,9 @@ use sayso_authority::protection::{PROJECT_AGENTS, PROJECT_POLICIES};
 use sayso_authority::trust::{Trust, TrustedVersions};
 use serde::{Deserialize, Serialize};
 
+use super::extends::scope_digest;
 use crate::files::{VersionedFile, path_text};
 use crate::inputs::Inputs;
-use crate::policy::scope_digest;
 use crate::repository::same_folders;
 
 /// The file `trust.json` in the state folder.
