@@ -1,7 +1,8 @@
 //! The JSON forms that the command line prints. Fields may be added, but never renamed or removed.
 
-use sayso_authority::AskingPart;
+use sayso_adapters_fs::KeptAsk;
 use sayso_authority::wire::WireGrant;
+use sayso_authority::{Ask, AskingPart, Preview};
 use sayso_domain::{Basis, Decision, Diagnostic, Finding, Grant, Rule, Severity};
 use serde_json::{Value, json};
 
@@ -78,4 +79,39 @@ pub(crate) fn diagnostics(diagnostics: &[Diagnostic]) -> Value {
         })
     };
     diagnostics.iter().map(one).collect()
+}
+
+/// A line of `inbox --json` or `approve --list --json`.
+pub(crate) fn kept_ask(kept: &KeptAsk) -> Value {
+    let shown = kept.shown();
+    let mut line = ask(&shown);
+    line["kept"] = json!(true);
+    line["times"] = json!(kept.times);
+    line["createdAt"] = json!(u64::try_from(shown.created_at.as_millis()).ok());
+    line["leftToHost"] = json!(kept.was_shown_by_host());
+    line
+}
+
+/// A line of `inbox --json`.
+pub(crate) fn ask(ask: &Ask) -> Value {
+    json!({
+        "id": ask.id,
+        "session": ask.requester.session,
+        "agent": ask.requester.agent,
+        "host": ask.requester.host,
+        "branch": ask.requester.branch,
+        "root": ask.requester.root,
+        "cwd": ask.requester.cwd,
+        "tool": ask.tool,
+        "subject": ask.subject,
+        "parts": ask.parts.iter().map(asking_part).collect::<Vec<_>>(),
+        "grants": ask.grants.iter().map(grant).collect::<Vec<_>>(),
+        "personOnly": ask.person_only,
+        "preview": match &ask.preview {
+            Some(Preview::Change { before, after }) => json!({ "before": before, "after": after }),
+            Some(Preview::Text(text)) => json!({ "text": text }),
+            _ => Value::Null,
+        },
+        "notes": ask.notes,
+    })
 }

@@ -9,8 +9,9 @@ use sayso_domain::{Origin, Scope};
 
 use super::extends::ScopeReader;
 use super::file::{Format, PolicyFile};
+use super::global::GlobalPolicy;
 use super::layer::Layer;
-use super::options::{GlobalPolicy, PolicyOptions};
+use super::options::PolicyOptions;
 use super::stack::{Level, Stack};
 use super::trust::TrustStore;
 use crate::files::{decode, path_text};

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use sayso_domain::{Diagnostic, Origin, Severity, Source, closest};
+use sayso_domain::{Diagnostic, Origin, Severity, closest};
 
 use super::file::{Format, PolicyFile};
 use super::presets::Preset;
@@ -14,11 +14,26 @@ use crate::inputs::Inputs;
 /// The most presets and files that one scope may be made of. It bounds a web of files that extend each other.
 const MOST_PARTS: usize = 100;
 
-/// One entry of `extends`.
-#[derive(Debug, Clone)]
-pub(super) struct Base {
-    pub name: String,
-    pub source: Source,
+impl PolicyFile {
+    /// Parses a file's bytes. `label` is how rules and diagnostics name the file.
+    ///
+    /// It may extend presets. Only a [`PolicyLoader`](super::PolicyLoader) opens the files that it extends.
+    ///
+    /// ```
+    /// use sayso_adapters_fs::policy::{Format, PolicyFile};
+    /// use sayso_domain::Origin;
+    ///
+    /// let text = br#"{"permission": {"bash": "alow"}}"#;
+    /// let file = PolicyFile::parse("config.json", text, Format::Json, Origin::Global);
+    /// assert!(!file.scope.valid);
+    /// assert_eq!(file.diagnostics[0].to_string(), "config.json:1: unknown action `alow` (did you mean `allow`?)");
+    /// ```
+    pub fn parse(label: &str, bytes: &[u8], format: Format, origin: Origin) -> Self {
+        let mut refuse = |path: &Path| {
+            Err(io::Error::other(format!("{} is a file, and text can extend only presets", path.display())))
+        };
+        ScopeReader::new(origin, None, &mut refuse).text(label, Path::new(""), bytes, format)
+    }
 }
 
 /// Gives a file's content, or `None` if there is no such file.

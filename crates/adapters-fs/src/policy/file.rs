@@ -1,6 +1,5 @@
 //! One policy file, parsed.
 
-use std::io;
 use std::path::Path;
 
 use sayso_authority::Preferences;
@@ -8,7 +7,6 @@ use sayso_domain::limits::MAX_POLICY_BYTES;
 use sayso_domain::{Diagnostic, Origin, Rule, Ruleset, Scope, Severity, Source, closest};
 
 use super::document::{Document, Node, Value};
-use super::extends::{Base, ScopeReader};
 use super::permission::{self, Keep};
 use super::settings::{self, Choices};
 use super::{frontmatter, json};
@@ -31,6 +29,13 @@ impl Format {
     }
 }
 
+/// One entry of `extends`.
+#[derive(Debug, Clone)]
+pub(super) struct Base {
+    pub name: String,
+    pub source: Source,
+}
+
 /// What one file says. An invalid file still yields the rules that could be read.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -45,26 +50,6 @@ pub struct PolicyFile {
 }
 
 impl PolicyFile {
-    /// Parses a file's bytes. `label` is how rules and diagnostics name the file.
-    ///
-    /// It may extend presets. Only a [`PolicyLoader`](super::PolicyLoader) opens the files that it extends.
-    ///
-    /// ```
-    /// use sayso_adapters_fs::policy::{Format, PolicyFile};
-    /// use sayso_domain::Origin;
-    ///
-    /// let text = br#"{"permission": {"bash": "alow"}}"#;
-    /// let file = PolicyFile::parse("config.json", text, Format::Json, Origin::Global);
-    /// assert!(!file.scope.valid);
-    /// assert_eq!(file.diagnostics[0].to_string(), "config.json:1: unknown action `alow` (did you mean `allow`?)");
-    /// ```
-    pub fn parse(label: &str, bytes: &[u8], format: Format, origin: Origin) -> Self {
-        let mut refuse = |path: &Path| {
-            Err(io::Error::other(format!("{} is a file, and text can extend only presets", path.display())))
-        };
-        ScopeReader::new(origin, None, &mut refuse).text(label, Path::new(""), bytes, format)
-    }
-
     /// Parses a file, and leaves what it extends unread.
     pub(super) fn parse_alone(label: &str, bytes: &[u8], format: Format, origin: Origin) -> Self {
         if bytes.len() > MAX_POLICY_BYTES {

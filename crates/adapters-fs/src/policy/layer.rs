@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use sayso_domain::{Diagnostic, Origin, Rule, Ruleset, Severity, closest, pattern_matches, surface};
 
 use super::file::{Format, PolicyFile};
-use super::options::GlobalPolicy;
+use super::global::GlobalPolicy;
 use super::permission::{effect_fix, effect_names};
 use super::presets::Preset;
 

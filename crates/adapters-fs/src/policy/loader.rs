@@ -12,8 +12,9 @@ use sayso_authority::{LoadedPolicy, Preferences};
 use sayso_domain::{Diagnostic, Origin, Policy, Ruleset, Scope, Severity, Source, Workspace};
 
 use super::discovery::{Discovery, FileStatus, Substitute};
+use super::global::GlobalPolicy;
 use super::layer::{InvalidPolicy, mistakes};
-use super::options::{GlobalPolicy, PolicyOptions};
+use super::options::PolicyOptions;
 use crate::files::path_text;
 use crate::inputs::Inputs;
 use crate::project::workspace;

@@ -3,39 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sayso_domain::{Diagnostic, Ruleset, Settings};
+use sayso_domain::{Diagnostic, Settings};
 
+use super::global::GlobalPolicy;
 use super::layer::Layer;
-use super::presets::Preset;
 use crate::environment::Folders;
-
-/// Where the global scope comes from.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub enum GlobalPolicy {
-    /// Pi's global file and then ours, in the user's folders.
-    #[default]
-    Discovered,
-    /// This file alone, which is an agent file if its name ends in `.md`. It is invalid if it is missing.
-    File(PathBuf),
-    /// This text alone.
-    Text {
-        /// How rules and diagnostics name it.
-        label: String,
-        /// The policy, as JSON with comments.
-        content: Vec<u8>,
-    },
-    /// This preset alone.
-    Preset(Preset),
-    /// These rules alone.
-    Rules(Ruleset),
-}
-
-impl From<Preset> for GlobalPolicy {
-    fn from(preset: Preset) -> Self {
-        Self::Preset(preset)
-    }
-}
 
 /// Which files to read, and which to believe.
 #[derive(Debug, Clone)]

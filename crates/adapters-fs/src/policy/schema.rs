@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::permission::MAX_REASON_CHARS;
 use super::presets::Preset;
+use super::schema_parts::{closed, map_of, reference};
 use super::settings;
 
 /// The JSON schema of a policy file.
@@ -83,17 +84,4 @@ fn rule() -> Value {
         { "allOf": [locked, defers] },
     ] });
     rule
-}
-
-/// An object with these properties and no others.
-pub(super) fn closed(properties: Value) -> Value {
-    json!({ "type": "object", "properties": properties, "additionalProperties": false })
-}
-
-pub(super) fn map_of(values: Value) -> Value {
-    json!({ "type": "object", "additionalProperties": values })
-}
-
-pub(super) fn reference(name: &str) -> Value {
-    json!({ "$ref": format!("#/$defs/{name}") })
 }

@@ -9,7 +9,7 @@ use futures::stream::BoxStream;
 use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use parking_lot::Mutex;
 
-use super::watch::Depth;
+use super::Depth;
 
 /// It stops with its last stream.
 static SHARED: Mutex<Weak<SharedWatcher>> = Mutex::new(Weak::new());

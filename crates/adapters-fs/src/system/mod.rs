@@ -63,3 +63,10 @@ impl Variables for Environment {
         self.get(name).map(str::to_owned)
     }
 }
+
+/// How much of a folder is watched.
+#[derive(Clone, Copy)]
+enum Depth {
+    Entries,
+    Tree,
+}

@@ -10,7 +10,7 @@ use futures_timer::Delay;
 
 #[cfg(feature = "watch")]
 use super::events::listen;
-use super::now;
+use super::{Depth, now};
 
 /// Stands in for a mailbox's events without the feature `watch`, and where the system has no watcher to
 /// spare.
@@ -23,12 +23,6 @@ const EAGER_POLLS: usize = 100;
 pub(crate) const SECOND: Duration = Duration::from_secs(1);
 /// Some file systems send no events, so whatever is watched is also looked at this often.
 pub(crate) const SELDOM: Duration = Duration::from_secs(30);
-
-#[derive(Clone, Copy)]
-pub(super) enum Depth {
-    Entries,
-    Tree,
-}
 
 #[cfg(not(feature = "watch"))]
 fn listen(

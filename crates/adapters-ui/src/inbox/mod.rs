@@ -1,7 +1,6 @@
 //! The full-screen list of waiting asks.
 
 mod board;
-mod list;
 #[cfg(test)]
 mod tests;
 

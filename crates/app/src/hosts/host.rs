@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_adapters_fs::{Environment, Folders};
+#[cfg(feature = "cli")]
+use sayso_adapters_fs::Environment;
 
 #[cfg(feature = "cli")]
 use super::hook::{Payload, Protocol};
+use super::user::User;
 #[cfg(feature = "cli")]
 use crate::setup::Setup;
 
@@ -58,24 +60,6 @@ pub(crate) trait Host: Sync {
     /// How sayso gets into its settings, and what would keep it from running there.
     #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn Setup;
-}
-
-/// What places a user's files.
-#[derive(Clone, Copy)]
-pub(crate) struct User<'a> {
-    pub folders: &'a Folders,
-    /// For a host whose folder is not among `folders`.
-    pub environment: &'a Environment,
-}
-
-impl User<'_> {
-    /// The folder that `variable` names, or else `usual` in the home folder.
-    pub(crate) fn folder(&self, variable: &str, usual: &str) -> PathBuf {
-        let home = &self.folders.home;
-        let Some(named) = self.environment.get(variable).map(Path::new) else { return home.join(usual) };
-        let folder = named.strip_prefix("~").map_or_else(|_| named.to_owned(), |rest| home.join(rest));
-        std::path::absolute(&folder).unwrap_or(folder)
-    }
 }
 
 /// Files and folders that only a person may let an agent change.

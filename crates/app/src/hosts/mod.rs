@@ -14,15 +14,17 @@ mod pi;
 mod qwen;
 #[cfg(feature = "cli")]
 mod served;
+mod user;
 
 use sayso_adapters_fs::Environment;
 use sayso_adapters_fs::policy::PolicyOptions;
 
 #[cfg(feature = "cli")]
 pub(crate) use claude::hook::Hook as ClaudeHook;
-pub(crate) use host::{Host, User};
+pub(crate) use host::Host;
 #[cfg(feature = "cli")]
 pub(crate) use served::ServedTools;
+pub(crate) use user::User;
 
 /// Every host, in the order in which `doctor` lists them.
 pub(crate) const HOSTS: &[&dyn Host] = &[

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::text;
 use crate::policy::document::{Document, Node};
-use crate::policy::schema::closed;
+use crate::policy::schema_parts::closed;
 
 const ANSWERS: [&str; 5] = ["approve", "approveSession", "approveSessionBoth", "deny", "denyWithReason"];
 /// Keys that the dialog uses for something else.

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::{texts, texts_schema};
 use crate::policy::document::{Document, Node, Value};
-use crate::policy::schema::closed;
+use crate::policy::schema_parts::closed;
 
 const LISTS: [&str; 5] = ["read", "write", "except", "keepVariables", "dropVariables"];
 

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::{text, texts, texts_schema};
 use crate::policy::document::{Document, Node, Value};
 use crate::policy::permission::{effect_fix, effect_names};
-use crate::policy::schema::{closed, map_of, reference};
+use crate::policy::schema_parts::{closed, map_of, reference};
 
 /// The words of `commandEffects` that say what is done to the operands.
 const DIRECTIONS: [&str; 2] = ["read", "write"];

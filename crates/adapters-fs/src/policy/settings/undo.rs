@@ -4,7 +4,7 @@ use sayso_domain::Settings;
 use serde_json::{Value as Json, json};
 
 use crate::policy::document::{Document, Member, Node, Value};
-use crate::policy::schema::closed;
+use crate::policy::schema_parts::closed;
 
 pub(super) fn read(node: &Node, document: &mut Document<'_>, settings: &mut Settings) {
     let undo = &mut settings.undo;

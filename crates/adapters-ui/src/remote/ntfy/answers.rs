@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::Error;
 use super::audience::PROBE;
-use super::phone::Shared;
+use super::shared::Shared;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 /// By default a server gives a visitor one more request every five seconds.

@@ -4,12 +4,12 @@ use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 use std::time::Duration;
 
-use rustls::crypto::CryptoProvider;
 use serde_json::Value;
 use ureq::http::Response;
 use ureq::tls::TlsConfig;
 use ureq::{Agent, Body, RequestBuilder};
 
+use super::random::cryptography;
 use super::{Error, Settings};
 
 /// An ask that cannot be published is refused within two seconds.
@@ -17,11 +17,6 @@ const PUBLISH_TIMEOUT: Duration = Duration::from_millis(1800);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 /// The server writes to a quiet subscription every 45 seconds.
 const LONGEST_SILENCE: Duration = Duration::from_secs(100);
-
-#[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far lighter to build")]
-pub(super) fn cryptography() -> CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
 
 /// Whose rights a request is made with.
 #[derive(Clone, Copy)]

@@ -9,7 +9,9 @@ mod client;
 mod error;
 mod notice;
 mod phone;
+mod random;
 mod settings;
+mod shared;
 mod tickets;
 
 pub use audience::{Audience, check_access, send_test};

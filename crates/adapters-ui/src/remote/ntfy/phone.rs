@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
-use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::channel::oneshot;
@@ -15,11 +14,9 @@ use serde_json::Value;
 
 use super::client::{Caller, Client};
 use super::notice::Notice;
+use super::shared::Shared;
 use super::tickets::{Choice, Tickets};
 use super::{Audience, Error, Settings, answers, check_access};
-
-const WITHDRAWAL_TRIES: usize = 30;
-const WITHDRAWAL_PAUSE: Duration = Duration::from_secs(2);
 
 /// Puts asks to whoever reads an ntfy topic.
 pub struct Phone {
@@ -27,13 +24,6 @@ pub struct Phone {
     audience: Audience,
     /// One thread for each notification that is not yet withdrawn.
     showing: Mutex<Vec<JoinHandle<()>>>,
-}
-
-pub(super) struct Shared {
-    pub client: Client,
-    pub tickets: Tickets,
-    warn: Box<dyn Fn(&str) + Send + Sync>,
-    closed: AtomicBool,
 }
 
 impl Phone {
@@ -128,25 +118,5 @@ impl Prompter for Phone {
     /// The server does not say which reader pressed a button.
     fn answered_by(&self, _ask: &Ask) -> Option<String> {
         Some("ntfy".to_owned())
-    }
-}
-
-impl Shared {
-    pub(super) fn warn(&self, message: &str) {
-        (self.warn)(message);
-    }
-
-    pub(super) fn is_closed(&self) -> bool {
-        self.closed.load(Ordering::Relaxed)
-    }
-
-    fn withdraw(&self, sequence: &str) {
-        for tries in 1.. {
-            let Err(error) = self.client.withdraw(sequence) else { return };
-            if tries == WITHDRAWAL_TRIES || self.is_closed() {
-                return self.warn(&format!("a notification may remain, with dead buttons: {error}"));
-            }
-            std::thread::sleep(WITHDRAWAL_PAUSE);
-        }
     }
 }

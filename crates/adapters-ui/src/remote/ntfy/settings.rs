@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
 
 use super::Error;
-use super::tickets::random_name;
+use super::random::random_name;
 
 const ANSWERS_SUFFIX: &str = "-answers";
 /// ntfy's limit on a topic's name.

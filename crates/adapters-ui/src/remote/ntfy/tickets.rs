@@ -6,7 +6,7 @@ use futures::channel::oneshot;
 use parking_lot::Mutex;
 
 use super::Error;
-use super::client::cryptography;
+use super::random::random_name;
 
 /// What a button says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -65,11 +65,4 @@ impl Drop for Issued<'_> {
     fn drop(&mut self) {
         self.tickets.waiting.lock().remove(&self.sequence);
     }
-}
-
-/// 128 bits from the system's generator.
-pub(super) fn random_name() -> Result<String, Error> {
-    let mut bytes = [0; 16];
-    cryptography().secure_random.fill(&mut bytes).map_err(|_| Error::NoRandomness)?;
-    Ok(hex::encode(bytes))
 }

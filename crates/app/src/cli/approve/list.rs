@@ -6,8 +6,8 @@ use anyhow::{Context as _, Result};
 use sayso_adapters_fs::{Folders, KeptAsk};
 use sayso_domain::printable;
 
-use crate::cli::inbox::describe_kept;
 use crate::cli::output;
+use crate::json;
 use crate::wiring::stores;
 
 const LONGEST_LINE: usize = 200;
@@ -16,7 +16,7 @@ pub(super) fn print(folders: &Folders, session: Option<&str>, as_json: bool) -> 
     let mut asks = stores::asks(folders).unanswered().context("the kept asks cannot be read")?;
     asks.retain(|kept| session.is_none_or(|session| kept.session == session));
     if as_json {
-        return Ok(output::print_json(&asks.iter().map(describe_kept).collect())?);
+        return Ok(output::print_json(&asks.iter().map(json::kept_ask).collect())?);
     }
     if asks.is_empty() {
         return Ok(output::print("No ask from the last day is unanswered.\n")?);

@@ -12,7 +12,7 @@ use futures::future::Shared;
 use parking_lot::Mutex;
 use sayso_adapters_fs::{KeptAsk, Lines};
 use sayso_authority::ports::{PortError, Prompter};
-use sayso_authority::{Answer, Ask, Lifetime, Preferences, Preview};
+use sayso_authority::{Answer, Ask, Lifetime, Preferences};
 use sayso_domain::printable;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -119,7 +119,7 @@ impl Drop for Posted<'_> {
 
 impl JsonInbox {
     pub(super) async fn review(&self, kept: KeptAsk) -> Result<Answer, PortError> {
-        self.put(&kept.shown(), &describe_kept(&kept)).await
+        self.put(&kept.shown(), &json::kept_ask(&kept)).await
     }
 
     async fn put(&self, ask: &Ask, line: &Value) -> Result<Answer, PortError> {
@@ -143,43 +143,10 @@ impl JsonInbox {
 #[async_trait]
 impl Prompter for JsonInbox {
     async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
-        self.put(ask, &describe(ask)).await
+        self.put(ask, &json::ask(ask)).await
     }
 
     fn shows_many(&self) -> bool {
         true
     }
-}
-
-pub(in crate::cli) fn describe_kept(kept: &KeptAsk) -> Value {
-    let ask = kept.shown();
-    let mut line = describe(&ask);
-    line["kept"] = json!(true);
-    line["times"] = json!(kept.times);
-    line["createdAt"] = json!(u64::try_from(ask.created_at.as_millis()).ok());
-    line["leftToHost"] = json!(kept.was_shown_by_host());
-    line
-}
-
-fn describe(ask: &Ask) -> Value {
-    json!({
-        "id": ask.id,
-        "session": ask.requester.session,
-        "agent": ask.requester.agent,
-        "host": ask.requester.host,
-        "branch": ask.requester.branch,
-        "root": ask.requester.root,
-        "cwd": ask.requester.cwd,
-        "tool": ask.tool,
-        "subject": ask.subject,
-        "parts": ask.parts.iter().map(json::asking_part).collect::<Vec<_>>(),
-        "grants": ask.grants.iter().map(json::grant).collect::<Vec<_>>(),
-        "personOnly": ask.person_only,
-        "preview": match &ask.preview {
-            Some(Preview::Change { before, after }) => json!({ "before": before, "after": after }),
-            Some(Preview::Text(text)) => json!({ "text": text }),
-            _ => Value::Null,
-        },
-        "notes": ask.notes,
-    })
 }

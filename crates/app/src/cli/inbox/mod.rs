@@ -18,8 +18,6 @@ use sayso_authority::ports::Prompter;
 use sayso_authority::{Event, GENERAL_INBOX, Role};
 use sayso_domain::printable;
 
-pub(super) use lines::describe_kept;
-
 use self::lines::JsonInbox;
 use super::context::{Context, folders};
 use super::output;

@@ -13,7 +13,8 @@ mod wrapping;
 
 use std::path::{Path, PathBuf};
 
-use super::host::{Guarded, Host, User};
+use super::host::{Guarded, Host};
+use super::user::User;
 
 pub(super) struct Claude;
 

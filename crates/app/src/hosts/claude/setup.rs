@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::setup::health::{Place, Report, check_flag};
-use crate::setup::hooks::{HookFile, Layer};
+use crate::setup::health::{Place, Report};
+use crate::setup::hooks::{HookFile, Layer, check_flag};
 use crate::setup::settings::Dialect;
 use crate::setup::{Level, Site};
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context as _, Result, anyhow};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
-use crate::setup::health::{Place, Report, check_command};
-use crate::setup::hooks::seconds_for;
+use crate::setup::health::{Place, Report};
+use crate::setup::hooks::{check_command, seconds_for};
 use crate::setup::settings::read_text;
 use crate::setup::{Change, HookCommand, Site};
 

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::requirements;
 use super::trust::{CONFIG, check_trust, read_config};
-use crate::setup::health::{Place, Report, check_flag};
-use crate::setup::hooks::{Entry, HookFile, Layer};
+use crate::setup::health::{Place, Report};
+use crate::setup::hooks::{Entry, HookFile, Layer, check_flag};
 use crate::setup::settings::Dialect;
 use crate::setup::{Change, Level, Setup, Site};
 

@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 
 #[cfg(feature = "cli")]
 use super::hook::{Payload, Protocol};
-use super::host::{Guarded, Host, User};
+use super::host::{Guarded, Host};
+use super::user::User;
 
 pub(super) struct Copilot;
 

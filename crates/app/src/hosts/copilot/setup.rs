@@ -8,8 +8,8 @@ use serde_json::{Map, Value, json};
 
 use super::Copilot;
 use crate::hosts::{Host, User};
-use crate::setup::health::{Place, Report, check_command, check_flag};
-use crate::setup::hooks::{Layer, seconds_for};
+use crate::setup::health::{Place, Report};
+use crate::setup::hooks::{Layer, check_command, check_flag, seconds_for};
 use crate::setup::settings::{Dialect, Settings, read_text};
 use crate::setup::{Change, HookCommand, Level, Setup, Site, only_observes};
 

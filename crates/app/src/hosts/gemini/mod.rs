@@ -9,7 +9,8 @@ mod setup;
 
 use std::path::{Path, PathBuf};
 
-use super::host::{Guarded, Host, User};
+use super::host::{Guarded, Host};
+use super::user::User;
 
 pub(super) struct Gemini;
 

@@ -7,8 +7,8 @@ use sayso_adapters_fs::{Environment, Folders, RandomIds};
 use sayso_authority::ports::IdSource;
 use serde_json::{Value, json};
 
-use crate::setup::health::{Place, Report, check_flag};
-use crate::setup::hooks::{HookFile, Layer};
+use crate::setup::health::{Place, Report};
+use crate::setup::hooks::{HookFile, Layer, check_flag};
 use crate::setup::settings::{Dialect, Settings};
 use crate::setup::{Level, Site, real_path};
 

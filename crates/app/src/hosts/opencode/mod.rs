@@ -9,7 +9,8 @@ mod tools;
 
 use std::path::PathBuf;
 
-use super::host::{Guarded, Host, User};
+use super::host::{Guarded, Host};
+use super::user::User;
 
 pub(super) struct OpenCode;
 

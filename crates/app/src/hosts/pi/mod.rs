@@ -7,7 +7,8 @@ mod setup;
 
 use std::path::PathBuf;
 
-use super::host::{Guarded, Host, User};
+use super::host::{Guarded, Host};
+use super::user::User;
 
 pub(super) struct Pi;
 

@@ -4,8 +4,8 @@ use jsonc_parser::cst::CstInputValue;
 use serde_json::{Value, json};
 
 use crate::setup::Site;
-use crate::setup::health::{Place, Report, check_flag};
-use crate::setup::hooks::{HookFile, Layer};
+use crate::setup::health::{Place, Report};
+use crate::setup::hooks::{HookFile, Layer, check_flag};
 use crate::setup::settings::{Dialect, Settings};
 
 const SWITCH: &str = "disableAllHooks";

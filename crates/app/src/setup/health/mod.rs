@@ -1,6 +1,5 @@
 //! What `doctor` checks. Nothing here writes a file or starts a program.
 
-mod hooks;
 mod policy;
 #[cfg(unix)]
 mod undo;
@@ -12,7 +11,6 @@ use sayso_adapters_fs::policy::PolicyLoader;
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_adapters_ui::{Check, Health};
 
-pub(crate) use hooks::{check_command, check_flag, check_hooks};
 pub(crate) use policy::{inbox, stores};
 #[cfg(unix)]
 pub(crate) use undo::undo;
@@ -29,7 +27,7 @@ pub(crate) struct Place<'a> {
 
 impl Place<'_> {
     /// The file that a hook's shell would take `path` for.
-    fn locate(&self, path: &str) -> PathBuf {
+    pub(super) fn locate(&self, path: &str) -> PathBuf {
         let in_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| path.strip_prefix(home));
         // Hosts name the project in a variable such as `CLAUDE_PROJECT_DIR`.
         let in_root =
@@ -40,7 +38,7 @@ impl Place<'_> {
 
 /// The checks of one subject, as they are made.
 pub(crate) struct Report {
-    subject: &'static str,
+    pub subject: &'static str,
     pub checks: Vec<Check>,
 }
 

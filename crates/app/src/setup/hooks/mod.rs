@@ -1,11 +1,14 @@
 //! Our entries in a host's `hooks`.
 
+mod check;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 use jsonc_parser::cst::{CstArray, CstObject};
 use serde_json::{Value, json};
 
+pub(crate) use self::check::{check_command, check_flag};
 use super::command::only_observes;
 use super::health::{Place, Report};
 use super::settings::{Dialect, Settings, input, refuse_repeated_key};
@@ -91,7 +94,7 @@ impl<F: HookFile> Setup for F {
     }
 
     fn check(&self, sites: &[Site], place: &Place, report: &mut Report) -> Vec<PathBuf> {
-        super::health::check_hooks(self, sites, place, report)
+        check::check_hooks(self, sites, place, report)
     }
 
     fn needs_trusted_folder(&self, site: &Site) -> bool {

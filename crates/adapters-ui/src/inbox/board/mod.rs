@@ -1,5 +1,7 @@
 //! The asks that wait, and which of them the keys are for.
 
+mod list;
+
 use std::io;
 
 use futures::channel::oneshot;
@@ -136,7 +138,7 @@ impl Board {
 
 impl View for Board {
     fn draw(&mut self, buffer: &mut Buffer, listening: bool) {
-        super::list::draw(self, buffer, listening);
+        list::draw(self, buffer, listening);
     }
 
     fn press(&mut self, key: Key) {

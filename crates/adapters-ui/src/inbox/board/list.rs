@@ -6,7 +6,7 @@ use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 use sayso_authority::Ask;
 
-use super::board::{Board, Waiting};
+use super::{Board, Waiting};
 use crate::prompt::{BOLD, DIM, WARNING, clip, draw_rows, folder_name, hints, pad, wrap};
 
 pub(super) fn draw(board: &mut Board, buffer: &mut Buffer, listening: bool) {

@@ -1,4 +1,4 @@
-//! The hooks in a host's JSON settings.
+//! What `doctor` checks of the hooks in a host's JSON settings.
 
 use std::path::{Path, PathBuf};
 
@@ -7,13 +7,13 @@ use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions};
 use sayso_adapters_ui::Health;
 use serde_json::Value;
 
-use super::{Place, Report, check_binary, policy};
-use crate::setup::hooks::{Entry, HookFile, Layer, entries};
+use super::{Entry, HookFile, Layer, entries};
+use crate::setup::health::{Place, Report, check_binary, policy};
 use crate::setup::settings::Settings;
 use crate::setup::{HookCommand, Setup, Site, only_observes};
 
 /// Returns the files that hold our hook.
-pub(crate) fn check_hooks<F: HookFile>(
+pub(super) fn check_hooks<F: HookFile>(
     hooks: &F,
     sites: &[Site],
     place: &Place,
