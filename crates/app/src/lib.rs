@@ -60,3 +60,8 @@ pub use sayso_domain as domain;
 #[cfg(feature = "proptest")]
 pub use sayso_domain::strategies;
 pub use sayso_domain::{Action, Decision, Diagnostic, Direction, Grant, Rule, Ruleset, ToolCall};
+
+/// The code in the library's manual is compiled and run as tests.
+#[cfg(all(doctest, feature = "mocks", feature = "sandbox"))]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -1,80 +1,44 @@
-//! A gate around the tools of a rig agent. The model is scripted, so this needs no key and no network.
+//! A small coding agent on rig. Its models are scripted, so this needs no key and no network.
+//!
+//! Give it the path of the `sayso` binary. It works in a temporary project, under a temporary home folder.
+//! All that is about sayso is in [`gate`].
 
-use std::convert::Infallible;
-use std::sync::{Arc, Mutex};
+mod gate;
+mod glossary;
+mod story;
+mod tools;
 
-use rig_agent::agent::AgentBuilder;
-use rig_agent::tool::{Tool, ToolContext};
-use rig_core::test_utils::{MockCompletionModel, MockTurn};
-use sayso::{Preset, Session, SessionBuilder, ToolCall};
-use serde_json::{Value, json};
+use std::process::Command;
 
-/// Any tool, behind the gate. A refusal goes back to the model as the tool's result.
-struct Gated<T> {
-    tool: T,
-    session: Session,
-}
-
-impl<T: Tool<Args = Value, Output = String>> Tool for Gated<T> {
-    const NAME: &'static str = T::NAME;
-    type Args = Value;
-    type Output = String;
-    type Error = T::Error;
-
-    fn description(&self) -> String {
-        self.tool.description()
-    }
-
-    fn parameters(&self) -> Value {
-        self.tool.parameters()
-    }
-
-    async fn call(&self, context: &mut ToolContext, arguments: Value) -> Result<String, T::Error> {
-        let outcome = self.session.gate(&ToolCall::new(T::NAME, arguments.clone())).await;
-        println!("{arguments}: {}", outcome.reason());
-        if outcome.is_allowed() { self.tool.call(context, arguments).await } else { Ok(outcome.reason()) }
-    }
-}
-
-/// Records commands in place of running them.
-struct Bash(Arc<Mutex<Vec<Value>>>);
-
-impl Tool for Bash {
-    const NAME: &'static str = "bash";
-    type Args = Value;
-    type Output = String;
-    type Error = Infallible;
-
-    fn description(&self) -> String {
-        "Runs a shell command".to_owned()
-    }
-
-    fn parameters(&self) -> Value {
-        json!({
-            "type": "object",
-            "properties": { "command": { "type": "string" } },
-            "required": ["command"],
-        })
-    }
-
-    async fn call(&self, _context: &mut ToolContext, arguments: Value) -> Result<String, Infallible> {
-        self.0.lock().unwrap().push(arguments["command"].clone());
-        Ok("done".to_owned())
-    }
-}
+use anyhow::{Context, Result, ensure};
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let model = MockCompletionModel::from_turns([
-        MockTurn::tool_call("1", "bash", json!({ "command": "cargo test" })),
-        MockTurn::tool_call("2", "bash", json!({ "command": "rm -rf src" })),
-        MockTurn::text("The tests pass."),
-    ]);
-    let ran = Arc::default();
-    let session = SessionBuilder::new(".").preset(Preset::Everyday).build()?;
-    let agent = AgentBuilder::new(model).tool(Gated { tool: Bash(Arc::clone(&ran)), session }).build();
+async fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["--mcp-server"] => glossary::serve().await,
+        ["--in-project", sayso] => story::play(sayso).await,
+        [sayso] => start_in_temporary_project(sayso),
+        _ => anyhow::bail!("give the path of the sayso binary"),
+    }
+}
 
-    agent.prompt("Run the tests, then tidy up.").max_turns(5).await?;
-    assert_eq!(*ran.lock().unwrap(), ["cargo test"]);
+fn start_in_temporary_project(sayso: &str) -> Result<()> {
+    let sayso = std::fs::canonicalize(sayso).with_context(|| format!("cannot find {sayso}"))?;
+    let home = tempfile::tempdir()?;
+    let project = home.path().join("shop");
+    std::fs::create_dir_all(project.join("src"))?;
+    for (file, text) in [
+        ("src/price.txt", "price = 10\n"),
+        ("notes.txt", "ideas that were never committed\n"),
+        ("tidy.sh", "rm notes.txt\n"),
+        (".env", "API_KEY=not-for-the-model\n"),
+    ] {
+        std::fs::write(project.join(file), text)?;
+    }
+    let mut agent = Command::new(std::env::current_exe()?);
+    agent.arg("--in-project").arg(sayso).current_dir(project);
+    agent.env_clear().env("HOME", home.path()).env("PATH", "/usr/bin:/bin");
+    ensure!(agent.status()?.success(), "the agent failed");
     Ok(())
 }
