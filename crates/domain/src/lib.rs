@@ -38,6 +38,6 @@ pub use policy::Policy;
 pub use rules::ruleset::Ruleset;
 pub use rules::scope::Scope;
 pub use text::Platform;
-pub use text::pattern::pattern_matches;
+pub use text::pattern::{pattern_matches, patterns_overlap};
 pub use text::printable;
 pub use text::secrets::{Secrets, mask_secrets};

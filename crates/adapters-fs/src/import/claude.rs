@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use super::agent_file::{AgentFile, agent_name};
 use super::claude_paths::Anchors;
-use super::commands;
 use super::draft::{Draft, Drafts, READERS, WRITERS};
 use super::settings::{invalid, members, read_object, texts};
+use super::{claude_sandbox, commands};
 use crate::environment::Folders;
 use crate::files::path_text;
 
@@ -75,6 +75,7 @@ pub(super) fn import(files: &[PathBuf], root: &Path, folders: Option<&Folders>) 
 
 fn permissions(file: &Path, root: &Path, anchors: &Anchors, draft: &mut Draft) -> io::Result<()> {
     let settings = read_object(file)?;
+    claude_sandbox::import(&settings["sandbox"], file, draft)?;
     let permissions = &settings["permissions"];
     if !matches!(permissions, Value::Null | Value::Object(_)) {
         return Err(invalid(file, "`permissions` is not an object"));

@@ -83,7 +83,7 @@ fn narrow(anchor: &str, glob: &str) -> Result<Vec<String>, &'static str> {
 }
 
 /// If the glob `is_relative`, a bare name in it stands for that name at any depth.
-fn wide(anchor: &str, glob: &str, is_relative: bool) -> Vec<String> {
+pub(super) fn wide(anchor: &str, glob: &str, is_relative: bool) -> Vec<String> {
     let mut plain = String::new();
     let mut chars = glob.chars();
     while let Some(char) = chars.next() {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sayso_domain::surface::{BASH, MCP, SKILL, TASK, WEBFETCH};
 use sayso_domain::{Action, Rule};
+use serde_json::{Map, Value};
 
 use super::Omission;
 
@@ -36,6 +37,8 @@ pub(super) struct Draft {
     pub free_tools: &'static [&'static str],
     /// Whether the agent judges a redirect as it does an edit.
     pub redirects_as_writes: bool,
+    /// The policy's setting `sandbox`.
+    pub sandbox: Map<String, Value>,
     pub omissions: Vec<Omission>,
     /// Surfaces with an ask or a deny that could not be expressed, on which nothing may be allowed.
     pub withheld: BTreeSet<String>,
@@ -85,6 +88,9 @@ impl Draft {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.fallback.is_none() && self.rules.is_empty() && self.omissions.is_empty()
+        self.fallback.is_none()
+            && self.rules.is_empty()
+            && self.sandbox.is_empty()
+            && self.omissions.is_empty()
     }
 }

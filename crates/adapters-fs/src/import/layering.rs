@@ -44,6 +44,7 @@ pub(super) fn finish(drafts: Drafts, preset: Option<Preset>, agent: Option<&str>
     let policy = PolicyText {
         extends: preset.map(|preset| [preset.label()]),
         redirects_as_writes: common.redirects_as_writes.then_some(true),
+        sandbox: common.sandbox,
         permission: Permission::new(&rules),
     };
     Imported { policy: policy.value(), text: policy.text(), agent_files, omissions: common.omissions }

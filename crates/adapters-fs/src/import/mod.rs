@@ -5,6 +5,7 @@
 mod agent_file;
 mod claude;
 mod claude_paths;
+mod claude_sandbox;
 mod codex;
 mod commands;
 mod draft;
@@ -19,6 +20,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub use self::claude_sandbox::ClaudeSandbox;
 use self::draft::Drafts;
 use crate::environment::Folders;
 use crate::policy::Preset;
@@ -27,7 +29,7 @@ use crate::policy::Preset;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RuleFormat {
-    /// `permissions` in Claude Code's `settings.json`, and the tool lists of its agent files.
+    /// `permissions` and `sandbox` in Claude Code's `settings.json`, and the tool lists of its agent files.
     Claude,
     /// `permission` or `permissions` in `opencode.json`, and OpenCode's agent files.
     OpenCode,
@@ -52,9 +54,6 @@ pub struct ImportOptions {
 #[non_exhaustive]
 pub struct Imported {
     /// The content of a policy file.
-    ///
-    /// Without the feature `import`, `serde_json` may sort its keys. A rule that sorting would put after a
-    /// stricter one is then made as strict. [`text`](Self::text) is always exact.
     pub policy: serde_json::Value,
     /// The text of a policy file.
     pub text: String,

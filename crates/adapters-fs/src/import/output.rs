@@ -4,15 +4,17 @@ use std::collections::HashSet;
 
 use sayso_domain::{Action, Rule};
 use serde::{Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct PolicyText {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub extends: Option<[String; 1]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redirects_as_writes: Option<bool>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub sandbox: Map<String, Value>,
     pub permission: Permission,
 }
 
@@ -22,21 +24,15 @@ impl PolicyText {
     }
 
     pub(super) fn value(&self) -> Value {
-        let keeps_order = json!({ "b": 0, "a": 0 }).to_string().starts_with(r#"{"b""#);
-        if keeps_order {
-            return json!(self);
-        }
-        json!(Self { permission: self.permission.safe_to_sort(), ..self.clone() })
+        json!(self)
     }
 }
 
 /// Rules by surface, with each pattern once.
-#[derive(Clone)]
 pub(super) struct Permission {
     surfaces: Vec<Surface>,
 }
 
-#[derive(Clone)]
 struct Surface {
     name: String,
     rules: Vec<Rule>,
@@ -63,24 +59,6 @@ impl Permission {
             rules.reverse();
         }
         Self { surfaces }
-    }
-
-    /// The same, with each rule as strict as the later ones that it would override once the keys are sorted.
-    fn safe_to_sort(&self) -> Self {
-        let mut safe = self.clone();
-        let mut later: Vec<&Rule> = self.surfaces.iter().flat_map(|surface| &surface.rules).rev().collect();
-        for rule in safe.surfaces.iter_mut().flat_map(|surface| &mut surface.rules) {
-            later.pop();
-            let is_overridden = |other: &&&Rule| {
-                let is_wild = |rule: &Rule| rule.surface.contains(['*', '?']);
-                let may_meet = other.surface == rule.surface || is_wild(other) || is_wild(rule);
-                let sorts_first = (&other.surface, &other.pattern) < (&rule.surface, &rule.pattern);
-                may_meet && sorts_first && !other.is_fallback()
-            };
-            rule.action =
-                later.iter().filter(is_overridden).map(|it| it.action).fold(rule.action, Action::max);
-        }
-        safe
     }
 
     /// An agent file that holds these rules and nothing else.

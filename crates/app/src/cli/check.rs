@@ -1,16 +1,19 @@
 //! `check` and `explain`.
 
 use std::process::ExitCode;
+use std::slice;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
 use sayso_adapters_fs::FsProbe;
 use sayso_adapters_ui::render_explanation;
+use sayso_authority::HostFlow;
 use sayso_domain::analysis::ignored_for_lack_of_trust;
 use sayso_domain::{Action, Decision, ToolCall, printable};
 
 use super::context::Context;
 use super::{batch, output};
+use crate::confinement::{is_switched_on, try_here};
 use crate::json;
 
 /// One call, as `check`, `explain` and `gate` take it.
@@ -52,6 +55,9 @@ pub(super) struct ExplainArguments {
     /// Decide as for a caller that confines commands, with the sandbox on
     #[arg(long)]
     confined: bool,
+    /// Decide as for a caller that does not, even where the sandbox is on and works
+    #[arg(long, conflicts_with = "confined")]
+    unconfined: bool,
     #[command(flatten)]
     context: Context,
 }
@@ -69,26 +75,39 @@ pub(super) fn check(arguments: &CheckArguments) -> Result<ExitCode> {
     if arguments.batch {
         return batch::run(&arguments.shared.context, arguments.shared.json, arguments.shared.confined);
     }
-    decide(&arguments.shared, |_, decision| {
+    decide(&arguments.shared, Caller::Plain, |_, decision| {
         let verdict = output::palette(&std::io::stdout()).verdict(decision.action(), decision.action());
         format!("{verdict}: {}\n", printable(&decision.summary()))
     })
 }
 
 pub(super) fn explain(arguments: &ExplainArguments) -> Result<ExitCode> {
-    decide(arguments, |command, decision| {
+    decide(arguments, Caller::Hook, |command, decision| {
         render_explanation(command, decision, output::palette(&std::io::stdout()))
     })
 }
 
+/// Whose answer is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caller {
+    /// One that confines nothing, and has no permission flow of its own.
+    Plain,
+    /// A host's hook on this machine.
+    Hook,
+}
+
 fn decide(
     arguments: &ExplainArguments,
+    caller: Caller,
     render: impl Fn(Option<&str>, &Decision) -> String,
 ) -> Result<ExitCode> {
     let mut call = arguments.call.call()?;
-    call.is_confinable = arguments.confined;
     let session = arguments.context.builder()?.build()?;
     let loaded = session.service().policy();
+    let confines_here = || caller == Caller::Hook && is_switched_on(&loaded.policy) && try_here().is_ok();
+    call.is_confinable = arguments.confined || (!arguments.unconfined && confines_here());
+    let is_left = caller == Caller::Hook
+        && session.check_in_host(slice::from_ref(&call), &HostFlow::default()).is_none();
     let decision = session.service().check(&call);
     let ignored = ignored_for_lack_of_trust(&loaded.policy, &call, &decision, &FsProbe);
     let diagnostics = [loaded.diagnostics.clone(), ignored].concat();
@@ -96,9 +115,17 @@ fn decide(
     if arguments.json {
         let mut value = json::decision(&decision);
         value["diagnostics"] = json::diagnostics(&diagnostics);
+        if caller == Caller::Hook {
+            value["leftToHost"] = is_left.into();
+        }
         output::print(&format!("{value}\n"))?;
     } else {
         output::print(&render(loaded.policy.command_of(&call), &decision))?;
+        if is_left {
+            output::print(
+                "A hook says nothing about this call, so the agent's own permissions decide it.\n",
+            )?;
+        }
     }
     Ok(ExitCode::from(match decision.action() {
         Action::Allow => 0,

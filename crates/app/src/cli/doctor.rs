@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::context::{Context, ENVIRONMENT, folders};
 use super::{host, output};
+use crate::hosts::coverage::Machine;
 use crate::hosts::{HOSTS, Host};
 use crate::setup::health::{self, Place};
 
@@ -44,7 +45,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         checks.extend(health::undo(&loaded.policy, own, &crate::wiring::stores::all_changes(&folders)));
     }
     checks.extend(health::stores(&place));
-    checks.extend(hosts.iter().flat_map(|host| host.health(&place)));
+    let loaded = loader.load(arguments.context.agent.as_deref());
+    let machine = Machine::under(&loaded.policy);
+    checks.extend(hosts.iter().flat_map(|host| host.health(&place, &machine)));
     checks.extend(health::inbox(&place));
 
     let is_healthy = checks.iter().all(|check| check.health != Health::Problem);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_adapters_ui::{Check, Health};
 
+use super::coverage::Machine;
 use super::{Host, User};
 use crate::setup::health::{Place, Report};
 use crate::setup::{Level, Pins, Site, same_file};
@@ -40,8 +41,8 @@ impl dyn Host {
         sites
     }
 
-    /// Whether sayso stands in front of this host, and what would keep it from running.
-    pub(crate) fn health(&self, place: &Place) -> Vec<Check> {
+    /// Whether sayso stands in front of this host, what would keep it from running, and what it does there.
+    pub(crate) fn health(&self, place: &Place, machine: &Machine) -> Vec<Check> {
         let mut report = Report::on(self.name());
         let installed = self.setup().check(&self.sites(place), place, &mut report);
         let user = self.user_site(place);
@@ -68,6 +69,12 @@ impl dyn Host {
                     format!("{both}, so one call may ask twice"),
                     format!("run `{}{spare} --uninstall`", user.init_command()),
                 );
+            }
+        }
+        if !installed.is_empty() {
+            report.say(Health::Note, self.coverage(place, machine));
+            if let Some(own) = self.own_sandbox() {
+                own.check(place.root, machine.policy, &mut report);
             }
         }
         report.checks

@@ -57,9 +57,35 @@ pub(crate) trait Host: Sync {
         None
     }
 
+    /// Its own sandbox, if the policy can be written into that.
+    #[cfg(feature = "cli")]
+    fn own_sandbox(&self) -> Option<&'static dyn crate::setup::HostSandbox> {
+        None
+    }
+
+    /// Which of its commands run in our sandbox in the project at `root`, when that is on and works.
+    #[cfg(feature = "cli")]
+    fn confines(&self, root: &Path, user: User) -> Confines;
+
+    /// Where a person sees an ask, in words that follow "asks appear".
+    #[cfg(feature = "cli")]
+    fn asks_appear(&self) -> &'static str {
+        "in its own prompt"
+    }
+
     /// How sayso gets into its settings, and what would keep it from running there.
     #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn Setup;
+}
+
+/// Which of a host's commands run in our sandbox.
+#[cfg(feature = "cli")]
+pub(crate) enum Confines {
+    Always,
+    /// Only in the mode that these words, which follow "only", describe.
+    Only(&'static str),
+    /// None, for this reason.
+    Never(&'static str),
 }
 
 /// Files and folders that only a person may let an agent change.

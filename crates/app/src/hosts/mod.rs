@@ -3,6 +3,8 @@
 mod claude;
 mod codex;
 mod copilot;
+#[cfg(feature = "cli")]
+pub(crate) mod coverage;
 mod gemini;
 #[cfg(feature = "cli")]
 pub(crate) mod health;

@@ -12,6 +12,7 @@ mod site;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
+use sayso_domain::Policy;
 
 pub(crate) use change::Change;
 pub(crate) use command::{HookCommand, only_observes};
@@ -46,6 +47,27 @@ pub(crate) trait Setup: Sync {
     fn needs_trusted_folder(&self, site: &Site) -> bool {
         site.level == Level::Project
     }
+}
+
+/// A host's own sandbox, into whose settings for one project a policy's files and hosts can be written.
+pub(crate) trait HostSandbox: Sync {
+    /// The file that holds those settings for the project at `root`.
+    fn target(&self, root: &Path) -> PathBuf;
+
+    /// What must change for it to hold commands to `policy`. Entries that a person added stay.
+    fn write(&self, root: &Path, policy: &Policy) -> Result<SandboxChange>;
+
+    /// What must change to take that out again.
+    fn take_back(&self, root: &Path, policy: &Policy) -> Result<Option<Change>>;
+
+    /// If it was written, reports whether it still agrees with `policy`.
+    fn check(&self, root: &Path, policy: &Policy, report: &mut Report);
+}
+
+pub(crate) struct SandboxChange {
+    pub change: Option<Change>,
+    /// What the policy says and the host's sandbox cannot, one line for each kind.
+    pub omissions: Vec<String>,
 }
 
 /// Where `npx`, pnpm and `uvx` keep a package for one run or one version.

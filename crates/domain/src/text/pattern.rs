@@ -129,7 +129,8 @@ pub(crate) fn could_match(pattern: &str, shape: &[Piece]) -> bool {
     forms(pattern).any(|form| intersects(&pieces(form), shape))
 }
 
-pub(crate) fn patterns_overlap(left: &str, right: &str) -> bool {
+/// Whether some text matches both patterns.
+pub fn patterns_overlap(left: &str, right: &str) -> bool {
     forms(right).any(|form| could_match(left, &pieces(form)))
 }
 

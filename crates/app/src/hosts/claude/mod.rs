@@ -5,6 +5,8 @@ mod files;
 #[cfg(feature = "cli")]
 pub(super) mod hook;
 #[cfg(feature = "cli")]
+mod own_sandbox;
+#[cfg(feature = "cli")]
 mod setup;
 #[cfg(feature = "cli")]
 mod tools;
@@ -56,6 +58,20 @@ impl Host for Claude {
     #[cfg(feature = "cli")]
     fn protocol(&self) -> Option<&'static dyn super::hook::Protocol> {
         Some(&hook::Hook)
+    }
+
+    #[cfg(feature = "cli")]
+    fn own_sandbox(&self) -> Option<&'static dyn crate::setup::HostSandbox> {
+        Some(&own_sandbox::OwnSandbox)
+    }
+
+    #[cfg(feature = "cli")]
+    fn confines(&self, root: &Path, user: User) -> super::host::Confines {
+        if wrapping::has_own_sandbox(root, user) {
+            super::host::Confines::Never("its own sandbox is on, and is in charge")
+        } else {
+            super::host::Confines::Always
+        }
     }
 
     #[cfg(feature = "cli")]

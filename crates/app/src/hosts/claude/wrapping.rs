@@ -18,14 +18,7 @@ pub(super) struct Wrap;
 impl Wrapping for Wrap {
     /// Claude Code's own sandbox refuses the namespaces that ours needs.
     fn can_wrap(&self, payload: &Payload, root: &Path, user: User) -> bool {
-        let strongest_first = [
-            MANAGED_SETTINGS.into(),
-            root.join(".claude/settings.local.json"),
-            root.join(".claude/settings.json"),
-            user.folders.claude.join("settings.json"),
-        ];
-        let has_own = strongest_first.iter().find_map(|file| own_sandbox_switch(file)) == Some(true);
-        matches!(payload.tool(), "Bash" | "Monitor") && !has_own
+        matches!(payload.tool(), "Bash" | "Monitor") && !has_own_sandbox(root, user)
     }
 
     fn add_needs(&self, needs: &mut Needs, user: User) {
@@ -48,6 +41,16 @@ impl Wrapping for Wrap {
             _ => None,
         }
     }
+}
+
+pub(super) fn has_own_sandbox(root: &Path, user: User) -> bool {
+    let strongest_first = [
+        MANAGED_SETTINGS.into(),
+        root.join(".claude/settings.local.json"),
+        root.join(".claude/settings.json"),
+        user.folders.claude.join("settings.json"),
+    ];
+    strongest_first.iter().find_map(|file| own_sandbox_switch(file)) == Some(true)
 }
 
 fn own_sandbox_switch(settings: &Path) -> Option<bool> {

@@ -55,6 +55,16 @@ impl Host for Codex {
     }
 
     #[cfg(feature = "cli")]
+    fn confines(&self, _root: &Path, _user: User) -> super::host::Confines {
+        super::host::Confines::Only("with `danger-full-access`, since otherwise its own sandbox is in charge")
+    }
+
+    #[cfg(feature = "cli")]
+    fn asks_appear(&self) -> &'static str {
+        "in `sayso inbox`. With none running, the call is refused until you run `sayso approve`"
+    }
+
+    #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn crate::setup::Setup {
         &setup::Settings
     }

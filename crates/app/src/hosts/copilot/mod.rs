@@ -71,6 +71,11 @@ impl Host for Copilot {
     }
 
     #[cfg(feature = "cli")]
+    fn confines(&self, _root: &Path, _user: User) -> super::host::Confines {
+        super::host::Confines::Never("its commands share one shell, which cannot be put into the sandbox")
+    }
+
+    #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn crate::setup::Setup {
         &setup::HookFile
     }

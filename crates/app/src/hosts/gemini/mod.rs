@@ -55,6 +55,11 @@ impl Host for Gemini {
     }
 
     #[cfg(feature = "cli")]
+    fn confines(&self, _root: &Path, _user: User) -> super::host::Confines {
+        super::host::Confines::Never("it would prompt for each changed command")
+    }
+
+    #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn crate::setup::Setup {
         &setup::Hooks
     }

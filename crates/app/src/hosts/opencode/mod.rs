@@ -64,6 +64,16 @@ impl Host for OpenCode {
     }
 
     #[cfg(feature = "cli")]
+    fn confines(&self, _root: &std::path::Path, _user: User) -> super::host::Confines {
+        super::host::Confines::Never("its plugin does not do that")
+    }
+
+    #[cfg(feature = "cli")]
+    fn asks_appear(&self) -> &'static str {
+        "in sayso's dialog, inside it"
+    }
+
+    #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn crate::setup::Setup {
         &setup::Plugin
     }

@@ -45,6 +45,16 @@ impl Host for Pi {
     }
 
     #[cfg(feature = "cli")]
+    fn confines(&self, _root: &std::path::Path, _user: User) -> super::host::Confines {
+        super::host::Confines::Always
+    }
+
+    #[cfg(feature = "cli")]
+    fn asks_appear(&self) -> &'static str {
+        "in sayso's dialog, inside it"
+    }
+
+    #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn crate::setup::Setup {
         &setup::Extension
     }

@@ -52,6 +52,11 @@ impl Host for Qwen {
     }
 
     #[cfg(feature = "cli")]
+    fn confines(&self, _root: &Path, _user: User) -> super::host::Confines {
+        super::host::Confines::Never("it lets no hook change a command that it has approved")
+    }
+
+    #[cfg(feature = "cli")]
     fn setup(&self) -> &'static dyn crate::setup::Setup {
         &setup::Hooks
     }

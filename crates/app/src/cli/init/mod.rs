@@ -1,12 +1,14 @@
 //! `init`.
 
+mod host_sandbox;
+
 use std::io;
 use std::process::ExitCode;
 
 use anyhow::{Context as _, Result};
 use clap::Args;
 use sayso_adapters_fs::Folders;
-use sayso_adapters_fs::policy::Preset;
+use sayso_adapters_fs::policy::{PolicyLoader, Preset};
 use sayso_adapters_fs::sandbox::try_with;
 use sayso_adapters_ui::{Health, render_checks};
 use sayso_domain::printable;
@@ -14,11 +16,12 @@ use sayso_domain::printable;
 use super::context::{Context, ENVIRONMENT, folders};
 use super::{host, output};
 use crate::hosts::Host;
+use crate::hosts::coverage::Machine;
 use crate::setup::health::Place;
 use crate::setup::{Change, Site, this_program};
 
 /// Not a copy of the preset, so that upgrades reach its owner.
-const EXTENDS_STANDARD: &str = include_str!("../setup/first_policy.jsonc");
+const EXTENDS_STANDARD: &str = include_str!("../../setup/first_policy.jsonc");
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -37,6 +40,9 @@ pub(super) struct Arguments {
     /// Leave the sandbox off in a first policy
     #[arg(long)]
     no_sandbox: bool,
+    /// Write the policy's files and hosts into the host's own sandbox for this project. Only claude has one
+    #[arg(long, requires = "host", conflicts_with = "managed")]
+    host_sandbox: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -59,8 +65,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
         cwd: &loader.options().cwd,
     };
     match arguments.host {
+        Some(host) if arguments.uninstall && arguments.host_sandbox => {
+            host_sandbox::take_back(arguments, host, &loader)?
+        }
         Some(host) if arguments.uninstall => return uninstall(arguments, host, &place),
-        Some(host) => install(arguments, host, &place)?,
+        Some(host) => install(arguments, host, &place, &loader)?,
         None => write_first_policy(arguments, &folders)?,
     }
     let loaded = loader.load(arguments.context.agent.as_deref());
@@ -99,7 +108,15 @@ impl Arguments {
     }
 }
 
-fn install(arguments: &Arguments, host: &'static dyn Host, place: &Place) -> Result<()> {
+fn install(
+    arguments: &Arguments,
+    host: &'static dyn Host,
+    place: &Place,
+    loader: &PolicyLoader,
+) -> Result<()> {
+    if arguments.host_sandbox {
+        host_sandbox::of(host, loader)?;
+    }
     let site = arguments.site(host, place)?;
     // A project's settings are shared, so they name no path of this machine.
     let binary = if arguments.project { "sayso".to_owned() } else { this_program()? };
@@ -118,10 +135,16 @@ fn install(arguments: &Arguments, host: &'static dyn Host, place: &Place) -> Res
             say(&format!("Would also change {}.", path.display()))?;
         }
     }
+    if arguments.host_sandbox || host_sandbox::is_wanted(arguments, host, loader)? {
+        host_sandbox::write(arguments, host, loader)?;
+    }
     if arguments.dry_run {
         return Ok(());
     }
-    let mut left = host.health(place);
+    let loaded = loader.load(None);
+    let machine = Machine::under(&loaded.policy);
+    say(&host.coverage(place, &machine))?;
+    let mut left = host.health(place, &machine);
     left.retain(|check| check.health >= Health::Warning);
     if !left.is_empty() {
         output::print(&format!("Left to do:\n{}", render_checks(&left, output::palette(&io::stdout()))))?;
@@ -167,8 +190,7 @@ fn write_first_policy(arguments: &Arguments, folders: &Folders) -> Result<()> {
         on_sandbox = Some(match try_with(this_program()?.as_ref()) {
             Ok(_) => {
                 text = text.replacen("  \"permission\"", "  \"sandbox\": true,\n  \"permission\"", 1);
-                "The sandbox works here, so that policy turns it on: scripts run confined, with no prompt."
-                    .to_owned()
+                "The sandbox works here, so that policy turns it on.".to_owned()
             }
             Err(why) => format!("The sandbox is off: {why}."),
         });
