@@ -4,6 +4,7 @@ mod audit;
 mod command_line;
 mod damaged_files;
 pub(crate) mod doctor;
+mod host_sandbox;
 mod import;
 mod manual;
 pub(crate) mod setup;

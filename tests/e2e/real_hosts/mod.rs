@@ -13,6 +13,7 @@ mod copilot;
 mod endings;
 mod gemini;
 mod harness;
+mod host_sandbox;
 mod managed;
 mod model;
 mod opencode;
