@@ -2,7 +2,7 @@
 
 pub use sayso_authority::ports::{
     MockAskRegister, MockAuthorizer, MockClock, MockGrantStore, MockInputFormatter, MockObserver,
-    MockPathExtractor, MockPolicySource, MockPrompter, MockReply, MockReviewLog, MockToolRegistry,
-    MockTransport,
+    MockPathExtractor, MockPolicySource, MockPrompter, MockReply, MockReviewLog, MockSnapshots,
+    MockToolRegistry, MockTransport,
 };
 pub use sayso_domain::MockPathProbe;

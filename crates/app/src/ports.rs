@@ -22,4 +22,5 @@ pub use sayso_authority::{
     Answer, Ask, CallEnd, Decider, Event, Lifetime, LoadedPolicy, Owner, Preferences, Remember, Ruling,
     Skill, wire,
 };
+pub use sayso_domain::changes::Intent;
 pub use sayso_domain::{Decision, Entry, Grant, NoFiles, PathProbe, Policy, Scope, Workspace};

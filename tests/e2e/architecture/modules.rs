@@ -19,7 +19,7 @@ const ORDERS: &[(&str, &str)] = &[
         "text files lines environment inputs probe system project repository roots policy import grants asks \
          mailbox log history folder changes preserved sandbox",
     ),
-    ("adapters-ui", "palette checks diagnostics explanation plan rules reports changes prompt inbox remote"),
+    ("adapters-ui", "palette checks diagnostics explanation plan rules reports undo prompt inbox remote"),
     ("app", "ports mocks builder setup confinement hosts wiring hook json serve cli"),
 ];
 

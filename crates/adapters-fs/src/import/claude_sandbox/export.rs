@@ -105,8 +105,9 @@ impl ClaudeSandbox {
             let name = name.strip_prefix(&format!("{}/", workspace.root)).unwrap_or(name);
             let name = if name == "*" { "." } else { name.strip_suffix("/*").unwrap_or(name) };
             let is_hidden = self.deny_read.contains(&glob(pattern, true));
-            // Outside the project nothing is writable. Git must write its folder, whose hooks and config stay shut.
-            if name.starts_with(['/', '~']) || name == ".git" || is_hidden {
+            // Git must write its folder. That sandbox shuts git's hooks and config, and its own settings, by itself.
+            let is_its_matter = name == ".git" || name.starts_with(".claude/settings");
+            if name.starts_with(['/', '~']) || is_its_matter || is_hidden {
                 continue;
             }
             if !name.contains(['*', '?']) && Path::new(&workspace.root).join(name).exists() {

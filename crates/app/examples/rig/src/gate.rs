@@ -24,14 +24,20 @@ pub struct Gate {
 
 impl Gate {
     /// What the model is told of `call`. If that is a command, `tool` gets it ready to run, and perhaps confined.
-    pub async fn run(&self, call: ToolCall, tool: impl AsyncFnOnce(Option<Command>) -> Result<String>) -> String {
+    pub async fn run(
+        &self,
+        call: ToolCall,
+        tool: impl AsyncFnOnce(Option<Command>) -> Result<String>,
+    ) -> String {
         let gated = self.sandbox.gate(&call).await;
         if !gated.outcome().is_allowed() {
             return gated.outcome().reason();
         }
         let (said, end) = match tool(gated.command()).await {
             Ok(output) => (output, CallEnd::Ran),
-            Err(error) => (format!("{error}{}", gated.explain(&error.to_string()).unwrap_or_default()), CallEnd::Failed),
+            Err(error) => {
+                (format!("{error}{}", gated.explain(&error.to_string()).unwrap_or_default()), CallEnd::Failed)
+            }
         };
         said + &self.session.call_ended(&[call], end).await.unwrap_or_default()
     }

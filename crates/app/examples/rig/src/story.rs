@@ -21,7 +21,11 @@ struct Person;
 impl Prompter for Person {
     async fn prompt(&self, ask: &Ask, _preferences: &Preferences) -> Result<Answer, PortError> {
         println!("prompt for {}: {}", ask.requester.session, ask.summary());
-        Ok(if ask.tool.contains(glossary::NAME) { Answer::Once } else { Answer::Deny(Some("not today".into())) })
+        Ok(if ask.tool.contains(glossary::NAME) {
+            Answer::Once
+        } else {
+            Answer::Deny(Some("not today".into()))
+        })
     }
 }
 
@@ -71,8 +75,11 @@ pub async fn play(sayso: &str) -> Result<()> {
 async fn work(session: &Session, sayso: &str, glossary: &Peer<RoleClient>, steps: &[Step]) -> Result<()> {
     let gate = Gate { session: session.clone(), sandbox: Sandbox::new(session, sayso)? };
     let toolbox = Toolbox { gate, glossary: glossary.clone(), transcript: Transcript::default() };
-    let turn = |(at, (tool, arguments, _)): (usize, &Step)| MockTurn::tool_call(at.to_string(), *tool, arguments.clone());
-    let model = MockCompletionModel::from_turns(steps.iter().enumerate().map(turn).chain([MockTurn::text("Done.")]));
+    let turn = |(at, (tool, arguments, _)): (usize, &Step)| {
+        MockTurn::tool_call(at.to_string(), *tool, arguments.clone())
+    };
+    let model =
+        MockCompletionModel::from_turns(steps.iter().enumerate().map(turn).chain([MockTurn::text("Done.")]));
     let agent = AgentBuilder::new(model).dynamic_tools(toolbox.tools().await?).build();
     agent.prompt("Get to work.").max_turns(steps.len() + 1).await?;
 

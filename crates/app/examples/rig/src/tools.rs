@@ -42,7 +42,8 @@ impl Toolbox {
         }
         for tool in self.glossary.list_all_tools().await? {
             let only_reads = tool.annotations.as_ref().and_then(|hints| hints.read_only_hint) == Some(true);
-            let call = ToolCall::mcp(glossary::NAME, &*tool.name, Value::Null).with_read_only_hint(only_reads);
+            let call =
+                ToolCall::mcp(glossary::NAME, &*tool.name, Value::Null).with_read_only_hint(only_reads);
             let description = tool.description.as_deref().unwrap_or_default();
             tools.push(self.offer(&tool.name, description, tool.schema_as_json_value(), call)?);
         }
@@ -57,7 +58,10 @@ impl Toolbox {
             call.input = arguments;
             Box::pin(async move {
                 let (doer, done) = (toolbox.clone(), call.clone());
-                let said = toolbox.gate.run(call.clone(), async move |command| doer.perform(done, command).await).await;
+                let said = toolbox
+                    .gate
+                    .run(call.clone(), async move |command| doer.perform(done, command).await)
+                    .await;
                 println!("{}: {} {}\n    {}", toolbox.gate.session.id(), call.tool, call.input, said.trim());
                 toolbox.transcript.lock().unwrap().push(said.clone());
                 Ok(ToolOutput::text(said))
@@ -75,10 +79,13 @@ impl Toolbox {
                 Ok(content.iter().filter_map(|part| Some(part.as_text()?.text.as_str())).collect())
             }
             ("open_file", _) => Ok(std::fs::read_to_string(text("file")?)?),
-            ("save_file", _) => Ok(std::fs::write(text("file")?, text("text")?).map(|()| "Saved.".to_owned())?),
+            ("save_file", _) => {
+                Ok(std::fs::write(text("file")?, text("text")?).map(|()| "Saved.".to_owned())?)
+            }
             ("find_text", _) => files_holding(Path::new(text("folder")?), text("text")?),
             _ => {
-                let output = tokio::process::Command::from(command.context("there is no command")?).output().await?;
+                let output =
+                    tokio::process::Command::from(command.context("there is no command")?).output().await?;
                 ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
                 Ok(String::from_utf8_lossy(&output.stdout).into_owned())
             }
@@ -90,6 +97,7 @@ fn files_holding(path: &Path, text: &str) -> Result<String> {
     if path.symlink_metadata()?.is_dir() {
         return path.read_dir()?.map(|entry| files_holding(&entry?.path(), text)).collect();
     }
-    let holds = !path.is_symlink() && std::fs::read_to_string(path).is_ok_and(|content| content.contains(text));
+    let holds =
+        !path.is_symlink() && std::fs::read_to_string(path).is_ok_and(|content| content.contains(text));
     Ok(if holds { format!("{}\n", path.display()) } else { String::new() })
 }
