@@ -10,9 +10,9 @@ const ORDERS: &[(&str, &str)] = &[
     ("domain", "text model rules files programs read judge policy plan changes analysis forms strategies"),
     (
         "authority",
-        "vocabulary protection trust ports wire memory host tools family restrictions reporter grants book judge \
-         case waiting extensions service detection authorizer escalator pending forwarding handlers session \
-         assembly transport opaque",
+        "vocabulary protection trust ports wire memory host tools family restrictions reporter grants \
+         book judge case waiting extensions service detection authorizer escalator pending forwarding \
+         handlers session assembly transport opaque",
     ),
     (
         "adapters-fs",

@@ -108,8 +108,10 @@ proptest! {
             let locked = alone.findings().iter().filter(|it| it.rule().is_some_and(|rule| rule.locked));
             floor = locked.map(|finding| finding.action).fold(floor, Ord::max);
 
-            let builder = shared.clone().rules(rules).restrict(restriction);
-            let builder = sessions.last().into_iter().fold(builder, |builder, above| builder.parent(above.id()));
+            let mut builder = shared.clone().rules(rules).restrict(restriction);
+            if let Some(above) = sessions.last() {
+                builder = builder.parent(above.id());
+            }
             let session = builder.build()?;
             session.set_yolo(Some(is_yolo));
             prop_assert!(session.check(&call).action() >= floor);

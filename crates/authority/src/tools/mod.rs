@@ -163,7 +163,9 @@ impl ToolKind {
                 json!({ "path": arguments.text(path)?, "content": arguments.text(content)? })
             }
             Kind::Edit { path, old, new } => json!({
-                "path": arguments.text(path)?, "oldText": arguments.text(old)?, "newText": arguments.text(new)?,
+                "path": arguments.text(path)?,
+                "oldText": arguments.text(old)?,
+                "newText": arguments.text(new)?,
             }),
             Kind::Search { folder, skips_ignored } => {
                 json!({ "path": arguments.optional_text(folder)?, "no_ignore": !skips_ignored })
