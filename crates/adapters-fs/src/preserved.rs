@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::FileType;
 use sayso_domain::changes::{TreePath, Verb};
+use serde::{Deserialize, Serialize};
 
 use crate::files::create_private_folder;
 use crate::folder::{Folder, if_present, set_mode};
@@ -15,11 +16,11 @@ use crate::folder::{Folder, if_present, set_mode};
 /// The content is held in memory, out of reach of whatever may change the files.
 const MOST_BYTES: u64 = 64 << 20;
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 enum Item {
     Folder(u32),
-    File(u32, Vec<u8>),
-    Link(Vec<u8>),
+    File(u32, #[serde(with = "as_hex")] Vec<u8>),
+    Link(#[serde(with = "as_hex")] Vec<u8>),
     /// A socket, a pipe or a device.
     Special,
     /// What is too large or cannot be opened. It is never recorded, so it always counts as a change.
@@ -29,11 +30,21 @@ enum Item {
 type Items = BTreeMap<TreePath, Item>;
 
 /// Some paths below one folder as they were, with all that they held. No link below that folder is followed.
-#[derive(Debug)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Saved", from = "Saved")]
 pub struct Preserved {
     base: PathBuf,
     roots: Vec<TreePath>,
     items: Items,
+}
+
+/// What is at one path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Version<'a> {
+    Absent,
+    File(&'a [u8]),
+    Link(&'a [u8]),
+    Other,
 }
 
 impl Preserved {
@@ -41,31 +52,67 @@ impl Preserved {
     ///
     /// It fails if one cannot be read, or if together they hold more than 64 MiB.
     pub fn record(base: &Path, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
-        let roots = paths.into_iter().map(|path| relative(path.as_ref())).collect::<io::Result<Vec<_>>>()?;
-        let items = read(&Folder::open(base)?, &roots);
-        if let Some((path, _)) = items.iter().find(|(_, item)| **item == Item::Unread) {
-            return Err(io::Error::other(format!(
-                "cannot keep a copy of {path}: it is unreadable or too large"
-            )));
+        let recorded = Self::glance(base, paths)?;
+        match recorded.items.iter().find(|(_, item)| **item == Item::Unread) {
+            Some((path, _)) => {
+                Err(io::Error::other(format!("cannot keep a copy of {path}: it is unreadable or too large")))
+            }
+            None => Ok(recorded),
         }
-        Ok(Self { base: base.to_owned(), roots, items })
     }
 
-    /// Watches one more path, which is known to have been absent when the others were recorded.
-    pub fn add_absent(&mut self, path: &Path) -> io::Result<()> {
-        self.roots.push(relative(path)?);
-        Ok(())
+    /// As [`record`](Self::record), but what cannot be read is only noted as such.
+    pub fn glance(base: &Path, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> io::Result<Self> {
+        let roots = paths.into_iter().map(|path| relative(path.as_ref())).collect::<io::Result<Vec<_>>>()?;
+        Ok(Self { items: read(&Folder::open(base)?, &roots), base: base.to_owned(), roots })
     }
 
-    /// The relative paths that differ now, each folder before what it holds.
-    pub fn changed(&self) -> io::Result<Vec<(PathBuf, Verb)>> {
-        let now = read(&Folder::open(&self.base)?, &self.roots);
-        let verb = |path: &TreePath| match (self.items.get(path), now.get(path)) {
+    /// A path that is known to have been absent.
+    pub fn absent(base: &Path, path: &Path) -> Self {
+        Self { base: base.to_owned(), roots: Vec::from_iter(relative(path).ok()), items: Items::new() }
+    }
+
+    /// The same record, as if what it has below `from` lay below `to` in the folder `base`.
+    pub(crate) fn moved(&self, from: &Path, base: &Path, to: &Path) -> Self {
+        let moved = |path: &TreePath| {
+            relative(&to.join(as_path(path).strip_prefix(from).ok()?).components().collect::<PathBuf>()).ok()
+        };
+        Self {
+            base: base.to_owned(),
+            roots: self.roots.iter().filter_map(moved).collect(),
+            items: self.items.iter().filter_map(|(path, item)| Some((moved(path)?, item.clone()))).collect(),
+        }
+    }
+
+    pub(crate) fn version(&self, path: &Path) -> Version<'_> {
+        match self.item(path) {
+            None => Version::Absent,
+            Some(Item::File(_, content)) => Version::File(content),
+            Some(Item::Link(target)) => Version::Link(target),
+            Some(_) => Version::Other,
+        }
+    }
+
+    pub(crate) fn content(&self, path: &Path) -> Option<&[u8]> {
+        if let Version::File(content) = self.version(path) { Some(content) } else { None }
+    }
+
+    pub(crate) fn is_folder(&self, path: &Path) -> bool {
+        matches!(self.item(path), Some(Item::Folder(_)))
+    }
+
+    fn item(&self, path: &Path) -> Option<&Item> {
+        self.items.get(&relative(path).ok()?)
+    }
+
+    /// The relative paths that differ in `later`, each folder before what it holds.
+    pub fn differences(&self, later: &Self) -> Vec<(PathBuf, Verb)> {
+        let verb = |path: &TreePath| match (self.items.get(path), later.items.get(path)) {
             (None, _) => Verb::Added,
             (_, None) => Verb::Deleted,
             _ => Verb::Changed,
         };
-        Ok(self.differing(&now).map(|path| (OsStr::from_bytes(path.as_bytes()).into(), verb(path))).collect())
+        self.differing(&later.items).map(|path| (as_path(path).to_owned(), verb(path))).collect()
     }
 
     /// Makes `paths`, and all below them, as they were recorded.
@@ -105,6 +152,49 @@ impl Preserved {
         let all: BTreeSet<&TreePath> = self.items.keys().chain(now.keys()).collect();
         all.into_iter().filter(|path| self.items.get(path) != now.get(path))
     }
+}
+
+/// The form in which a keeper's journal holds a record.
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    base: PathBuf,
+    roots: Vec<Vec<u8>>,
+    items: Vec<(Vec<u8>, Item)>,
+}
+
+impl From<Preserved> for Saved {
+    fn from(Preserved { base, roots, items }: Preserved) -> Self {
+        let roots = roots.iter().map(|path| path.as_bytes().to_vec()).collect();
+        Self {
+            base,
+            roots,
+            items: items.into_iter().map(|(path, item)| (path.as_bytes().to_vec(), item)).collect(),
+        }
+    }
+}
+
+impl From<Saved> for Preserved {
+    fn from(Saved { base, roots, items }: Saved) -> Self {
+        let items = items.into_iter().filter_map(|(path, item)| Some((TreePath::new(path)?, item))).collect();
+        Self { base, roots: roots.into_iter().filter_map(TreePath::new).collect(), items }
+    }
+}
+
+mod as_hex {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(super) fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&hex::encode(bytes))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        hex::decode(String::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
+
+fn as_path(path: &TreePath) -> &Path {
+    Path::new(OsStr::from_bytes(path.as_bytes()))
 }
 
 fn relative(path: &Path) -> io::Result<TreePath> {

@@ -23,7 +23,8 @@ pub fn render_plan(plan: &Plan, workspace: &Workspace, palette: Palette) -> Stri
         let exposure = palette.verdict(colour, format_args!("{:9}", place.exposure.as_str()));
         let path = short(&place.path);
         let padding = " ".repeat(width.saturating_sub(path.width()));
-        out += &format!("  {exposure}  {path}{padding}  {}\n", palette.dim(printable(&place.cause)));
+        out +=
+            &format!("  {exposure}  {path}{padding}  {}\n", palette.dim(printable(&place.cause.to_string())));
     }
     out += "  hosts      those that `network` allows, through a proxy\n";
     let ports: Vec<String> = plan.forwarded_ports.iter().map(|port| format!("localhost:{port}")).collect();

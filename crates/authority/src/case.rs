@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sayso_domain::{Action, Basis, Decision, Finding, Grant, ToolCall, surface};
+use sayso_domain::{Action, Basis, Confining, Decision, Finding, Grant, ToolCall, surface};
 
 use crate::book::Input;
 use crate::judge::SessionJudge;
@@ -27,7 +27,7 @@ impl Case {
     pub(crate) fn open(judge: &SessionJudge, loaded: Arc<LoadedPolicy>, calls: &[ToolCall]) -> Self {
         let requester = judge.requester(&loaded, &calls[0]);
         let confinable = match calls {
-            [call] if call.is_confinable => Some(call),
+            [call] if call.confining != Confining::No => Some(call),
             _ => None,
         };
         let by_rules = match confinable {
@@ -38,7 +38,7 @@ impl Case {
         if let Err(error) = case.apply_grants(judge) {
             judge.reporter().warn(&format!("no grants apply: {error}"));
         }
-        // Only here: once a person has been asked, the call runs as they saw it, so nothing may rest on a sandbox.
+        // Only here: once a person has been asked, the call runs where the prompt said, whatever changes meanwhile.
         if let (Some(call), Some(by_grants)) = (confinable, &mut case.by_grants) {
             let grants: Vec<Grant> = case.grants.iter().map(|(_, grant)| grant.clone()).collect();
             *by_grants = case.loaded.policy.decide_confined(call, judge.probe(), &grants);

@@ -23,7 +23,7 @@ mod text;
 pub use files::MockPathProbe;
 pub use files::{Entry, GitFolders, Kind, Listed, NoFiles, PathProbe};
 pub use model::access::{Access, Direction, Span, Target};
-pub use model::call::ToolCall;
+pub use model::call::{Confining, ToolCall};
 pub use model::decision::{Basis, Decision, Finding};
 pub use model::diagnostic::{Diagnostic, Severity, closest};
 pub use model::effect::{EffectKind, EffectSet};

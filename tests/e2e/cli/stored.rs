@@ -33,14 +33,3 @@ fn a_note_on_a_call_that_was_left_to_the_host_ends_its_entry() {
     let entries = scratch.run(&["log", "--json"]).json_lines();
     assert!(entries[0]["subject"] == "make" && entries[0]["resolution"] == "host_allowed", "{entries:?}");
 }
-
-#[test]
-#[ignore = "needs user namespaces and Landlock"]
-fn the_record_of_a_killed_run_has_its_stand_ins_removed() {
-    let scratch = Scratch::with_policy("{}");
-    store(&scratch, "run.json", &format!("{STATE}/sandbox/killed.json"));
-    let stand_ins = [scratch.project().join("held"), scratch.write("home/project/held.txt", "text")];
-    std::fs::create_dir(&stand_ins[0]).unwrap();
-    assert_eq!(scratch.run(&["run", "--", "true"]).code, 0);
-    assert_eq!(stand_ins.map(|path| path.exists()), [false; 2]);
-}

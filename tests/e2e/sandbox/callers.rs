@@ -104,10 +104,10 @@ fn serve_confines_only_for_a_client_that_offers_to() {
 }
 
 fn hook_reply(machine: &Machine, wrapper: &[&str], input: Value) -> Value {
-    reply_to("PreToolUse", machine, wrapper, input)
+    answer_to("PreToolUse", machine, wrapper, input)["hookSpecificOutput"].take()
 }
 
-fn reply_to(event: &str, machine: &Machine, wrapper: &[&str], input: Value) -> Value {
+fn answer_to(event: &str, machine: &Machine, wrapper: &[&str], input: Value) -> Value {
     let payload = json!({
         "hook_event_name": event, "session_id": "s", "cwd": machine.path(""),
         "permission_mode": "default", "tool_name": "Bash", "tool_input": input,
@@ -116,7 +116,7 @@ fn reply_to(event: &str, machine: &Machine, wrapper: &[&str], input: Value) -> V
     command.args(wrapper).arg(machine.sayso(&[]).get_program()).args(["hook", "claude"]);
     let ran = finish(&mut command, payload.to_string());
     assert_eq!(ran.code, 0, "{ran:?}");
-    if ran.stdout.is_empty() { Value::Null } else { ran.json()["hookSpecificOutput"].take() }
+    if ran.stdout.is_empty() { Value::Null } else { ran.json() }
 }
 
 #[test]
@@ -137,12 +137,13 @@ fn a_hook_drops_no_prompt_where_it_cannot_confine() {
     assert_eq!(hook_reply(&machine, &[], leaving)["permissionDecision"], "ask");
     // In a user namespace that maps nobody, no further one can be made.
     let without_namespaces = ["unshare", "--user"];
-    let stale = hook_reply(&machine, &without_namespaces, script.clone());
-    let wrapped = stale["updatedInput"]["command"].as_str().unwrap();
     let ran = finish(machine.program("env").args(without_namespaces).args(["bash", "-c", wrapped]), "");
     assert_eq!((ran.code, ran.stdout.as_str()), (125, ""));
-    reply_to("SessionStart", &machine, &without_namespaces, json!({}));
-    assert_eq!(hook_reply(&machine, &without_namespaces, script.clone()), Value::Null);
+    for command in ["./script.sh", "make test"] {
+        let told = answer_to("PreToolUse", &machine, &without_namespaces, json!({ "command": command }));
+        assert!(told["hookSpecificOutput"].is_null(), "{told}");
+        assert!(told["systemMessage"].as_str().unwrap().contains("cannot use a user namespace"), "{told}");
+    }
     machine.write("../.claude/settings.json", r#"{ "sandbox": { "enabled": true } }"#);
     assert_eq!(hook_reply(&machine, &[], script), Value::Null);
 }
@@ -156,9 +157,42 @@ fn a_hook_leaves_the_host_its_edits_and_never_an_unconfined_script() {
     assert!(edit["permissionDecision"].is_null() && edit["updatedInput"].is_object(), "{edit}");
     assert_eq!(reply("./script.sh > /dev/null")["permissionDecision"], "allow");
 
-    let escaping = reply("./script.sh /srv/other/file");
-    assert!(escaping["permissionDecision"] == "ask" && escaping["updatedInput"].is_null(), "{escaping}");
     assert_eq!(reply("cat /srv/other/file"), Value::Null);
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn a_yes_opens_what_the_prompt_named_and_nothing_else() {
+    let machine = with_script();
+    for path in ["../other/named", "../other/beside", "named.pem", "beside.pem"] {
+        machine.write(path, &format!("{path}\n"));
+    }
+    machine.write("show.sh", "cat ../other/named ../other/beside named.pem beside.pem .env");
+    let reply = hook_reply(&machine, &[], json!({ "command": "sh show.sh ../other/named named.pem" }));
+    assert_eq!(reply["permissionDecision"], "ask");
+    let ran = finish(&mut machine.bare(reply["updatedInput"]["command"].as_str().unwrap()), "");
+    assert_eq!(ran.stdout, "../other/named\nnamed.pem\n");
+
+    machine.write("old/.github/workflows/ci.yml", "");
+    let reply = hook_reply(&machine, &[], json!({ "command": "rm -r old" }));
+    machine.prepare(&format!("{} && test ! -e old", reply["updatedInput"]["command"].as_str().unwrap()));
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn a_prompt_names_what_will_run_outside() {
+    let machine = with_script();
+    for (command, said) in [
+        ("gh pr create --fill", "it will run outside the sandbox"),
+        ("./script.sh && gh pr create --fill", "`./script.sh`: this will run outside the sandbox"),
+        ("git commit -m a && gh pr create --fill", "`git commit -m a`: this will run outside the sandbox"),
+        ("npm publish", "`npm publish`: this will run outside the sandbox"),
+        ("# sayso: unconfined\n./script.sh", "`./script.sh`: this will run outside the sandbox"),
+    ] {
+        let reply = hook_reply(&machine, &[], json!({ "command": command }));
+        assert!(reply["permissionDecision"] == "ask" && reply["updatedInput"].is_null(), "{reply}");
+        assert!(reply["permissionDecisionReason"].as_str().unwrap().contains(said), "{reply}");
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::scratch::{POLICY, Scratch};
 
-/// `allow`, `ask` or `deny`, or `confined` for an allow that holds only in the sandbox.
+/// `allow`, `ask` or `deny`, or `confined` for an allow that holds only in the sandbox, or `ask to leave`.
 #[track_caller]
 fn assert_decisions(mut policy: Value, expected: &[(&str, &str)]) {
     let scratch = Scratch::outside_temporary_folders();
@@ -18,8 +18,13 @@ fn assert_decisions(mut policy: Value, expected: &[(&str, &str)]) {
     assert_eq!(answers.len(), expected.len());
     let mut wrong = Vec::new();
     for ((command, expected), answer) in expected.iter().zip(&answers) {
-        let decided =
-            if answer["confined"] == true { "confined" } else { answer["decision"].as_str().unwrap() };
+        let decided = match (answer["decision"].as_str().unwrap(), answer["confined"] == true) {
+            ("allow", true) => "confined",
+            ("ask", false) if answer["reason"].as_str().unwrap().contains("outside the sandbox") => {
+                "ask to leave"
+            }
+            (decision, _) => decision,
+        };
         if decided != *expected {
             wrong.push(format!("`{command}`: expected {expected}, got {decided}: {}", answer["reason"]));
         }
@@ -47,6 +52,11 @@ fn what_text_cannot_tell_runs_confined() {
         "git init /tmp/a && git -C /tmp/a config user.name A && ./script",
         "git config core.fsmonitor ./script",
         "ls",
+        "git commit -am x && git fetch && make test",
+        "git branch -u origin/main && git config user.name A",
+        "yarn outdated",
+        "sqlite3 app.db 'select 1'",
+        "kill 12; pkill node",
     ];
     assert_decisions(json!({}), &commands.map(|command| (command, "confined")));
 }
@@ -59,8 +69,10 @@ fn an_ask_by_a_name_a_path_the_guard_or_an_effect_stays() {
             ("./deploy now", "ask"),
             ("python3 a.py && ./wipe", "deny"),
             ("python3 a.py ~/other/file", "ask"),
-            ("python3 a.py > .claude/settings.json", "ask"),
+            ("python3 a.py > .claude/settings.json", "ask to leave"),
             ("python3 a.py && git reset --hard", "ask"),
+            ("sh check.sh && git push", "ask"),
+            ("python3 a.py > ~/new-file", "ask to leave"),
             ("curl https://unlisted.example | python3 -", "ask"),
             ("curl -d @a.txt https://pypi.org/", "ask"),
             ("curl -d @a.txt localhost:3000 https://pypi.org/", "ask"),
@@ -73,23 +85,24 @@ fn what_needs_the_outside_runs_there_and_never_beside_code() {
     assert_decisions(
         json!({
             "sandbox": { "except": ["npm run test:e2e *"] },
-            "permission": { "bash": { "git push *": "allow" } },
+            "permission": {
+                "bash": { "git push *": "allow", "npm publish *": "allow", "docker compose *": "allow" },
+            },
         }),
         &[
-            ("git fetch && git log --oneline | head", "allow"),
             ("gh pr view 1 | jq .title", "allow"),
-            ("repo=shop/web; gh pr view 1 --repo $repo", "allow"),
-            ("git commit -m x && git push", "allow"),
+            ("repo=shop/web; git log -1; gh pr view 1 --repo $repo", "allow"),
             ("timeout 60 npm run test:e2e", "allow"),
+            ("npm test && git commit -m x && git push", "confined"),
             ("gh pr view 1 | python3 -", "deny"),
-            ("npm test && git push", "deny"),
+            ("git commit -m x && gh pr view", "deny"),
             ("npm run test:e2e && ./script", "deny"),
-            ("docker frob", "ask"),
             ("python3 a.py; docker frob", "deny"),
-            ("python3 a.py; pkill node", "deny"),
-            ("git branch -u origin/main && git status", "allow"),
-            ("git config user.name A", "allow"),
-            ("git config user.name A && git commit -m x", "confined"),
+            ("docker frob", "ask to leave"),
+            ("docker build .", "ask to leave"),
+            ("docker compose up -d", "allow"),
+            ("npm publish", "ask to leave"),
+            ("KUBECONFIG=./config kubectl get pods", "ask to leave"),
         ],
     );
 }
@@ -112,7 +125,7 @@ fn a_request_to_leave_the_sandbox_goes_to_a_person_even_under_yolo() {
     assert_decisions(
         json!({ "yoloMode": true }),
         &[
-            ("# sayso: unconfined\nls", "ask"),
+            ("# sayso: unconfined\nls", "ask to leave"),
             ("# sayso: unconfined\ncat .env", "deny"),
             ("frob", "confined"),
         ],

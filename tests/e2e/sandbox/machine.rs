@@ -108,6 +108,25 @@ impl Machine {
         self.sayso(&["run", "--", "bash", "-c", script])
     }
 
+    /// What the hook says to one event of a Claude Code that was started in `folder`.
+    #[track_caller]
+    pub(super) fn hook(&self, event: &str, session: &str, folder: &Path, tool: &str, input: &Value) -> Value {
+        let payload = json!({
+            "hook_event_name": event, "session_id": session, "cwd": folder,
+            "permission_mode": "acceptEdits", "tool_name": tool, "tool_input": input,
+        });
+        let ran =
+            finish(self.sayso(&["hook", "claude"]).env("CLAUDE_PROJECT_DIR", folder), payload.to_string());
+        assert_eq!(ran.code, 0, "{ran:?}");
+        if ran.stdout.is_empty() { Value::Null } else { ran.json()["hookSpecificOutput"].take() }
+    }
+
+    /// The same, before a shell command.
+    #[track_caller]
+    pub(super) fn hook_reply(&self, session: &str, folder: &Path, command: &str) -> Value {
+        self.hook("PreToolUse", session, folder, "Bash", &json!({ "command": command }))
+    }
+
     /// What `script`, which must succeed, prints when it is not confined.
     #[track_caller]
     pub(super) fn prepare(&self, script: &str) -> String {

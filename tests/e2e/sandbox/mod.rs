@@ -1,11 +1,14 @@
 //! `sayso run`, against the real kernel.
 
 mod callers;
+mod crowd;
 mod decisions;
 mod files;
 mod generative;
+mod git;
 mod machine;
 mod network;
 mod processes;
+mod protected;
 mod server;
 mod work;

@@ -119,5 +119,4 @@ fn a_server_from_one_call_answers_the_next_of_its_session_only() {
     let script = "curl -fsS http://localhost:$(cat port)/";
     assert!(run("two", script).stderr.contains("Failed to connect"));
     assert_eq!(run("one", script).stdout, "dev server");
-    eventually("the stand-ins have gone", || !machine.path(".sayso").exists());
 }

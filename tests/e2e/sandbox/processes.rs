@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::Child;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -18,8 +17,8 @@ fn started(machine: &Machine, script: &str) -> (Child, String) {
     (child, line.trim().to_owned())
 }
 
-fn is_running(pid: &str) -> bool {
-    Path::new("/proc").join(pid).join("cwd").read_link().is_ok()
+fn listed(machine: &Machine) -> String {
+    succeed(&mut machine.sayso(&["stop", "--list"]))
 }
 
 #[test]
@@ -45,41 +44,48 @@ fn signals_reach_the_program() {
     assert_eq!(child.wait().unwrap().code(), Some(9));
 
     for signal in [Signal::TERM, Signal::KILL] {
-        let (mut child, pid) = started(&machine, "echo $$; exec sleep 100");
+        let (mut child, _) = started(&machine, "sleep 100 & echo ready; wait");
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
-        eventually("the program has ended", || !is_running(&pid));
-        eventually("the stand-ins have gone", || !machine.path(".sayso").exists());
+        eventually("the program has ended", || !listed(&machine).contains("sleep"));
     }
 }
 
 #[test]
-#[ignore = "needs user namespaces and Landlock from Linux 6.12"]
-fn a_process_outside_cannot_be_signalled() {
+#[ignore = "needs user namespaces, Landlock and procps"]
+fn a_call_sees_and_signals_its_own_session_and_no_other() {
     let machine = Machine::new(User::Unprivileged);
+    let run = |session: &str, script: &str| {
+        finish(&mut machine.sayso(&["run", "--session", session, "--", "bash", "-c", script]), "")
+    };
     let mut outside = machine.program("cat").spawn().unwrap();
-    let script = format!("kill -0 {}", outside.id());
-    machine.prepare(&script);
-    machine.fails(&script);
+    assert_eq!(run("one", "sleep 100 &> /dev/null & echo $! > pid").code, 0);
+    assert_eq!(run("two", "pgrep -l 'sleep|cat'; kill -KILL -1; trap '' TERM; kill 0").stdout, "");
+    assert_eq!(run("one", "cat /proc/$(cat pid)/environ").stdout, "");
+    assert_eq!(run("one", "pgrep -c sleep && kill $(cat pid)").stdout, "1\n");
+    eventually("it has ended", || !listed(&machine).contains("sleep"));
+    assert!(outside.try_wait().unwrap().is_none());
     drop(outside.stdin.take());
     outside.wait().unwrap();
 }
 
 #[test]
 #[ignore = "needs user namespaces and Landlock"]
-fn what_is_left_running_stays_confined_and_is_tidied_after() {
+fn stop_lists_and_ends_what_is_left_running() {
     let machine = Machine::new(User::Unprivileged);
-    let waiting = "for _ in $(seq 2400); do [ -e go ] && break; sleep 0.05; done";
-    let script =
-        format!("({waiting}; mkdir -p .sayso; touch .sayso/config.json; echo $? > status) &> /dev/null &");
-    machine.works(&script);
-    // The end of another run must not take the stand-in away.
-    machine.works("true");
-    machine.write("go", "");
-    eventually("the stand-ins have gone", || !machine.path(".sayso").exists());
-    assert_eq!(machine.scratch.read("home/project/status"), "1\n");
-    let records = machine.scratch.root.join("home/.local/state/sayso/sandbox");
-    eventually("no run is on record", || records.read_dir().unwrap().next().is_none());
+    for (session, seconds) in [("one", 101), ("two", 102), ("three", 103)] {
+        let script = format!("setsid sleep {seconds} &> /dev/null &");
+        succeed(&mut machine.sayso(&["run", "--session", session, "--", "bash", "-c", &script]));
+    }
+    eventually("all are listed", || listed(&machine).matches("  sleep 10").count() == 3);
+    let ended = succeed(&mut machine.sayso(&["stop", "--session", "two"]));
+    assert!(
+        ended.contains("session two") && ended.contains("sleep 102") && !ended.contains("101"),
+        "{ended}"
+    );
+    assert!(succeed(machine.sayso(&["stop"]).current_dir("/usr")).starts_with("No confined process"));
+    assert_eq!(succeed(machine.sayso(&["stop", "--all"]).current_dir("/usr")).matches("sleep").count(), 2);
+    assert!(listed(&machine).starts_with("No confined process"));
 }
 
 #[test]

@@ -50,8 +50,7 @@ fn git_works_in_a_worktree_and_a_submodule() {
     let commit = "echo b > b.txt && git add b.txt && git commit -qm second && git status --short";
     for folder in ["../tree", "library"] {
         assert_eq!(succeed(machine.confined(commit).current_dir(machine.path(folder))), "");
-        let hook =
-            "git add -A && ! touch \"$(git rev-parse --git-path hooks)/pre-commit\" && ! git config a.b c";
+        let hook = "git add -A && ! touch \"$(git rev-parse --git-path hooks)/pre-commit\"";
         succeed(machine.confined(hook).current_dir(machine.path(folder)));
     }
     machine.works("git -C library commit -q --allow-empty -m third && git commit -qam bump");

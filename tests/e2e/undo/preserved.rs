@@ -1,6 +1,6 @@
 //! A few paths are remembered in memory, and put back.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use sayso::adapters_fs::Preserved;
 use sayso::domain::changes::Verb;
@@ -13,13 +13,13 @@ fn what_differs_is_put_back_and_what_was_there_is_set_aside() {
         "mkdir -p ci/jobs tool; echo job > ci/jobs/one; echo safe > tool/settings; echo x > free",
     );
     let before = project.files();
-    let mut preserved = Preserved::record(&project.root, ["ci", "tool/settings", "absent"]).unwrap();
-    assert_eq!(preserved.changed().unwrap(), []);
+    let record = || Preserved::record(&project.root, ["ci", "tool/settings", "absent", "late"]).unwrap();
+    let preserved = record();
+    assert_eq!(preserved.differences(&record()), []);
 
     project.sh("echo bad > ci/jobs/one; mkdir absent; echo bad > absent/x; echo bad > late
         rm -r tool; ln -s ../../outside tool; echo theirs > tool/settings");
-    preserved.add_absent(Path::new("late")).unwrap();
-    let changed = preserved.changed().unwrap();
+    let changed = preserved.differences(&record());
     let expected = [
         ("absent", Verb::Added),
         ("absent/x", Verb::Added),

@@ -15,6 +15,12 @@ pub enum SandboxError {
         /// What the kernel said.
         source: io::Error,
     },
+    /// The kernel refused the session a `/proc` of its own.
+    #[error("cannot mount /proc ({source}). Start a container with `--security-opt systempaths=unconfined`")]
+    NoProcesses {
+        /// What the kernel said.
+        source: io::Error,
+    },
     /// Landlock is missing or too old.
     #[error("the sandbox needs Landlock from Linux 5.19 or later, with `landlock` in the boot option `lsm`")]
     NoLandlock,
@@ -26,8 +32,8 @@ pub enum SandboxError {
         /// What the system said.
         source: io::Error,
     },
-    /// There is no state folder in which to record runs.
-    #[error("HOME is not set to an absolute path, so confined runs cannot be recorded")]
+    /// There is no home folder, and so no state folder to name a keeper by.
+    #[error("HOME is not set to an absolute path, so sayso's files cannot be found")]
     NoHome,
     /// The binary could not confine itself.
     #[error("{why}")]
@@ -38,6 +44,19 @@ pub enum SandboxError {
     /// The job could not be made.
     #[error("{0}")]
     Job(Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// Names the step that an error comes from.
+#[cfg(all(feature = "sandbox", target_os = "linux"))]
+pub(super) trait During<T> {
+    fn during(self, step: impl std::fmt::Display) -> Result<T, SandboxError>;
+}
+
+#[cfg(all(feature = "sandbox", target_os = "linux"))]
+impl<T, E: Into<io::Error>> During<T> for Result<T, E> {
+    fn during(self, step: impl std::fmt::Display) -> Result<T, SandboxError> {
+        self.map_err(|error| SandboxError::Step { step: step.to_string(), source: error.into() })
+    }
 }
 
 /// What would give this machine's user a namespace.
@@ -52,7 +71,7 @@ fn namespace_cure() -> &'static str {
     } else if setting("kernel/unprivileged_userns_clone").trim() == "0" {
         "They are switched off: as root, run `sysctl kernel.unprivileged_userns_clone=1`"
     } else if is_container {
-        "Start the container with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined`"
+        "Start the container with the flags in docs/sandbox.md"
     } else {
         "Another sandbox around this process refuses them, and sayso's cannot start inside it"
     }

@@ -1,19 +1,22 @@
-//! The form in which a plan goes to the process that carries it out.
+//! The file system of one run, as it goes to the process that builds it.
 
-use sayso_domain::plan::{Exposure, Plan, StandIn};
+use std::path::Path;
+
+use sayso_domain::plan::{Exposure, Place, Plan};
 use serde::{Deserialize, Serialize};
 
 /// What the kernel needs to know of a [`Plan`].
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub struct Layout {
+pub(super) struct Layout {
     /// Each before those that it holds.
-    pub(super) mounts: Vec<Mount>,
-    pub(super) links: Vec<Link>,
+    pub mounts: Vec<Mount>,
+    pub links: Vec<Link>,
     /// Each before those that it holds.
-    pub(super) pinned: Vec<String>,
-    pub(super) dropped_variables: Vec<String>,
-    pub(super) forwarded_ports: Vec<u16>,
+    pub pinned: Vec<String>,
+    pub dropped_variables: Vec<String>,
+    pub variables: Vec<(String, String)>,
+    pub forwarded_ports: Vec<u16>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,8 +24,6 @@ pub struct Layout {
 pub(super) struct Mount {
     pub path: String,
     pub shows: Shows,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub stand_in: Option<Placeholder>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,13 +35,10 @@ pub(super) enum Shows {
     Text(String),
     ReadOnly,
     Writable,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) enum Placeholder {
-    Folder,
-    File(String),
+    /// A link to a private file with this text, under this number among the drafts. Git follows it to write.
+    DraftFile(usize, String),
+    /// A private folder with copies of the real one's files, under this number among the drafts.
+    DraftFolder(usize),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,28 +50,56 @@ pub(super) struct Link {
 
 impl From<&Plan> for Layout {
     fn from(plan: &Plan) -> Self {
-        let mounts = plan.places.iter().map(|place| Mount {
+        let mount = |(number, place): (usize, &Place)| Mount {
             path: place.path.clone(),
-            shows: match place.exposure {
-                Exposure::Writable => Shows::Writable,
-                Exposure::ReadOnly => place.replacement.clone().map_or(Shows::ReadOnly, Shows::Text),
-                Exposure::Scratch => Shows::Scratch,
-                Exposure::Hidden => Shows::Nothing,
+            shows: match (place.exposure, place.replacement.clone()) {
+                (Exposure::Writable, _) => Shows::Writable,
+                (Exposure::ReadOnly, Some(text)) if place.is_draft => Shows::DraftFile(number, text),
+                (Exposure::ReadOnly, None) if place.is_draft => Shows::DraftFolder(number),
+                (Exposure::ReadOnly, text) => text.map_or(Shows::ReadOnly, Shows::Text),
+                (Exposure::Scratch, _) => Shows::Scratch,
+                (Exposure::Hidden, _) => Shows::Nothing,
                 _ => Shows::Mask,
             },
-            stand_in: place.stand_in.as_ref().map(|stand_in| match stand_in {
-                StandIn::File(text) => Placeholder::File(text.clone()),
-                _ => Placeholder::Folder,
-            }),
-        });
+        };
         let links =
             plan.links.iter().map(|link| Link { path: link.path.clone(), target: link.target.clone() });
         Self {
-            mounts: mounts.collect(),
+            mounts: plan.places.iter().enumerate().map(mount).collect(),
             links: links.collect(),
             pinned: plan.pinned.clone(),
             dropped_variables: plan.dropped_variables.clone(),
+            variables: plan.variables.clone(),
             forwarded_ports: plan.forwarded_ports.clone(),
         }
+    }
+}
+
+#[cfg_attr(
+    not(all(feature = "sandbox", target_os = "linux")),
+    allow(dead_code, reason = "nothing runs here")
+)]
+impl Layout {
+    /// What the program finds at the absolute `path`, which must be free of links.
+    pub(super) fn shows(&self, path: &Path) -> &Shows {
+        let deepest = self.mounts.iter().rev().find(|mount| path.starts_with(&mount.path));
+        deepest.map_or(&Shows::Nothing, |mount| &mount.shows)
+    }
+
+    /// Whether the program can change the real file at `path`.
+    pub(super) fn can_write(&self, path: &Path) -> bool {
+        *self.shows(path) == Shows::Writable
+    }
+
+    /// The mounts that hold something back in a real folder. One falls off when its file is replaced from outside.
+    pub(super) fn fragile(&self) -> impl Iterator<Item = &Mount> {
+        self.mounts.iter().filter(|mount| {
+            let around = Path::new(&mount.path).parent().map(|folder| self.shows(folder));
+            match mount.shows {
+                Shows::Writable | Shows::Scratch | Shows::Nothing => false,
+                Shows::Mask | Shows::Text(_) => matches!(around, Some(Shows::Writable | Shows::ReadOnly)),
+                _ => around == Some(&Shows::Writable),
+            }
+        })
     }
 }

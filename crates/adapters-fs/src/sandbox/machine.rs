@@ -16,6 +16,8 @@ pub fn variables() -> BTreeMap<String, String> {
 /// A machine with these variables, on which the user's folders that are sayso's own are private.
 pub fn machine(variables: BTreeMap<String, String>, folders: Option<&Folders>) -> Machine {
     let mut machine = Machine::default();
+    #[cfg(all(feature = "sandbox", target_os = "linux"))]
+    machine.git_syntax.replace(std::sync::Arc::new(super::programs::RealGit::new(&variables)));
     machine.variables = variables;
     if let Some(folders) = folders {
         machine.private =

@@ -101,7 +101,7 @@ fn it_is_added_through_tls_and_only_for_a_server_with_a_trusted_certificate() {
         let mut inside = Settings::default();
         inside.https_proxy = format!("http://127.0.0.1:{}", running.port);
         inside.roots.push(folder.path().join("roots.pem"));
-        rest_of(Client::new(&inside).unwrap().send(request).unwrap().body_mut())
+        rest_of(Client::new(&inside).unwrap().send(request, None).unwrap().body_mut())
     };
     let download = || Request::get(&url).body(None).unwrap();
     let mut settings = with_login(url.clone());

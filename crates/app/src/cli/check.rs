@@ -105,7 +105,9 @@ fn decide(
     let session = arguments.context.builder()?.build()?;
     let loaded = session.service().policy();
     let confines_here = || caller == Caller::Hook && is_switched_on(&loaded.policy) && try_here().is_ok();
-    call.is_confinable = arguments.confined || (!arguments.unconfined && confines_here());
+    if arguments.confined || (!arguments.unconfined && confines_here()) {
+        call.confining = sayso_domain::Confining::Offered;
+    }
     let is_left = caller == Caller::Hook
         && session.check_in_host(slice::from_ref(&call), &HostFlow::default()).is_none();
     let decision = session.service().check(&call);

@@ -68,17 +68,13 @@ impl Context {
         let folders = Folders::discover(&ENVIRONMENT);
         let root =
             root.unwrap_or_else(|| find_root(&cwd, folders.as_ref().map(|folders| folders.home.as_path())));
-        let mut options = PolicyOptions::new(root, folders);
-        options.working_folder = Some(cwd.clone());
-        options.cwd = cwd;
+        let mut options = user_options(&ENVIRONMENT, cwd, root);
         options.trusts_project = self.trust_project;
         options.global = match (&self.config, self.preset) {
             (Some(file), _) => policy_file(file)?,
             (None, Some(preset)) => preset.into(),
             (None, None) => GlobalPolicy::Discovered,
         };
-        crate::hosts::guard_files(&mut options, &ENVIRONMENT);
-        options.guarded.extend(std::env::current_exe());
         Ok(options)
     }
 
@@ -96,6 +92,16 @@ impl Context {
     pub(super) fn loader(&self) -> Result<PolicyLoader> {
         Ok(PolicyLoader::new(self.policy_options()?))
     }
+}
+
+/// The policy files of the user who has `environment`, with the hosts' files and this program guarded.
+pub(super) fn user_options(environment: &Environment, cwd: PathBuf, root: PathBuf) -> PolicyOptions {
+    let mut options = PolicyOptions::new(root, Folders::discover(environment));
+    options.working_folder = Some(cwd.clone());
+    options.cwd = cwd;
+    crate::hosts::guard_files(&mut options, environment);
+    options.guarded.extend(std::env::current_exe());
+    options
 }
 
 /// A policy named on the command line. A pipe is read once.

@@ -10,7 +10,7 @@ const GROUPS: [(&str, &[&str]); 8] = [
     ("See and undo what agents changed", &["changes", "undo"]),
     ("Answer agents", &["inbox", "approve", "grants", "relay"]),
     ("Improve the policy", &["suggest", "lint", "diff", "test"]),
-    ("Gate or confine from a script", &["gate", "run"]),
+    ("Gate or confine from a script", &["gate", "run", "stop"]),
     ("Called by hosts", &["hook", "serve"]),
     ("Reference", &["schema", "completions", "man"]),
 ];

@@ -23,6 +23,7 @@ mod relay;
 mod run;
 mod serve;
 mod show;
+mod stop;
 mod trust;
 mod workbench;
 
@@ -53,6 +54,8 @@ enum Command {
     Gate(gate::Arguments),
     /// Run a program confined to what the policy allows (exit with its status, or 125 if it cannot be confined)
     Run(run::Arguments),
+    /// End or list the confined processes that are still running
+    Stop(stop::Arguments),
     /// List what each call changed in this project, or show one change as a diff
     #[cfg(unix)]
     Changes(changes::list::Arguments),
@@ -108,8 +111,8 @@ fn parse() -> Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    if let Some(failure) = sayso_adapters_fs::sandbox::inner_stage() {
-        return failure;
+    if let Some(status) = sayso_adapters_fs::sandbox::play_role(&run::Jobs) {
+        return status;
     }
     let hook = hook::Arguments::plain().map(Command::Hook);
     let result = match hook.or_else(|| run::Arguments::plain().map(Command::Run)).unwrap_or_else(parse) {
@@ -121,6 +124,7 @@ pub fn main() -> ExitCode {
         Command::Changes(arguments) => changes::list::run(&arguments),
         #[cfg(unix)]
         Command::Undo(arguments) => changes::undo::run(&arguments),
+        Command::Stop(arguments) => stop::run(&arguments),
         Command::Inbox(arguments) => inbox::run(&arguments),
         #[cfg(any(feature = "nats", feature = "ntfy"))]
         Command::Relay(arguments) => relay::run(&arguments),

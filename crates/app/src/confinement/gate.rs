@@ -7,6 +7,7 @@ use std::sync::{Arc, LazyLock};
 use parking_lot::Mutex;
 use sayso_adapters_fs::sandbox::HostGate;
 use sayso_authority::{Outcome, Resolution, Session};
+use sayso_domain::Action;
 use sayso_domain::plan::{Destination, Refusal};
 
 use crate::builder::BuildError;
@@ -18,11 +19,24 @@ pub(crate) struct SessionGate {
     session: LazyLock<Result<Session, BuildError>, Build>,
     /// A program opens many connections to one host, and a person is asked once in a run.
     outcomes: Mutex<HashMap<Destination, Arc<Mutex<Option<Outcome>>>>>,
+    /// The hosts that the call names, and that a person has let it reach.
+    approved: Vec<String>,
 }
 
 impl SessionGate {
     pub(crate) fn new(build: impl FnOnce() -> Result<Session, BuildError> + Send + 'static) -> Self {
-        Self { session: LazyLock::new(Box::new(build)), outcomes: Mutex::default() }
+        Self { session: LazyLock::new(Box::new(build)), outcomes: Mutex::default(), approved: Vec::new() }
+    }
+
+    pub(super) fn with_approved(self, hosts: &[String]) -> Self {
+        Self { approved: hosts.to_vec(), ..self }
+    }
+
+    fn is_approved(&self, session: &Session, destination: &Destination) -> bool {
+        let is_named =
+            |host: &String| Destination::parse(host, Some(destination.port())).as_ref() == Some(destination);
+        self.approved.iter().any(is_named)
+            && session.service().check(&destination.call()).action() != Action::Deny
     }
 
     fn outcome(&self, session: &Session, destination: &Destination) -> Outcome {
@@ -44,6 +58,9 @@ impl HostGate for SessionGate {
         resolve: &dyn Fn() -> Vec<SocketAddr>,
     ) -> Result<Vec<SocketAddr>, Refusal> {
         let session = self.session.as_ref().map_err(|error| destination.refusal(error.to_string()))?;
+        if self.is_approved(session, destination) {
+            return destination.usable_addresses(resolve(), &session.service().policy().policy, true);
+        }
         let outcome = self.outcome(session, destination);
         if !outcome.is_allowed() {
             return Err(destination.refusal(why_refused(&outcome)));

@@ -38,12 +38,6 @@ pub(crate) fn health(policy: &Policy) -> Vec<Check> {
             let works = format!("on: files, variables and the network are confined (Landlock {landlock})");
             let mut checks = vec![check(Health::Ok, &works)];
             checks.extend(missing_openings(policy));
-            if !enforcement.scopes_signals() {
-                checks.push(check(
-                    Health::Note,
-                    "before Linux 6.12, a command can signal your other processes",
-                ));
-            }
             if !enforcement.scopes_sockets() {
                 let gap = "before Linux 7.1, a command can reach a socket \
                     that appears in an open folder while it runs";

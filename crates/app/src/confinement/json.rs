@@ -4,7 +4,10 @@ use sayso_domain::plan::{Gap, Place, Plan};
 use serde_json::{Value, json};
 
 pub(crate) fn plan_json(plan: &Plan) -> Value {
-    let place = |it: &Place| json!({ "path": it.path, "exposure": it.exposure.as_str(), "cause": it.cause });
+    let place = |it: &Place| {
+        let cause = it.cause.to_string();
+        json!({ "path": it.path, "exposure": it.exposure.as_str(), "cause": cause })
+    };
     let gap = |it: &Gap| json!({ "path": it.path, "kind": it.kind.as_str(), "what": it.kind.to_string() });
     json!({
         "places": plan.places.iter().map(place).collect::<Vec<_>>(),

@@ -18,10 +18,10 @@ impl Launcher {
     pub(crate) fn new(binary: &Path, flags: impl IntoIterator<Item = String>, needs: &Needs) -> Self {
         let mut arguments = vec!["run".to_owned()];
         arguments.extend(flags);
-        arguments.push(format!("--git={}", needs.git.as_str()));
-        arguments.extend(needs.only_looks.then(|| "--only-looks".to_owned()));
-        arguments.extend(needs.read.iter().map(|path| format!("--read={path}")));
-        arguments.extend(needs.write.iter().map(|path| format!("--write={path}")));
+        arguments.extend(needs.pairs().into_iter().map(|(name, value)| match name.as_str() {
+            "git" | "read" | "write" => format!("--{name}={value}"),
+            _ => format!("--need={name}={value}"),
+        }));
         arguments.push("--".to_owned());
         Self { binary: path_text(binary), arguments }
     }

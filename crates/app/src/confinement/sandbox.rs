@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
 
-use sayso_adapters_fs::sandbox::{self, Broker, SandboxError};
+use sayso_adapters_fs::sandbox::{self, Broker, SandboxError, Scope};
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::{LoadedPolicy, Outcome, Session};
-use sayso_domain::ToolCall;
 use sayso_domain::plan::{Ended, Plan};
+use sayso_domain::{Confining, ToolCall};
 
 use super::Launcher;
-use super::source::{LiveSession, can_confine, explain, plan};
+use super::source::{LiveSession, can_confine, explain, plan, scope};
 
 /// Decides a session's shell commands for a caller that confines them, which drops most prompts.
 ///
@@ -72,12 +72,21 @@ impl Sandbox {
         Gated { sandbox: self.clone(), loaded, call, outcome, plan: OnceLock::new() }
     }
 
+    fn scope(&self, loaded: &LoadedPolicy) -> Scope {
+        let root = Path::new(&loaded.policy.workspace().root);
+        scope(&self.inner.folders, Some(self.inner.session.id()), root)
+    }
+
     /// The policy as it stands, and `call` with the offer to confine it if that policy takes one.
     fn offered(&self, call: &ToolCall) -> (Arc<LoadedPolicy>, ToolCall) {
         let loaded = self.inner.session.service().policy();
-        let mut call = call.clone();
-        call.is_confinable =
+        let mut call = self.inner.session.service().translated(call);
+        let takes_offer =
             can_confine(&loaded.policy) && loaded.policy.settings().sandbox.enabled != Some(false);
+        if takes_offer && loaded.policy.command_of(&call).is_some() {
+            let ready = sandbox::make_ready(&self.inner.binary, &self.scope(&loaded));
+            call.confining = if ready.is_ok() { Confining::Offered } else { Confining::Unavailable };
+        }
         (loaded, call)
     }
 }
@@ -145,6 +154,12 @@ impl Gated {
     pub(crate) fn launcher(&self) -> Option<Launcher> {
         let Inner { binary, broker, .. } = &*self.sandbox.inner;
         let needs = self.outcome.decision().confinement()?;
-        Some(Launcher::new(binary, [format!("--from={}", broker.address())], needs))
+        let Scope { session, root, .. } = self.sandbox.scope(&self.loaded);
+        let flags = [
+            format!("--from={}", broker.address()),
+            format!("--session={session}"),
+            format!("--root={}", root.display()),
+        ];
+        Some(Launcher::new(binary, flags, needs))
     }
 }

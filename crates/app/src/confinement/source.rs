@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use sayso_adapters_fs::sandbox::{self, HostGate, Job, JobSource, Layout, SandboxError};
+use sayso_adapters_fs::sandbox::{self, Job, JobSource, RunRequest, SandboxError, Scope, Terms};
 use sayso_adapters_fs::{Folders, FsProbe};
 use sayso_authority::{LoadedPolicy, Session};
 use sayso_domain::plan::{Ended, Needs, Plan};
@@ -61,24 +61,32 @@ pub(crate) fn plan(policy: &Policy, needs: &Needs, folders: Option<&Folders>) ->
     Plan::new(policy, needs, &sandbox::machine(sandbox::variables(), folders), &FsProbe)
 }
 
-/// The runs of one `session` in one project share a network.
+/// The job of a run with these `needs`, whose caller has these `variables`.
 pub(crate) fn job(
-    loaded: &LoadedPolicy,
-    needs: &Needs,
+    loaded: Arc<LoadedPolicy>,
+    needs: Needs,
     variables: BTreeMap<String, String>,
     folders: &Folders,
-    session: Option<&str>,
-    gate: Arc<dyn HostGate>,
+    gate: SessionGate,
 ) -> Result<Job, SandboxError> {
-    let policy = &loaded.policy;
-    if !policy.is_valid() || !has_project(policy) {
+    if !loaded.policy.is_valid() || !has_project(&loaded.policy) {
         let error = loaded.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error);
         let why = error.map_or(Unplannable::NoProject, |error| Unplannable::InvalidPolicy(error.to_string()));
         return Err(SandboxError::Job(why.into()));
     }
-    let plan = Plan::new(policy, needs, &sandbox::machine(variables, Some(folders)), &FsProbe);
-    let network = format!("{} {}", session.unwrap_or_default(), policy.workspace().root);
-    Ok(Job::new(Layout::from(&plan), network, folders.state.clone(), gate))
+    let machine = sandbox::machine(variables, Some(folders));
+    let judging = Arc::clone(&loaded);
+    Ok(Job {
+        gate: Arc::new(gate.with_approved(&needs.approved_hosts)),
+        protected: Arc::new(move |paths| Ok(judging.policy.protected_among(paths, &FsProbe))),
+        plan: Arc::new(move || Ok(Terms::new(Plan::new(&loaded.policy, &needs, &machine, &FsProbe), &needs))),
+    })
+}
+
+/// Whose keeper the runs of `session` have.
+pub(crate) fn scope(folders: &Folders, session: Option<&str>, root: &Path) -> Scope {
+    let root = std::fs::canonicalize(root).unwrap_or_else(|_| root.to_owned());
+    Scope { state: folders.state.clone(), session: session.unwrap_or_default().to_owned(), root }
 }
 
 /// Gives jobs from a session that is running in this process.
@@ -88,10 +96,9 @@ pub(super) struct LiveSession {
 }
 
 impl JobSource for LiveSession {
-    fn job(&self, needs: &Needs, variables: BTreeMap<String, String>) -> Result<Job, SandboxError> {
-        let loaded = self.session.service().policy();
+    fn job(&self, request: &RunRequest) -> Result<Job, SandboxError> {
         let session = self.session.clone();
-        let gate = Arc::new(SessionGate::new(|| Ok(session)));
-        job(&loaded, needs, variables, &self.folders, Some(self.session.id()), gate)
+        let (loaded, needs) = (session.service().policy(), request.needs_with(Needs::default())?);
+        job(loaded, needs, request.variables.clone(), &self.folders, SessionGate::new(|| Ok(session)))
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures::executor::block_on;
 use sayso_adapters_fs::{Environment, Folders};
-use sayso_authority::{Gating, HostFlow, Outcome, Resolution, Session, WorkingFiles};
+use sayso_authority::{HostFlow, Outcome, Resolution, Session, WorkingFiles};
 use sayso_domain::{Action, Decision, ToolCall, printable};
 use serde_json::Value;
 
@@ -58,7 +58,6 @@ pub(crate) fn answer(
     };
     Ok(match host.event(payload) {
         Event::SessionStart => {
-            confiner.iter().for_each(Confiner::start_session);
             let failure = folders
                 .as_ref()
                 .and_then(|folders| host.start(payload, folders).err())
@@ -163,22 +162,35 @@ fn before_tool(
             );
         }
     };
-    if let Some(confiner) = confiner {
-        confiner.offer(&mut calls, session);
-    }
+    let unconfinable = confiner.and_then(|confiner| confiner.offer(&mut calls, session).err());
     let gating = block_on(session.gate_in_host(&calls, flow));
-    let may_run = gating.outcome().is_none_or(Outcome::is_allowed);
-    if let Some((confiner, needs)) = confiner.zip(gating.decision().confinement()).filter(|_| may_run) {
-        let reason = gating.outcome().map(|outcome| format!("sayso: {}", outcome.reason()));
-        return Some(confiner.reply(needs, reason.as_deref()));
-    }
-    let Gating::Outcome(outcome) = gating else { return None };
-    let action = match outcome.resolution() {
-        Resolution::ShownByHost => Action::Ask,
-        resolution if resolution.allows() => Action::Allow,
-        _ => Action::Deny,
+    let verdict = gating.outcome().map(|outcome| {
+        let action = match outcome.resolution() {
+            Resolution::ShownByHost => Action::Ask,
+            resolution if resolution.allows() => Action::Allow,
+            _ => Action::Deny,
+        };
+        (action, format!("sayso: {}{}", outcome.reason(), approval_hint(outcome)))
+    });
+    let verdict = verdict.as_ref().map(|(action, reason)| (*action, reason.as_str()));
+    let mut reply = match (confiner.zip(gating.decision().confinement()), verdict) {
+        // A host with no prompt would run it anyway, and takes a changed command only with an allow.
+        (Some((confiner, needs)), None) if !host.prompts() => {
+            Some(confiner.reply(needs, Some((Action::Allow, "sayso: it runs in the sandbox"))))
+        }
+        (Some((confiner, needs)), None | Some((Action::Allow | Action::Ask, _))) => {
+            Some(confiner.reply(needs, verdict))
+        }
+        _ => verdict.and_then(|(action, reason)| host.reply(payload, action, reason)),
     };
-    host.reply(payload, action, &format!("sayso: {}{}", outcome.reason(), approval_hint(&outcome)))
+    if let Some(why) = unconfinable.filter(|_| gating.decision().action() == Action::Ask) {
+        let notice = format!(
+            "sayso: the sandbox cannot start, so this is not confined: {}",
+            printable(&why.to_string())
+        );
+        host.tell_person(reply.get_or_insert_default(), &notice);
+    }
+    reply
 }
 
 /// How a person can grant an ask that is still open. Hosts' own prompts offer no "always".

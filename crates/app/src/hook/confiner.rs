@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
+use sayso_adapters_fs::Environment;
 use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyOptions};
-use sayso_adapters_fs::{Environment, Folders};
+use sayso_adapters_fs::sandbox::{self, SandboxError};
 use sayso_authority::Session;
 use sayso_domain::plan::Needs;
-use sayso_domain::{ToolCall, surface};
+use sayso_domain::{Action, Confining, ToolCall, surface};
 use serde_json::{Value, json};
 
 use crate::builder::SessionBuilder;
-use crate::confinement::{Launcher, explain_call, is_switched_on, try_here, wrapping};
+use crate::confinement::{Launcher, explain_call, is_switched_on, scope, wrapping};
 use crate::hosts::User;
 use crate::hosts::hook::{Payload, Wrapping};
-use crate::wiring::stores;
 
 /// The sandbox, as the hook for one payload has it.
 pub(crate) struct Confiner<'a> {
@@ -42,55 +42,39 @@ impl<'a> Confiner<'a> {
         Some(User { folders: self.options.folders.as_ref()?, environment: &self.environment })
     }
 
-    /// A session may be resumed where the sandbox does not work, so it tries again after each start.
-    pub(crate) fn start_session(&self) {
-        if let Some((folders, session)) = self.options.folders.as_ref().zip(self.session.as_ref()) {
-            // A new session has no record.
-            stores::trials(folders).forget(session).ok();
-        }
-    }
-
     /// Marks the call as one that will be confined, if the policy, the host and the kernel all allow that.
-    pub(crate) fn offer(&self, calls: &mut [ToolCall], session: &Session) {
-        let [call] = calls else { return };
-        let Some(user) = self.user() else { return };
-        call.is_confinable = call.tool == surface::BASH
+    ///
+    /// It fails if only the kernel does not.
+    pub(crate) fn offer(&self, calls: &mut [ToolCall], session: &Session) -> Result<(), SandboxError> {
+        let ([call], Some(user)) = (calls, self.user()) else { return Ok(()) };
+        let is_wanted = call.tool == surface::BASH
             && is_switched_on(&session.service().policy().policy)
             && policy_flags(&self.options).is_some()
-            && self.wrapping.can_wrap(self.payload, &self.options.root, user)
-            && self.works_here(user.folders);
-        if call.is_confinable && self.payload.argument("dangerouslyDisableSandbox") == true {
-            call.input["unconfined"] = json!(true);
+            && self.wrapping.can_wrap(self.payload, &self.options.root, user);
+        if !is_wanted {
+            return Ok(());
         }
+        call.confining = Confining::Unavailable;
+        let binary = std::env::current_exe().map_err(|error| SandboxError::Job(error.into()))?;
+        sandbox::make_ready(&binary, &scope(user.folders, self.session.as_deref(), &self.options.root))?;
+        let asks_to_leave = self.payload.argument("dangerouslyDisableSandbox") == true;
+        call.confining = if asks_to_leave { Confining::AsksToLeave } else { Confining::Offered };
+        Ok(())
     }
 
-    fn works_here(&self, folders: &Folders) -> bool {
-        let Some(session) = &self.session else { return try_here().is_ok() };
-        let trials = stores::trials(folders);
-        if trials.has(session) {
-            return true;
-        }
-        let works = try_here().is_ok();
-        if works {
-            // Without the record, the next call only tries again.
-            trials.record(session).ok();
-        }
-        works
-    }
-
-    /// The reply that has the call run confined. Without a `reason` to allow it, the host's own check stays.
-    pub(crate) fn reply(&self, needs: &Needs, reason: Option<&str>) -> Value {
+    /// The reply that has the call run confined. Without a `verdict` and its reason, the host's own check stays.
+    pub(crate) fn reply(&self, needs: &Needs, verdict: Option<(Action, &str)>) -> Value {
         let mut said = json!({ "hookEventName": self.payload.hook_event_name });
         let verdict = match self.wrapped(needs) {
             Some(command) => {
                 said["updatedInput"] = self.payload.tool_input.clone();
                 said["updatedInput"]["command"] = json!(command);
-                reason.map(|reason| ("allow", reason))
+                verdict
             }
-            None => Some(("deny", "sayso: Blocked: the command could not be put into the sandbox")),
+            None => Some((Action::Deny, "sayso: Blocked: the command could not be put into the sandbox")),
         };
-        if let Some((decision, reason)) = verdict {
-            said["permissionDecision"] = json!(decision);
+        if let Some((action, reason)) = verdict {
+            said["permissionDecision"] = json!(action.as_str());
             said["permissionDecisionReason"] = json!(reason);
         }
         json!({ "hookSpecificOutput": said })

@@ -44,6 +44,9 @@ impl LazySandbox {
 /// The field `confinement` of a reply to `gate`, which is null unless the command must run confined.
 pub(super) fn terms(gated: &Gated, offer: Offer) -> Value {
     let Some((launcher, command)) = gated.launcher().zip(gated.text()) else { return Value::Null };
+    if !gated.outcome().is_allowed() {
+        return Value::Null;
+    }
     let plan = if offer.omit_plan { None } else { gated.plan().map(plan_json) };
     json!({
         "launcher": launcher.words().collect::<Vec<_>>(),

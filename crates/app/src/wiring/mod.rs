@@ -100,6 +100,10 @@ impl SessionBuilder {
         ports.tools = swapped.tools;
         if let Some(folders) = &self.options.folders {
             use_folders(&mut ports, folders, self.host.home);
+            #[cfg(feature = "sandbox")]
+            ports
+                .observers
+                .push(Arc::new(crate::confinement::OutsideCalls::new(folders, &self.options.root)));
         }
         // A swapped probe means that this machine's files are not the ones in question.
         if let Some(probe) = swapped.probe {

@@ -17,11 +17,6 @@ pub(crate) fn asks(folders: &Folders) -> FileAsks {
     FileAsks::new(&folders.state)
 }
 
-#[cfg(feature = "cli")]
-pub(crate) fn trials(folders: &Folders) -> sayso_adapters_fs::sandbox::PassedTrials {
-    sayso_adapters_fs::sandbox::PassedTrials::new(&folders.state)
-}
-
 pub(crate) fn log(folders: &Folders, home: Home) -> FileLog {
     FileLog::new(if home == Home::Pi { folders.pi_review_log() } else { folders.review_log() })
 }

@@ -150,7 +150,7 @@ impl ToolKind {
             call.host_name = Some(own.tool.clone());
             call.has_read_only_hint = own.has_read_only_hint;
             call.in_bash |= own.in_bash;
-            call.is_confinable = own.is_confinable;
+            call.confining = own.confining;
         }
         Ok(calls)
     }

@@ -29,7 +29,7 @@ fn session(snapshots: MockSnapshots, host_shows_asks: bool) -> Session {
 
 fn confinable(command: &str) -> [ToolCall; 1] {
     let mut call = ToolCall::shell(command);
-    call.is_confinable = true;
+    call.confining = sayso_domain::Confining::Offered;
     [call]
 }
 

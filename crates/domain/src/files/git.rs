@@ -53,23 +53,30 @@ impl Resolver<'_> {
         let real = self.resolve(&dot_git);
         let own = match real.entry {
             Entry::Folder => real.path.clone(),
-            _ => self.path_named_in(&real.path, "gitdir:", top)?,
+            _ => self.path_named_in(&real.path, "gitdir: ", top)?,
         };
         let named_in =
             |file: &str, label: &str| self.path_named_in(&path_text::child(&own, file), label, &own);
-        let holds_own = |folder: &String| path_text::below(self.platform(), &own, folder).is_some();
+        let holds_own = |folder: &String| path_text::parent(&own) == path_text::child(folder, "worktrees");
         Some(GitFolders {
             common: named_in("commondir", "").filter(holds_own).unwrap_or_else(|| own.clone()),
             names_checkout: named_in("gitdir", "") == Some(dot_git)
-                || named_in("config", "worktree =").as_ref() == Some(top),
+                || self.worktree_setting(&own).as_ref() == Some(top),
             own,
         })
     }
 
-    /// The real path on the first line of `file` that starts with `label`. It may be relative to `folder`.
-    fn path_named_in(&self, file: &str, label: &str, folder: &str) -> Option<String> {
-        let text = self.small_text(file)?;
-        let path = text.lines().find_map(|line| line.trim().strip_prefix(label))?.trim();
+    /// The real path in `file`, after `label`. It may be relative to `folder`. As in git, a space is part of it.
+    pub(crate) fn path_named_in(&self, file: &str, label: &str, folder: &str) -> Option<String> {
+        self.existing(self.small_text(file)?.trim_end_matches(['\r', '\n']).strip_prefix(label)?, folder)
+    }
+
+    fn worktree_setting(&self, folder: &str) -> Option<String> {
+        let config = self.small_text(&path_text::child(folder, "config"))?;
+        self.existing(config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?, folder)
+    }
+
+    fn existing(&self, path: &str, folder: &str) -> Option<String> {
         let real = self.resolve(&path_text::join(self.platform(), folder, path));
         real.exists().then(|| real.path.clone())
     }

@@ -21,4 +21,4 @@ pub(crate) use locate::{Usage, is_stream, locate};
 #[cfg(feature = "mocks")]
 pub use probe::MockPathProbe;
 pub use probe::{Entry, Kind, Listed, NoFiles, PathProbe};
-pub(crate) use resolver::Resolver;
+pub(crate) use resolver::{Resolved, Resolver};

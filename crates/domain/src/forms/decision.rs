@@ -32,6 +32,8 @@ struct FindingForm {
     action: Action,
     basis: Basis,
     effect: Option<EffectKind>,
+    #[serde(default, rename = "runsOutside", skip_serializing_if = "std::ops::Not::not")]
+    runs_outside: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,17 +72,29 @@ struct NeedsForm {
     only_looks: bool,
     read: Vec<String>,
     write: Vec<String>,
+    /// The rest of [`Needs::pairs`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    more: Vec<(String, String)>,
 }
 
 impl From<Needs> for NeedsForm {
-    fn from(Needs { git, only_looks, read, write }: Needs) -> Self {
-        Self { git: git.as_str().to_owned(), only_looks, read, write }
+    fn from(needs: Needs) -> Self {
+        let mut more = needs.pairs();
+        more.retain(|(name, _)| !["git", "only", "read", "write"].contains(&name.as_str()));
+        let Needs { git, only_looks, read, write, .. } = needs;
+        Self { git: git.as_str().to_owned(), only_looks, read, write, more }
     }
 }
 
 impl From<NeedsForm> for Needs {
-    fn from(NeedsForm { git, only_looks, read, write }: NeedsForm) -> Self {
-        Self { git: GitUse::from_word(&git).unwrap_or_default(), only_looks, read, write }
+    fn from(NeedsForm { git, only_looks, read, write, more }: NeedsForm) -> Self {
+        let git = GitUse::from_word(&git).unwrap_or_default();
+        let mut needs = Self { git, only_looks, read, write, ..Self::default() };
+        for (name, value) in &more {
+            // A need of a later release is left out, which only opens less.
+            needs.add(name, value);
+        }
+        needs
     }
 }
 
@@ -116,7 +130,7 @@ impl<'de> Deserialize<'de> for Decision {
             return Err(serde::de::Error::custom("the action is not the strictest of the findings"));
         }
         Ok(match confinement {
-            Some(needs) if action == Action::Allow => decision.confined(needs.into()),
+            Some(needs) if action != Action::Deny => decision.confined(needs.into()),
             _ => decision,
         })
     }

@@ -9,7 +9,7 @@ mod rule;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::{EffectSet, Grant, ToolCall};
+use crate::{Confining, EffectSet, Grant, ToolCall};
 
 const VERSION: u32 = 1;
 
@@ -113,8 +113,21 @@ struct CallForm {
     has_read_only_hint: bool,
     #[serde(default)]
     in_bash: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    is_confinable: bool,
+    #[serde(default, with = "ConfiningForm", skip_serializing_if = "is_not_offered")]
+    confining: Confining,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Confining", rename_all = "camelCase")]
+enum ConfiningForm {
+    No,
+    Offered,
+    AsksToLeave,
+    Unavailable,
+}
+
+fn is_not_offered(confining: &Confining) -> bool {
+    *confining == Confining::No
 }
 
 #[derive(Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use crate::text::pattern::{is_catch_all, pattern_matches};
 
 impl Judge<'_> {
     pub(super) fn named(&self, access: &Arc<Access>, named: &NamedAccess) -> Option<Finding> {
-        if named.surface == crate::judge::confinement::LEAVING {
+        if named.surface == surface::LEAVING_SANDBOX {
             return Some(Finding::new(access, &named.surface, Action::Ask, Basis::Guard));
         }
         let section = self.rules.section(&named.surface);

@@ -30,10 +30,25 @@ pub struct ToolCall {
     pub has_read_only_hint: bool,
     /// Whether its command is sure to be run by bash. If not, it must be safe under zsh too.
     pub in_bash: bool,
-    /// Whether the caller will confine the command if its decision has a [`confinement`](crate::Decision::confinement).
-    ///
-    /// A session then decides it by [`Policy::decide_confined`](crate::Policy::decide_confined).
-    pub is_confinable: bool,
+    /// What the caller can do about confining its command.
+    pub confining: Confining,
+}
+
+/// What a caller can do about confining a command.
+///
+/// With any but `No`, a session decides the call by [`Policy::decide_confined`](crate::Policy::decide_confined).
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Confining {
+    /// Nothing.
+    #[default]
+    No,
+    /// It confines the command if the decision has a [`confinement`](crate::Decision::confinement).
+    Offered,
+    /// It could, but the agent asks for a run outside the sandbox.
+    AsksToLeave,
+    /// It should, but the sandbox cannot start.
+    Unavailable,
 }
 
 impl ToolCall {
@@ -49,7 +64,7 @@ impl ToolCall {
             host_name: None,
             has_read_only_hint: false,
             in_bash: false,
-            is_confinable: false,
+            confining: Confining::No,
         }
     }
 

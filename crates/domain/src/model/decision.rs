@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::access::{Access, Direction, PathAccess, Target};
+use super::access::{Access, Direction, NamedAccess, PathAccess, Target};
 use super::assessment::{Assessment, Host};
 use super::effect::{EffectKind, EffectSet};
 use super::grant::Grant;
+use super::needs::Needs;
 use super::rule::{Action, Origin, Rule};
-use crate::model::needs::Needs;
+use super::surface;
 
 /// The verdict on a call, with a finding for each of its parts.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,6 +37,8 @@ pub struct Finding {
     pub basis: Basis,
     /// On the surface `effect`: the effect that was judged.
     pub effect: Option<EffectKind>,
+    /// Whether it also tells the person that the call runs outside the sandbox.
+    pub(crate) runs_outside: bool,
 }
 
 /// What gave a verdict.
@@ -54,7 +57,7 @@ pub enum Basis {
     Guard,
     /// Bad input, or a limit.
     Refusal,
-    /// The sandbox. It has lifted an ask, or it asks about code that would have to run outside it.
+    /// The sandbox. It has lifted an ask, or it asks about code for which it would open more, or cannot start.
     Confined,
 }
 
@@ -69,25 +72,43 @@ impl Decision {
         Self { accesses, assessments, findings, action, confinement: None }
     }
 
-    /// The same with one more finding.
-    pub(crate) fn with_finding(mut self, finding: Finding) -> Self {
-        self.findings.push(finding);
+    /// The same, with each ask that is not marked in `stays` answered by the sandbox, and with its `warning`.
+    pub(crate) fn answered_by_sandbox(mut self, stays: &[bool], warning: Option<Finding>) -> Self {
+        for (finding, stays) in self.findings.iter_mut().zip(stays) {
+            if finding.action == Action::Ask && !stays {
+                finding.action = Action::Allow;
+                finding.basis = Basis::Confined;
+            }
+        }
+        self.findings.extend(warning);
         Self::new(self.accesses, self.assessments, self.findings)
     }
 
-    /// The same with every ask answered by a sandbox that meets `needs`.
-    pub(crate) fn confined(mut self, needs: Needs) -> Self {
-        for finding in self.findings.iter_mut().filter(|finding| finding.action == Action::Ask) {
-            finding.action = Action::Allow;
-            finding.basis = Basis::Confined;
-        }
-        Self {
-            confinement: Some(Box::new(needs)),
-            ..Self::new(self.accesses, self.assessments, self.findings)
-        }
+    /// The same, if the call may run only inside a sandbox that meets `needs`.
+    pub(crate) fn confined(self, needs: Needs) -> Self {
+        Self { confinement: Some(Box::new(needs)), ..self }
     }
 
-    /// If the call is allowed only inside the sandbox: what it needs there beyond the default plan.
+    /// The same, with an ask that only a person can answer: whether `code` may run outside the sandbox.
+    pub(crate) fn leaving_sandbox(mut self, code: String) -> Self {
+        let request = NamedAccess::new(surface::LEAVING_SANDBOX, vec![code]);
+        let access = Arc::new(Access::new(Target::Named(request), None));
+        // It comes first, since a summary shows only the first few.
+        self.findings.insert(0, Finding::new(&access, surface::LEAVING_SANDBOX, Action::Ask, Basis::Guard));
+        self.accesses.push(access);
+        self.assessments.push(Assessment::default());
+        Self::new(self.accesses, self.assessments, self.findings)
+    }
+
+    /// The same, with a prompt that says that the call runs outside the sandbox.
+    pub(crate) fn said_to_run_outside(mut self) -> Self {
+        if let Some(finding) = self.findings.iter_mut().find(|finding| finding.action == Action::Ask) {
+            finding.runs_outside = true;
+        }
+        self
+    }
+
+    /// If the call may run only inside the sandbox, at once or after a yes: what it needs beyond the default plan.
     ///
     /// Only [`Policy::decide_confined`](crate::Policy::decide_confined) gives such a decision.
     pub fn confinement(&self) -> Option<&Needs> {
@@ -162,12 +183,11 @@ impl Decision {
     /// Where there is no such flow, [`action`](Self::action) holds. One deferring part defers a whole allow,
     /// and an ask defers only if no part insists on it.
     pub fn defers(&self) -> bool {
-        let defers = |finding: &Finding| finding.rule().is_some_and(Rule::leaves_to_host);
-        let yields =
-            |finding: &Finding| defers(finding) || finding.rule().is_some_and(Rule::is_unset_fallback);
         match self.action {
-            Action::Allow => self.confinement.is_none() && self.deciding().any(defers),
-            Action::Ask => self.deciding().any(defers) && self.deciding().all(yields),
+            Action::Allow => self.confinement.is_none() && self.deciding().any(Finding::defers),
+            Action::Ask => {
+                self.deciding().any(Finding::defers) && self.deciding().all(Finding::yields_to_host)
+            }
             Action::Deny => false,
         }
     }
@@ -224,7 +244,14 @@ impl Decision {
 
 impl Finding {
     pub(crate) fn new(access: &Arc<Access>, surface: &str, action: Action, basis: Basis) -> Self {
-        Self { access: Arc::clone(access), surface: surface.to_owned(), action, basis, effect: None }
+        Self {
+            access: Arc::clone(access),
+            surface: surface.to_owned(),
+            action,
+            basis,
+            effect: None,
+            runs_outside: false,
+        }
     }
 
     pub(crate) fn by_rule(access: &Arc<Access>, surface: &str, rule: &Arc<Rule>) -> Self {
@@ -237,6 +264,19 @@ impl Finding {
             Basis::Rule(rule) => Some(rule),
             _ => None,
         }
+    }
+
+    /// Whether its rule defers or was never set, so that a host with a flow of its own decides.
+    pub(crate) fn yields_to_host(&self) -> bool {
+        self.defers() || self.rule().is_some_and(Rule::is_unset_fallback)
+    }
+
+    fn defers(&self) -> bool {
+        self.rule().is_some_and(Rule::leaves_to_host) || self.lacks_sandbox()
+    }
+
+    fn lacks_sandbox(&self) -> bool {
+        self.basis == Basis::Confined && self.runs_outside
     }
 
     fn only_reads(&self) -> bool {
@@ -254,10 +294,15 @@ impl Finding {
 
     /// Why it got its verdict: the rule with its file and line, or what stood in for one.
     pub fn explanation(&self) -> String {
+        let place = if self.runs_outside { "; it will run outside the sandbox" } else { "" };
+        self.ground() + place
+    }
+
+    fn ground(&self) -> String {
         let cause = match &self.access.target {
             Target::Refused { why } => return why.clone(),
             Target::Unreadable { why, .. } => format!("{why}; "),
-            Target::Path(_) if self.surface.starts_with(crate::model::surface::EXTERNAL) => {
+            Target::Path(_) if self.surface.starts_with(surface::EXTERNAL) => {
                 "outside the project; ".to_owned()
             }
             _ => self.effect.map(|effect| format!("it {}; ", effect.description())).unwrap_or_default(),
@@ -266,13 +311,19 @@ impl Finding {
             Basis::Rule(rule) => format!("{cause}{}{}", describe(rule), self.advice()),
             Basis::Grant(grant) => format!("{cause}granted: {grant}"),
             Basis::Infrastructure => "a file that the host needs, free to read".to_owned(),
+            Basis::Guard if self.surface == surface::LEAVING_SANDBOX => {
+                "this will run outside the sandbox, where it can reach all your files and keys".to_owned()
+            }
             Basis::Guard if self.only_reads() => {
                 "it would read sayso's credentials, so only a person can allow it".to_owned()
             }
             Basis::Guard => {
                 "it would change the policy or its enforcement, so only a person can allow it".to_owned()
             }
-            Basis::Confined if self.action == Action::Ask => "it would run outside the sandbox".to_owned(),
+            _ if self.lacks_sandbox() => "the sandbox cannot start".to_owned(),
+            Basis::Confined if self.action == Action::Ask => {
+                "it runs in the sandbox, which will open what this call names".to_owned()
+            }
             Basis::Confined => format!("{cause}it runs in the sandbox"),
             Basis::Exempt | Basis::Refusal => "needs no rule".to_owned(),
         }

@@ -8,6 +8,7 @@ use super::assessment::Host;
 use super::call::ToolCall;
 use super::decision::{Basis, Decision};
 use super::grant::Grant;
+use super::needs::Needs;
 use crate::text::secrets::{Secrets, masked_json};
 
 impl Secrets {
@@ -80,7 +81,8 @@ impl Secrets {
         }
         let masked = Decision::new(accesses, assessments, findings);
         let Some(mut needs) = decision.confinement().cloned() else { return masked };
-        self.mask_each(needs.read.iter_mut().chain(&mut needs.write));
+        let Needs { read, write, approved_read, approved_write, approved_hosts, .. } = &mut needs;
+        self.mask_each([read, write, approved_read, approved_write, approved_hosts].into_iter().flatten());
         masked.confined(needs)
     }
 

@@ -30,6 +30,8 @@ pub const EFFECT: &str = "effect";
 pub const NETWORK: &str = "network";
 /// Starting a subagent, by its type.
 pub const TASK: &str = "task";
+/// Running code outside the sandbox. It meets no rule: the guard puts it to a person.
+pub(crate) const LEAVING_SANDBOX: &str = "(sandbox)";
 
 /// Holds the built-in ask for `sudo` and its kin, so that yolo rewrites it like any other rule.
 pub(crate) const PRIVILEGED: &str = "(privileged)";

@@ -18,7 +18,8 @@ const LONGEST_LINE: usize = 2000;
 
 const CANNOT_WRITE: [&str; 5] =
     ["read-only file system", "erofs", "resource busy", "ebusy", "readonly database"];
-const CANNOT_OPEN: [&str; 9] = [
+const CANNOT_OPEN: [&str; 10] = [
+    "does not exist",
     "permission denied",
     "eacces",
     "operation not permitted",
@@ -39,9 +40,6 @@ const CANNOT_CONNECT: [&str; 8] = [
     "econnrefused",
     "failed to connect",
 ];
-const LEFT_BY_GIT: [&str; 3] = ["unable to unlink", "unable to create file", "cannot create directory at"];
-const HALF_DONE: &str = "git changed the other files and left those as they were, \
-    so look at `git status` before you commit";
 const PINNED: &str = "holds a protected file, and so stays";
 const HIDDEN: &str = "is outside the project, and neither a rule nor the setting `sandbox` opens it";
 const NETWORK: &str = "it reaches only servers that this session started in the sandbox, \
@@ -72,9 +70,6 @@ impl<'a> Ended<'a> {
     pub fn explanation(&self, policy: &Policy, machine: &Machine, probe: &dyn PathProbe) -> Option<String> {
         let mut causes: Vec<String> =
             self.refused_files(policy, machine, probe).into_iter().take(MOST_CAUSES).collect();
-        if !causes.is_empty() && self.lines_with(&LEFT_BY_GIT).next().is_some() {
-            causes.push(HALF_DONE.to_owned());
-        }
         if self.lines_with(&CANNOT_CONNECT).next().is_some() && self.has_failed {
             causes.push(NETWORK.to_owned());
         }

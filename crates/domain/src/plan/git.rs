@@ -1,22 +1,17 @@
 //! Git's folders: read-only unless the call runs git, and even then not the files that name programs to run.
 
+use std::collections::BTreeSet;
+
+use super::git_config::Owner;
+use super::git_settings::GitSetting;
 use super::places::holds;
 use super::planner::{Planner, ancestors};
 use super::verdict::Counting;
-use super::{Exposure, GapKind, Place, StandIn};
-use crate::files::{Entry, Kind};
+use super::walk::is_unsearched;
+use super::{Cause, Checkout, Exposure, GapKind, Guarding, Place};
+use crate::files::{Entry, GitFolders, Kind};
 use crate::model::needs::GitUse;
 use crate::text::{Platform, path_text};
-
-const READ_ONLY: &str = "git's folder is read-only unless the call itself runs git to change it";
-const GIT_WRITES: &str = "the call runs git";
-const RUNS_LATER: &str = "git runs what this says, outside the sandbox too";
-
-/// A repository's folders. They are the same one except in a linked worktree.
-struct GitFolders {
-    own: String,
-    common: String,
-}
 
 impl Planner<'_> {
     /// The top of the repository, if the project is only a part of it. Git would take what it cannot see for deleted.
@@ -24,6 +19,12 @@ impl Planner<'_> {
         let root = self.resolver.root();
         let top = ancestors(root).find(|folder| self.is_repository(folder))?;
         (top != root).then(|| top.to_owned())
+    }
+
+    /// How much of that the call needs. A checkout changes all of it, or would leave the rest stale.
+    pub(super) fn surrounding_ceiling(&self) -> Exposure {
+        let project = self.judge.folder(self.resolver.root(), Exposure::Writable, Counting::All).exposure;
+        if self.needs.git == GitUse::Writes { project.max(Exposure::ReadOnly) } else { Exposure::ReadOnly }
     }
 
     fn is_repository(&self, folder: &str) -> bool {
@@ -44,80 +45,118 @@ impl Planner<'_> {
         let root = self.resolver.root();
         let top = self.surrounding_repository().filter(|top| self.repositories.contains(top));
         let own_top = top.as_deref().unwrap_or(root);
-        let project = self.exposure(root);
-        if top.is_none() && !self.is_repository(root) && self.needs.git != GitUse::Writes {
-            self.protect(&path_text::child(root, ".git"), READ_ONLY, false);
-        }
-        for folder in self.repositories.clone() {
-            let dot_git = path_text::child(&folder, ".git");
-            if !self.is_repository(&folder) || !self.exposure(&folder).is_readable() {
-                continue;
-            }
-            let ceiling = if folder == own_top { project } else { self.exposure(&folder) };
-            let folders = self.git_folders(&folder);
-            if self.resolver.resolve(&dot_git).entry == Entry::File {
-                self.protect(&dot_git, RUNS_LATER, false);
-            }
-            self.protected_links.extend(self.resolver.resolve(&dot_git).links.iter().cloned());
-            // Anyone can write a `.git` that names another project's repository, so that one must name it back.
-            let Some(folders) = folders.filter(|it| {
-                self.exposure(&it.common).is_readable() || (folder == own_top && self.belongs_to(it, &folder))
-            }) else {
-                continue;
-            };
-            let is_trusted = holds(&folder, &folders.common) || self.belongs_to(&folders, &folder);
-            let ceiling = if is_trusted { ceiling } else { self.exposure(&folders.common).min(ceiling) };
-            self.open_git_folder(&folders.common, ceiling);
-            if self.needs.git != GitUse::None && self.exposure(&folders.common).is_readable() {
-                self.suit_git(&folder, &folders);
+        let user_settings = self.show_user_settings();
+        self.follow_settings(&user_settings, own_top, Owner::User);
+        let mut pending: Vec<String> = self.repositories.iter().rev().cloned().collect();
+        while let Some(folder) = pending.pop() {
+            if self.is_repository(&folder) && self.exposure(&folder).is_readable() {
+                let owner = if folder == own_top { Owner::User } else { Owner::Nested };
+                self.protect_repository(&folder, owner, &user_settings);
+                let submodules = self.submodules(&folder).into_iter();
+                pending.extend(submodules.filter(|submodule| self.repositories.insert(submodule.clone())));
             }
         }
     }
 
-    fn git_folders(&self, top: &str) -> Option<GitFolders> {
-        let dot_git = self.resolver.resolve(&path_text::child(top, ".git"));
-        let own = match dot_git.entry {
-            Entry::Folder => dot_git.path.clone(),
-            _ => self.named_in(&dot_git.path, "gitdir:", top)?,
+    /// The submodules that lie where no search goes, as in `vendor`.
+    fn submodules(&self, top: &str) -> Vec<String> {
+        let text = self.probe.small_text(&path_text::child(top, ".gitmodules"));
+        let settings =
+            text.and_then(|text| self.machine.git_syntax.as_ref()?.settings(&text)).unwrap_or_default();
+        let paths = settings.iter().filter(|it| it.is("submodule.*.path") && is_unsearched(&it.value));
+        let real = paths.map(|it| self.resolver.resolve(&path_text::child(top, &it.value)).path.clone());
+        real.filter(|submodule| holds(top, submodule)).collect()
+    }
+
+    fn protect_repository(&mut self, top: &str, owner: Owner, user_settings: &[GitSetting]) {
+        let dot_git = path_text::child(top, ".git");
+        let ceiling = self.exposure(if owner == Owner::User { self.resolver.root() } else { top });
+        let folders = self.resolver.git_folders(top);
+        let is_reached = folders.as_ref().is_some_and(|it| self.exposure(&it.common).is_readable());
+        self.protect_pointer(&dot_git, owner, is_reached);
+        // No confined call can leave a pointer to a hidden folder behind, so the project's own is the user's.
+        let Some(folders) = folders.filter(|it| is_reached || (owner == Owner::User && self.is_whole(it)))
+        else {
+            return;
         };
-        let common =
-            self.named_in(&path_text::child(&own, "commondir"), "", &own).filter(|it| holds(it, &own));
-        Some(GitFolders { common: common.unwrap_or_else(|| own.clone()), own })
+        let is_own = owner == Owner::User || holds(top, &folders.common);
+        let ceiling = if is_own { ceiling } else { self.exposure(&folders.common).min(ceiling) };
+        self.links.extend(self.resolver.resolve(&dot_git).links.iter().cloned());
+        self.open_git_folder(&folders.common, ceiling);
+        if !self.exposure(&folders.common).is_readable() {
+            return;
+        }
+        let own_settings = self.protect_git_files(&folders.common, owner);
+        self.follow_settings(user_settings, top, Owner::Nested);
+        self.follow_settings(&own_settings, top, owner);
+        self.note_remotes(&[user_settings, &own_settings].concat(), top);
+        if self.needs.git != GitUse::None {
+            self.suit_git(top, &folders);
+        }
+        self.checkouts.push(Checkout {
+            top: top.to_owned(),
+            git_folder: folders.own,
+            common: folders.common,
+        });
     }
 
-    /// The real path on the first line of `file` that starts with `label`. It may be relative to `folder`.
-    fn named_in(&self, file: &str, label: &str, folder: &str) -> Option<String> {
-        let text = self.probe.small_text(file)?;
-        let path = text.lines().find_map(|line| line.trim().strip_prefix(label))?.trim();
-        let real = self.resolver.resolve(&path_text::join(Platform::Linux, folder, path));
-        real.exists().then(|| real.path.clone())
+    /// A `.git` that is a file or a link. One that leads to a folder within reach is checked by that folder's files.
+    fn protect_pointer(&mut self, dot_git: &str, owner: Owner, is_reached: bool) {
+        let real = self.resolver.resolve(dot_git);
+        if self.entry(dot_git) == Entry::Folder {
+            return;
+        }
+        if !is_reached {
+            self.watch_name(dot_git, Guarding::GitPointer, &Cause::GitRuns);
+        }
+        // Git removes that of a worktree or a submodule.
+        if owner == Owner::User || self.needs.git != GitUse::Writes {
+            self.protected_links.extend(real.links.iter().cloned());
+            if real.entry == Entry::File {
+                self.cap(&real.path, Exposure::ReadOnly, Cause::GitRuns);
+            }
+        }
     }
 
-    /// Whether the repository itself says that `top` is its worktree or submodule.
-    fn belongs_to(&self, folders: &GitFolders, top: &str) -> bool {
-        let own = &folders.own;
-        self.named_in(&path_text::child(own, "gitdir"), "", own) == Some(path_text::child(top, ".git"))
-            || self.named_in(&path_text::child(own, "config"), "worktree =", own).as_deref() == Some(top)
+    /// Whether it is a repository, and not any folder that has a file named `config`, such as `~/.ssh`.
+    fn is_whole(&self, folders: &GitFolders) -> bool {
+        let has = |name: &&str| self.entry(&path_text::child(&folders.common, name)) != Entry::Missing;
+        ["HEAD", "objects", "refs"].iter().all(has)
     }
 
     fn open_git_folder(&mut self, folder: &str, ceiling: Exposure) {
         // A submodule's lies in its parent's, which has been settled.
-        if ancestors(folder).any(|it| self.places.get(it).is_some_and(is_settled_git_folder)) {
+        let is_settled = |place: &Place| matches!(place.cause, Cause::GitFolder | Cause::GitWrites);
+        if ancestors(folder).any(|it| self.places.get(it).is_some_and(is_settled)) {
             return;
         }
         let verdict = self.judge.folder(folder, Exposure::Writable, Counting::NamedOrLocked);
         if let Some(cause) = verdict.cause.as_deref().filter(|_| verdict.exposure == Exposure::Masked) {
-            return self.cap(folder, Exposure::Masked, cause, None);
+            return self.cap(folder, Exposure::Masked, cause);
         }
         self.note_gap(folder, GapKind::GitFolder);
         // A rule against writing there is meant for the agent's hands and not for git's, unless it is locked.
-        if self.needs.git == GitUse::Writes && ceiling == Exposure::Writable && !verdict.is_locked {
-            self.set(folder, Exposure::Writable, GIT_WRITES);
-            self.protect_git_files(folder);
+        let may_write = ceiling == Exposure::Writable && !verdict.is_locked;
+        let is_approved = self.needs.approved_write.iter().any(|path| holds(folder, path));
+        if may_write && (self.needs.git == GitUse::Writes || is_approved) {
+            self.set(folder, Exposure::Writable, Cause::GitWrites);
         } else {
-            self.set(folder, Exposure::ReadOnly, READ_ONLY);
+            self.set(folder, Exposure::ReadOnly, Cause::GitFolder);
+            self.open_large_files(folder, may_write);
         }
         self.judge_git_files(folder);
+    }
+
+    /// The filter of git LFS stores each changed file that git looks at.
+    fn open_large_files(&mut self, folder: &str, may_write: bool) {
+        let store = path_text::child(folder, "lfs");
+        if self.entry(&store) == Entry::Folder {
+            let has_git = may_write && self.needs.git != GitUse::None;
+            match has_git {
+                true => self.set(&store, Exposure::Writable, Cause::GitWrites),
+                false => self.set(&store, Exposure::ReadOnly, Cause::GitFolder),
+            };
+        }
     }
 
     /// Applies the rules that refuse reading, and the locked ones, to what lies at the top of git's folder.
@@ -136,83 +175,111 @@ impl Planner<'_> {
             };
             let binds = verdict.exposure == Exposure::Masked || verdict.is_locked;
             if let Some(cause) = verdict.cause.filter(|_| binds) {
-                self.cap(&path, verdict.exposure, &cause, None);
+                self.cap(&path, verdict.exposure, cause.as_str());
             }
         }
     }
 
-    fn protect_git_files(&mut self, folder: &str) {
-        let mut pending = vec![folder.to_owned()];
-        while let Some(folder) = pending.pop() {
-            if !self.is_git_folder(&folder) {
+    /// Protects the config and hooks in `folder` and in its submodules' folders, and returns its own settings.
+    fn protect_git_files(&mut self, folder: &str, owner: Owner) -> Vec<GitSetting> {
+        if let Some(settings) = self.settings_by_folder.get(folder) {
+            return settings.clone();
+        }
+        if self.contents_or_mask(folder).is_empty() {
+            return Vec::new();
+        }
+        let hooks = path_text::child(folder, "hooks");
+        if self.entry(&hooks) == Entry::Folder {
+            self.watch_name(&hooks, Guarding::GitHooks, &Cause::GitRuns);
+            self.cap(&hooks, Exposure::ReadOnly, Cause::GitRuns);
+        } else if self.entry(&hooks) != Entry::Missing {
+            self.watch_name(&hooks, Guarding::GitPointer, &Cause::GitRuns);
+            self.protect(&hooks, Cause::GitHooks);
+        }
+        self.follow_linked_hooks(&hooks, owner);
+        // Git takes its config, or its objects, from whatever folder these name.
+        for name in ["commondir", "objects/info/alternates"] {
+            self.watch_name(&path_text::child(folder, name), Guarding::GitPointer, &Cause::GitRuns);
+        }
+        let mut settings = self.protect_config(folder, &["config", "config.worktree"], owner);
+        for worktree in self.subfolders(&path_text::child(folder, "worktrees")) {
+            settings.extend(self.protect_config(&worktree, &["config", "config.worktree"], owner));
+            let pointer = path_text::child(&worktree, "commondir");
+            if self.resolver.path_named_in(&pointer, "", &worktree).as_deref() != Some(folder) {
+                self.watch_name(&pointer, Guarding::GitPointer, &Cause::GitRuns);
+            }
+        }
+        self.settings_by_folder.insert(folder.to_owned(), settings.clone());
+        let mut pending = self.subfolders(&path_text::child(folder, "modules"));
+        while let Some(module) = pending.pop() {
+            if self.is_git_folder(&module) {
+                self.protect_git_files(&module, Owner::Nested);
+            } else {
                 // A submodule's name can hold slashes.
-                pending.extend(self.subfolders(&folder));
-                continue;
+                pending.extend(self.subfolders(&module));
             }
-            if self.contents_or_mask(&folder).is_empty() {
-                continue;
-            }
-            self.protect(&path_text::child(&folder, "hooks"), RUNS_LATER, false);
-            self.protect_file(&folder, "config", "");
-            self.protect_file(&folder, "config.worktree", "");
-            // Git takes its config from whatever folder this names.
-            self.protect_file(&folder, "commondir", ".\n");
-            for worktree in self.subfolders(&path_text::child(&folder, "worktrees")) {
-                if self.contents_or_mask(&worktree).is_empty() {
-                    continue;
-                }
-                self.protect_file(&worktree, "config.worktree", "");
-                self.protect_file(&worktree, "commondir", "../..\n");
-                self.protect_file(&worktree, "gitdir", "");
-            }
-            pending.extend(self.subfolders(&path_text::child(&folder, "modules")));
         }
+        settings
     }
 
-    fn protect_file(&mut self, folder: &str, name: &str, harmless_text: &str) {
-        let real = self.resolver.resolve(&path_text::child(folder, name));
-        self.protected_links.extend(real.links.iter().cloned());
-        self.cap(&real.path, Exposure::ReadOnly, RUNS_LATER, Some(StandIn::File(harmless_text.to_owned())));
+    fn protect_config(&mut self, folder: &str, names: &[&str], owner: Owner) -> Vec<GitSetting> {
+        self.git_folders.insert(folder.to_owned());
+        let mut seen = BTreeSet::new();
+        let mut settings = Vec::new();
+        for file in names.iter().map(|name| path_text::child(folder, name)) {
+            if matches!(self.entry(&file), Entry::Link(_)) {
+                self.watch_name(&file, Guarding::GitPointer, &Cause::GitRuns);
+            }
+            settings.extend(self.show_settings(&file, owner, &mut seen));
+        }
+        settings
     }
 
+    /// Git follows a link among them, and nothing here would.
     fn subfolders(&mut self, folder: &str) -> Vec<String> {
-        let contents = self.contents_or_mask(folder);
-        let folders = contents.iter().filter(|listed| listed.kind == Kind::Folder);
-        folders.map(|listed| path_text::child(folder, &listed.name)).collect()
+        let mut folders = Vec::new();
+        if matches!(self.entry(folder), Entry::Link(_)) {
+            self.watch_name(folder, Guarding::GitPointer, &Cause::GitRuns);
+            return folders;
+        }
+        for listed in self.contents_or_mask(folder) {
+            let path = path_text::child(folder, &listed.name);
+            match listed.kind {
+                Kind::Folder => folders.push(path),
+                Kind::Link => self.watch_name(&path, Guarding::GitPointer, &Cause::GitRuns),
+                _ => {}
+            }
+        }
+        folders
     }
 
-    /// Keeps masks and stand-ins out of git's way: it fails on a file that it cannot read.
+    /// Keeps masks out of git's way: it fails on a file that it cannot read.
     fn suit_git(&mut self, top: &str, folders: &GitFolders) {
         let index = path_text::child(&folders.own, "index");
-        let is_in_the_way = |place: &&Place| {
-            let is_free = place.stand_in.is_some() && self.entry(&place.path) == Entry::Missing;
-            (is_free || !place.exposure.is_readable()) && !holds(&folders.common, &place.path)
-        };
+        let is_in_the_way =
+            |place: &&Place| !place.exposure.is_readable() && !holds(&folders.common, &place.path);
         let in_the_way: Vec<Place> = self.places.values().filter(is_in_the_way).cloned().collect();
         let mut ignored = String::new();
         for place in in_the_way {
             let Some(relative) = path_text::below(Platform::Linux, &place.path, top) else { continue };
             ignored += &ignore_line(relative);
             if self.entry(&place.path) == Entry::File && self.probe.is_in_index(&place.path, &index) {
-                self.set(&place.path, Exposure::ReadOnly, &place.cause);
+                let cause = Cause::Protected(place.cause.to_string());
+                self.watch_name(&place.path, Guarding::TrackedSecret, &cause);
+                self.set(&place.path, Exposure::ReadOnly, cause);
                 self.note_gap(&place.path, GapKind::Tracked);
             }
         }
         let exclude = path_text::child(&folders.common, "info/exclude");
-        let is_plain = self.resolver.resolve(&exclude).links.is_empty();
-        let has_folder = self.entry(path_text::parent(&exclude)) == Entry::Folder;
-        if !ignored.is_empty() && is_plain && has_folder && self.exposure(&exclude).is_readable() {
+        let real = self.resolver.resolve(&exclude);
+        let is_plain = real.links.is_empty() && real.entry == Entry::File;
+        if !ignored.is_empty() && is_plain && self.exposure(&exclude).is_readable() {
             let earlier = self.places.get(&exclude).and_then(|place| place.replacement.clone());
             let own = earlier.or_else(|| self.probe.small_text(&exclude)).unwrap_or_default();
             let place = self.set(&exclude, Exposure::ReadOnly, "it tells git to pass over the masked files");
-            place.stand_in = Some(StandIn::File(String::new()));
             place.replacement = Some(format!("{own}\n{ignored}"));
         }
     }
-}
-
-fn is_settled_git_folder(place: &Place) -> bool {
-    place.cause == READ_ONLY || place.cause == GIT_WRITES
 }
 
 /// The line of an ignore file that matches `relative` alone.

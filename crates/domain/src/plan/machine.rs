@@ -1,20 +1,23 @@
 //! What planning needs to know about the machine.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::git_settings::GitSyntax;
 use crate::files::{Entry, PathProbe};
 
 /// The facts about a machine that are not files.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Machine {
     /// The variables that the program would get.
     pub variables: BTreeMap<String, String>,
     /// The folders that no confined program may read, whatever the policy says: sayso's own.
     pub private: Vec<String>,
+    /// Without it, the user's git settings are not shown.
+    pub git_syntax: Option<Arc<dyn GitSyntax>>,
 }
 
 /// One plan judges many files, so what is at each path is kept until the plan is made.

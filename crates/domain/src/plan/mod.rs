@@ -6,25 +6,35 @@
 mod base;
 mod failure;
 mod git;
+mod git_config;
+mod git_settings;
 mod hosts;
 mod machine;
+mod merged;
 mod npmrc;
 mod openings;
 mod places;
 mod planner;
 mod protection;
 mod readable;
+mod remote;
 mod sieve;
 mod variables;
 mod verdict;
 mod walk;
 
 pub use failure::Ended;
+pub use git_settings::{GitSetting, GitSyntax, Repository, SettingsChange};
 pub use machine::Machine;
-pub use places::{Exposure, Gap, GapKind, Link, Place, Plan, StandIn};
+pub use merged::is_merged_from;
+pub use places::{
+    Cause, Checkout, Exposure, Gap, GapKind, Guarding, KnownRemote, Link, Place, Plan, Watched,
+};
+pub use remote::{Carriage, Remote, RemoteRights, Transfer};
+pub use walk::is_unsearched;
 
 pub use crate::judge::confinement::UNCONFINED_MARK;
 pub use crate::model::destination::{Destination, Refusal};
-pub use crate::model::needs::{GitUse, Needs};
+pub use crate::model::needs::{GitUse, Needs, Push};
 pub use crate::model::sandbox_settings::SandboxSettings;
 pub(crate) use readable::Readable;

@@ -136,7 +136,7 @@ impl Planner<'_> {
         want(expanded(base::CACHES), Exposure::Writable, Purpose::Cache);
         want(expanded(&base::NEEDED_CACHES), Exposure::Writable, Purpose::NeededCache);
         want(expanded(&base::TEMPORARY), Exposure::Writable, Purpose::Temporary);
-        want(Vec::from_iter(self.surrounding_repository()), Exposure::ReadOnly, Purpose::Repository);
+        want(Vec::from_iter(self.surrounding_repository()), self.surrounding_ceiling(), Purpose::Repository);
         // Inside, there is no host that an allow could defer to.
         let by_rule = policy
             .rules()

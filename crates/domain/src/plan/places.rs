@@ -20,6 +20,20 @@ pub struct Plan {
     pub forwarded_ports: Vec<u16>,
     /// What the policy would refuse, but the plan does not enforce.
     pub gaps: Vec<Gap>,
+    /// The protected files that exist. The keeper puts back a change to one, and removes one that a later plan adds.
+    pub watched: Vec<Watched>,
+    /// What the policy lets a program change inside a watched folder.
+    pub unwatched: Vec<String>,
+    /// The folders that cannot be listed, and so may hold a protected file that no search finds.
+    pub unlisted: Vec<String>,
+    /// The running host's own folder in the project. If it is missing, an empty one holds its name.
+    pub host_folder: Option<String>,
+    /// The repositories within reach.
+    pub checkouts: Vec<Checkout>,
+    /// Their remotes, if the call runs git.
+    pub remotes: Vec<KnownRemote>,
+    /// The variables that are set for the program.
+    pub variables: Vec<(String, String)>,
 }
 
 impl Plan {
@@ -81,22 +95,104 @@ pub struct Place {
     pub path: String,
     /// How it appears.
     pub exposure: Exposure,
-    /// Why, for a person or a model to read: a rule with its file and line, or a default.
-    pub cause: String,
-    /// What takes its name while the program runs, if nothing has it. Only what exists can be protected.
-    pub stand_in: Option<StandIn>,
+    /// Why.
+    pub cause: Cause,
     /// The text that the program reads in place of the file's own.
     pub replacement: Option<String>,
+    /// Whether the program gets a copy that it can change. The keeper carries over the changes that may stand.
+    pub is_draft: bool,
 }
 
-/// Holds a protected name that is free.
+/// Why a place has its exposure. It is shown to a person or a model.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum StandIn {
-    /// An empty folder, which git does not show.
-    Folder,
-    /// A file with this text, among git's own.
-    File(String),
+pub enum Cause {
+    /// A rule with its file and line, or a default.
+    Described(String),
+    /// This rule, or the guard, keeps programs from changing it.
+    Protected(String),
+    /// It is git's folder, and the call does not change the repository.
+    GitFolder,
+    /// It is git's folder, and the call does.
+    GitWrites,
+    /// It is git's config, or a hook in git's own folder.
+    GitRuns,
+    /// It is a hook among the project's files.
+    GitHooks,
+}
+
+impl Cause {
+    /// Whether it protects a file that a checkout may have to change.
+    pub(super) fn is_protection(&self) -> bool {
+        matches!(self, Self::Protected(_) | Self::GitHooks)
+    }
+}
+
+impl From<&str> for Cause {
+    fn from(text: &str) -> Self {
+        Self::Described(text.to_owned())
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Described(text) | Self::Protected(text) => text,
+            Self::GitFolder => "git's folder is read-only unless the call itself runs git to change it",
+            Self::GitWrites => "the call runs git",
+            Self::GitRuns | Self::GitHooks => "git runs what this says, outside the sandbox too",
+        })
+    }
+}
+
+/// A protected file or folder.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Watched {
+    /// Its absolute path. Only its last name can be a link.
+    pub path: String,
+    /// The links by which a protected name leads to it.
+    pub links: Vec<String>,
+    /// Which changes to it stand.
+    pub guarding: Guarding,
+    /// The rule, or whatever else protects it.
+    pub why: String,
+}
+
+/// Which changes to a protected file stand, beside those that a person approves.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Guarding {
+    /// Those that git brings from a commit which no confined call made.
+    File,
+    /// The same, for what git's settings name. It is listed even if it is missing.
+    NamedByGit,
+    /// The same, for a refused file that git already holds. A new one is the program's own.
+    TrackedSecret,
+    /// Harmless settings in one of git's config files.
+    GitSettings,
+    /// The samples that git puts among a new repository's hooks.
+    GitHooks,
+    /// Only its removal, for a file or link that sends git to another folder.
+    GitPointer,
+}
+
+/// A repository and its working files.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Checkout {
+    /// The folder that holds `.git`.
+    pub top: String,
+    /// Git's folder for this checkout.
+    pub git_folder: String,
+    /// The folder that it shares with its other worktrees.
+    pub common: String,
+}
+
+/// A remote that a repository of the project has.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct KnownRemote {
+    /// Its address as the settings have it.
+    pub written: String,
+    /// An address that git could make of that, with its login. That of a folder is absolute and free of links.
+    pub address: String,
 }
 
 /// A symbolic link.

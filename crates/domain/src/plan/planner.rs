@@ -3,11 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+use super::git_settings::GitSetting;
 use super::machine::Remembered;
 use super::places::holds;
 use super::sieve::Sieve;
 use super::verdict::Judge;
-use super::{Exposure, Gap, GapKind, Link, Machine, Place, Plan, StandIn, hosts, variables};
+use super::{
+    Cause, Checkout, Exposure, Gap, GapKind, KnownRemote, Link, Machine, Place, Plan, Watched, hosts,
+    variables,
+};
 use crate::files::{Entry, PathProbe, Resolver};
 use crate::model::needs::Needs;
 use crate::policy::Policy;
@@ -29,6 +33,14 @@ pub(super) struct Planner<'a> {
     pub repositories: BTreeSet<String>,
     /// The folders that hold the first name of something guarded.
     pub guarding: BTreeSet<String>,
+    /// Git's own folders, with those of worktrees and submodules.
+    pub git_folders: BTreeSet<String>,
+    pub settings_by_folder: BTreeMap<String, Vec<GitSetting>>,
+    pub checkouts: Vec<Checkout>,
+    pub remotes: Vec<KnownRemote>,
+    pub watched: BTreeMap<String, Watched>,
+    pub unlisted: Vec<String>,
+    pub host_folder: Option<String>,
     gaps: BTreeSet<(GapKind, String)>,
 }
 
@@ -51,6 +63,13 @@ impl Plan {
             protected_links: BTreeSet::new(),
             repositories: BTreeSet::new(),
             guarding: BTreeSet::new(),
+            git_folders: BTreeSet::new(),
+            settings_by_folder: BTreeMap::new(),
+            checkouts: Vec::new(),
+            remotes: Vec::new(),
+            watched: BTreeMap::new(),
+            unlisted: Vec::new(),
+            host_folder: None,
             gaps: BTreeSet::new(),
         };
         let openings = planner.open();
@@ -58,8 +77,12 @@ impl Plan {
         planner.protect_names();
         planner.protect_repositories();
         planner.show_npm_settings();
+        let unwatched = planner.exceptions();
+        planner.close_live_folders();
+        planner.release();
+        planner.open_approved();
         planner.hide_secrets();
-        planner.finish()
+        Plan { unwatched, ..planner.finish() }
     }
 }
 
@@ -73,26 +96,30 @@ impl Planner<'_> {
         place.map_or(Exposure::Hidden, |place| place.exposure)
     }
 
-    pub(super) fn set(&mut self, path: &str, exposure: Exposure, cause: &str) -> &mut Place {
+    pub(super) fn set(&mut self, path: &str, exposure: Exposure, cause: impl Into<Cause>) -> &mut Place {
         let place = Place {
             path: path.to_owned(),
             exposure,
-            cause: cause.to_owned(),
-            stand_in: None,
+            cause: cause.into(),
             replacement: None,
+            is_draft: false,
         };
         self.places.entry(path.to_owned()).insert_entry(place).into_mut()
     }
 
     /// Lowers `path`, and all that it holds, to at most `ceiling`.
-    pub(super) fn cap(&mut self, path: &str, ceiling: Exposure, cause: &str, stand_in: Option<StandIn>) {
+    pub(super) fn cap(&mut self, path: &str, ceiling: Exposure, cause: impl Into<Cause>) {
         if self.exposure(path) > ceiling {
             self.set(path, ceiling, cause);
         }
         self.places.retain(|below, place| below == path || !holds(path, below) || place.exposure < ceiling);
-        if let Some(place) = self.places.get_mut(path) {
-            place.stand_in = stand_in.or(place.stand_in.take());
-        }
+    }
+
+    /// What can be written inside a watched folder.
+    fn exceptions(&self) -> Vec<String> {
+        let is_inside_watched = |path: &str| ancestors(path).skip(1).any(|it| self.watched.contains_key(it));
+        let writable = self.places.values().filter(|place| place.exposure == Exposure::Writable);
+        writable.map(|place| place.path.clone()).filter(|path| is_inside_watched(path)).collect()
     }
 
     pub(super) fn note_gap(&mut self, path: &str, kind: GapKind) {
@@ -100,11 +127,6 @@ impl Planner<'_> {
     }
 
     fn finish(mut self) -> Plan {
-        if self.needs.only_looks {
-            let probe = self.judge.probe;
-            let is_held = |place: &Place| place.stand_in == Some(StandIn::Folder);
-            self.places.retain(|path, place| !is_held(place) || probe.entry(path) != Entry::Missing);
-        }
         // A masked folder cannot be entered, so the project, and one with an exception inside, is shown as empty.
         let root = self.resolver.root();
         let reachable = self.places.values().filter(|place| place.exposure > Exposure::Hidden);
@@ -127,6 +149,13 @@ impl Planner<'_> {
             places,
             dropped_variables: variables::dropped(self.machine, &self.judge.policy.settings().sandbox),
             forwarded_ports: hosts::forwarded_ports(self.judge.policy),
+            watched: self.watched.into_values().collect(),
+            unwatched: Vec::new(),
+            unlisted: self.unlisted,
+            host_folder: self.host_folder,
+            checkouts: self.checkouts,
+            remotes: self.remotes,
+            variables: Vec::new(),
             gaps: self.gaps.into_iter().map(|(kind, path)| Gap { path, kind }).collect(),
         }
     }

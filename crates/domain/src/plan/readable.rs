@@ -1,4 +1,6 @@
-//! Which files a program could read, for a caller that goes through many of them.
+//! Which files a program could read or change, for a caller that goes through many of them.
+
+use std::collections::BTreeSet;
 
 use super::Exposure;
 use super::sieve::Sieve;
@@ -6,6 +8,19 @@ use super::verdict::{Counting, Judge};
 use crate::files::{PathProbe, Resolver};
 use crate::policy::Policy;
 use crate::text::path_text;
+
+impl Policy {
+    /// Those of the absolute `paths` that a confined program may read but not change, whether or not they exist.
+    pub fn protected_among(&self, paths: Vec<String>, probe: &dyn PathProbe) -> BTreeSet<String> {
+        let Readable { resolver, sieve, .. } = Readable::new(self, probe);
+        let judge = Judge { policy: self, probe, resolver: &resolver };
+        let is_protected = |path: &String| {
+            sieve.in_folder(path_text::parent(path), Exposure::Writable).passes(path_text::file_name(path))
+                && judge.file(path, Exposure::Writable, Counting::Named).exposure == Exposure::ReadOnly
+        };
+        paths.into_iter().filter(is_protected).collect()
+    }
+}
 
 /// Judges the files of a project, and of the repository around it, as a plan does.
 pub(crate) struct Readable<'a> {

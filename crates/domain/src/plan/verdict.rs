@@ -61,6 +61,14 @@ impl Judge<'_> {
         verdict
     }
 
+    /// Whether a rule denies what `wanted` would let a program do with `file`. No answer lifts that.
+    pub(super) fn denies(&self, file: &str, wanted: Exposure) -> bool {
+        let tool = if wanted == Exposure::Writable { "edit" } else { "read" };
+        let call = ToolCall::new(tool, serde_json::json!({ "path": file })).with_path(file);
+        let decision = self.policy.decide_with(&[call], self.resolver, &[]);
+        decision.findings().iter().any(|finding| finding.action == Action::Deny && binds_programs(finding))
+    }
+
     fn lower(&self, verdict: &mut Verdict, calls: &[ToolCall], lowered: Exposure, counting: Counting) {
         let decision = self.policy.decide_with(calls, self.resolver, &[]);
         let refusals = || decision.findings().iter().filter(|finding| binds_programs(finding));

@@ -5,10 +5,20 @@ use super::places::holds;
 use super::planner::{Planner, ancestors};
 use super::sieve::Bearing;
 use super::verdict::Verdict;
-use super::{Exposure, GapKind};
+use super::{Cause, Exposure, GapKind, Guarding};
 use crate::files::{BUILD_OUTPUT, DEPENDENCIES, Entry, Kind, Listed};
 use crate::text::path_text;
 use crate::text::pattern::has_wildcard;
+
+/// How many folders deep a link's own names are judged.
+const LINKED_DEPTH: usize = 3;
+
+/// Whether the search passes over the folder at the relative `path`.
+pub fn is_unsearched(path: &str) -> bool {
+    let mut above = path_text::names(path_text::parent(path));
+    path_text::names(path).any(|name| DEPENDENCIES.contains(&name))
+        || above.any(|name| BUILD_OUTPUT.contains(&name))
+}
 
 /// One opening's search.
 struct Search<'a> {
@@ -85,7 +95,8 @@ impl Planner<'_> {
     /// A folder that cannot be listed is masked: its owner could make it readable again, and open what was not judged.
     pub(super) fn contents_or_mask(&mut self, folder: &str) -> Vec<Listed> {
         self.probe.contents(folder).unwrap_or_else(|| {
-            self.cap(folder, Exposure::Masked, "a folder that cannot be searched", None);
+            self.cap(folder, Exposure::Masked, "a folder that cannot be searched");
+            self.unlisted.push(folder.to_owned());
             Vec::new()
         })
     }
@@ -114,6 +125,9 @@ impl Planner<'_> {
                 if stands_out {
                     self.judge_entry(&path, is_folder, search.opening);
                 }
+                if listed.kind == Kind::Link && name.starts_with('.') {
+                    self.judge_through_link(&path, search.opening, LINKED_DEPTH);
+                }
                 if is_folder && is_shallow {
                     self.note_gap(folder, GapKind::Unsearched);
                 } else if is_folder && DEPENDENCIES.contains(&name) {
@@ -121,6 +135,28 @@ impl Planner<'_> {
                 } else if is_folder {
                     search.pending.push(path);
                 }
+            }
+        }
+    }
+
+    /// A link such as `.vscode` gives protected names to files that have plain ones.
+    fn judge_through_link(&mut self, folder: &str, opening: &Opening, depth: usize) {
+        let real = self.resolver.resolve(folder);
+        if depth == 0 || real.entry != Entry::Folder || self.exposure(&real.path) != Exposure::Writable {
+            return;
+        }
+        let test = self.sieve.in_folder(folder, Exposure::Writable);
+        for listed in self.probe.contents(&real.path).unwrap_or_default() {
+            let path = path_text::child(folder, &listed.name);
+            let counting = opening.purpose.counting();
+            let verdict = match listed.kind {
+                _ if !test.passes(&listed.name) => continue,
+                Kind::Folder => self.judge.folder(&path, opening.ceiling, counting),
+                _ => self.judge.file(&path, opening.ceiling, counting),
+            };
+            match verdict.cause.filter(|_| verdict.exposure == Exposure::ReadOnly) {
+                Some(rule) => self.protect(&path, Cause::Protected(rule)),
+                None => self.judge_through_link(&path, opening, depth - 1),
             }
         }
     }
@@ -142,7 +178,13 @@ impl Planner<'_> {
         let around = self.exposure(path);
         // Outside a search only refusals are looked for, and the home folder stays hidden.
         let may_rise = opening.purpose.is_searched() && around != Exposure::Hidden;
-        if verdict.exposure < around
+        let is_protected = verdict.exposure == Exposure::ReadOnly && around == Exposure::Writable;
+        if let Some(rule) = verdict.cause.as_ref().filter(|_| is_protected) {
+            // Not even a checkout lifts a lock.
+            let cause = if verdict.is_locked { rule.as_str().into() } else { Cause::Protected(rule.clone()) };
+            self.watch_name(path, Guarding::File, &cause);
+            self.set(path, Exposure::ReadOnly, cause);
+        } else if verdict.exposure < around
             || (verdict.exposure > around && verdict.exposure.is_readable() && may_rise)
         {
             self.set(path, verdict.exposure, verdict.cause.as_deref().unwrap_or("a rule allows it"));
@@ -167,7 +209,7 @@ impl Planner<'_> {
                 self.set(link, Exposure::Masked, cause);
             }
         } else {
-            self.protect(link, cause, false);
+            self.protect(link, Cause::Protected(cause.to_owned()));
         }
     }
 }

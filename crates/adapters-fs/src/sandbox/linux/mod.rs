@@ -1,88 +1,71 @@
-//! One run is three processes.
+//! The kernel's side of the sandbox, on Linux.
 //!
-//! - The *front* is the one that the caller started. It passes on signals, and ends as the program ends.
-//! - The *keeper* stays outside the sandbox. It makes the stand-ins, serves the proxy, and tidies up once the
-//!   program and all that it left running have ended.
-//! - The *inner* process enters the namespaces, gives up its rights, and becomes the program.
+//! A session's runs share a user, a network and a PID namespace. Each run has its own mounts, Landlock rules and
+//! system call filter.
 
-mod broker;
-mod channel;
-mod front;
-mod inner;
-mod keeper;
-mod ledger;
+mod init;
 mod mounts;
 mod namespaces;
-mod proxy;
+mod processes;
 mod restrict;
 mod sockets;
-mod stand_ins;
 
-use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode};
+use std::path::Path;
 
-pub use broker::{Broker, job_from};
-pub use inner::inner_stage;
-use nix::sys::signal::{SigSet, Signal};
+pub(super) use init::be_init;
+pub(super) use mounts::{HELPERS, OWN_PROGRAM};
+pub(super) use namespaces::{Namespaces, found, mend};
 use rustix::fs::{Mode, OFlags, ResolveFlags};
+pub(super) use sockets::mask_listening;
 
-use super::{Enforcement, Job, Layout, SandboxError};
+use super::SandboxError;
+use super::error::During;
+use super::kernel::Cell;
+use super::layout::Layout;
 
-/// The names under which the binary starts itself.
-const KEEPER: &str = "sayso-keeper";
-const INNER: &str = "sayso-inner";
-
-/// Runs `program` confined, and returns its exit status. It never runs the program in any other way.
-///
-/// The binary starts itself again with the same arguments, and `job` is called only there. Its `main` must first
-/// call [`inner_stage`].
-pub fn run(
-    program: &[OsString],
-    job: impl FnOnce() -> Result<Job, SandboxError>,
-) -> Result<ExitCode, SandboxError> {
-    if is_started_as(KEEPER) { keeper::run(program, job) } else { front::run() }
+/// The process group that a confined program runs in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Group {
+    /// One of its own, so that `kill 0` reaches nothing outside.
+    Own,
+    /// The caller's, which has the terminal. `kill 0` is refused.
+    Terminal,
 }
 
-/// Confines this process, which must have one thread, to nothing at all, to find out whether confinement works.
-pub fn try_here() -> Result<Enforcement, SandboxError> {
-    namespaces::enter(None)?;
-    let layout = Layout::default();
-    mounts::enter_new_root(&layout)?;
-    restrict::restrict(&layout, io::stdin().as_fd())
+impl Group {
+    pub(super) fn for_this_process() -> Self {
+        let status = std::fs::read("/proc/self/stat").unwrap_or_default();
+        let status = String::from_utf8_lossy(&status);
+        // After its name come its state, parent, group, session, terminal, and that terminal's foreground group.
+        let fields: Vec<&str> = status.rsplit(") ").next().unwrap_or_default().split(' ').collect();
+        if fields.get(2).is_some_and(|group| fields.get(5) == Some(group)) {
+            Self::Terminal
+        } else {
+            Self::Own
+        }
+    }
 }
 
-fn is_started_as(name: &str) -> bool {
-    std::env::args_os().next().is_some_and(|first| first == name)
-}
-
-fn own_program(name: &str) -> Command {
-    let mut command = Command::new("/proc/self/exe");
-    command.arg0(name);
-    command
-}
-
-/// The signals that the front passes on to the program.
-fn relayed_signals() -> SigSet {
-    use Signal::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].into_iter().collect()
+/// Confines this process, which must have one thread. Its children are processes of the session.
+pub(super) fn enter(
+    mut entrance: impl Iterator<Item = OwnedFd>,
+    layout: &Layout,
+    cwd: &Path,
+    group: Group,
+) -> Result<Cell, SandboxError> {
+    let given = entrance.next().zip(entrance.next()).ok_or(io::ErrorKind::InvalidData);
+    let (init, processes) = given.during("take the session's namespaces")?;
+    let namespace = namespaces::join(&init)?;
+    let (root, drafts) = mounts::enter_new_root(layout, Some(processes))?;
+    std::env::set_current_dir(cwd).during(format_args!("enter {} in the sandbox", cwd.display()))?;
+    restrict::restrict(layout, group)?;
+    Ok(Cell { namespace, root, drafts })
 }
 
 /// Finds `path` without following any link, since a confined program may be changing the folders on the way.
-fn locate(folder: impl AsFd, path: &str) -> rustix::io::Result<OwnedFd> {
+pub(super) fn locate(folder: impl AsFd, path: impl rustix::path::Arg) -> rustix::io::Result<OwnedFd> {
     let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     rustix::fs::openat2(folder, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS)
-}
-
-/// Names the step that an error comes from.
-trait During<T> {
-    fn during(self, step: impl std::fmt::Display) -> Result<T, SandboxError>;
-}
-
-impl<T, E: Into<io::Error>> During<T> for Result<T, E> {
-    fn during(self, step: impl std::fmt::Display) -> Result<T, SandboxError> {
-        self.map_err(|error| SandboxError::Step { step: step.to_string(), source: error.into() })
-    }
 }

@@ -9,9 +9,10 @@ use rustix::fs::{CWD, FileType, Mode, OFlags, StatVfsMountFlags};
 use rustix::io::Errno;
 use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MoveMountFlags, OpenTreeFlags};
 
-use super::{During, locate};
-use crate::sandbox::layout::Shows;
-use crate::sandbox::{Layout, SandboxError};
+use super::locate;
+use crate::sandbox::SandboxError;
+use crate::sandbox::error::During;
+use crate::sandbox::layout::{Layout, Mount, Shows};
 
 const DEVICES: [&str; 6] = ["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
 const DEVICE_LINKS: [(&str, &str); 5] = [
@@ -29,11 +30,22 @@ const MASK_FOLDER: &str = "dev/shm/folder";
 /// One file system holds every scratch folder, since making one takes as long as several mounts.
 const SCRATCH: &str = "dev/shm/scratch";
 
-/// Makes the layout this process's whole file system.
+/// Where a run finds the programs that stand in for git's own.
+pub(in crate::sandbox) const HELPERS: &str = "/run/sayso/git";
+/// Where it finds this binary, to which those are links.
+pub(in crate::sandbox) const OWN_PROGRAM: &str = "/run/sayso/sayso";
+pub(super) const DRAFTS: &str = "/run/sayso/drafts";
+const DRAFT_LINKS: &str = "run/sayso/links";
+
+/// Makes the layout this process's whole file system, and returns its root and its folder of drafts.
 ///
 /// `chroot` suffices: the new root covers the old one, so `..` leads back to it, and Landlock forbids unmounting.
-pub(super) fn enter_new_root(layout: &Layout) -> Result<(), SandboxError> {
-    let mut root = NewRoot::new().during("make the sandbox's root")?;
+pub(super) fn enter_new_root(
+    layout: &Layout,
+    processes: Option<OwnedFd>,
+) -> Result<(OwnedFd, OwnedFd), SandboxError> {
+    let mut root = NewRoot::new(processes).during("make the sandbox's root")?;
+    let drafts = root.add_own_files(layout).during("make /run/sayso")?;
     for mount in &layout.mounts {
         let added = root.add(&mount.path, &mount.shows);
         added.or_else(skip_if_gone).during(format_args!("mount {}", mount.path))?;
@@ -45,7 +57,23 @@ pub(super) fn enter_new_root(layout: &Layout) -> Result<(), SandboxError> {
     for path in layout.pinned.iter().rev() {
         root.pin(path).or_else(skip_if_gone).during(format_args!("pin {path}"))?;
     }
-    root.enter().during("enter the sandbox's root")
+    Ok((root.enter().during("enter the sandbox's root")?, drafts))
+}
+
+/// Puts `mount` into the finished file system at `root`.
+pub(super) fn restore(root: &OwnedFd, mount: &Mount) -> io::Result<()> {
+    let target = || locate(root, relative(&mount.path));
+    let restored = match &mount.shows {
+        Shows::DraftFile(number, _) => {
+            attach(&copy_of(locate(root, format!("{DRAFT_LINKS}/{number}"))?)?, target()?)
+        }
+        Shows::ReadOnly => target().map_err(io::Error::from).and_then(copy_of).and_then(|source| {
+            attach(&source, target()?)?;
+            Ok(make_read_only(&source)?)
+        }),
+        _ => Err(io::ErrorKind::Unsupported.into()),
+    };
+    restored.or_else(skip_if_gone)
 }
 
 /// What has gone since the plan was made needs no mount.
@@ -63,15 +91,17 @@ struct NewRoot<'a> {
     mount_points: Vec<String>,
     /// What is mounted so far, and whether each shows real files.
     mounted: BTreeMap<&'a Path, bool>,
+    /// The session's own `/proc`, until it is mounted.
+    processes: Option<OwnedFd>,
 }
 
 impl<'a> NewRoot<'a> {
-    fn new() -> io::Result<Self> {
+    fn new(processes: Option<OwnedFd>) -> io::Result<Self> {
         let mount_points = mount_points()?;
         let top = file_system("tmpfs", &[("mode", "755")], MountAttrFlags::MOUNT_ATTR_NODEV)?;
         // On top of the old root it hides nothing, since a path starts beneath it.
         attach(&top, locate(CWD, "/")?)?;
-        let root = Self { top, mount_points, mounted: BTreeMap::new() };
+        let root = Self { top, mount_points, mounted: BTreeMap::new(), processes };
         root.make_folders(Path::new(SCRATCH))?;
         attach(&file_system("tmpfs", &[], MountAttrFlags::MOUNT_ATTR_NODEV)?, locate(&root.top, SCRATCH)?)?;
         rustix::fs::mkdirat(&root.top, MASK_FOLDER, Mode::empty())?;
@@ -80,8 +110,28 @@ impl<'a> NewRoot<'a> {
         Ok(root)
     }
 
+    fn add_own_files(&mut self, layout: &Layout) -> io::Result<OwnedFd> {
+        self.add(DRAFTS, &Shows::Scratch)?;
+        if layout.links.iter().any(|link| link.target == OWN_PROGRAM) {
+            let added = locate(CWD, std::env::current_exe()?).map_err(io::Error::from).and_then(|program| {
+                let source = copy_of(program)?;
+                self.mount(&source, OWN_PROGRAM)?;
+                Ok(make_read_only(&source)?)
+            });
+            added.or_else(skip_if_gone)?;
+        }
+        Ok(locate(&self.top, relative(DRAFTS))?)
+    }
+
     fn add(&mut self, path: &'a str, shows: &Shows) -> io::Result<()> {
+        if let Some(processes) = self.processes.take_if(|_| path == "/proc" && *shows == Shows::ReadOnly) {
+            self.mount(&processes, path)?;
+            self.mounted.insert(Path::new(path), true);
+            return Ok(());
+        }
         let source = match shows {
+            Shows::DraftFile(number, text) => self.draft_file(*number, text)?,
+            Shows::DraftFolder(number) => self.draft_folder(*number, path)?,
             Shows::ReadOnly | Shows::Writable => copy_of(locate(CWD, path)?)?,
             Shows::Scratch => self.empty_folder_in(SCRATCH)?,
             Shows::Mask => self.mask_for(locate(CWD, path)?)?,
@@ -100,6 +150,23 @@ impl<'a> NewRoot<'a> {
         }
         self.mounted.insert(Path::new(path), matches!(shows, Shows::ReadOnly | Shows::Writable));
         Ok(())
+    }
+
+    /// A link is mounted in the file's place. Git follows it, and replaces the draft as it would the file.
+    fn draft_file(&self, number: usize, text: &str) -> io::Result<OwnedFd> {
+        let (draft, link) = (format!("{DRAFTS}/{number}"), format!("{DRAFT_LINKS}/{number}"));
+        std::fs::File::from(self.make_file(relative(&draft), Mode::from(0o644))?)
+            .write_all(text.as_bytes())?;
+        self.link(&link, &draft)?;
+        copy_of(locate(&self.top, &link)?)
+    }
+
+    /// The keeper copies the files into it, before the program starts.
+    fn draft_folder(&self, number: usize, real: &str) -> io::Result<OwnedFd> {
+        locate(CWD, real)?;
+        let draft = format!("{}/{number}", relative(DRAFTS));
+        self.make_folders(Path::new(&draft))?;
+        copy_of(locate(&self.top, &draft)?)
     }
 
     fn empty_folder_in(&self, parent: &str) -> io::Result<OwnedFd> {
@@ -173,13 +240,14 @@ impl<'a> NewRoot<'a> {
         Ok(make_read_only(&source)?)
     }
 
-    fn enter(self) -> io::Result<()> {
+    fn enter(self) -> io::Result<OwnedFd> {
         attach(&self.empty_folder_in(SCRATCH)?, locate(&self.top, WORKSHOP)?)?;
         // Without `BIND` this changes the file system itself, and so every mask too.
         let flags = MountFlags::RDONLY | MountFlags::NOSUID | MountFlags::NODEV;
         rustix::mount::mount_remount(path_of(&self.top), flags, "")?;
         rustix::process::fchdir(&self.top)?;
-        Ok(rustix::process::chroot(".")?)
+        rustix::process::chroot(".")?;
+        Ok(self.top)
     }
 
     fn make_folders(&self, path: &Path) -> io::Result<()> {
@@ -229,7 +297,11 @@ fn path_of(descriptor: &OwnedFd) -> String {
     format!("/proc/self/fd/{}", descriptor.as_raw_fd())
 }
 
-fn file_system(kind: &str, options: &[(&str, &str)], attributes: MountAttrFlags) -> io::Result<OwnedFd> {
+pub(super) fn file_system(
+    kind: &str,
+    options: &[(&str, &str)],
+    attributes: MountAttrFlags,
+) -> io::Result<OwnedFd> {
     let context = rustix::mount::fsopen(kind, FsOpenFlags::FSOPEN_CLOEXEC)?;
     for (key, value) in options {
         rustix::mount::fsconfig_set_string(&context, *key, *value)?;

@@ -6,7 +6,6 @@ use std::os::fd::{AsFd, BorrowedFd};
 
 use landlock::{
     ABI, Access, AccessFs, BitFlags, LandlockStatus, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    Scope,
 };
 use nix::libc;
 use rustix::fs::{CWD, FileType, OFlags};
@@ -16,14 +15,16 @@ use seccompiler::{
     SeccompRule,
 };
 
-use super::{During, locate};
-use crate::sandbox::layout::Shows;
-use crate::sandbox::{Enforcement, Layout, SandboxError};
+use super::mounts::DRAFTS;
+use super::{Group, locate};
+use crate::sandbox::error::During;
+use crate::sandbox::layout::{Layout, Shows};
+use crate::sandbox::{Enforcement, SandboxError};
 
 const NEWEST: ABI = ABI::V9;
 
 /// io_uring makes sockets past this filter, the keyrings hold the user's secrets, and the rest reach past mounts.
-const REFUSED_CALLS: [libc::c_long; 11] = [
+const REFUSED_CALLS: [libc::c_long; 12] = [
     libc::SYS_io_uring_setup,
     libc::SYS_add_key,
     libc::SYS_keyctl,
@@ -35,7 +36,11 @@ const REFUSED_CALLS: [libc::c_long; 11] = [
     libc::SYS_move_mount,
     libc::SYS_open_by_handle_at,
     libc::SYS_open_tree,
+    OPEN_TREE_ATTR,
 ];
+
+/// It came with Linux 6.15, and has this number on every architecture.
+const OPEN_TREE_ATTR: libc::c_long = 467;
 
 /// The families of sockets that a network namespace holds in. `AF_VSOCK` is one that it does not.
 const SOCKET_FAMILIES: [libc::c_int; 4] = [libc::AF_UNIX, libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK];
@@ -44,15 +49,16 @@ const SOCKET_FAMILIES: [libc::c_int; 4] = [libc::AF_UNIX, libc::AF_INET, libc::A
 const X32: i64 = 0x4000_0000;
 const X32_IOCTL: i64 = X32 | 514;
 
-pub(super) fn restrict(layout: &Layout, input: BorrowedFd<'_>) -> Result<Enforcement, SandboxError> {
+pub(super) fn restrict(layout: &Layout, group: Group) -> Result<Enforcement, SandboxError> {
     drop_capabilities().during("drop capabilities")?;
-    let status = apply_landlock(layout, input).during("apply Landlock")?;
+    let status = apply_landlock(layout).during("apply Landlock")?;
     let landlock = match status {
         // The first version refuses every move from one folder to another.
         LandlockStatus::Available { effective_abi, .. } if effective_abi >= ABI::V2 => effective_abi as u32,
         _ => return Err(SandboxError::NoLandlock),
     };
-    let filter = system_call_filter().map_err(io::Error::other).during("build the system call filter")?;
+    let filter =
+        system_call_filter(group).map_err(io::Error::other).during("build the system call filter")?;
     seccompiler::apply_filter(&filter).map_err(io::Error::other).during("filter system calls")?;
     Ok(Enforcement { landlock })
 }
@@ -70,26 +76,26 @@ fn drop_capabilities() -> rustix::io::Result<()> {
     )
 }
 
-/// A second wall for writes, and the only one for other processes, their sockets and inherited descriptors.
-fn apply_landlock(layout: &Layout, input: BorrowedFd<'_>) -> io::Result<LandlockStatus> {
+/// A second wall for writes, and the only one for other runs' processes, for sockets and for inherited descriptors.
+fn apply_landlock(layout: &Layout) -> io::Result<LandlockStatus> {
     // With no rule for it, only the program's own sockets can be connected to.
     let everything = AccessFs::from_all(NEWEST) & !AccessFs::ResolveUnix;
     let reading = AccessFs::from_read(NEWEST);
     let devices = AccessFs::WriteFile | AccessFs::Truncate | AccessFs::IoctlDev;
-    let writable =
-        layout.mounts.iter().filter(|mount| matches!(mount.shows, Shows::Writable | Shows::Scratch));
-    let fixed = [("/", reading), ("/dev", devices), ("/dev/shm", everything)];
+    let is_writable =
+        |shows: &Shows| matches!(shows, Shows::Writable | Shows::Scratch | Shows::DraftFolder(_));
+    let writable = layout.mounts.iter().filter(|mount| is_writable(&mount.shows));
+    let fixed = [("/", reading), ("/dev", devices), ("/dev/shm", everything), (DRAFTS, everything)];
 
     let handled = Ruleset::default().handle_access(AccessFs::from_all(NEWEST));
-    let scoped = handled.and_then(|ruleset| ruleset.scope(Scope::Signal));
-    let mut ruleset = scoped.and_then(Ruleset::create).map_err(io::Error::other)?;
+    let mut ruleset = handled.and_then(Ruleset::create).map_err(io::Error::other)?;
     for (path, rights) in writable.map(|mount| (mount.path.as_str(), everything)).chain(fixed) {
         // What has gone is not mounted. For a file, the rights that only suit a folder are left out.
         if let Ok(place) = locate(CWD, path) {
             ruleset = ruleset.add_rule(PathBeneath::new(place, rights)).map_err(io::Error::other)?;
         }
     }
-    for stream in [input, io::stdout().as_fd(), io::stderr().as_fd()] {
+    for stream in [io::stdin().as_fd(), io::stdout().as_fd(), io::stderr().as_fd()] {
         if let Some(rights) = rights_of_stream(stream) {
             ruleset = ruleset.add_rule(PathBeneath::new(stream, rights)).map_err(io::Error::other)?;
         }
@@ -113,7 +119,7 @@ fn rights_of_stream(stream: BorrowedFd<'_>) -> Option<BitFlags<AccessFs>> {
 }
 
 #[allow(clippy::useless_conversion, clippy::unnecessary_cast, reason = "the C types differ between targets")]
-fn system_call_filter() -> Result<BpfProgram, BackendError> {
+fn system_call_filter(group: Group) -> Result<BpfProgram, BackendError> {
     let argument = |index, test, value| SeccompCondition::new(index, SeccompCmpArgLen::Dword, test, value);
     let mut rules: BTreeMap<i64, Vec<SeccompRule>> =
         REFUSED_CALLS.map(|call| (call.into(), Vec::new())).into();
@@ -125,6 +131,9 @@ fn system_call_filter() -> Result<BpfProgram, BackendError> {
     let typing =
         typing.iter().map(|request| SeccompRule::new(vec![argument(1, SeccompCmpOp::Eq, *request)?]));
     rules.insert(libc::SYS_ioctl.into(), typing.collect::<Result<_, _>>()?);
+    if group == Group::Terminal {
+        rules.insert(libc::SYS_kill.into(), vec![SeccompRule::new(vec![argument(0, SeccompCmpOp::Eq, 0)?])?]);
+    }
     if cfg!(target_arch = "x86_64") {
         let twins: Vec<i64> = rules.keys().map(|call| call | X32).chain([X32_IOCTL]).collect();
         rules.extend(twins.into_iter().map(|call| (call, Vec::new())));

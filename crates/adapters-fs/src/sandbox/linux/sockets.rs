@@ -3,12 +3,10 @@
 //! Landlock refuses them only from Linux 7.1.
 
 use std::os::unix::fs::FileTypeExt;
-use std::path::Path;
 
-use crate::sandbox::Layout;
-use crate::sandbox::layout::{Mount, Shows};
+use crate::sandbox::layout::{Layout, Mount, Shows};
 
-pub(super) fn mask_listening(layout: &mut Layout) {
+pub(in crate::sandbox) fn mask_listening(layout: &mut Layout) {
     let table = std::fs::read("/proc/net/unix").unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
     let mut paths: Vec<&str> = table.lines().filter_map(|line| Some(&line[line.find(" /")? + 1..])).collect();
@@ -16,13 +14,9 @@ pub(super) fn mask_listening(layout: &mut Layout) {
     paths.dedup();
     for real in paths.into_iter().filter_map(|path| std::fs::canonicalize(path).ok()) {
         let is_socket = real.metadata().is_ok_and(|metadata| metadata.file_type().is_socket());
-        if let (true, Some(path)) = (is_socket && is_shown(layout, &real), real.to_str()) {
-            layout.mounts.push(Mount { path: path.to_owned(), shows: Shows::Mask, stand_in: None });
+        let is_shown = matches!(layout.shows(&real), Shows::ReadOnly | Shows::Writable);
+        if let (true, Some(path)) = (is_socket && is_shown, real.to_str()) {
+            layout.mounts.push(Mount { path: path.to_owned(), shows: Shows::Mask });
         }
     }
-}
-
-fn is_shown(layout: &Layout, path: &Path) -> bool {
-    let deepest = layout.mounts.iter().rev().find(|mount| path.starts_with(&mount.path));
-    deepest.is_some_and(|mount| matches!(mount.shows, Shows::ReadOnly | Shows::Writable))
 }

@@ -40,7 +40,7 @@ impl Admissions {
 }
 
 /// Looks the name up, and blocks meanwhile.
-pub(super) fn addresses_of(destination: &Destination) -> Vec<SocketAddr> {
+pub(in crate::sandbox) fn addresses_of(destination: &Destination) -> Vec<SocketAddr> {
     let port = destination.port();
     match destination.address() {
         Some(address) => vec![SocketAddr::new(address, port)],

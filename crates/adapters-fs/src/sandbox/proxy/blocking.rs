@@ -1,6 +1,7 @@
 //! One HTTP request at a time, for code that blocks.
 
 use std::io::{self, Read};
+use std::net::SocketAddr;
 
 use http_body_util::{BodyExt, StreamBody};
 use hyper::body::{Buf, Bytes, Frame, Incoming};
@@ -34,10 +35,19 @@ impl Client {
     }
 
     /// Sends `request`, whose URI is absolute. Its body is sent in chunks unless it has a `Content-Length`.
-    pub fn send(&self, request: Request<Option<Box<dyn Read + Send>>>) -> io::Result<Response<Download<'_>>> {
+    ///
+    /// With `admitted` addresses, its host is not looked up again.
+    pub fn send(
+        &self,
+        request: Request<Option<Box<dyn Read + Send>>>,
+        admitted: Option<&[SocketAddr]>,
+    ) -> io::Result<Response<Download<'_>>> {
         let origin = Origin::of(request.uri()).ok_or_else(|| io::Error::other("not an HTTP address"))?;
         let response = self.runtime.block_on(async {
-            let addresses = look_up(&origin.destination).await?;
+            let addresses = match admitted {
+                Some(addresses) => addresses.to_vec(),
+                None => look_up(&origin.destination).await?,
+            };
             let mut connection = self.outbound.open(&origin, &addresses).await?;
             connection.send(request.map(|body| body.map_or_else(|| body_of(""), streamed))).await
         })?;

@@ -11,6 +11,7 @@ mod outbound;
 mod relay;
 mod requests;
 mod settings;
+mod trust;
 
 use std::io;
 use std::sync::{Arc, LazyLock};
@@ -25,6 +26,7 @@ use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 
 use self::admission::Admissions;
+pub(super) use self::admission::addresses_of;
 pub use self::blocking::{Client, Download};
 use self::certificates::Identity;
 use self::logins::Logins;

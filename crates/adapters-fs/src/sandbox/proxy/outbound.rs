@@ -15,9 +15,9 @@ use hyper::header::{HOST, HeaderValue, PROXY_AUTHORIZATION};
 use hyper::{Request, Response, Uri};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use hyper_util::rt::TokioIo;
+use rustls::ClientConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
-use rustls::{ClientConfig, RootCertStore};
 use sayso_domain::plan::Destination;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
@@ -26,6 +26,7 @@ use super::Settings;
 use super::admission::addresses_of;
 use super::certificates::cryptography;
 use super::relay::{LARGEST_BUFFER, Socket, Stream};
+use super::trust::Trust;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long an address has before the next is tried beside it. A machine's IPv6 often leads nowhere.
@@ -72,6 +73,7 @@ pub(super) struct Outbound {
     /// Why not, if the user's proxy cannot be used. Nothing then goes round it.
     upstream: Result<Matcher, String>,
     root_files: Vec<PathBuf>,
+    trusts_any: bool,
     tls: OnceLock<TlsConnector>,
 }
 
@@ -92,7 +94,12 @@ impl Outbound {
             "the address of your own proxy is not a URL. Percent-encode any special character in its password"
                 .to_owned()
         });
-        Self { upstream, root_files: settings.roots.clone(), tls: OnceLock::new() }
+        Self {
+            upstream,
+            root_files: settings.roots.clone(),
+            trusts_any: settings.trusts_any,
+            tls: OnceLock::new(),
+        }
     }
 
     /// A connection that carries any bytes. `addresses` are used unless the user's proxy is.
@@ -169,12 +176,11 @@ impl Outbound {
         if let Some(tls) = self.tls.get() {
             return Ok(tls);
         }
-        let mut store = RootCertStore::empty();
-        store.add_parsable_certificates(self.roots()?);
         let config = ClientConfig::builder_with_provider(cryptography())
             .with_safe_default_protocol_versions()
             .map_err(io::Error::other)?
-            .with_root_certificates(store)
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(Trust::new(self.roots()?, self.trusts_any)))
             .with_no_client_auth();
         Ok(self.tls.get_or_init(|| Arc::new(config).into()))
     }

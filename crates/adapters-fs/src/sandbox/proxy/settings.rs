@@ -19,6 +19,8 @@ pub struct Settings {
     pub no_proxy: String,
     /// PEM files of certificates to trust beside the system's.
     pub roots: Vec<PathBuf>,
+    /// Whether the user has switched the check of certificates off.
+    pub trusts_any: bool,
     /// The credentials to add to downloads from private registries.
     pub logins: Vec<Login>,
 }

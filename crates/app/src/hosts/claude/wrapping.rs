@@ -22,6 +22,7 @@ impl Wrapping for Wrap {
     }
 
     fn add_needs(&self, needs: &mut Needs, user: User) {
+        needs.host_folder = Some(".claude".to_owned());
         needs.read.push(path_text(&user.folders.claude.join("shell-snapshots")));
         // Its functions `grep`, `find` and `rg` run its own binary.
         needs.read.extend(user.environment.get("CLAUDE_CODE_EXECPATH").map(str::to_owned));

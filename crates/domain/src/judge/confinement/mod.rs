@@ -5,5 +5,5 @@ mod needs;
 mod parts;
 
 pub use decide::UNCONFINED_MARK;
-pub(crate) use decide::{LEAVING, confine};
+pub(crate) use decide::{confine, unconfine, without_sandbox};
 pub(crate) use needs::needs_of;

@@ -7,28 +7,39 @@ use crate::model::assessment::{Assessment, Host};
 use crate::model::decision::Decision;
 use crate::model::destination::LOOPBACK_NAMES;
 use crate::model::effect::{EffectKind, EffectSet};
-use crate::model::needs::GitUse;
+use crate::model::needs::{GitUse, Push};
 use crate::model::sandbox_settings::SandboxSettings;
-use crate::programs::{Invocation, Outside, lookup};
+use crate::programs::{Outside, lookup};
 use crate::text::Platform;
 use crate::text::pattern::pattern_matches;
 
-/// What only credentials or the machine's own rights can do. A plain download is the exception.
-const OUTSIDE_EFFECTS: [EffectKind; 5] =
-    [EffectKind::Query, EffectKind::Publish, EffectKind::Reveal, EffectKind::System, EffectKind::Destroy];
+/// What only credentials or the machine's own rights can do.
+const OUTSIDE_EFFECTS: [EffectKind; 3] = [EffectKind::Publish, EffectKind::System, EffectKind::Destroy];
 
 /// What the sandbox cannot make harmless, since it lets the project be written and allowed hosts be reached.
 const GRAVE_EFFECTS: [EffectKind; 3] = [EffectKind::Discard, EffectKind::Publish, EffectKind::Destroy];
 
 const CODE_EFFECTS: [EffectKind; 3] = [EffectKind::Build, EffectKind::Execute, EffectKind::Install];
 
+/// Why a part cannot work inside the sandbox.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    /// The user's `sandbox.except` names it.
+    Excepted,
+    /// Its program works through credentials, a daemon or another user, and reads no code from the project.
+    Program,
+    /// It needs credentials or the machine's rights, and may also run what the project's files say.
+    Effect,
+    /// A part that needs the outside starts it.
+    Started,
+}
+
 /// A command, or text that cannot be read.
 pub(super) struct Part<'a> {
     pub access: &'a Arc<Access>,
     command: Option<&'a CommandAccess>,
     assessment: &'a Assessment,
-    /// Whether it cannot work inside the sandbox.
-    pub needs_outside: bool,
+    pub exit: Option<Exit>,
     /// Whether it only starts a part that needs the outside.
     is_launcher: bool,
 }
@@ -40,13 +51,18 @@ impl<'a> Part<'a> {
             Target::Unreadable { .. } => None,
             _ => return None,
         };
-        let needs_outside = command.is_some_and(|command| needs_outside(command, assessment, settings));
-        Some(Self { access, command, assessment, needs_outside, is_launcher: false })
+        let exit = command.and_then(|command| exit_of(command, assessment, settings));
+        Some(Self { access, command, assessment, exit, is_launcher: false })
     }
 
     /// Text that is found unreadable only against the rules has an access of its own, with its command's span.
     pub(super) fn is_at(&self, span: Option<Span>) -> bool {
         self.access.span == span
+    }
+
+    /// Whether `access` is one of its words.
+    pub(super) fn holds(&self, access: &Access) -> bool {
+        self.access.span.zip(access.span).is_some_and(|(own, other)| own.covers(other))
     }
 
     /// Whether the sandbox holds all that it can do to the policy.
@@ -57,17 +73,7 @@ impl<'a> Part<'a> {
         if !hosts.is_empty() && !is_open && hosts.iter().all(is_local) {
             effects = effects.without(EffectKind::Publish);
         }
-        !self.needs_outside && !has_any(effects, &GRAVE_EFFECTS)
-    }
-
-    /// Whether it needs the outside for what exists already, but works inside on what its own call has made.
-    ///
-    /// That is so of `kill`, and of the git commands that write to a repository's config.
-    fn prefers_outside(&self) -> bool {
-        let Some(command) = self.command.filter(|command| command.hazards.is_empty()) else { return false };
-        let Some(name) = command.words.first() else { return false };
-        let invocation = Invocation::parse(&name.value, command.words.iter().map(|word| word.value.as_str()));
-        invocation.program().is_some_and(|program| program.outside == Outside::Never)
+        self.exit.is_none() && !has_any(effects, &GRAVE_EFFECTS)
     }
 
     /// Whether it is a wrapper, an assignment or the like, which does nothing itself.
@@ -75,27 +81,45 @@ impl<'a> Part<'a> {
         self.command.is_some_and(|command| command.standing == Standing::Incidental)
     }
 
-    /// Whether it may run what the agent wrote, and is no step of a command that needs the outside.
+    /// Whether it may run what the agent wrote, or git's hooks.
     pub(super) fn runs_code(&self) -> bool {
-        let has_code = self.is_unknown() || has_any(self.assessment.at_most(), &CODE_EFFECTS);
-        has_code && !self.needs_outside && !self.is_launcher
-    }
-
-    fn runs_nothing(&self) -> bool {
-        self.only_looks() || (self.is_incidental() && !self.runs_code())
+        let has_code_effect = has_any(self.assessment.at_most(), &CODE_EFFECTS);
+        match self.exit {
+            _ if self.is_launcher => false,
+            Some(Exit::Excepted) => false,
+            // One that records, such as `gh pr checkout`, runs git's hooks.
+            Some(Exit::Program) => has_code_effect || self.assessment.at_most().contains(EffectKind::Record),
+            Some(Exit::Effect) => true,
+            Some(Exit::Started) | None => {
+                has_code_effect || self.is_unknown() || self.git_use() == GitUse::Writes
+            }
+        }
     }
 
     pub(super) fn only_looks(&self) -> bool {
         !self.is_unknown() && self.assessment.at_most().without(EffectKind::Inspect).is_empty()
     }
 
+    /// Whether it prints credentials, which the sandbox does not have.
+    pub(super) fn reveals(&self) -> bool {
+        self.assessment.effects.contains(EffectKind::Reveal) && self.git_use() == GitUse::None
+    }
+
     pub(super) fn git_use(&self) -> GitUse {
-        let name = self.command.and_then(|command| command.words.first());
-        let row = name.and_then(|word| lookup(&Platform::Linux.program_name(&word.value)));
-        match row.is_some_and(|row| row.program.is_git) {
+        match self.command.is_some_and(is_git) {
             false => GitUse::None,
             true if self.only_looks() => GitUse::Reads,
             true => GitUse::Writes,
+        }
+    }
+
+    /// What a computed word may add does not count, since no rule has allowed that.
+    pub(super) fn push(&self) -> Push {
+        let effects = self.assessment.effects;
+        match self.git_use() == GitUse::Writes && effects.contains(EffectKind::Publish) {
+            true if effects.contains(EffectKind::Destroy) => Push::Any,
+            true => Push::Forward,
+            false => Push::Never,
         }
     }
 
@@ -112,32 +136,52 @@ pub(super) fn parts_of<'a>(decision: &'a Decision, settings: &SandboxSettings) -
         .assessed()
         .filter_map(|(access, assessment)| Part::of(access, assessment, settings))
         .collect();
-    if parts.iter().all(|part| part.prefers_outside() || part.needs_outside || part.runs_nothing()) {
-        parts.iter_mut().for_each(|part| part.needs_outside |= part.prefers_outside());
-    }
-    let outside: Vec<&CommandAccess> =
-        parts.iter().filter(|it| it.needs_outside).filter_map(|it| it.command).collect();
+    let leaving: Vec<(&CommandAccess, Exit)> =
+        parts.iter().filter_map(|part| part.command.zip(part.exit)).collect();
     let wraps =
         |outer: &CommandAccess, inner: &CommandAccess| inner.wrappers(all).any(|it| std::ptr::eq(it, outer));
     for part in &mut parts {
         let Some(command) = part.command else { continue };
-        part.needs_outside |= outside.iter().any(|it| wraps(it, command));
-        part.is_launcher = outside.iter().any(|it| wraps(command, it));
+        part.exit = match leaving.iter().find(|(outer, _)| wraps(outer, command)) {
+            Some((_, Exit::Excepted)) => Some(Exit::Excepted),
+            Some(_) => part.exit.or(Some(Exit::Started)),
+            None => part.exit,
+        };
+        part.is_launcher = leaving.iter().any(|(inner, _)| wraps(command, inner));
     }
     parts
 }
 
-fn needs_outside(command: &CommandAccess, assessment: &Assessment, settings: &SandboxSettings) -> bool {
+fn exit_of(command: &CommandAccess, assessment: &Assessment, settings: &SandboxSettings) -> Option<Exit> {
     let words: Vec<&str> = command.words.iter().map(|word| word.value.as_str()).collect();
-    // A script can take any name, so a path or a changed `PATH` is not taken for one of these.
+    if settings.except.iter().any(|pattern| pattern_matches(pattern, &words.join(" "))) {
+        return Some(Exit::Excepted);
+    }
+    if command.standing == Standing::Privileged {
+        return Some(Exit::Program);
+    }
+    // A script can take any name, so a path or a changed `PATH` is not taken for a listed program.
     let keeps_path = !command.hazards.iter().any(|hazard| hazard.starts_with("PATH"));
     let row = words.first().filter(|name| keeps_path && !name.contains('/')).and_then(|name| lookup(name));
-    let is_listed = row.is_some_and(|row| row.program.outside == Outside::Always);
     let is_download = !assessment.hosts.is_empty();
-    command.standing == Standing::Privileged
-        || is_listed
-        || settings.except.iter().any(|pattern| pattern_matches(pattern, &words.join(" ")))
-        || (has_any(assessment.effects, &OUTSIDE_EFFECTS) && !is_download)
+    match row.map_or(Outside::ByEffect, |row| row.program.outside) {
+        Outside::Never => None,
+        // A variable can name the program's settings or its plugins, and so code of the project.
+        Outside::Always if command.hazards.is_empty() => Some(Exit::Program),
+        Outside::Always => Some(Exit::Effect),
+        // The keeper carries git's pushes, but not a change to the user's own settings.
+        Outside::ByEffect if is_git(command) => {
+            assessment.effects.contains(EffectKind::System).then_some(Exit::Program)
+        }
+        Outside::ByEffect => {
+            (has_any(assessment.effects, &OUTSIDE_EFFECTS) && !is_download).then_some(Exit::Effect)
+        }
+    }
+}
+
+fn is_git(command: &CommandAccess) -> bool {
+    let row = command.words.first().and_then(|word| lookup(&Platform::Linux.program_name(&word.value)));
+    row.is_some_and(|row| row.program.is_git)
 }
 
 fn has_any(effects: EffectSet, wanted: &[EffectKind]) -> bool {

@@ -1,9 +1,10 @@
-//! Messages, with descriptors, between the processes of one run.
+//! Messages, with descriptors, between the processes of the sandbox.
 
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::net::UnixStream;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixStream};
 use std::process::{Child, Command};
 
 use rustix::net::{
@@ -13,8 +14,9 @@ use rustix::net::{
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// The most that the kernel passes in one message.
-const MAX_DESCRIPTORS: usize = 253;
+const MAX_DESCRIPTORS: usize = 8;
+/// A confined program can send messages too.
+const LONGEST_MESSAGE: usize = 64 << 20;
 const SPACE: usize = rustix::cmsg_space!(ScmRights(MAX_DESCRIPTORS));
 
 pub(super) struct Channel {
@@ -38,12 +40,29 @@ impl Channel {
         Ok(Self { stream: io::stdin().as_fd().try_clone_to_owned()?.into() })
     }
 
+    /// Any user can connect to an abstract socket, or take a name that has become free.
+    pub(super) fn to_same_user(stream: UnixStream) -> io::Result<Self> {
+        let is_same_user = rustix::net::sockopt::socket_peercred(&stream)?.uid == rustix::process::geteuid();
+        if is_same_user { Ok(Self { stream }) } else { Err(io::ErrorKind::PermissionDenied.into()) }
+    }
+
+    /// Connects to the abstract socket `name`.
+    pub(super) fn connect(name: &str) -> io::Result<Self> {
+        Self::to_same_user(UnixStream::connect_addr(&SocketAddr::from_abstract_name(name)?)?)
+    }
+
+    /// Sends `request`, and takes the reply.
+    pub(super) fn exchange<T: DeserializeOwned>(&self, request: &impl Serialize) -> io::Result<Received<T>> {
+        self.send(request, &[])?;
+        self.receive()?.ok_or_else(|| io::ErrorKind::BrokenPipe.into())
+    }
+
     pub(super) fn send(&self, message: &impl Serialize, descriptors: &[BorrowedFd<'_>]) -> io::Result<()> {
         let body = serde_json::to_vec(message)?;
         let mut space = [MaybeUninit::uninit(); SPACE];
         let mut control = SendAncillaryBuffer::new(&mut space);
         if !descriptors.is_empty() && !control.push(SendAncillaryMessage::ScmRights(descriptors)) {
-            return Err(io::Error::other("too many ports are forwarded"));
+            return Err(io::Error::other("too many descriptors"));
         }
         let length = body.len().to_le_bytes();
         let parts = [IoSlice::new(&length), IoSlice::new(&body)];
@@ -71,8 +90,16 @@ impl Channel {
             }
         }
         let mut body = Vec::new();
-        (&self.stream).take(usize::from_le_bytes(length) as u64).read_to_end(&mut body)?;
+        (&self.stream)
+            .take(usize::from_le_bytes(length).min(LONGEST_MESSAGE) as u64)
+            .read_to_end(&mut body)?;
         Ok(Some(Received { message: serde_json::from_slice(&body)?, descriptors: descriptors.into_iter() }))
+    }
+}
+
+impl From<UnixStream> for Channel {
+    fn from(stream: UnixStream) -> Self {
+        Self { stream }
     }
 }
 

@@ -1,0 +1,134 @@
+//! The process that the caller sees. It stands for the program: signals go in, and the exit status comes out.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command, ExitCode, ExitStatus};
+
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::{Pid, PidfdFlags};
+
+use super::channel::{Channel, Received};
+use super::error::During;
+use super::keeper::{self, Ending, Orders, Request};
+use super::linux::{self, Group};
+use super::roles::say;
+use super::{Enforcement, RunRequest, SandboxError, Scope};
+
+const NOT_FOUND: u8 = 127;
+const NOT_RUNNABLE: u8 = 126;
+
+/// Runs `program` confined, and returns its exit status. It never runs the program in any other way.
+///
+/// This process must have one thread, and is itself confined afterwards.
+pub fn run(scope: &Scope, request: RunRequest, program: &[OsString]) -> Result<ExitCode, SandboxError> {
+    let cwd = std::env::current_dir().during("tell the working folder")?;
+    let group = Group::for_this_process();
+    let (keeper, Received { message: Orders { layout }, descriptors }) =
+        keeper::ask_starting(scope, &Request::Run(request))?;
+    let cell = linux::enter(descriptors, &layout, &cwd, group)?;
+    keeper.send(&(), &cell.descriptors()).during("hand the run to the keeper")?;
+    drop(cell);
+    let ready = keeper.receive::<Result<(), String>>().during("hear from the keeper")?;
+    let ready = ready.ok_or_else(|| SandboxError::Job("the sandbox's keeper has ended".into()))?;
+    ready.message.map_err(|why| SandboxError::Job(why.into()))?;
+
+    let [name, arguments @ ..] = program else { return Ok(ExitCode::SUCCESS) };
+    let mut command = Command::new(name);
+    command.args(arguments);
+    for name in &layout.dropped_variables {
+        command.env_remove(name);
+    }
+    command.envs(layout.variables);
+    if group == Group::Own {
+        command.process_group(0);
+    }
+    let status = match command.spawn() {
+        Ok(child) => follow(child, group).during("follow the confined program")?,
+        Err(error) => {
+            say(&format!("cannot run {} in the sandbox: {error}", Path::new(name).display()));
+            let code = if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_RUNNABLE };
+            ExitStatus::from_raw(i32::from(code) << 8)
+        }
+    };
+    Ok(finish(&keeper, status))
+}
+
+/// What the kernel enforces here. With a `scope`, its keeper is asked, and stays for the runs to come.
+pub fn try_here(scope: Option<&Scope>) -> Result<Enforcement, SandboxError> {
+    match scope {
+        Some(scope) => Ok(keeper::ask_starting(scope, &Request::Greet)?.1.message),
+        None => Ok(linux::Namespaces::found()?.1),
+    }
+}
+
+fn relayed_signals() -> SigSet {
+    use Signal::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].into_iter().collect()
+}
+
+/// Passes on signals until the program ends. If this process is killed first, the keeper ends the program.
+fn follow(mut child: Child, group: Group) -> io::Result<ExitStatus> {
+    relayed_signals().thread_block()?;
+    let signals = SignalFd::with_flags(&relayed_signals(), SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
+    let pid = Pid::from_child(&child);
+    let program = rustix::process::pidfd_open(pid, PidfdFlags::empty())?;
+    loop {
+        let mut waiting =
+            [program.as_fd(), signals.as_fd()].map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN));
+        rustix::io::retry_on_intr(|| poll(&mut waiting, None))?;
+        if !waiting[0].revents().is_empty() {
+            return child.wait();
+        }
+        while let Some(caught) = signals.read_signal()? {
+            let signal = rustix::process::Signal::from_named_raw(caught.ssi_signo.cast_signed());
+            let Some(signal) = signal else { continue };
+            let is_from_keys =
+                caught.ssi_code == nix::libc::SI_KERNEL && signal != rustix::process::Signal::HUP;
+            // The program may be gone already.
+            let _ = match group {
+                Group::Own => rustix::process::kill_process_group(pid, signal)
+                    .or_else(|_| rustix::process::kill_process(pid, signal)),
+                // A terminal's keys reach the whole group, so the program has had that signal.
+                Group::Terminal if is_from_keys => Ok(()),
+                Group::Terminal => rustix::process::kill_process(pid, signal),
+            };
+        }
+    }
+}
+
+/// Waits for the keeper's check of the protected files, and passes on what it says.
+fn finish(keeper: &Channel, status: ExitStatus) -> ExitCode {
+    let ending = keeper.send(&(), &[]).and_then(|()| keeper.receive::<Ending>()).ok().flatten();
+    let ending = ending.map_or_else(
+        || Ending {
+            notes: vec!["the sandbox's keeper has ended, and all that it confined".to_owned()],
+            fails: true,
+        },
+        |received| received.message,
+    );
+    ending.notes.iter().for_each(|note| say(note));
+    match (status.code(), status.signal()) {
+        (Some(0), _) if ending.fails => ExitCode::FAILURE,
+        (_, Some(signal)) => die_of(signal),
+        (code, None) => {
+            code.and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+        }
+    }
+}
+
+/// Ends by the same signal where that leaves no core dump, and else with the status that a shell would give.
+fn die_of(number: i32) -> ExitCode {
+    use Signal::{SIGALRM, SIGHUP, SIGINT, SIGKILL, SIGTERM, SIGUSR1, SIGUSR2};
+    if let Ok(signal @ (SIGALRM | SIGHUP | SIGINT | SIGKILL | SIGTERM | SIGUSR1 | SIGUSR2)) =
+        number.try_into()
+    {
+        // If the signal is ignored here, the status below says the same.
+        let _ = nix::sys::signal::raise(signal).and_then(|()| relayed_signals().thread_unblock());
+    }
+    ExitCode::from(u8::try_from(128 + number).unwrap_or(u8::MAX))
+}

@@ -1,0 +1,355 @@
+//! The protected files as they last stood, and the check that compares the real ones with that.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use sayso_domain::changes::Verb;
+use sayso_domain::plan::{GitUse, Guarding};
+use serde::{Deserialize, Serialize};
+
+use super::commits::NewCommits;
+use super::history::{History, tips_of};
+use super::paths::{parent_and_name, relative};
+use super::verdict::{Check, blame, names_any, put_back};
+use crate::preserved::Preserved;
+use crate::sandbox::Terms;
+use crate::sandbox::layout::{Mount, Shows};
+use crate::sandbox::run::Run;
+use crate::sandbox::terms::Watched;
+
+/// Git passes through states that no commit has, so while it runs a change gets this long to go away.
+const GRACE_FOR_GIT: Duration = Duration::from_secs(2);
+/// Files are stamped by a coarser clock.
+const CLOCK_SLACK: Duration = Duration::from_millis(50);
+/// What a call has left running is ended when it has made one protected file this often.
+const MOST_REPEATS: usize = 3;
+
+/// Why the files are checked.
+#[derive(Clone, Copy)]
+pub(super) enum Occasion<'a> {
+    Patrol,
+    /// This run's call, or its last process, has ended.
+    EndOf(&'a Arc<Run>),
+    /// A call outside the sandbox was allowed to change these paths, and has run.
+    AfterOutside(&'a [String]),
+    /// The keeper was killed, and all that it confined was over by this time.
+    Recovery(SystemTime),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Baseline {
+    state: PathBuf,
+    known: BTreeMap<String, Known>,
+    /// For each repository that a run can change: the commits that were there, and have been checked.
+    tips: BTreeMap<String, BTreeSet<String>>,
+    /// What a call outside the sandbox may be changing right now.
+    pub expected: Vec<String>,
+    #[serde(skip)]
+    doubts: BTreeMap<PathBuf, Doubt>,
+    #[serde(skip)]
+    repeats: BTreeMap<PathBuf, usize>,
+    #[serde(skip)]
+    turn: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Known {
+    watched: Watched,
+    /// A folder that no run can change needs none.
+    copy: Option<Preserved>,
+}
+
+/// A change that is left alone for now.
+#[derive(Clone)]
+struct Doubt {
+    since: Instant,
+    /// The runs that could have made it.
+    writers: Vec<Arc<Run>>,
+}
+
+#[derive(Default)]
+pub(super) struct Settled {
+    pub has_put_back: bool,
+    pub has_adopted: bool,
+    /// The runs to end, and why.
+    pub persistent: Vec<(Arc<Run>, String)>,
+}
+
+impl Baseline {
+    pub(super) fn new(state: &Path) -> Self {
+        let (known, tips, expected, doubts, repeats, turn) = Default::default();
+        Self { state: state.to_owned(), known, tips, expected, doubts, repeats, turn }
+    }
+
+    pub(super) fn next_turn(&mut self) -> usize {
+        self.turn = self.turn.wrapping_add(1);
+        self.turn
+    }
+
+    /// The protected paths among the project's own files.
+    pub(super) fn project_files(&self) -> impl Iterator<Item = &String> {
+        let is_own =
+            |it: Guarding| matches!(it, Guarding::File | Guarding::NamedByGit | Guarding::TrackedSecret);
+        self.known.iter().filter(move |(_, known)| is_own(known.watched.guarding)).map(|(path, _)| path)
+    }
+
+    /// What the file at the absolute `path` held, if it is protected and a copy was kept.
+    fn content(&self, path: &Path) -> Option<&[u8]> {
+        let known = path.ancestors().find_map(|it| self.known.get(it.to_str()?))?;
+        known.copy.as_ref()?.content(relative(path))
+    }
+
+    /// The path was deleted from outside.
+    pub(super) fn forget_content(&mut self, path: &str) {
+        for known in self.known.values_mut().filter(|known| Path::new(&known.watched.path).starts_with(path))
+        {
+            known.copy = Some(absent(&known.watched.path));
+        }
+    }
+
+    /// Keeps a copy of all that `run`, which is about to start, will be able to change.
+    pub(super) fn expect_changes_by(&mut self, run: &Run) {
+        for (path, known) in self.known.iter_mut().filter(|(_, known)| known.copy.is_none()) {
+            if run.can_write(Path::new(path)) {
+                known.copy = record(path);
+            }
+            // What is too large to put back keeps its mount.
+            if run.can_write(Path::new(path)) && known.copy.is_none() {
+                let mounts = &mut run.layout.lock().mounts;
+                mounts.push(Mount { path: path.clone(), shows: Shows::ReadOnly });
+                mounts.sort_by(|left, right| left.path.cmp(&right.path));
+            }
+        }
+        for checkout in run.terms.checkouts.iter().filter(|it| run.can_write(Path::new(&it.common))) {
+            let programs = run.programs();
+            self.tips
+                .entry(checkout.common.clone())
+                .or_insert_with(|| tips_of(&programs, checkout).into_iter().collect());
+        }
+    }
+
+    /// Drops what none of `runs` needs.
+    pub(super) fn keep_for(&mut self, runs: &[Arc<Run>]) {
+        if runs.iter().all(|run| run.is_harmless()) {
+            *self = Self::new(&self.state);
+        }
+        self.tips.retain(|common, _| runs.iter().any(|run| run.can_write(Path::new(common))));
+    }
+
+    /// Compares the files that `terms` list, and those known before, with how they last stood.
+    pub(super) fn settle(&mut self, terms: &Terms, runs: &[Arc<Run>], occasion: Occasion<'_>) -> Settled {
+        let mut settled = Settled::default();
+        let (leading, others) = self.in_order(terms);
+        let new_links: BTreeSet<String> =
+            leading.iter().map(|it| it.path.clone()).filter(|path| !self.known.contains_key(path)).collect();
+        for watched in leading {
+            self.settle_one(watched, false, (terms, runs, occasion), &mut settled);
+        }
+        let is_in_reach = |folder: &&String| runs.iter().any(|run| run.can_write(Path::new(folder)));
+        for folder in terms.unlisted.iter().filter(is_in_reach) {
+            settled.has_put_back |= make_listable(Path::new(folder)).is_some();
+        }
+        if let Occasion::EndOf(run) = occasion {
+            self.check_commits(terms, runs, run);
+        }
+        // With those put back, other files are protected than the terms say.
+        if settled.has_put_back {
+            return settled;
+        }
+        for watched in others {
+            let is_newly_named = watched.guarding != Guarding::File && watched.guarding != Guarding::GitHooks
+                || watched.links.iter().any(|link| new_links.contains(link));
+            self.settle_one(watched, is_newly_named, (terms, runs, occasion), &mut settled);
+        }
+        settled
+    }
+
+    pub(super) fn history<'a>(
+        &'a self,
+        terms: &'a Terms,
+        runs: &'a [Arc<Run>],
+        asking: &'a Run,
+    ) -> History<'a> {
+        History::new(&self.state, &self.tips, terms, runs, asking)
+    }
+
+    /// Records each protected file that `run` has committed unapproved. Its commits are trusted in all else.
+    pub(super) fn check_commits(&mut self, terms: &Terms, runs: &[Arc<Run>], run: &Run) {
+        let mut checked = Vec::new();
+        let history = self.history(terms, runs, run);
+        for checkout in terms.checkouts.iter().filter(|it| run.can_write(Path::new(&it.common))) {
+            let commits =
+                NewCommits { checkout, history: &history, content: &|path| self.content(path), run };
+            let mut tips = tips_of(history.programs(), checkout);
+            tips.retain(|tip| self.tips.get(&checkout.common).is_none_or(|known| !known.contains(tip)));
+            if commits.check(&tips).is_some() {
+                checked.push((checkout.common.clone(), tips));
+            }
+        }
+        // The earlier ones stay, since a call may have dropped the very stash that it applied.
+        for (common, tips) in checked {
+            self.tips.entry(common).or_default().extend(tips);
+        }
+    }
+
+    /// First come links and git's settings, which decide what else is protected.
+    fn in_order(&self, terms: &Terms) -> (Vec<Watched>, Vec<Watched>) {
+        let earlier = self.known.values().map(|known| &known.watched);
+        let mut all: BTreeMap<String, Watched> = BTreeMap::new();
+        let mut links = BTreeSet::new();
+        for watched in earlier.chain(&terms.watched) {
+            for link in &watched.links {
+                let own = Watched {
+                    path: link.clone(),
+                    links: Vec::new(),
+                    guarding: Guarding::File,
+                    ..watched.clone()
+                };
+                all.entry(link.clone()).or_insert(own);
+                links.insert(link.clone());
+            }
+            all.insert(watched.path.clone(), watched.clone());
+        }
+        let is_inside_another = |path: &str| {
+            Path::new(path)
+                .ancestors()
+                .skip(1)
+                .any(|it| it.to_str().is_some_and(|it| all.contains_key(it) && !links.contains(it)))
+        };
+        let outermost = all.values().filter(|watched| !is_inside_another(&watched.path)).cloned();
+        outermost.partition(|it| {
+            links.contains(&it.path) || matches!(it.guarding, Guarding::GitSettings | Guarding::GitPointer)
+        })
+    }
+
+    /// With `is_newly_named`, a path that was not known is taken to have been an ordinary file until now.
+    fn settle_one(
+        &mut self,
+        watched: Watched,
+        is_newly_named: bool,
+        (terms, runs, occasion): (&Terms, &[Arc<Run>], Occasion<'_>),
+        settled: &mut Settled,
+    ) {
+        let path = PathBuf::from(&watched.path);
+        let writers: Vec<Arc<Run>> = runs.iter().filter(|run| run.can_write(&path)).cloned().collect();
+        let known = self.known.get(&watched.path);
+        let Some(since) = writers.iter().map(|run| run.started - CLOCK_SLACK).min() else {
+            let copy = record_if_file(&watched.path);
+            settled.has_adopted |= known.is_none_or(|known| known.copy != copy);
+            self.known.insert(watched.path.clone(), Known { watched, copy });
+            return;
+        };
+        let nothing = absent(&watched.path);
+        let copy = known.and_then(|known| known.copy.as_ref());
+        let before = copy.unwrap_or(&nothing);
+        // What stands is taken from this one reading, so that no later write slips in with it.
+        let now = Preserved::glance(Path::new("/"), [relative(&path)]);
+        let Ok(now) = now else { return };
+        let mut changed = before.differences(&now);
+        if changed.is_empty() && known.is_some() {
+            self.doubts.remove(&path);
+            return;
+        }
+        let is_unguarded = |file: &Path| terms.unwatched.iter().any(|it| file.starts_with(it));
+        let is_old = |file: &Path| copy.is_none() && !is_touched_since(file, since, terms);
+        let is_theirs = |file: &Path| match occasion {
+            Occasion::AfterOutside(paths) => paths.iter().any(|it| file.starts_with(it)),
+            Occasion::Recovery(until) => last_change(file).is_none_or(|time| time > until),
+            _ => false,
+        };
+        changed.retain(|(file, verb)| {
+            let file = Path::new("/").join(file);
+            let is_folder = before.is_folder(relative(&file)) || now.is_folder(relative(&file));
+            let is_only_folder = is_folder && *verb != Verb::Changed;
+            let is_approved = writers.iter().any(|run| run.is_approved(&file));
+            !(is_only_folder || is_approved || is_unguarded(&file) || is_old(&file) || is_theirs(&file))
+        });
+        if known.is_none() && is_newly_named {
+            changed.clear();
+        }
+        let history = self.history(terms, runs, &writers[0]);
+        let check = Check { watched: &watched, before, now: &now, history: &history, writers: &writers };
+        let refused = check.refused(&changed);
+        let may_wait = is_in_gits_hands(&watched, &writers, occasion);
+        if refused.is_empty() {
+            // What the file held before the call explains that call's commits, such as a stash.
+            if !may_wait || matches!(occasion, Occasion::AfterOutside(_)) {
+                settled.has_adopted = true;
+                self.known.insert(watched.path.clone(), Known { watched, copy: Some(now) });
+            }
+            self.doubts.remove(&path);
+            return;
+        }
+        let files: Vec<PathBuf> = refused.iter().map(|refusal| refusal.path.clone()).collect();
+        let is_expected = |file: &PathBuf| self.expected.iter().any(|it| file.starts_with(it));
+        let is_culprit = |run: &Run| run.needs.git != GitUse::Writes && names_any(run, &files);
+        let is_named = matches!(occasion, Occasion::EndOf(run) if is_culprit(run));
+        let first_doubt = || Doubt { since: Instant::now(), writers: writers.clone() };
+        let doubt = self.doubts.get(&path).cloned().unwrap_or_else(first_doubt);
+        if files.iter().all(is_expected) || (may_wait && !is_named && doubt.since.elapsed() < GRACE_FOR_GIT) {
+            self.doubts.insert(path, doubt);
+            return;
+        }
+        let told = put_back(&check, &refused, &self.state);
+        blame(if is_named { &writers } else { &doubt.writers }, &files, &told);
+        self.doubts.remove(&path);
+        settled.has_put_back = true;
+        let repeats = self.repeats.entry(path.clone()).or_default();
+        *repeats += 1;
+        if *repeats >= MOST_REPEATS && writers.iter().all(|run| !run.is_in_call()) {
+            let why = format!("{} kept changing while it ran", path.display());
+            settled.persistent.extend(writers.iter().map(|run| (Arc::clone(run), why.clone())));
+        }
+    }
+}
+
+/// Whether a git that is still at work may have made the change.
+fn is_in_gits_hands(watched: &Watched, writers: &[Arc<Run>], occasion: Occasion<'_>) -> bool {
+    let is_ending = |run: &Arc<Run>| matches!(occasion, Occasion::EndOf(ending) if Arc::ptr_eq(ending, run));
+    let is_at_work = |run: &Arc<Run>| run.needs.git == GitUse::Writes && run.is_in_call() && !is_ending(run);
+    let is_read_live = matches!(watched.guarding, Guarding::GitSettings | Guarding::GitPointer);
+    !is_read_live && !matches!(occasion, Occasion::Recovery(_)) && writers.iter().any(is_at_work)
+}
+
+/// A host could open a protected file by its name in a folder that can be entered, but not searched.
+fn make_listable(folder: &Path) -> Option<()> {
+    const MAY_ENTER: u32 = 0o100;
+    const MAY_LIST: u32 = 0o400;
+    let (parent, name) = parent_and_name(folder).ok()?;
+    let mode = parent.stamp(name).ok()??.permissions();
+    (mode & (MAY_ENTER | MAY_LIST) == MAY_ENTER).then(|| parent.set_mode(name, mode | MAY_LIST).ok())?
+}
+
+fn record(path: &str) -> Option<Preserved> {
+    Preserved::record(Path::new("/"), [relative(Path::new(path))]).ok()
+}
+
+/// A file's mount can fall off at any time, and its content is needed then.
+fn record_if_file(path: &str) -> Option<Preserved> {
+    let is_folder = std::fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir());
+    if is_folder { None } else { record(path) }
+}
+
+fn absent(path: &str) -> Preserved {
+    Preserved::absent(Path::new("/"), relative(Path::new(path)))
+}
+
+/// When the file, or the folder that it has gone from, was last changed. No program can set that time.
+fn last_change(path: &Path) -> Option<SystemTime> {
+    let metadata = path.ancestors().find_map(|it| std::fs::symlink_metadata(it).ok())?;
+    let since_epoch =
+        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+    Some(SystemTime::UNIX_EPOCH + since_epoch)
+}
+
+/// Whether the file was changed, or came to its name with a folder above it.
+fn is_touched_since(path: &Path, time: SystemTime, terms: &Terms) -> bool {
+    let is_mount = |folder: &Path| terms.layout.mounts.iter().any(|mount| Path::new(&mount.path) == folder);
+    let above =
+        path.ancestors().skip(1).take_while(|folder| !(is_mount(folder) && terms.layout.can_write(folder)));
+    std::iter::once(path).chain(above).any(|it| last_change(it).is_none_or(|changed| changed >= time))
+}

@@ -1,0 +1,142 @@
+//! What another process needs in order to make the last check, if the keeper is killed.
+//!
+//! Each keeper that watches has a file in `watches` in the state folder, and holds a lock on the one beside it.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use sayso_authority::ports::IdSource;
+use sayso_domain::mask_secrets;
+use serde::{Deserialize, Serialize};
+
+use super::MOST_PASSES;
+use super::baseline::{Baseline, Occasion};
+use super::stand_in::StandIn;
+use crate::RandomIds;
+use crate::files::VersionedFile;
+use crate::sandbox::run::Run;
+use crate::sandbox::{JobSource, RunRequest, Terms};
+
+/// How long after its last sign of life a keeper's processes may still have run.
+const LAST_BREATH: Duration = Duration::from_secs(3);
+
+pub(super) struct Journal {
+    file: VersionedFile,
+    lock: Option<File>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved<B> {
+    baseline: Option<B>,
+    runs: Vec<SavedRun>,
+}
+
+impl<B> Default for Saved<B> {
+    fn default() -> Self {
+        Self { baseline: None, runs: Vec::new() }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRun {
+    request: RunRequest,
+    terms: Terms,
+    started: SystemTime,
+}
+
+impl Journal {
+    pub(super) fn new(state: &Path) -> Self {
+        let path = folder(state).join(format!("{}.json", RandomIds.next_id()));
+        Self { file: VersionedFile { path }, lock: None }
+    }
+
+    pub(super) fn lock(&self) -> Option<&File> {
+        self.lock.as_ref()
+    }
+
+    /// Without room for it, the keeper still checks. Only a sudden end is then not made up for.
+    pub(super) fn write(&mut self, baseline: &Baseline, runs: &[Arc<Run>]) {
+        let runs: Vec<SavedRun> =
+            runs.iter().filter(|run| !run.is_harmless()).map(|run| saved(run)).collect();
+        if runs.is_empty() {
+            let _ = std::fs::remove_file(&self.file.path);
+            return;
+        }
+        if self.lock.is_none() {
+            self.lock = self.file.lock_file().ok().map(File::from).filter(|lock| lock.try_lock().is_ok());
+        }
+        let _ = self.file.write(&Saved { baseline: Some(baseline), runs });
+    }
+
+    pub(super) fn mark_alive(&self) {
+        let _ = self.lock.as_ref().map(|lock| lock.set_modified(SystemTime::now()));
+    }
+
+    pub(super) fn remove(&mut self) {
+        remove(&self.file);
+    }
+}
+
+/// It holds no secret: neither the command, nor such a variable, nor the login of a remote.
+fn saved(run: &Run) -> SavedRun {
+    let mut request =
+        RunRequest { program: Vec::new(), needs: run.terms.needs.clone(), ..run.request.clone() };
+    request.variables.retain(|name, value| {
+        let assignment = format!("{name}={value}");
+        mask_secrets(&assignment) == assignment
+    });
+    let mut terms = Terms { remotes: Vec::new(), ..run.terms.clone() };
+    terms.layout.variables.clear();
+    SavedRun { request, terms, started: run.started }
+}
+
+fn folder(state: &Path) -> PathBuf {
+    state.join("watches")
+}
+
+fn remove(file: &VersionedFile) {
+    for path in [file.path.clone(), file.path.with_extension("lock")] {
+        // One that stays is found again by the next keeper.
+        let _ = std::fs::remove_file(path);
+    }
+}
+
+/// Makes the last check of each keeper that was killed.
+pub(in crate::sandbox) fn recover(state: &Path, source: &dyn JobSource) {
+    let paths = std::fs::read_dir(folder(state)).into_iter().flatten().flatten().map(|entry| entry.path());
+    for path in paths.filter(|path| path.extension().is_some_and(|ending| ending == "lock")) {
+        let Some(lock) = File::open(&path).ok().filter(|lock| lock.try_lock().is_ok()) else { continue };
+        let file = VersionedFile { path: path.with_extension("json") };
+        let times = [lock.metadata(), file.path.metadata()].map(|it| it.and_then(|it| it.modified()).ok());
+        let last_alive = times.into_iter().flatten().max();
+        if let (Ok(saved), Some(last_alive)) = (file.read(), last_alive) {
+            check_last(saved, last_alive + LAST_BREATH, source);
+        }
+        remove(&file);
+    }
+}
+
+fn check_last(saved: Saved<Baseline>, until: SystemTime, source: &dyn JobSource) {
+    let folders = saved.runs.iter().filter_map(|run| run.terms.host_folder.as_deref());
+    folders.filter_map(StandIn::share).for_each(drop);
+    let revive = |saved: SavedRun| {
+        let job = source.job(&saved.request).ok()?;
+        Some(Arc::new(Run::new(saved.request, job, saved.terms).ok()?.started_at(saved.started)))
+    };
+    let runs: Vec<Arc<Run>> = saved.runs.into_iter().filter_map(revive).collect();
+    let Some(mut baseline) = saved.baseline else { return };
+    for run in &runs {
+        for _ in 0..MOST_PASSES {
+            let Ok(terms) = (run.job.plan)() else { break };
+            if !baseline.settle(&terms, &runs, Occasion::Recovery(until)).has_put_back {
+                // Later, the user's own commits would be among the new ones.
+                if SystemTime::now() <= until {
+                    baseline.check_commits(&terms, &runs, run);
+                }
+                break;
+            }
+        }
+    }
+}
