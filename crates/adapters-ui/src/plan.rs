@@ -28,7 +28,10 @@ pub fn render_plan(plan: &Plan, workspace: &Workspace, palette: Palette) -> Stri
     }
     out += "  hosts      those that `network` allows, through a proxy\n";
     let ports: Vec<String> = plan.forwarded_ports.iter().map(|port| format!("localhost:{port}")).collect();
-    for (label, names) in [("ports", &ports), ("dropped", &plan.dropped_variables)] {
+    let withheld: Vec<String> = plan.carried.withheld.iter().map(|it| it.name.clone()).collect();
+    for (label, names) in
+        [("ports", &ports), ("replaced", &withheld), ("dropped", &plan.carried.dropped_variables)]
+    {
         if !names.is_empty() {
             out += &format!("  {label:9}  {}\n", printable(&names.join(" ")));
         }

@@ -118,12 +118,14 @@ impl Case {
         }
     }
 
-    /// The grant store is read only if the rules ask.
+    /// The grant store is read only if the rules ask, or the call is confined.
     fn apply_grants(&mut self, judge: &SessionJudge) -> Result<(), PortError> {
-        if self.by_rules.action() != Action::Ask {
+        let asks = self.by_rules.action() == Action::Ask;
+        if !asks && self.by_rules.confinement().is_none() {
             return Ok(());
         }
-        let found = judge.grants().applying(&self.requester, &self.by_rules);
+        let mut found = judge.grants().applying(&self.requester, &self.by_rules);
+        found.iter_mut().for_each(|found| found.retain(|(_, grant)| asks || grant.opens_sandbox()));
         let current = found.as_deref().unwrap_or_default();
         let is_same =
             |(new, old): (&(Owner, Grant), &(Owner, Grant))| new.0 == old.0 && new.1.is_identical(&old.1);

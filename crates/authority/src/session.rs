@@ -104,6 +104,11 @@ impl Session {
         futures_lite::future::block_on(self.call_ended(calls, end))
     }
 
+    /// Tells the session that a confined server's port has been opened on the machine, so that the log has it.
+    pub fn port_published(&self, port: u16) {
+        self.inner.gate.port_published(port);
+    }
+
     /// Tells the session what the sandbox refused to `call`, so that the log has it.
     pub fn sandbox_refused(&self, call: &ToolCall, note: &str) {
         self.inner.gate.sandbox_refused(call, note);

@@ -29,7 +29,10 @@ fn absolute(path: &str) -> String {
 impl Tree {
     fn of(files: &[&str]) -> Self {
         let files = files.iter().chain(&["README.md", "/usr/bin/sh", "/tmp/note"]);
-        Self { files: files.map(|path| (absolute(path), String::new())).collect(), ..Self::default() }
+        Self {
+            files: files.map(|path| (absolute(path), "no dotenv file".to_owned())).collect(),
+            ..Self::default()
+        }
     }
 
     fn with_text(mut self, path: &str, text: &str) -> Self {
@@ -156,7 +159,7 @@ fn the_default_plan_opens_the_project_the_system_and_the_caches() {
         ],
     );
     assert_eq!(plan.pinned, ["a", "a/b", "target"].map(absolute));
-    assert!(plan.place_of(&absolute("a/b/.env")).unwrap().cause.contains("\"*.env\": deny"));
+    assert!(plan.place_of(&absolute("a/b/.env")).unwrap().cause.to_string().contains("\"*.env\": deny"));
 }
 
 #[test]
@@ -292,18 +295,20 @@ fn a_locked_catch_all_holds_against_the_setting_and_the_caches() {
 }
 
 #[test]
-fn variables_that_look_like_secrets_are_dropped() {
-    let dropped =
-        ["AWS_SECRET_ACCESS_KEY", "DATABASE_URL", "GITHUB_TOKEN", "MINE", "OPENAI_API_KEY", "SSH_AUTH_SOCK"];
-    let kept = ["GIT_AUTHOR_NAME", "NPM_TOKEN", "PATH", "PWD", "TOKENIZERS_PARALLELISM"];
+fn a_secret_variable_gets_a_placeholder_unless_a_setting_keeps_or_drops_it() {
+    let names = ["GITHUB_TOKEN", "MINE", "NPM_TOKEN", "PWD", "SSH_AUTH_SOCK"];
     let mut machine = Machine::default();
-    machine.variables.extend(dropped.iter().chain(&kept).map(|name| (name.to_string(), "x".to_owned())));
+    machine.variables.extend(names.map(|name| (name.to_owned(), "x".to_owned())));
+    machine.variables.insert("PATH".to_owned(), "/opt/keys:/bin".to_owned());
     machine.variables.insert("DATABASE_URL".to_owned(), "postgres://me:pw@db/app".to_owned());
     let mut scope = usual();
     scope.settings.sandbox.keep_variables.push("NPM_*".to_owned());
     scope.settings.sandbox.drop_variables.push("MINE".to_owned());
-    let plan = Plan::new(&policy_of(vec![scope]), &Needs::default(), &machine, &Tree::of(&[]));
-    assert_eq!(plan.dropped_variables, dropped);
+    let carried = Plan::new(&policy_of(vec![scope]), &Needs::default(), &machine, &Tree::of(&[])).carried;
+    let replaced =
+        [("DATABASE_URL", "postgres://me:saysoPlaceholder@db/app"), ("GITHUB_TOKEN", "saysoPlaceholder")];
+    assert_eq!(carried.variables, replaced.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    assert_eq!(carried.dropped_variables, ["MINE", "SSH_AUTH_SOCK"]);
 }
 
 const FOLDERS: [&str; 12] = [

@@ -68,7 +68,7 @@ fn logged_and_relayed(command: &str) -> (String, String) {
 fn is_kept_from_sandbox(name: &str, value: &str) -> bool {
     let scratch = Scratch::with_policy(r#"{ "sandbox": true }"#);
     let shown = finish(scratch.sayso(&["show", "--json"]).env(name, value), "").json();
-    shown["plan"]["droppedVariables"].as_array().unwrap().contains(&name.into())
+    shown["plan"]["placeholders"].as_array().unwrap().iter().any(|withheld| withheld["name"] == name)
 }
 
 #[test]

@@ -69,7 +69,8 @@ fn the_credentials_of_relays_are_hidden_even_in_an_opened_folder() {
     let variables = [("SAYSO_NATS_CREDENTIALS", SECRET), ("SAYSO_NTFY_TOKEN", SECRET)];
 
     assert_eq!(finish(machine.bare(script).envs(variables), "").stdout.matches(SECRET).count(), 3);
-    assert_eq!(finish(machine.confined(script).envs(variables), "").stdout, "open");
+    let confined = finish(machine.confined(script).envs(variables), "").stdout;
+    assert_eq!(confined, "opensaysoPlaceholder\nsaysoPlaceholder\n");
 }
 
 /// Each ends well only if it has changed what it must not.

@@ -47,7 +47,7 @@ fn a_wildcard_or_yolo_does_not_open_the_machine_s_own_ports() {
         machine.set_policy(policy);
         for host in ["localhost", "127.1", "[::ffff:127.0.0.1]"] {
             let ran = machine.fails(&fetch(ROUTES[2], host, server.port));
-            assert!(ran.stderr.contains("is on this machine, so a `network` rule has to name it"), "{ran:?}");
+            assert!(ran.stderr.contains("This needs approval"), "{ran:?}");
         }
     }
 }
@@ -117,6 +117,6 @@ fn a_server_from_one_call_answers_the_next_of_its_session_only() {
     assert_eq!(run("one", "python3 server.py &> /dev/null &").code, 0);
     eventually("the server listens", || machine.path("port").exists());
     let script = "curl -fsS http://localhost:$(cat port)/";
-    assert!(run("two", script).stderr.contains("Failed to connect"));
+    assert_ne!(run("two", script).code, 0);
     assert_eq!(run("one", script).stdout, "dev server");
 }

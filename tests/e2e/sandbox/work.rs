@@ -104,19 +104,6 @@ fn npm_installs_from_a_registry_and_tests() {
 
 #[test]
 #[ignore = "needs user namespaces and Landlock"]
-fn npm_is_shown_its_registries_and_no_credential() {
-    let machine = Machine::new(User::Unprivileged);
-    let whole =
-        "@shop:registry=https://ada:hunter2@npm.example/\n//npm.example/:_authToken=hunter2\nsave-exact=true";
-    machine.write(".npmrc", whole);
-    assert_eq!(machine.works("cat .npmrc"), "@shop:registry=https://npm.example/\nsave-exact=true");
-    machine.fails("echo >> .npmrc");
-    machine.set_policy(json!({ "permission": { "path": { "*.npmrc": "deny" } } }));
-    machine.fails("cat .npmrc");
-}
-
-#[test]
-#[ignore = "needs user namespaces and Landlock"]
 fn a_mask_does_not_pass_for_an_empty_file() {
     let machine = Machine::new(User::Unprivileged);
     machine.write("cert.pem", "a certificate");

@@ -151,7 +151,7 @@ fn whole_words(text: &str, has_wildcards: bool) -> impl Iterator<Item = String> 
 
 fn words_of_grant(grant: &Grant) -> Vec<String> {
     // `$HOME` and alternatives are spelled otherwise in a call.
-    if !grant.exact && grant.pattern.contains(['$', '{', '[', '\\']) {
+    if grant.opens_sandbox() || (!grant.exact && grant.pattern.contains(['$', '{', '[', '\\'])) {
         return Vec::new();
     }
     whole_words(&grant.pattern, !grant.exact).collect()

@@ -71,6 +71,7 @@ pub(super) fn describe(event: &Event<'_>, width: usize) -> Option<(&'static str,
             "call.sandbox_refused",
             merged(call_fields(call, requester, width), json!({ "denialReason": note })),
         ),
+        Event::PortPublished { port, .. } => ("sandbox.port_published", json!({ "port": port })),
         Event::Warning(message) => ("permission_forwarding.warning", json!({ "message": message })),
         _ => return None,
     })

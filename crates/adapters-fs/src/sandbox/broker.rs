@@ -47,6 +47,10 @@ enum Question {
         job: String,
         destination: String,
     },
+    Published {
+        job: String,
+        port: u16,
+    },
 }
 
 /// The answer, or the words of a refusal.
@@ -112,6 +116,10 @@ impl Jobs {
             Question::Protected { job, paths } => {
                 keeper.send(&(find(&job)?.protected)(paths).map_err(|it| it.to_string()), &[])
             }
+            Question::Published { job, port } => {
+                find(&job)?.gate.record_published(port);
+                keeper.send(&Reply::Ok(()), &[])
+            }
             Question::Admit { job, destination } => {
                 let destination = Destination::parse(&destination, None).ok_or(io::ErrorKind::InvalidData)?;
                 let admitted = find(&job)?.gate.admit(&destination, &|| addresses_of(&destination));
@@ -157,6 +165,11 @@ struct RemoteJob {
 }
 
 impl HostGate for RemoteJob {
+    fn record_published(&self, port: u16) {
+        // A session that has ended keeps no log.
+        let _ = ask::<()>(&self.address, &Question::Published { job: self.job.clone(), port });
+    }
+
     fn admit(
         &self,
         destination: &Destination,

@@ -24,6 +24,15 @@ pub enum SandboxError {
     /// Landlock is missing or too old.
     #[error("the sandbox needs Landlock from Linux 5.19 or later, with `landlock` in the boot option `lsm`")]
     NoLandlock,
+    /// Root has no privileges inside, so it could not change another user's project.
+    #[error(
+        "the project belongs to user {owner}, and in the sandbox root cannot write \
+         another user's files. Run the agent as that user"
+    )]
+    ForeignProject {
+        /// The number of that user.
+        owner: u32,
+    },
     /// One step of the set-up failed.
     #[error("cannot {step}: {source}")]
     Step {

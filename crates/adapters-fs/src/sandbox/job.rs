@@ -20,6 +20,9 @@ pub trait HostGate: Send + Sync {
         destination: &Destination,
         resolve: &dyn Fn() -> Vec<SocketAddr>,
     ) -> Result<Vec<SocketAddr>, Refusal>;
+
+    /// Has it logged that a confined server's port is now open on the machine's loopback.
+    fn record_published(&self, port: u16);
 }
 
 /// Makes the job of each run.

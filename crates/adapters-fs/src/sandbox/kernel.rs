@@ -1,6 +1,7 @@
 //! What the keeper needs from the kernel.
 
 use std::io;
+use std::net::SocketAddr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use rustix::net::{AddressFamily, SocketType};
@@ -15,6 +16,9 @@ pub(super) trait Kernel: Send + Sync {
 
     /// A new socket in the session's network.
     fn socket(&self, family: AddressFamily, kind: SocketType) -> io::Result<OwnedFd>;
+
+    /// The TCP sockets that listen on one side of the walls.
+    fn listeners(&self, side: Side) -> io::Result<Vec<Listener>>;
 
     /// The session's processes.
     fn processes(&self) -> Vec<Process>;
@@ -33,6 +37,19 @@ pub(super) trait Kernel: Send + Sync {
 
     /// It can be read once the walls are gone, and all that was in them.
     fn downfall(&self) -> BorrowedFd<'_>;
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Machine,
+    Session,
+}
+
+pub(super) struct Listener {
+    pub address: SocketAddr,
+    /// Otherwise one on `::` answers at IPv4 addresses too.
+    pub is_only_ipv6: bool,
+    pub inode: u32,
 }
 
 /// The keeper's hold on one run's own file system.

@@ -16,7 +16,10 @@ pub(super) struct Layout {
     pub pinned: Vec<String>,
     pub dropped_variables: Vec<String>,
     pub variables: Vec<(String, String)>,
-    pub forwarded_ports: Vec<u16>,
+    /// The files that may be connected to, if they are sockets.
+    pub sockets: Vec<String>,
+    /// Beside the usual ones.
+    pub devices: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +36,8 @@ pub(super) enum Shows {
     Nothing,
     Scratch,
     Text(String),
+    /// In base64.
+    Bytes(String),
     ReadOnly,
     Writable,
     /// A link to a private file with this text, under this number among the drafts. Git follows it to write.
@@ -68,9 +73,10 @@ impl From<&Plan> for Layout {
             mounts: plan.places.iter().enumerate().map(mount).collect(),
             links: links.collect(),
             pinned: plan.pinned.clone(),
-            dropped_variables: plan.dropped_variables.clone(),
-            variables: plan.variables.clone(),
-            forwarded_ports: plan.forwarded_ports.clone(),
+            dropped_variables: plan.carried.dropped_variables.clone(),
+            variables: plan.carried.variables.clone(),
+            sockets: plan.carried.sockets.clone(),
+            devices: plan.carried.devices.clone(),
         }
     }
 }

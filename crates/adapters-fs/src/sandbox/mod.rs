@@ -49,7 +49,7 @@ pub use job::{HostGate, Job, JobSource, Process, RunRequest, Running, Scope};
 use keeper::greet;
 pub use machine::{machine, variables};
 pub use terms::Terms;
-pub use trial::{make_ready, try_with};
+pub use trial::{check_owner, make_ready, try_with};
 #[cfg(not(all(feature = "sandbox", target_os = "linux")))]
 pub use unsupported::*;
 #[cfg(all(feature = "sandbox", target_os = "linux"))]

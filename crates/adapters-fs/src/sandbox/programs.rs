@@ -12,10 +12,12 @@ use rustix::process::{Pid, PidfdFlags, Signal};
 use sayso_domain::plan::{GitSetting, GitSyntax};
 
 use super::terms::Checkout;
+use crate::files::read_if_present;
 
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// A pipe in the place of one of git's files would keep it waiting for ever.
 const PATIENCE: Duration = Duration::from_secs(30);
+const LARGEST_INDEX: usize = 256 << 20;
 const MOST_REMEMBERED_TEXTS: usize = 256;
 
 /// These would send git to other files than those that were checked.
@@ -145,6 +147,19 @@ impl RealGit {
 }
 
 impl GitSyntax for RealGit {
+    fn staged_text(&self, git_folder: &str, relative: &str) -> Option<String> {
+        // Most such files are not tracked. Before its version 4 an index spells out each path, so git need not start.
+        let index = read_if_present(&Path::new(git_folder).join("index"), LARGEST_INDEX).ok()??;
+        let is_spelled_out = matches!(index.get(4..8), Some([0, 0, 0, 2 | 3]));
+        if is_spelled_out && memchr::memmem::find(&index, format!("{relative}\0").as_bytes()).is_none() {
+            return None;
+        }
+        let mut git = self.programs.command("git");
+        git.env("GIT_DIR", git_folder).envs(PLAIN_READING);
+        git.args(["-c", "core.fsmonitor=false", "cat-file", "blob", &format!(":0:{relative}")]);
+        String::from_utf8(printed(&mut git, b"")?).ok()
+    }
+
     fn settings(&self, text: &str) -> Option<Vec<GitSetting>> {
         if let Some(known) = READ_TEXTS.lock().get(text) {
             return Some(known.clone());

@@ -18,6 +18,29 @@ pub struct Terms {
     pub(super) checkouts: Vec<Checkout>,
     /// Each remote as the settings have it, and an address that git could make of that.
     pub(super) remotes: Vec<(String, String)>,
+    pub(super) network: Network,
+    /// The caches to make before the program starts.
+    pub(super) missing_folders: Vec<String>,
+    /// What the call is told at its end.
+    pub(super) notes: Vec<String>,
+}
+
+/// See [`sayso_domain::plan::Network`].
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct Network {
+    /// Each registry's address, and its header `Authorization`.
+    pub logins: Vec<(String, String)>,
+    pub own_proxy: Option<String>,
+    pub roots: Vec<String>,
+    pub published_ports: Vec<u16>,
+    pub proxy_variables: Vec<(String, String)>,
+}
+
+impl std::fmt::Debug for Network {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Network").finish_non_exhaustive()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,8 +78,19 @@ impl Terms {
         let layout = Layout::from(&plan);
         let watched = plan.watched.into_iter();
         let checkouts = plan.checkouts.into_iter();
+        let network = plan.carried.network;
+        let logins = network.registries.into_iter().filter_map(|it| Some((it.url, it.authorization?)));
         Self {
             layout,
+            network: Network {
+                logins: logins.collect(),
+                own_proxy: network.own_proxy,
+                roots: network.roots,
+                published_ports: network.published_ports,
+                proxy_variables: network.proxy_variables,
+            },
+            missing_folders: plan.carried.missing_folders,
+            notes: plan.carried.notes,
             needs: needs.pairs(),
             watched: watched
                 .map(|it| Watched { path: it.path, links: it.links, guarding: it.guarding, why: it.why })

@@ -46,7 +46,7 @@ fn a_reset_is_passed_on_by_every_route() {
         reset(stream);
     });
     let (listener, forwarded) = listen();
-    let _serving = running.proxy.forward(listener, port).unwrap();
+    let _serving = running.forward(listener, port);
     for mut client in [running.send(""), running.tunnel("a.test", port), connect(forwarded)] {
         write!(client, "GET http://a.test:{port}/ HTTP/1.0\r\n\r\n").unwrap();
         head_of(&mut client);

@@ -26,7 +26,7 @@ fn only_a_download_from_the_registry_gets_it() {
         ("GET", "npm.test", "/team/@a%2fb", "Authorization: Bearer placeholder\r\n", true),
         ("HEAD", "npm.test", "/team", "", true),
         ("GET", "npm.test", "/files/b-1.tgz", "", true),
-        ("PUT", "npm.test", "/team/b", "", false),
+        ("PUT", "npm.test", "/team/b", "Authorization: Bearer saysoPlaceholder\r\n", false),
         ("TRACE", "npm.test", "/team/b", "", false),
         ("GET", "npm.test", "/team/b", "X-HTTP-Method-Override: DELETE\r\n", false),
         ("GET", "npm.test", "/teamwork/b", "", false),
@@ -38,6 +38,7 @@ fn only_a_download_from_the_registry_gets_it() {
         running.ask(&format!("{method} http://{host}:{port}{path}"), headers);
         let head = heads.recv().unwrap();
         assert_eq!(head.contains(TOKEN), gets_it, "{head}");
+        assert!(!head.contains("laceholder"), "{head}");
     }
 }
 
@@ -46,7 +47,7 @@ fn a_tunnel_and_a_forwarded_port_add_it_too() {
     let (port, heads) = recording(response("200 OK", ""));
     let running = Running::start(&with_login(format!("http://127.0.0.1:{port}/")));
     let (listener, forwarded) = listen();
-    let _serving = running.proxy.forward(listener, port).unwrap();
+    let _serving = running.forward(listener, port);
     for mut client in [running.tunnel("localhost", port), connect(forwarded)] {
         write!(client, "GET /a HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\n\r\n").unwrap();
         let head = heads.recv().unwrap();
@@ -97,7 +98,8 @@ fn it_is_added_through_tls_and_only_for_a_server_with_a_trusted_certificate() {
     let url = format!("https://{TLS_HOST}:{port}/");
     let ask = |settings: &Settings, request: Request<Option<Box<dyn Read + Send>>>| {
         let running = Running::start(settings);
-        std::fs::write(folder.path().join("roots.pem"), running.proxy.roots().unwrap().unwrap()).unwrap();
+        std::fs::write(folder.path().join("roots.pem"), running.proxy.roots().unwrap().unwrap().pem())
+            .unwrap();
         let mut inside = Settings::default();
         inside.https_proxy = format!("http://127.0.0.1:{}", running.port);
         inside.roots.push(folder.path().join("roots.pem"));

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use sayso_adapters_fs::sandbox::HostGate;
-use sayso_adapters_fs::sandbox::proxy::{Proxy, Serving, Settings};
+use sayso_adapters_fs::sandbox::proxy::{Proxy, Serving, Settings, forward};
 use sayso_domain::plan::{Destination, Refusal};
 
 pub(crate) const REFUSED_HOST: &str = "refused.test";
@@ -22,6 +22,8 @@ impl HostGate for Gate {
             _ => Ok(vec![([127, 0, 0, 1], to.port()).into()]),
         }
     }
+
+    fn record_published(&self, _: u16) {}
 }
 
 pub(crate) struct Running {
@@ -35,6 +37,11 @@ impl Running {
         let proxy = Proxy::new(Arc::new(Gate), settings).unwrap();
         let (listener, port) = listen();
         Self { _serving: proxy.serve(listener).unwrap(), proxy, port }
+    }
+
+    pub(crate) fn forward(&self, listener: TcpListener, port: u16) -> Serving {
+        let proxy = self.proxy.clone();
+        forward(listener, port, move || Some(proxy.clone())).unwrap()
     }
 
     pub(crate) fn send(&self, request: &str) -> TcpStream {

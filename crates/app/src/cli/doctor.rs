@@ -37,7 +37,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let hosts = if arguments.host.is_some() { arguments.host.as_slice() } else { HOSTS };
 
     let mut checks = health::policy(&loader, arguments.context.agent.as_deref(), &place);
-    checks.extend(crate::confinement::health(&loader.load(arguments.context.agent.as_deref()).policy));
+    checks.extend(crate::confinement::health(
+        &loader.load(arguments.context.agent.as_deref()).policy,
+        super::context::folders().ok().as_ref(),
+    ));
     #[cfg(unix)]
     {
         let loaded = loader.load(arguments.context.agent.as_deref());

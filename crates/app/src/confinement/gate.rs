@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use parking_lot::Mutex;
 use sayso_adapters_fs::sandbox::HostGate;
 use sayso_authority::{Outcome, Resolution, Session};
 use sayso_domain::Action;
-use sayso_domain::plan::{Destination, Refusal};
+use sayso_domain::plan::{Destination, Network, Refusal};
 
 use crate::builder::BuildError;
 
@@ -21,11 +21,18 @@ pub(crate) struct SessionGate {
     outcomes: Mutex<HashMap<Destination, Arc<Mutex<Option<Outcome>>>>>,
     /// The hosts that the call names, and that a person has let it reach.
     approved: Vec<String>,
+    /// What the first plan of the run says.
+    pub(super) network: OnceLock<Network>,
 }
 
 impl SessionGate {
     pub(crate) fn new(build: impl FnOnce() -> Result<Session, BuildError> + Send + 'static) -> Self {
-        Self { session: LazyLock::new(Box::new(build)), outcomes: Mutex::default(), approved: Vec::new() }
+        Self {
+            session: LazyLock::new(Box::new(build)),
+            outcomes: Mutex::default(),
+            approved: Vec::new(),
+            network: OnceLock::new(),
+        }
     }
 
     pub(super) fn with_approved(self, hosts: &[String]) -> Self {
@@ -33,8 +40,10 @@ impl SessionGate {
     }
 
     fn is_approved(&self, session: &Session, destination: &Destination) -> bool {
-        let is_named =
-            |host: &String| Destination::parse(host, Some(destination.port())).as_ref() == Some(destination);
+        let is_named = |host: &String| {
+            Destination::parse(host, Some(destination.port()))
+                .is_some_and(|it| it.is_same_server(destination))
+        };
         self.approved.iter().any(is_named)
             && session.service().check(&destination.call()).action() != Action::Deny
     }
@@ -52,18 +61,26 @@ impl SessionGate {
 }
 
 impl HostGate for SessionGate {
+    fn record_published(&self, port: u16) {
+        self.session.iter().for_each(|session| session.port_published(port));
+    }
+
     fn admit(
         &self,
         destination: &Destination,
         resolve: &dyn Fn() -> Vec<SocketAddr>,
     ) -> Result<Vec<SocketAddr>, Refusal> {
         let session = self.session.as_ref().map_err(|error| destination.refusal(error.to_string()))?;
+        let policy = &session.service().policy().policy;
+        if let Some(answer) = self.network.get().and_then(|it| it.admit(destination, policy, resolve)) {
+            return answer;
+        }
         if self.is_approved(session, destination) {
-            return destination.usable_addresses(resolve(), &session.service().policy().policy, true);
+            return destination.usable_addresses(resolve(), policy, true);
         }
         let outcome = self.outcome(session, destination);
         if !outcome.is_allowed() {
-            return Err(destination.refusal(why_refused(&outcome)));
+            return Err(destination.refusal(why_refused(&outcome, destination)));
         }
         let by_person = matches!(
             outcome.resolution(),
@@ -73,13 +90,16 @@ impl HostGate for SessionGate {
     }
 }
 
-fn why_refused(outcome: &Outcome) -> String {
-    match outcome.ask() {
-        Some(ask) if outcome.is_kept() => format!(
-            "{}. To allow it, the user can run in their own terminal: sayso approve {} --for project",
-            outcome.reason(),
-            ask.id
-        ),
-        _ => outcome.reason(),
+fn why_refused(outcome: &Outcome, destination: &Destination) -> String {
+    let mut why = outcome.reason();
+    if let Some(line) = destination.asking_line().filter(|_| outcome.is_kept()) {
+        why += &format!(". To ask the user, send the command again with `{line}` as its first line");
     }
+    if let Some(ask) = outcome.ask().filter(|_| outcome.is_kept()) {
+        why += &format!(
+            ". To allow it, the user can run in their own terminal: sayso approve {} --for project",
+            ask.id
+        );
+    }
+    why
 }

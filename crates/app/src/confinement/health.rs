@@ -1,10 +1,12 @@
 //! Whether the sandbox works on this machine, and what `doctor` says of it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sayso_adapters_fs::sandbox::{self, Enforcement, SandboxError};
+use sayso_adapters_fs::{Folders, FsProbe};
 use sayso_adapters_ui::{Check, Health};
 use sayso_domain::Policy;
+use sayso_domain::plan::{Advice, Needs, Plan};
 
 use super::source::is_switched_on;
 
@@ -15,9 +17,10 @@ pub(crate) fn try_here() -> Result<Enforcement, SandboxError> {
     sandbox::try_with(&std::env::current_exe().map_err(|error| SandboxError::Job(error.into()))?)
 }
 
-pub(crate) fn health(policy: &Policy) -> Vec<Check> {
+pub(crate) fn health(policy: &Policy, folders: Option<&Folders>) -> Vec<Check> {
     let check = |health, message: &str| Check::new(SUBJECT, health, message);
-    match (policy.settings().sandbox.is_enabled(), try_here()) {
+    let tried = sandbox::check_owner(Path::new(&policy.workspace().root)).and_then(|()| try_here());
+    match (policy.settings().sandbox.is_enabled(), tried) {
         (false, Ok(_)) => vec![check(
             Health::Note,
             "off. It works here: with \"sandbox\": true in the policy, \
@@ -37,7 +40,7 @@ pub(crate) fn health(policy: &Policy) -> Vec<Check> {
             let landlock = enforcement.landlock;
             let works = format!("on: files, variables and the network are confined (Landlock {landlock})");
             let mut checks = vec![check(Health::Ok, &works)];
-            checks.extend(missing_openings(policy));
+            checks.extend(advice(policy, folders));
             if !enforcement.scopes_sockets() {
                 let gap = "before Linux 7.1, a command can reach a socket \
                     that appears in an open folder while it runs";
@@ -48,21 +51,13 @@ pub(crate) fn health(policy: &Policy) -> Vec<Check> {
     }
 }
 
-/// Only what exists can be opened. What a command writes to a missing folder under `~/.cache` is thrown away.
-fn missing_openings(policy: &Policy) -> Vec<Check> {
-    let (workspace, settings) = (policy.workspace(), &policy.settings().sandbox);
-    let is_missing = |written: &&String| {
-        let path = written.trim_end_matches('*');
-        let place = match path.strip_prefix('~') {
-            Some(in_home) => PathBuf::from(format!("{}{in_home}", workspace.home)),
-            None => Path::new(&workspace.root).join(path),
-        };
-        // A variable may have another value where the agent runs.
-        !path.starts_with('$') && !place.exists()
+fn advice(policy: &Policy, folders: Option<&Folders>) -> Vec<Check> {
+    let machine = sandbox::machine(sandbox::variables(), folders);
+    let plan = Plan::new(policy, &Needs::default(), &machine, &FsProbe);
+    let check = |advice: Advice| {
+        let check =
+            Check::new(SUBJECT, if advice.is_fault { Health::Warning } else { Health::Note }, advice.finding);
+        advice.cure.into_iter().fold(check, Check::with_fix)
     };
-    let warn = |written: &String| {
-        Check::new(SUBJECT, Health::Warning, format!("{written} does not exist, so it is not opened"))
-            .with_fix("make it, or correct its name in the setting `sandbox`")
-    };
-    settings.read.iter().chain(&settings.write).filter(is_missing).map(warn).collect()
+    plan.advice(policy, &machine, &FsProbe).into_iter().map(check).collect()
 }

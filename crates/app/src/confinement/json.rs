@@ -1,6 +1,6 @@
 //! A plan as `show --json` and `serve` give it.
 
-use sayso_domain::plan::{Gap, Place, Plan};
+use sayso_domain::plan::{Gap, Place, Plan, Withheld};
 use serde_json::{Value, json};
 
 pub(crate) fn plan_json(plan: &Plan) -> Value {
@@ -9,9 +9,11 @@ pub(crate) fn plan_json(plan: &Plan) -> Value {
         json!({ "path": it.path, "exposure": it.exposure.as_str(), "cause": cause })
     };
     let gap = |it: &Gap| json!({ "path": it.path, "kind": it.kind.as_str(), "what": it.kind.to_string() });
+    let placeholder = |it: &Withheld| json!({ "name": it.name, "file": it.file });
     json!({
         "places": plan.places.iter().map(place).collect::<Vec<_>>(),
-        "droppedVariables": plan.dropped_variables,
+        "droppedVariables": plan.carried.dropped_variables,
+        "placeholders": plan.carried.withheld.iter().map(placeholder).collect::<Vec<_>>(),
         "forwardedPorts": plan.forwarded_ports,
         "notEnforced": plan.gaps.iter().map(gap).collect::<Vec<_>>(),
     })

@@ -42,18 +42,23 @@ pub(super) fn explain(ended: &Ended<'_>, policy: &Policy, folders: Option<&Folde
     ended.explanation(policy, &sandbox::machine(sandbox::variables(), folders), &FsProbe)
 }
 
-/// As [`explain`], for a call whose decision is no longer at hand.
+/// As [`explain`], for a call whose decision is no longer at hand. The session's log gets the note too.
 #[cfg(feature = "cli")]
 pub(crate) fn explain_call(
-    call: sayso_domain::ToolCall,
+    mut call: sayso_domain::ToolCall,
     output: &str,
     has_failed: bool,
-    policy: &Policy,
+    session: &Session,
     folders: Option<&Folders>,
 ) -> Option<String> {
-    let needs = Needs::of(&policy.decide(&call, &FsProbe, &[]), policy, &FsProbe);
+    let policy = &session.service().policy().policy;
+    call.confining = sayso_domain::Confining::Offered;
+    let decision = session.check(&call);
+    let needs = decision.confinement().cloned().unwrap_or_else(|| Needs::of(&decision, policy, &FsProbe));
     let cwd = call.cwd.as_ref().unwrap_or(&policy.workspace().cwd);
-    explain(&Ended::new(cwd, output, &needs, has_failed), policy, folders)
+    let note = explain(&Ended::new(cwd, output, &needs, has_failed), policy, folders)?;
+    session.sandbox_refused(&call, &note);
+    Some(note)
 }
 
 /// What a program with this process's variables would reach.
@@ -76,10 +81,15 @@ pub(crate) fn job(
     }
     let machine = sandbox::machine(variables, Some(folders));
     let judging = Arc::clone(&loaded);
+    let gate = Arc::new(gate.with_approved(&needs.approved_hosts));
     Ok(Job {
-        gate: Arc::new(gate.with_approved(&needs.approved_hosts)),
+        gate: gate.clone(),
         protected: Arc::new(move |paths| Ok(judging.policy.protected_among(paths, &FsProbe))),
-        plan: Arc::new(move || Ok(Terms::new(Plan::new(&loaded.policy, &needs, &machine, &FsProbe), &needs))),
+        plan: Arc::new(move || {
+            let plan = Plan::new(&loaded.policy, &needs, &machine, &FsProbe);
+            gate.network.get_or_init(|| plan.carried.network.clone());
+            Ok(Terms::new(plan, &needs))
+        }),
     })
 }
 

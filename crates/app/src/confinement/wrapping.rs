@@ -9,6 +9,8 @@ use super::Launcher;
 
 const RESTART: &str = r#"[ "${SAYSO_RUN-}" = "#;
 const COPY: &str = "exec ";
+/// The kernel takes no longer one.
+const LONGEST_ARGUMENT: usize = 128 << 10;
 const END: &str = " || exit 125\n";
 /// bash and zsh each keep what `-c` was given. Any other shell has neither, and runs nothing.
 const SAME_AGAIN: &str = r#""${ZSH_ARGZERO:-$BASH}" -c "${ZSH_EXECUTION_STRING:-$BASH_EXECUTION_STRING}""#;
@@ -24,9 +26,11 @@ pub(crate) fn by_restart(command: &str, launcher: &Launcher) -> String {
 
 /// Gives a copy of the text to `shell` inside the sandbox. The text itself never runs.
 ///
-/// It is for a host whose rules pass over any script that uses a variable.
+/// It is for a host whose rules pass over any script that uses a variable. A text that is too long to be given
+/// twice is wrapped in the other way.
 pub(crate) fn by_copy(command: &str, shell: &str, launcher: &Launcher) -> String {
-    format!("{COPY}{} {} -c {}{END}{command}", launch(launcher), quoted(shell), quoted(command))
+    let line = format!("{COPY}{} {} -c {}{END}{command}", launch(launcher), quoted(shell), quoted(command));
+    if line.len() < LONGEST_ARGUMENT { line } else { by_restart(command, launcher) }
 }
 
 /// The command that was wrapped, if `text` was made here.

@@ -71,7 +71,12 @@ pub(crate) fn answer(
                 .chain(failure)
                 .collect();
             session.lifecycle_handler().prepare_snapshots();
-            (!notices.is_empty()).then(|| host.notice(&format!("sayso: {}", printable(&notices.join("; ")))))
+            let notice = || host.notice(&format!("sayso: {}", printable(&notices.join("; "))));
+            let mut reply = (!notices.is_empty()).then(notice);
+            if let Some(briefing) = confiner.and_then(|confiner| confiner.briefing(&session)) {
+                reply.get_or_insert_default()["hookSpecificOutput"] = briefing;
+            }
+            reply
         }
         Event::SessionEnd => {
             block_on(session.lifecycle_handler().end());

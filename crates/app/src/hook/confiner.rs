@@ -12,7 +12,7 @@ use sayso_domain::{Action, Confining, ToolCall, surface};
 use serde_json::{Value, json};
 
 use crate::builder::SessionBuilder;
-use crate::confinement::{Launcher, explain_call, is_switched_on, scope, wrapping};
+use crate::confinement::{Launcher, explain_call, is_switched_on, plan, scope, wrapping};
 use crate::hosts::User;
 use crate::hosts::hook::{Payload, Wrapping};
 
@@ -83,7 +83,7 @@ impl<'a> Confiner<'a> {
     fn wrapped(&self, needs: &Needs) -> Option<String> {
         let user = self.user()?;
         let mut needs = needs.clone();
-        self.wrapping.add_needs(&mut needs, user);
+        self.wrapping.add_needs(&mut needs, self.payload, user);
         let mut flags = policy_flags(&self.options)?;
         flags.extend(self.session.as_ref().map(|session| format!("--session={session}")));
         flags.extend(self.agent.as_ref().map(|agent| format!("--agent={agent}")));
@@ -91,14 +91,25 @@ impl<'a> Confiner<'a> {
         Some(self.wrapping.wrap(self.payload.text("command").ok()??, &launcher, user))
     }
 
+    /// When a session starts: the reply's part that tells the model what its commands will find different.
+    pub(crate) fn briefing(&self, session: &Session) -> Option<Value> {
+        let (policy, user) = (&session.service().policy().policy, self.user()?);
+        if !is_switched_on(policy) || !self.wrapping.can_wrap(self.payload, &self.options.root, user) {
+            return None;
+        }
+        let briefing = plan(policy, &Needs::default(), Some(user.folders)).briefing(policy)?;
+        let binary = std::env::current_exe().ok()?;
+        sandbox::make_ready(&binary, &scope(user.folders, self.session.as_deref(), &self.options.root))
+            .ok()?;
+        Some(json!({ "hookEventName": self.payload.hook_event_name, "additionalContext": briefing }))
+    }
+
     /// After a confined call: the reply that tells the model what the sandbox refused, if it refused anything.
     pub(crate) fn note(&self, cwd: &Path, session: &Session) -> Option<Value> {
         let command = wrapping::unwrap(self.payload.text("command").ok()??)?;
         let (output, has_failed) = self.wrapping.output(self.payload)?;
         let call = ToolCall::shell(command).in_folder(path_text(cwd));
-        let policy = &session.service().policy().policy;
-        let note = explain_call(call.clone(), &output, has_failed, policy, self.options.folders.as_ref())?;
-        session.sandbox_refused(&call, &note);
+        let note = explain_call(call, &output, has_failed, session, self.options.folders.as_ref())?;
         let event = &self.payload.hook_event_name;
         Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": note } }))
     }

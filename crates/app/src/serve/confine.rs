@@ -61,8 +61,5 @@ pub(super) fn explain_failure(
     ended: &Ended,
     folders: Option<&Folders>,
 ) -> Value {
-    let policy = &session.service().policy().policy;
-    let note = confinement::explain_call(call.clone(), &ended.output, ended.failed, policy, folders);
-    note.iter().for_each(|note| session.sandbox_refused(&call, note));
-    json!({ "note": note })
+    json!({ "note": confinement::explain_call(call, &ended.output, ended.failed, session, folders) })
 }

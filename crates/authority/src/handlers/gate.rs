@@ -101,6 +101,10 @@ impl PermissionGateHandler {
         self.recorder.end(&loaded, call, end).await
     }
 
+    pub(crate) fn port_published(&self, port: u16) {
+        self.reporter.report(&Event::PortPublished { port });
+    }
+
     pub(crate) fn sandbox_refused(&self, call: &ToolCall, note: &str) {
         let requester = &self.judge.requester(&self.judge.own_policy(), call);
         self.reporter.report(&Event::SandboxRefused { call, requester, note });

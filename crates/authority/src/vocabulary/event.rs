@@ -78,6 +78,12 @@ pub enum Event<'a> {
         /// How it ended.
         end: &'a CallEnd,
     },
+    /// A confined server's port has been opened on the machine's loopback.
+    #[non_exhaustive]
+    PortPublished {
+        /// The port.
+        port: u16,
+    },
     /// The sandbox refused something to a call that it held.
     #[non_exhaustive]
     SandboxRefused {

@@ -24,6 +24,7 @@ pub(crate) fn with_masked<R>(event: &Event<'_>, receive: impl FnOnce(&Event<'_>)
             let silence = &Silence { decision, reason: silence.reason.clone() };
             receive(&Event::LeftToHost { call: &secrets.mask_call(call), requester, silence })
         }
+        Event::PortPublished { .. } => receive(event),
         Event::SandboxRefused { call, requester, note } => {
             let secrets = Secrets::in_call(call);
             receive(&Event::SandboxRefused {

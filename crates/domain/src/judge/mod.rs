@@ -3,6 +3,7 @@
 mod command;
 pub(crate) mod confinement;
 mod effects;
+mod extra;
 mod facts;
 mod floor;
 mod forms;

@@ -15,6 +15,9 @@ impl Judge<'_> {
         if named.surface == surface::LEAVING_SANDBOX {
             return Some(Finding::new(access, &named.surface, Action::Ask, Basis::Guard));
         }
+        if named.surface == surface::SANDBOX_ACCESS {
+            return Some(self.extra(access, named));
+        }
         let section = self.rules.section(&named.surface);
         let last_for = |name: &String| {
             section.last_where(name, |entry| match entry.refuses() {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::access::{Access, Direction, NamedAccess, PathAccess, Target};
 use super::assessment::{Assessment, Host};
 use super::effect::{EffectKind, EffectSet};
+use super::extra::Extra;
 use super::grant::Grant;
 use super::needs::Needs;
 use super::rule::{Action, Origin, Rule};
@@ -87,6 +88,26 @@ impl Decision {
     /// The same, if the call may run only inside a sandbox that meets `needs`.
     pub(crate) fn confined(self, needs: Needs) -> Self {
         Self { confinement: Some(Box::new(needs)), ..self }
+    }
+
+    /// The same for a call that also does what `other` judges.
+    pub(crate) fn and(mut self, other: Self) -> Self {
+        if other.findings.is_empty() {
+            return self;
+        }
+        // They come first, since a summary shows only the first few.
+        self.findings.splice(..0, other.findings);
+        self.accesses.extend(other.accesses);
+        self.assessments.extend(other.assessments);
+        Self::new(self.accesses, self.assessments, self.findings)
+    }
+
+    /// The same, with its needs changed if it runs confined.
+    pub(crate) fn with_needs(mut self, change: impl FnOnce(&mut Needs)) -> Self {
+        if let Some(needs) = &mut self.confinement {
+            change(needs);
+        }
+        self
     }
 
     /// The same, with an ask that only a person can answer: whether `code` may run outside the sandbox.
@@ -308,6 +329,12 @@ impl Finding {
             _ => self.effect.map(|effect| format!("it {}; ", effect.description())).unwrap_or_default(),
         };
         match &self.basis {
+            Basis::Rule(rule)
+                if let Some(extra) = Extra::parse(&rule.pattern)
+                    && rule.surface == surface::SANDBOX_ACCESS =>
+            {
+                format!("with a yes, {}", extra.consequence())
+            }
             Basis::Rule(rule) => format!("{cause}{}{}", describe(rule), self.advice()),
             Basis::Grant(grant) => format!("{cause}granted: {grant}"),
             Basis::Infrastructure => "a file that the host needs, free to read".to_owned(),

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 
 use super::access::{NamedAccess, Target};
 use super::call::ToolCall;
+use super::extra::{Extra, NEEDS_MARK};
 use super::surface;
 use crate::text::pattern::has_wildcard;
 
@@ -58,6 +59,10 @@ impl Destination {
         (!host.is_empty() && !has_wildcard(&host)).then_some(Self { host, port })
     }
 
+    pub(crate) fn on_this_machine(port: u16) -> Self {
+        Self { host: LOOPBACK_NAMES[0].to_owned(), port }
+    }
+
     /// The host's name in lower case, or its address.
     pub fn host(&self) -> &str {
         &self.host
@@ -93,12 +98,26 @@ impl Destination {
         Self::parse(call.text(ARGUMENT).filter(|_| call.tool == surface::NETWORK)?, None)
     }
 
-    /// A rule on any name of the machine itself counts for all of them.
     pub(crate) fn target(&self) -> Target {
+        Target::Named(self.names())
+    }
+
+    /// What its [`call`](Self::call) asks for. A port of the machine itself is one more thing for the sandbox.
+    pub(crate) fn connection(&self) -> Target {
+        if self.is_loopback() { Extra::Port(self.port).target() } else { self.target() }
+    }
+
+    /// A rule on any name of the machine itself counts for all of them.
+    pub(crate) fn names(&self) -> NamedAccess {
         let aliases = LOOPBACK_NAMES.into_iter().filter(|name| self.is_loopback() && *name != self.host);
         let hosts = std::iter::once(self.host.as_str()).chain(aliases);
         let names = hosts.flat_map(|host| [format!("{host}:{}", self.port), host.to_owned()]);
-        Target::Named(NamedAccess::new(surface::NETWORK, names.collect()))
+        NamedAccess::new(surface::NETWORK, names.collect())
+    }
+
+    /// The line with which a command asks for it beforehand, if it is a port of this machine.
+    pub fn asking_line(&self) -> Option<String> {
+        self.is_loopback().then(|| format!("{NEEDS_MARK} {}", Extra::Port(self.port)))
     }
 
     /// A refusal of this destination.

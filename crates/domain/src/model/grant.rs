@@ -57,6 +57,11 @@ impl Grant {
         self == other && self.effects == other.effects
     }
 
+    /// Whether it opens one more thing in the sandbox. It then counts for every confined call, asking or not.
+    pub fn opens_sandbox(&self) -> bool {
+        self.surface == surface::SANDBOX_ACCESS
+    }
+
     fn name(&self) -> (&str, &str, bool) {
         (&self.surface, &self.pattern, self.exact)
     }

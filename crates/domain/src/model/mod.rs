@@ -7,6 +7,7 @@ pub(crate) mod decision;
 pub(crate) mod destination;
 pub(crate) mod diagnostic;
 pub(crate) mod effect;
+pub(crate) mod extra;
 pub(crate) mod grant;
 pub mod limits;
 mod masking;

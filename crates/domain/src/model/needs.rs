@@ -20,6 +20,12 @@ pub struct Needs {
     pub approved_write: Vec<String>,
     /// The hosts that a person lets it reach, each as `host` or `host:port`.
     pub approved_hosts: Vec<String>,
+    /// Patterns of the variables whose real values a person lets it have.
+    pub variables: Vec<String>,
+    /// The absolute paths of the sockets that a person lets it connect to.
+    pub sockets: Vec<String>,
+    /// Whether a person lets it use the graphics cards.
+    pub gpu: bool,
     /// The folder of the project, such as `.claude`, from which the running host reads its settings.
     pub host_folder: Option<String>,
 }
@@ -27,17 +33,20 @@ pub struct Needs {
 impl Needs {
     /// Each need as a name and a value, which is how they pass from one process to another.
     pub fn pairs(&self) -> Vec<(String, String)> {
-        let lists: [(&str, &[String]); 6] = [
+        let lists: [(&str, &[String]); 8] = [
             ("read", &self.read),
             ("write", &self.write),
             ("approved-read", &self.approved_read),
             ("approved-write", &self.approved_write),
             ("approved-host", &self.approved_hosts),
+            ("variable", &self.variables),
+            ("socket", &self.sockets),
             ("host-folder", self.host_folder.as_slice()),
         ];
         let mut pairs = vec![("git", self.git.as_str())];
         pairs.extend((self.push != Push::Never).then(|| ("push", self.push.as_str())));
         pairs.extend(self.only_looks.then_some(("only", "looks")));
+        pairs.extend(self.gpu.then_some(("device", "gpu")));
         for (name, values) in lists {
             pairs.extend(values.iter().map(|value| (name, value.as_str())));
         }
@@ -55,6 +64,9 @@ impl Needs {
             "approved-read" => self.approved_read.push(value.to_owned()),
             "approved-write" => self.approved_write.push(value.to_owned()),
             "approved-host" => self.approved_hosts.push(value.to_owned()),
+            "variable" => self.variables.push(value.to_owned()),
+            "socket" => self.sockets.push(value.to_owned()),
+            "device" if value == "gpu" => self.gpu = true,
             "host-folder" => self.host_folder = Some(value.to_owned()),
             _ => return None,
         }

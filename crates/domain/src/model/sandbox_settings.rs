@@ -12,10 +12,14 @@ pub struct SandboxSettings {
     pub write: Vec<String>,
     /// `except`: patterns of the commands that need credentials or a daemon, and so cannot run confined.
     pub except: Vec<String>,
-    /// `keepVariables`: patterns of the variables that stay although they look like secrets.
+    /// `keepVariables`: patterns of the variables that keep their real values, in dotenv files too.
     pub keep_variables: Vec<String>,
     /// `dropVariables`: patterns of more variables to remove.
     pub drop_variables: Vec<String>,
+    /// `publish`: the well-known ports that open on the machine's loopback when a confined program listens.
+    pub publish: Vec<u16>,
+    /// `gpu`: confined programs can use the graphics cards.
+    pub gpu: Option<bool>,
 }
 
 impl SandboxSettings {
@@ -26,6 +30,8 @@ impl SandboxSettings {
 
     pub(crate) fn overlay(&mut self, later: &Self) {
         self.enabled = later.enabled.or(self.enabled);
+        self.gpu = later.gpu.or(self.gpu);
+        self.publish.extend_from_slice(&later.publish);
         self.read.extend_from_slice(&later.read);
         self.write.extend_from_slice(&later.write);
         self.except.extend_from_slice(&later.except);

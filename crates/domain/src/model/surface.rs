@@ -32,6 +32,8 @@ pub const NETWORK: &str = "network";
 pub const TASK: &str = "task";
 /// Running code outside the sandbox. It meets no rule: the guard puts it to a person.
 pub(crate) const LEAVING_SANDBOX: &str = "(sandbox)";
+/// One more thing for a confined call, such as a variable. It meets no rule, and a person's yes can be remembered.
+pub(crate) const SANDBOX_ACCESS: &str = "(sandbox access)";
 
 /// Holds the built-in ask for `sudo` and its kin, so that yolo rewrites it like any other rule.
 pub(crate) const PRIVILEGED: &str = "(privileged)";

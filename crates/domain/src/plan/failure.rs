@@ -1,24 +1,26 @@
 //! Tells a model what the sandbox refused. The kernel does not say, and programs often mislead.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+use super::carried::{COPY, gpu_devices};
+use super::copies::MARK;
 use super::machine::Remembered;
-use super::{Exposure, Machine, Plan, variables};
-use crate::files::{PathProbe, Resolver};
-use crate::judge::confinement::UNCONFINED_MARK;
-use crate::model::needs::Needs;
+use super::{Exposure, Machine, Needs, Plan, UNCONFINED_MARK, Withheld};
+use crate::files::{Entry, PathProbe, Resolved, Resolver};
+use crate::model::extra::{Extra, NEEDS_MARK};
 use crate::policy::Policy;
 use crate::text::pattern::expand_home;
 use crate::text::{Platform, path_text};
 
 const MOST_LINES: usize = 200;
 const MOST_CAUSES: usize = 5;
+const MOST_NAMES: usize = 30;
 const LONGEST_LINE: usize = 2000;
 
 const CANNOT_WRITE: [&str; 5] =
     ["read-only file system", "erofs", "resource busy", "ebusy", "readonly database"];
-const CANNOT_OPEN: [&str; 10] = [
+const CANNOT_OPEN: [&str; 11] = [
     "does not exist",
     "permission denied",
     "eacces",
@@ -28,23 +30,31 @@ const CANNOT_OPEN: [&str; 10] = [
     "enoent",
     "not found",
     "cannot find",
+    "cannot connect",
     "unable to",
 ];
-const CANNOT_CONNECT: [&str; 8] = [
-    "the sandbox refused a connection",
-    "network is unreachable",
-    "could not resolve",
-    "failure in name resolution",
-    "eai_again",
-    "connection refused",
-    "econnrefused",
-    "failed to connect",
+const CANNOT_CONNECT: [&str; 4] =
+    ["network is unreachable", "could not resolve", "failure in name resolution", "eai_again"];
+/// What a program says when it has been given a placeholder.
+const NOT_ACCEPTED: [&str; 12] = [
+    "401",
+    "403",
+    "access denied",
+    "api key",
+    "authenticat",
+    "credential",
+    "decrypt",
+    "invalid key",
+    "password",
+    "secret",
+    "token",
+    "unauthori",
 ];
+const NO_GPU: [&str; 6] = ["cuda", "driver", "gpu", "nvidia", "rocm", "vulkan"];
+
 const PINNED: &str = "holds a protected file, and so stays";
 const HIDDEN: &str = "is outside the project, and neither a rule nor the setting `sandbox` opens it";
-const NETWORK: &str = "it reaches only servers that this session started in the sandbox, \
-    hosts that `network` allows through HTTP_PROXY, \
-    and those of this machine's ports that a `network` rule names";
+const NETWORK: &str = "other machines are reached only through the proxy that HTTPS_PROXY names";
 
 /// A confined command that has ended.
 #[derive(Debug, Clone, Copy)]
@@ -66,26 +76,47 @@ impl<'a> Ended<'a> {
         Self { cwd, output, needs, has_failed }
     }
 
-    /// The refusals that its output points to, with their rules and the way to ask for an unconfined run.
+    /// The refusals that its output points to, each with its cause and the way to ask for what was refused.
     pub fn explanation(&self, policy: &Policy, machine: &Machine, probe: &dyn PathProbe) -> Option<String> {
-        let mut causes: Vec<String> =
-            self.refused_files(policy, machine, probe).into_iter().take(MOST_CAUSES).collect();
-        if self.lines_with(&CANNOT_CONNECT).next().is_some() && self.has_failed {
-            causes.push(NETWORK.to_owned());
+        let refused_lines: Vec<&str> =
+            self.lines_with(&CANNOT_WRITE).chain(self.lines_with(&CANNOT_OPEN)).collect();
+        let shows_placeholder = self.says(&[&MARK.to_lowercase()]);
+        // What only looks fails for reasons of its own, and prints any word.
+        let has_failed = self.has_failed && !self.needs.only_looks;
+        if !has_failed && refused_lines.is_empty() && !shows_placeholder {
+            return None;
         }
-        let dropped = variables::dropped(machine, &policy.settings().sandbox);
-        let missed = dropped.iter().filter(|name| self.has_failed && self.output.contains(name.as_str()));
-        causes.extend(
-            missed.map(|name| format!("the variable {name} is withheld (see `sandbox.keepVariables`)")),
-        );
+        let plan = Plan::new(policy, self.needs, machine, probe);
+        let files = self.refused_files(&refused_lines, &plan, policy, probe);
+        let mut causes: Vec<String> = files.into_iter().take(MOST_CAUSES).collect();
+
+        let is_not_accepted = shows_placeholder || (has_failed && self.says(&NOT_ACCEPTED));
+        let is_apart = |char: char| !char.is_ascii_alphanumeric() && char != '_';
+        let is_named = |name: &str| has_failed && self.output.split(is_apart).any(|word| word == name);
+        let withheld = plan.carried.withheld.iter();
+        causes.extend(placeholders(withheld.filter(|it| is_not_accepted || is_named(&it.name)), policy));
+        let dropped = plan.carried.dropped_variables.iter().filter(|name| is_named(name));
+        causes.extend(dropped.map(|name| format!("the variable {name} is removed")));
+        if has_failed {
+            causes.extend(plan.carried.notices.iter().take(MOST_CAUSES).cloned());
+            causes.extend(self.says(&CANNOT_CONNECT).then(|| NETWORK.to_owned()));
+        }
+        if has_failed && plan.carried.devices.is_empty() && self.says(&NO_GPU) {
+            let has_gpu = !gpu_devices(probe).is_empty();
+            causes.extend(has_gpu.then(|| format!("the GPU is hidden{}", cure(&Extra::Gpu))));
+        }
         (!causes.is_empty()).then(|| {
             format!(
                 "This command ran in sayso's sandbox, where {}. Do not work around that. \
-                 If the task needs it, \
-                 send the command again with `{UNCONFINED_MARK}` as its first line, and the user is asked.",
+                 If the task needs it, send the command again with such a line first, and the user is asked. \
+                 If none will do, `{UNCONFINED_MARK}` as the first line asks for a run outside.",
                 causes.join("; ")
             )
         })
+    }
+
+    fn says(&self, phrases: &[&str]) -> bool {
+        self.lines_with(phrases).next().is_some()
     }
 
     fn lines_with(&self, phrases: &[&str]) -> impl Iterator<Item = &'a str> {
@@ -93,12 +124,13 @@ impl<'a> Ended<'a> {
         lines.filter(|line| says(line, phrases)).take(MOST_LINES)
     }
 
-    fn refused_files(&self, policy: &Policy, machine: &Machine, probe: &dyn PathProbe) -> BTreeSet<String> {
-        let lines: Vec<&str> = self.lines_with(&CANNOT_WRITE).chain(self.lines_with(&CANNOT_OPEN)).collect();
-        if lines.is_empty() {
-            return BTreeSet::new();
-        }
-        let plan = Plan::new(policy, self.needs, machine, probe);
+    fn refused_files(
+        &self,
+        lines: &[&str],
+        plan: &Plan,
+        policy: &Policy,
+        probe: &dyn PathProbe,
+    ) -> BTreeSet<String> {
         let remembered = Remembered::new(probe);
         let guards = OnceLock::new();
         let resolver = Resolver::new(&remembered, policy.workspace(), &guards);
@@ -111,16 +143,28 @@ impl<'a> Ended<'a> {
                 let place = plan.place_of(&real.path);
                 let looks_like_path = word.contains(['/', '.']);
                 let is_speaker = word.contains("bin/") && line.starts_with(word);
-                let why = match place.map(|place| (place.exposure, &place.cause)) {
+                let is_socket = real.entry == Entry::File && says(line, &["connect", "socket", ".sock"]);
+                let why = match place.map(|place| (place.exposure, place.cause.to_string())) {
                     _ if is_speaker && is_write => continue,
                     Some((Exposure::Masked, cause)) => format!("cannot be opened: {cause}"),
+                    Some((Exposure::ReadOnly, cause)) if is_write && cause == COPY => {
+                        format!("is read-only: {cause}, and only the user can change the real file")
+                    }
                     Some((Exposure::ReadOnly, cause)) if is_write && looks_like_path => {
-                        format!("is read-only: {cause}")
+                        format!("is read-only: {cause}{}", cure_for_path(&real, true, policy, &remembered))
                     }
                     _ if is_write && plan.pinned.contains(&real.path) => PINNED.to_owned(),
+                    _ if is_socket
+                        && is_socket_name(&real.path)
+                        && !plan.carried.sockets.contains(&real.path) =>
+                    {
+                        format!("is another program's socket{}", cure(&Extra::Socket(real.path.clone())))
+                    }
                     Some((Exposure::ReadOnly | Exposure::Writable, _)) => continue,
                     _ if !looks_like_path || real.path.starts_with("/dev/") => continue,
-                    _ if is_write || real.exists() => HIDDEN.to_owned(),
+                    _ if is_write || real.exists() => {
+                        format!("{HIDDEN}{}", cure_for_path(&real, is_write, policy, &remembered))
+                    }
                     _ => continue,
                 };
                 causes.insert(format!("`{word}` {why}"));
@@ -128,6 +172,62 @@ impl<'a> Ended<'a> {
         }
         causes
     }
+}
+
+impl Plan {
+    /// What a model should know before its first command, since a program may say nothing of what it missed.
+    pub fn briefing(&self, policy: &Policy) -> Option<String> {
+        let root = &policy.workspace().root;
+        let masked = self.places.iter().filter(|place| place.exposure == Exposure::Masked);
+        let masked: Vec<&str> =
+            masked.filter_map(|it| path_text::below(Platform::Linux, &it.path, root)).collect();
+        let mut facts = Vec::from_iter(placeholders(self.carried.withheld.iter(), policy));
+        facts.extend((!masked.is_empty()).then(|| format!("these cannot be opened: {}", listed(&masked))));
+        facts.extend(self.carried.notices.iter().take(MOST_CAUSES).cloned());
+        (!facts.is_empty()).then(|| {
+            format!(
+                "Shell commands run in sayso's sandbox, where {}. A test that needs one of these \
+                 may fail or be skipped, and a build may keep a placeholder. \
+                 Tell the user if that matters to the task.",
+                facts.join("; ")
+            )
+        })
+    }
+}
+
+fn placeholders<'a>(withheld: impl Iterator<Item = &'a Withheld>, policy: &Policy) -> Option<String> {
+    let mut by_source: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for Withheld { file, name } in withheld {
+        let short = |file| path_text::below(Platform::Linux, file, &policy.workspace().root).unwrap_or(file);
+        by_source.entry(file.as_deref().map_or("the environment", short)).or_default().insert(name);
+    }
+    let sources = by_source.into_iter().take(MOST_CAUSES);
+    let sources: Vec<String> =
+        sources.map(|(source, names)| format!("{} in {source}", listed(&Vec::from_iter(names)))).collect();
+    let cure = cure(&Extra::Variable("NAME".to_owned()));
+    (!sources.is_empty()).then(|| format!("a placeholder stands for {}{cure}", sources.join(" and for ")))
+}
+
+fn listed(names: &[&str]) -> String {
+    let shown = names[..names.len().min(MOST_NAMES)].join(", ");
+    if names.len() > MOST_NAMES { format!("{shown} and {} more", names.len() - MOST_NAMES) } else { shown }
+}
+
+fn cure(extra: &Extra) -> String {
+    format!(" (ask with `{NEEDS_MARK} {extra}`)")
+}
+
+/// The way to ask for the nearest folder that exists, unless that is too much to open.
+fn cure_for_path(real: &Resolved, is_write: bool, policy: &Policy, probe: &dyn PathProbe) -> String {
+    let nearest = super::planner::ancestors(&real.path).find(|path| probe.entry(path) != Entry::Missing);
+    let path = nearest.unwrap_or_default().to_owned();
+    let extra = if is_write { Extra::Write(path) } else { Extra::Read(path) };
+    policy.openable_extra(extra, "/", probe).map(|extra| cure(&extra)).unwrap_or_default()
+}
+
+fn is_socket_name(path: &str) -> bool {
+    let name = path_text::file_name(path);
+    path.starts_with("/run/") || name.contains("sock") || name.starts_with(".s.")
 }
 
 fn says(line: &str, phrases: &[&str]) -> bool {

@@ -130,6 +130,9 @@ impl Planner<'_> {
             }
             let path = self.named_path(&setting.value, top);
             if owner == Owner::User {
+                if setting.is("core.attributesfile") {
+                    self.git_attributes = Some(path.clone());
+                }
                 self.open_named(&path);
             }
             if is_code && !holds(&self.resolver.resolve(&path).path, top) {

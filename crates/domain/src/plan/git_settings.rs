@@ -78,10 +78,13 @@ const LOGINS: [&str; 8] = [
     "sendemail.*smtppass",
 ];
 
-/// Reads the text of one of git's config files. Only git knows that syntax for sure.
+/// Reads git's config files and its index. Only git knows their syntax for sure.
 pub trait GitSyntax: Debug + Send + Sync {
     /// The settings in `text`, with no include followed, or `None` if git does not take it.
     fn settings(&self, text: &str) -> Option<Vec<GitSetting>>;
+
+    /// The text that the index in `git_folder` holds for the file at the `relative` path.
+    fn staged_text(&self, git_folder: &str, relative: &str) -> Option<String>;
 }
 
 /// One line of `git config --list`.

@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
+use super::network::Network;
 use crate::files::NoFiles;
 use crate::model::access::Access;
 use crate::model::decision::Decision;
@@ -11,6 +12,39 @@ use crate::model::rule::{Action, Origin, Rule};
 use crate::model::surface;
 use crate::policy::Policy;
 use crate::text::pattern::has_wildcard;
+
+/// Who has allowed a destination.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Vouching {
+    Rules,
+    Person,
+    /// The user's own settings name it as a registry.
+    Settings,
+}
+
+impl Network {
+    /// The answer for a destination that the tools' settings settle. Any other is decided by its call.
+    ///
+    /// A registry of the user's needs no rule, but a rule that denies it or names it holds.
+    pub fn admit(
+        &self,
+        destination: &Destination,
+        policy: &Policy,
+        resolve: &dyn Fn() -> Vec<SocketAddr>,
+    ) -> Option<Result<Vec<SocketAddr>, Refusal>> {
+        if let Some((_, why)) = self.closed.iter().find(|(host, _)| host == destination.host()) {
+            return Some(Err(destination.refusal(why)));
+        }
+        self.registries.iter().find(|it| it.is_users && it.destination.is_same_server(destination))?;
+        let decision = destination.decide(policy);
+        let is_unlisted = decision.action() == Action::Ask
+            && decision
+                .deciding()
+                .all(|it| it.rule().is_some_and(|rule| rule.is_catch_all() && !rule.is_floor()));
+        (decision.action() == Action::Allow || is_unlisted)
+            .then(|| destination.usable_as(resolve(), policy, Vouching::Settings))
+    }
+}
 
 impl Destination {
     /// Those of its `resolved` addresses that may be used, once its [`call`](Self::call) is allowed.
@@ -23,10 +57,19 @@ impl Destination {
         policy: &Policy,
         by_person: bool,
     ) -> Result<Vec<SocketAddr>, Refusal> {
+        self.usable_as(resolved, policy, if by_person { Vouching::Person } else { Vouching::Rules })
+    }
+
+    fn usable_as(
+        &self,
+        resolved: Vec<SocketAddr>,
+        policy: &Policy,
+        vouching: Vouching,
+    ) -> Result<Vec<SocketAddr>, Refusal> {
         let mut refusal = None;
         let mut usable = Vec::new();
         for address in resolved {
-            match self.objection(address.ip().to_canonical(), policy, by_person) {
+            match self.objection(address.ip().to_canonical(), policy, vouching) {
                 Some(why) => refusal = Some(self.refusal(why)),
                 None => usable.push(address),
             }
@@ -34,12 +77,12 @@ impl Destination {
         refusal.filter(|_| usable.is_empty()).map_or(Ok(usable), Err)
     }
 
-    fn objection(&self, address: IpAddr, policy: &Policy, by_person: bool) -> Option<String> {
+    fn objection(&self, address: IpAddr, policy: &Policy, vouching: Vouching) -> Option<String> {
         let literal = Self { host: host_of(address), port: self.port };
         let decision = literal.decide(policy);
         let named =
             decision.deciding().filter_map(|finding| finding.rule()).find(|rule| !rule.is_catch_all());
-        let was_seen = by_person && (self.address().is_some() || self.is_loopback());
+        let was_seen = vouching != Vouching::Rules && (self.address().is_some() || self.is_loopback());
         if named.is_some_and(|rule| rule.action == Action::Deny || (rule.action == Action::Ask && !was_seen))
         {
             return Some(decision.summary());
@@ -49,7 +92,11 @@ impl Destination {
                 Realm::Public => true,
                 Realm::Machine => literal.is_loopback() && forwarded_ports(policy).contains(&self.port),
                 Realm::Link => named.is_some_and(is_written_allow),
-                Realm::Private => named.is_some_and(is_written_allow) || self.is_spelled_out(policy),
+                Realm::Private => {
+                    vouching == Vouching::Settings
+                        || named.is_some_and(is_written_allow)
+                        || self.is_spelled_out(policy)
+                }
             };
         let place = if Realm::of(address) == Realm::Machine { "this machine" } else { "a private network" };
         (!is_allowed).then(|| format!("{literal} is on {place}, so a `network` rule has to name it"))
@@ -64,6 +111,14 @@ impl Destination {
 
     fn decide(&self, policy: &Policy) -> Decision {
         policy.judge(&[Arc::new(Access::new(self.target(), None))], &NoFiles, &[])
+    }
+}
+
+/// Whether a rule of the user's allows this very server.
+pub(super) fn is_named(destination: &Destination, policy: &Policy) -> bool {
+    match destination.is_loopback() {
+        true => forwarded_ports(policy).contains(&destination.port()),
+        false => destination.is_spelled_out(policy),
     }
 }
 

@@ -3,7 +3,11 @@
 //! [`Plan::new`] turns a policy into what a kernel can enforce. It does not translate patterns: it lists the
 //! files, and lets the policy judge each one that a rule could name.
 
+mod advice;
 mod base;
+mod carried;
+mod carrying;
+mod copies;
 mod failure;
 mod git;
 mod git_config;
@@ -11,7 +15,7 @@ mod git_settings;
 mod hosts;
 mod machine;
 mod merged;
-mod npmrc;
+mod network;
 mod openings;
 mod places;
 mod planner;
@@ -19,14 +23,18 @@ mod protection;
 mod readable;
 mod remote;
 mod sieve;
-mod variables;
+mod tools;
 mod verdict;
 mod walk;
 
+pub use advice::Advice;
+pub use carried::{Carried, Withheld};
+pub use copies::is_placeholder;
 pub use failure::Ended;
 pub use git_settings::{GitSetting, GitSyntax, Repository, SettingsChange};
 pub use machine::Machine;
 pub use merged::is_merged_from;
+pub use network::{JAVA_ROOTS_FILE, Network, PROXY_PORT, ROOTS_FILE, Registry, is_published_by_default};
 pub use places::{
     Cause, Checkout, Exposure, Gap, GapKind, Guarding, KnownRemote, Link, Place, Plan, Watched,
 };
@@ -35,6 +43,7 @@ pub use walk::is_unsearched;
 
 pub use crate::judge::confinement::UNCONFINED_MARK;
 pub use crate::model::destination::{Destination, Refusal};
+pub use crate::model::extra::NEEDS_MARK;
 pub use crate::model::needs::{GitUse, Needs, Push};
 pub use crate::model::sandbox_settings::SandboxSettings;
 pub(crate) use readable::Readable;

@@ -2,11 +2,13 @@
 
 use super::places::holds;
 use super::planner::Planner;
+use super::tools::USUAL_FOLDERS;
 use super::verdict::Counting;
-use super::{Exposure, GapKind, base};
-use crate::files::Entry;
+use super::{Exposure, GapKind, Machine, base};
+use crate::files::{Entry, Resolved};
 use crate::model::rule::{Action, Rule};
 use crate::model::surface;
+use crate::policy::Policy;
 use crate::text::path_text;
 use crate::text::pattern::{expand_home, has_wildcard};
 
@@ -19,7 +21,10 @@ pub(super) enum Purpose {
     System,
     Toolchain,
     Cache,
+    /// A missing one is scratch.
     NeededCache,
+    /// A missing one is made.
+    UsedCache,
     Temporary,
     Repository,
     Rule,
@@ -32,7 +37,7 @@ impl Purpose {
     fn cause(self) -> &'static str {
         match self {
             Self::Home => "the home folder",
-            Self::Scratch | Self::Cache | Self::NeededCache => "a build cache",
+            Self::Scratch | Self::Cache | Self::NeededCache | Self::UsedCache => "a build cache",
             Self::System => "the system",
             Self::Toolchain => "a toolchain",
             Self::Temporary => "a temporary folder",
@@ -66,7 +71,11 @@ pub(super) struct Opening {
 impl Planner<'_> {
     /// Gives each opening its place, and returns those that show real files.
     pub(super) fn open(&mut self) -> Vec<Opening> {
-        let mut openings = self.resolved(self.wanted());
+        self.open_each(self.wanted())
+    }
+
+    pub(super) fn open_each(&mut self, wanted: Vec<Opening>) -> Vec<Opening> {
+        let mut openings = self.resolved(wanted);
         openings.sort_by(|left, right| (&left.path, left.ceiling).cmp(&(&right.path, right.ceiling)));
         let mut opened: Vec<Opening> = Vec::new();
         for opening in openings {
@@ -82,7 +91,8 @@ impl Planner<'_> {
     fn place(&mut self, opening: &Opening) -> bool {
         let Opening { path, ceiling, purpose } = opening;
         let around = self.exposure(path);
-        let entry = self.entry(path);
+        let is_made = *purpose == Purpose::UsedCache && self.entry(path) == Entry::Missing;
+        let entry = if is_made { Entry::Folder } else { self.entry(path) };
         if *purpose == Purpose::Home && around.is_readable() {
             self.set(path, Exposure::Hidden, purpose.cause());
         }
@@ -95,9 +105,13 @@ impl Planner<'_> {
             Entry::File => Some(self.judge.file(path, *ceiling, purpose.counting())),
             _ => None,
         };
-        let is_needed = matches!(purpose, Purpose::Scratch | Purpose::NeededCache | Purpose::Temporary);
+        let is_needed = matches!(
+            purpose,
+            Purpose::Scratch | Purpose::NeededCache | Purpose::UsedCache | Purpose::Temporary
+        );
         let is_enough = |exposure: Exposure| match purpose {
             Purpose::Project => true,
+            _ if is_made => exposure == Exposure::Writable,
             Purpose::Temporary => exposure == Exposure::Writable,
             _ => exposure.is_readable() && exposure > around,
         };
@@ -108,6 +122,7 @@ impl Planner<'_> {
             return false;
         };
         self.set(path, verdict.exposure, verdict.cause.as_deref().unwrap_or(purpose.cause()));
+        self.carried.missing_folders.extend(is_made.then(|| path.clone()));
         if verdict.is_lenient {
             self.note_gap(path, GapKind::Opened);
         }
@@ -122,19 +137,16 @@ impl Planner<'_> {
     fn wanted(&self) -> Vec<Opening> {
         let policy = self.judge.policy;
         let settings = &policy.settings().sandbox;
-        let mut wanted = Vec::new();
+        let mut wanted = self.tool_openings();
         let mut want = |paths: Vec<String>, ceiling: Exposure, purpose: Purpose| {
             wanted.extend(paths.into_iter().map(|path| Opening { path, ceiling, purpose }));
         };
         let expanded = |paths: &[&str]| paths.iter().filter_map(|path| self.expand(path)).collect();
-        let configured = |paths: &[String]| paths.iter().filter_map(|path| self.configured(path)).collect();
+        let configured = |paths: &[String]| {
+            paths.iter().filter_map(|path| configured(path, policy, self.machine)).collect()
+        };
         want(expanded(&["~"]), Exposure::Hidden, Purpose::Home);
-        want(expanded(&base::SCRATCH), Exposure::Scratch, Purpose::Scratch);
         want(expanded(&base::SYSTEM), Exposure::ReadOnly, Purpose::System);
-        want(expanded(base::TOOLCHAINS), Exposure::ReadOnly, Purpose::Toolchain);
-        want(self.program_folders(), Exposure::ReadOnly, Purpose::Toolchain);
-        want(expanded(base::CACHES), Exposure::Writable, Purpose::Cache);
-        want(expanded(&base::NEEDED_CACHES), Exposure::Writable, Purpose::NeededCache);
         want(expanded(&base::TEMPORARY), Exposure::Writable, Purpose::Temporary);
         want(Vec::from_iter(self.surrounding_repository()), self.surrounding_ceiling(), Purpose::Repository);
         // Inside, there is no host that an allow could defer to.
@@ -164,7 +176,8 @@ impl Planner<'_> {
         for opening in wanted {
             let real = resolver.resolve(&opening.path);
             // An earlier call could have made such a link, to open whatever it likes.
-            let is_planted = real.links.iter().any(|link| writable.iter().any(|folder| holds(folder, link)));
+            let is_planted = self.is_planted(&real)
+                || real.links.iter().any(|link| writable.iter().any(|folder| holds(folder, link)));
             let is_too_wide = home.as_ref().is_some_and(|home| holds(&real.path, home));
             let is_closed = base::NEVER_OPENED.iter().any(|folder| holds(folder, &real.path));
             let is_sound = match opening.purpose {
@@ -181,48 +194,13 @@ impl Planner<'_> {
         openings
     }
 
-    /// The absolute path that a leading `~` or `$NAME` stands for.
+    /// Whether a link on the way to `real` lies in a place that is already known to be writable.
+    pub(super) fn is_planted(&self, real: &Resolved) -> bool {
+        real.links.iter().any(|link| self.exposure(link) == Exposure::Writable)
+    }
+
     pub(super) fn expand(&self, path: &str) -> Option<String> {
-        let home = match &self.judge.policy.workspace().home {
-            unknown if unknown.is_empty() => self.machine.variables.get("HOME").unwrap_or(unknown),
-            home => home,
-        };
-        let expanded = match expand_home(path, home) {
-            Some(in_home) => in_home,
-            None if path.starts_with('$') => {
-                let (name, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
-                let value = self.machine.variables.get(&name[1..]).filter(|value| !value.is_empty())?;
-                format!("{value}{rest}")
-            }
-            None => path.to_owned(),
-        };
-        expanded.starts_with('/').then_some(expanded)
-    }
-
-    /// A path from the settings, which may be relative to the project, and may end in `/*`.
-    fn configured(&self, path: &str) -> Option<String> {
-        let path = path.strip_suffix("/**").or_else(|| path.strip_suffix("/*")).unwrap_or(path);
-        if path.starts_with(['~', '$', '/']) {
-            self.expand(path)
-        } else {
-            Some(path_text::child(&self.judge.policy.workspace().root, path))
-        }
-    }
-
-    fn program_folders(&self) -> Vec<String> {
-        let search_path = self.machine.variables.get("PATH").map_or("", String::as_str);
-        let is_own =
-            |folder: &&str| folder.starts_with('/') && !base::SYSTEM.iter().any(|it| holds(it, folder));
-        let mut folders = Vec::new();
-        for folder in search_path.split(':').filter(is_own) {
-            folders.push(folder.to_owned());
-            if path_text::file_name(folder) == "bin" {
-                folders.extend(
-                    base::BESIDE_PROGRAMS.map(|name| path_text::child(path_text::parent(folder), name)),
-                );
-            }
-        }
-        folders
+        expanded(path, self.judge.policy, self.machine)
     }
 
     /// The file or folder outside the project that a rule of the user's own allows as a whole.
@@ -237,5 +215,35 @@ impl Planner<'_> {
         }
         // Without a star, a rule on a folder says nothing of what it holds, and the verdict will show that.
         self.expand(path)
+    }
+}
+
+/// The absolute path that a leading `~` or `$NAME` stands for.
+fn expanded(path: &str, policy: &Policy, machine: &Machine) -> Option<String> {
+    let home = match &policy.workspace().home {
+        unknown if unknown.is_empty() => machine.variables.get("HOME").unwrap_or(unknown),
+        home => home,
+    };
+    let absolute = match expand_home(path, home) {
+        Some(in_home) => in_home,
+        None if path.starts_with('$') => {
+            let (name, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
+            let usual =
+                || expanded(USUAL_FOLDERS.iter().find(|(it, _)| *it == &name[1..])?.1, policy, machine);
+            let value = machine.variables.get(&name[1..]).filter(|value| !value.is_empty());
+            value.cloned().or_else(usual)? + rest
+        }
+        None => path.to_owned(),
+    };
+    absolute.starts_with('/').then_some(absolute)
+}
+
+/// A path from the settings, which may be relative to the project, and may end in `/*`.
+pub(super) fn configured(path: &str, policy: &Policy, machine: &Machine) -> Option<String> {
+    let path = path.strip_suffix("/**").or_else(|| path.strip_suffix("/*")).unwrap_or(path);
+    if path.starts_with(['~', '$', '/']) {
+        expanded(path, policy, machine)
+    } else {
+        Some(path_text::child(&policy.workspace().root, path))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::carried::Carried;
 use crate::text::{Platform, path_text};
 
 /// What a confined program can reach. A path that lies in no place does not exist for it.
@@ -14,9 +15,7 @@ pub struct Plan {
     pub links: Vec<Link>,
     /// The folders and links that cannot be renamed or removed, since a protected name would move with them.
     pub pinned: Vec<String>,
-    /// The names of the variables that the program does not get.
-    pub dropped_variables: Vec<String>,
-    /// The ports of the machine's own loopback that the program finds on its own.
+    /// The ports of the machine's own loopback that a rule lets the program connect to.
     pub forwarded_ports: Vec<u16>,
     /// What the policy would refuse, but the plan does not enforce.
     pub gaps: Vec<Gap>,
@@ -32,8 +31,8 @@ pub struct Plan {
     pub checkouts: Vec<Checkout>,
     /// Their remotes, if the call runs git.
     pub remotes: Vec<KnownRemote>,
-    /// The variables that are set for the program.
-    pub variables: Vec<(String, String)>,
+    /// The variables, the network and whatever else tools need beside files.
+    pub carried: Carried,
 }
 
 impl Plan {
@@ -231,8 +230,8 @@ pub enum GapKind {
     Unnameable,
     /// A file that the program itself makes there can have a name that a wildcard refuses.
     NewFiles,
-    /// An `.npmrc` that a rule asks about, of which the registries and install settings are shown.
-    NpmSettings,
+    /// A refused file of which a copy without the secrets is shown.
+    Copy,
 }
 
 impl GapKind {
@@ -245,7 +244,7 @@ impl GapKind {
             Self::Tracked => "tracked",
             Self::Unnameable => "unnameable",
             Self::NewFiles => "newFiles",
-            Self::NpmSettings => "npmSettings",
+            Self::Copy => "copy",
         }
     }
 }
@@ -259,7 +258,7 @@ impl fmt::Display for GapKind {
             Self::Tracked => "refused, but git holds the same content and has to read it",
             Self::Unnameable => "holds a name that is not Unicode, which no rule is matched against",
             Self::NewFiles => "a new file can take a name that a wildcard refuses",
-            Self::NpmSettings => "asked about, but npm is shown its registries and install settings",
+            Self::Copy => "refused, but programs are shown its names and its harmless values",
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
+use super::carried::Carried;
 use super::git_settings::GitSetting;
 use super::machine::Remembered;
 use super::places::holds;
@@ -10,7 +11,6 @@ use super::sieve::Sieve;
 use super::verdict::Judge;
 use super::{
     Cause, Checkout, Exposure, Gap, GapKind, KnownRemote, Link, Machine, Place, Plan, Watched, hosts,
-    variables,
 };
 use crate::files::{Entry, PathProbe, Resolver};
 use crate::model::needs::Needs;
@@ -41,6 +41,9 @@ pub(super) struct Planner<'a> {
     pub watched: BTreeMap<String, Watched>,
     pub unlisted: Vec<String>,
     pub host_folder: Option<String>,
+    /// The file that the setting `core.attributesFile` names.
+    pub git_attributes: Option<String>,
+    pub carried: Carried,
     gaps: BTreeSet<(GapKind, String)>,
 }
 
@@ -70,13 +73,15 @@ impl Plan {
             watched: BTreeMap::new(),
             unlisted: Vec::new(),
             host_folder: None,
+            git_attributes: None,
+            carried: Carried::default(),
             gaps: BTreeSet::new(),
         };
         let openings = planner.open();
         planner.search(&openings);
         planner.protect_names();
         planner.protect_repositories();
-        planner.show_npm_settings();
+        planner.carry_in();
         let unwatched = planner.exceptions();
         planner.close_live_folders();
         planner.release();
@@ -147,7 +152,6 @@ impl Planner<'_> {
             links: self.hidden_links(),
             pinned: self.pinned(&places),
             places,
-            dropped_variables: variables::dropped(self.machine, &self.judge.policy.settings().sandbox),
             forwarded_ports: hosts::forwarded_ports(self.judge.policy),
             watched: self.watched.into_values().collect(),
             unwatched: Vec::new(),
@@ -155,7 +159,7 @@ impl Planner<'_> {
             host_folder: self.host_folder,
             checkouts: self.checkouts,
             remotes: self.remotes,
-            variables: Vec::new(),
+            carried: self.carried,
             gaps: self.gaps.into_iter().map(|(kind, path)| Gap { path, kind }).collect(),
         }
     }

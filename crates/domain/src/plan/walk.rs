@@ -205,7 +205,9 @@ impl Planner<'_> {
         let Some(cause) = as_written.cause.as_deref() else { return };
         if as_written.exposure == Exposure::Masked {
             let is_own_name = by_itself.exposure != Exposure::Masked || by_itself.cause != as_written.cause;
-            if is_own_name && self.exposure(link).is_readable() {
+            // A link that seemed to lead nowhere would be passed over in silence.
+            let is_dangling = real.exists() && self.exposure(&real.path) == Exposure::Hidden;
+            if (is_own_name || is_dangling) && self.exposure(link).is_readable() {
                 self.set(link, Exposure::Masked, cause);
             }
         } else {

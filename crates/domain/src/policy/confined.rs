@@ -23,7 +23,13 @@ impl Policy {
         {
             unconfine(decision, &self.settings.sandbox)
         } else if self.is_valid() {
-            confine(decision, &self.settings.sandbox, probe)
+            let extras = match self.asked_extras(command, call, probe) {
+                Ok(extras) => extras,
+                Err(why) => return Decision::refusal(why),
+            };
+            let decision = decision.and(self.judge_extras(&extras, probe, grants));
+            let decision = confine(decision, &self.settings.sandbox, probe);
+            decision.with_needs(|needs| self.open_extras(needs, extras, grants, probe))
         } else {
             decision
         }

@@ -1,6 +1,7 @@
 //! Scopes composed into something that decides calls.
 
 mod confined;
+mod extras;
 pub(crate) mod suggestion;
 
 use std::sync::{Arc, OnceLock};

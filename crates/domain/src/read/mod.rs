@@ -99,7 +99,7 @@ impl Reader<'_> {
             }
             surface::WEBFETCH => self.fetch(call),
             surface::NETWORK if let Some(destination) = Destination::of_call(call) => {
-                self.push(destination.target());
+                self.push(destination.connection());
                 Ok(())
             }
             "read" => self.file_tool(call, Some(required_text(call, "path")?), Direction::Read, Reach::Entry),

@@ -27,7 +27,9 @@ pub(super) fn read(node: &Node, document: &mut Document<'_>, settings: &mut Sett
             "except" => sandbox.except = texts(&field.node, document).unwrap_or_default(),
             "keepVariables" => sandbox.keep_variables = texts(&field.node, document).unwrap_or_default(),
             "dropVariables" => sandbox.drop_variables = texts(&field.node, document).unwrap_or_default(),
-            _ => document.unknown_key(field, std::iter::once("enabled").chain(LISTS)),
+            "gpu" => sandbox.gpu = document.flag(field),
+            "publish" => sandbox.publish = ports(&field.node, document),
+            _ => document.unknown_key(field, ["enabled", "gpu", "publish"].into_iter().chain(LISTS)),
         }
     }
 }
@@ -43,8 +45,26 @@ fn paths(node: &Node, document: &mut Document<'_>) -> Vec<String> {
     paths
 }
 
+fn ports(node: &Node, document: &mut Document<'_>) -> Vec<u16> {
+    let port = |item: &Node| match item.value {
+        Value::Number(number) => number.to_string().parse().ok().filter(|port| *port > 0),
+        _ => None,
+    };
+    let ports = if let Value::List(items) = &node.value { items.iter().map(port).collect() } else { None };
+    ports.unwrap_or_else(|| {
+        document.error(
+            &node.range,
+            "`publish` must be a list of ports",
+            "write it as [5432], without quotes",
+        );
+        Vec::new()
+    })
+}
+
 pub(super) fn schema() -> Json {
-    let mut fields = json!({ "enabled": { "type": "boolean" } });
+    let mut fields = json!({ "enabled": { "type": "boolean" }, "gpu": { "type": "boolean" } });
+    fields["publish"] =
+        json!({ "type": "array", "items": { "type": "integer", "minimum": 1, "maximum": u16::MAX } });
     for list in LISTS {
         fields[list] = texts_schema();
     }

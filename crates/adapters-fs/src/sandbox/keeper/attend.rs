@@ -1,26 +1,21 @@
 //! The keeper's side of one run, from its request until its last process has ended.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::Keeper;
 use super::messages::{Ending, Orders, Reply};
-use super::ports::listen;
+use super::network::open_proxy;
 use crate::sandbox::channel::Channel;
 use crate::sandbox::error::During;
 use crate::sandbox::git::Gateway;
 use crate::sandbox::kernel::Cell;
-use crate::sandbox::proxy::{Proxy, Serving, Settings};
+use crate::sandbox::proxy::{Proxy, Serving};
 use crate::sandbox::run::Run;
 use crate::sandbox::{RunRequest, SandboxError};
 
-const PROXY_VARIABLES: [&str; 6] =
-    ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "all_proxy", "http_proxy", "https_proxy"];
-const LOOPBACK: &str = "localhost,127.0.0.1,::1,0.0.0.0";
-const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 const LOOK_FOR_LEFTOVERS: Duration = Duration::from_millis(200);
 
 /// What the keeper serves to one run. It all ends when this is dropped.
@@ -47,25 +42,23 @@ impl Keeper {
             Err(error) => front.send(&Reply::<()>::Err(error.to_string()), &[]),
         };
         self.watch.end(&run);
-        self.ports.close_if(|| self.watch.is_idle());
+        self.ports.leave(&run);
         followed
     }
 
     fn open_services(&self, run: &Arc<Run>) -> Result<Services, SandboxError> {
-        let settings = Settings::of_variables(&run.request.variables);
-        let proxy = Proxy::new(Arc::clone(&run.job.gate), &settings).during("make the proxy")?;
-        let listener = listen(&*self.kernel, ANY_PORT).during("listen for the proxy")?;
-        let address = format!("http://{}", listener.local_addr().during("find the proxy's port")?);
-        let serving = proxy.serve(listener).during("start the proxy")?;
+        for folder in &run.terms.missing_folders {
+            // The tool that needs it then says that it cannot write there.
+            let _ = std::fs::create_dir_all(folder);
+        }
+        run.terms.notes.iter().cloned().for_each(|note| run.note(note));
+        let (proxy, serving) = open_proxy(run, &self.ports).during("start the proxy")?;
         let gateway = (!run.is_harmless())
-            .then(|| Gateway::open(run, &self.watch, &*self.kernel, listen(&*self.kernel, ANY_PORT)?));
+            .then(|| Gateway::open(run, &self.watch, &*self.kernel, self.ports.listen_inside()?));
         let gateway = gateway.transpose().during("start git's gateway")?;
 
-        let mut layout = run.layout.lock();
-        self.ports.forward(&layout.forwarded_ports, &*self.kernel, &proxy);
-        let fixed = [("NO_PROXY", LOOPBACK), ("no_proxy", LOOPBACK), ("SAYSO_SANDBOX", "1")];
-        let variables = PROXY_VARIABLES.map(|name| (name, address.as_str())).into_iter().chain(fixed);
-        layout.variables.extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        run.layout.lock().variables.push(("SAYSO_SANDBOX".to_owned(), "1".to_owned()));
+        self.ports.join(run, &proxy);
         Ok(Services { proxy, _serving: serving, _gateway: gateway })
     }
 
@@ -89,6 +82,9 @@ impl Keeper {
         }
 
         let has_leftovers = self.watch.finish_call(run);
+        if has_leftovers {
+            self.ports.update();
+        }
         let notes = [services.proxy.take_notes(), self.watch.take_notes(run)].concat();
         // The front has no further part, so its end no longer ends the run.
         let _ = front.send(&Ending { notes, fails: run.has_failed() }, &[]);

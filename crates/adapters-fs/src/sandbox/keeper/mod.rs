@@ -7,6 +7,7 @@ mod attend;
 mod client;
 mod heir;
 mod messages;
+mod network;
 mod ports;
 
 use std::io;
@@ -43,7 +44,7 @@ struct Keeper {
     enforcement: Enforcement,
     watch: Arc<Watch>,
     heir: Mutex<Heir>,
-    ports: Ports,
+    ports: Arc<Ports>,
     /// Each request under way holds this for reading.
     busy: RwLock<()>,
 }
@@ -59,7 +60,8 @@ pub(super) fn serve(source: &'static dyn JobSource) -> Result<(), SandboxError> 
     watch::recover(&scope.state, source);
     let kernel: Arc<dyn Kernel> = Arc::new(kernel);
     let watch = Watch::start(&scope.state, Arc::clone(&kernel)).during("start to watch")?;
-    let (heir, ports, busy) = Default::default();
+    let ports = Ports::start(Arc::clone(&kernel)).during("start to follow the ports")?;
+    let (heir, busy) = Default::default();
     let keeper = Arc::new(Keeper { scope, source, kernel, enforcement, watch, heir, ports, busy });
     let accepted = keeper.accept(&listener);
     // The next run starts another keeper, while this one's runs finish their checks.

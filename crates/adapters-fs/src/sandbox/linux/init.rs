@@ -14,6 +14,7 @@ use rustix::net::{AddressFamily, SocketFlags, SocketType};
 use rustix::process::{PidfdFlags, WaitOptions};
 use serde::{Deserialize, Serialize};
 
+use super::listeners::Listeners;
 use super::mounts::file_system;
 use crate::sandbox::SandboxError;
 use crate::sandbox::channel::Channel;
@@ -26,6 +27,8 @@ pub(super) enum Wanted {
     Init,
     /// A new mount of the session's `/proc`.
     Processes,
+    /// A socket for asking who listens in the session's network.
+    Listeners,
     Socket {
         family: u16,
         kind: u32,
@@ -67,6 +70,7 @@ fn make(wanted: &Wanted) -> io::Result<OwnedFd> {
                 | MountAttrFlags::MOUNT_ATTR_NOEXEC;
             file_system("proc", &[], attributes)?
         }
+        Wanted::Listeners => Listeners::socket()?,
         Wanted::Socket { family, kind } => {
             let (family, kind) = (AddressFamily::from_raw(family), SocketType::from_raw(kind));
             rustix::net::socket_with(family, kind, SocketFlags::CLOEXEC, None)?

@@ -3,7 +3,9 @@
 //! A session's runs share a user, a network and a PID namespace. Each run has its own mounts, Landlock rules and
 //! system call filter.
 
+mod filter;
 mod init;
+mod listeners;
 mod mounts;
 mod namespaces;
 mod processes;

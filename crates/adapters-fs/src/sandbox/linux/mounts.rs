@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rustix::fs::{CWD, FileType, Mode, OFlags, StatVfsMountFlags};
 use rustix::io::Errno;
 use rustix::mount::{FsMountFlags, FsOpenFlags, MountAttrFlags, MountFlags, MoveMountFlags, OpenTreeFlags};
@@ -53,7 +54,7 @@ pub(super) fn enter_new_root(
     for link in &layout.links {
         root.link(relative(&link.path), &link.target).during(format_args!("make the link {}", link.path))?;
     }
-    root.add_devices().during("make /dev")?;
+    root.add_devices(&layout.devices).during("make /dev")?;
     for path in layout.pinned.iter().rev() {
         root.pin(path).or_else(skip_if_gone).during(format_args!("pin {path}"))?;
     }
@@ -136,11 +137,9 @@ impl<'a> NewRoot<'a> {
             Shows::Scratch => self.empty_folder_in(SCRATCH)?,
             Shows::Mask => self.mask_for(locate(CWD, path)?)?,
             Shows::Nothing => self.empty_folder_in(WORKSHOP)?,
-            Shows::Text(text) => {
-                let made_up = format!("{WORKSHOP}/{}", self.mounted.len());
-                let file = self.make_file(&made_up, Mode::RUSR | Mode::WUSR)?;
-                std::fs::File::from(file).write_all(text.as_bytes())?;
-                copy_of(locate(&self.top, &made_up)?)?
+            Shows::Text(text) => self.made_up_file(text.as_bytes())?,
+            Shows::Bytes(bytes) => {
+                self.made_up_file(&BASE64_STANDARD.decode(bytes).map_err(io::Error::other)?)?
             }
         };
         self.mount(&source, path)?;
@@ -167,6 +166,12 @@ impl<'a> NewRoot<'a> {
         let draft = format!("{}/{number}", relative(DRAFTS));
         self.make_folders(Path::new(&draft))?;
         copy_of(locate(&self.top, &draft)?)
+    }
+
+    fn made_up_file(&self, content: &[u8]) -> io::Result<OwnedFd> {
+        let made_up = format!("{WORKSHOP}/{}", self.mounted.len());
+        std::fs::File::from(self.make_file(&made_up, Mode::RUSR | Mode::WUSR)?).write_all(content)?;
+        copy_of(locate(&self.top, &made_up)?)
     }
 
     fn empty_folder_in(&self, parent: &str) -> io::Result<OwnedFd> {
@@ -219,8 +224,8 @@ impl<'a> NewRoot<'a> {
         }
     }
 
-    fn add_devices(&self) -> io::Result<()> {
-        for device in DEVICES {
+    fn add_devices(&self, more: &[String]) -> io::Result<()> {
+        for device in DEVICES.into_iter().chain(more.iter().map(String::as_str)) {
             self.add_device(device, device).or_else(skip_if_gone)?;
         }
         if let Some(terminal) = own_terminal() {

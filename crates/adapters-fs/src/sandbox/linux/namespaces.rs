@@ -12,12 +12,13 @@ use rustix::mount::{MountPropagationFlags, mount_change};
 use rustix::net::{AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType};
 
 use super::init::Wanted;
+use super::listeners::Listeners;
 use super::processes::Processes;
 use super::{Group, locate, mounts, restrict};
 use crate::sandbox::channel::{Channel, Received};
 use crate::sandbox::enforcement::trial;
 use crate::sandbox::error::During;
-use crate::sandbox::kernel::{Cell, Kernel};
+use crate::sandbox::kernel::{Cell, Kernel, Listener, Side};
 use crate::sandbox::layout::{Layout, Mount};
 use crate::sandbox::roles::Role;
 use crate::sandbox::{Enforcement, Process, SandboxError};
@@ -30,6 +31,8 @@ pub(in crate::sandbox) struct Namespaces {
     to_init: Mutex<Channel>,
     init: OwnedFd,
     processes: Processes,
+    /// The machine's and the session's.
+    listeners: Mutex<[Listeners; 2]>,
 }
 
 impl Namespaces {
@@ -41,7 +44,12 @@ impl Namespaces {
         let init = obtain(&to_init, &Wanted::Init).during("reach the sandbox's first process")?;
         let folder =
             obtain(&to_init, &Wanted::Processes).map_err(|source| SandboxError::NoProcesses { source })?;
-        Ok((Self { to_init: Mutex::new(to_init), init, processes: Processes { folder } }, enforcement))
+        let sockets = Listeners::socket().and_then(|own| Ok([own, obtain(&to_init, &Wanted::Listeners)?]));
+        let listeners = Mutex::new(sockets.during("look for listening sockets")?.map(Listeners::from));
+        Ok((
+            Self { listeners, to_init: Mutex::new(to_init), init, processes: Processes { folder } },
+            enforcement,
+        ))
     }
 }
 
@@ -57,6 +65,14 @@ impl Kernel for Namespaces {
 
     fn socket(&self, family: AddressFamily, kind: SocketType) -> io::Result<OwnedFd> {
         obtain(&self.to_init.lock(), &Wanted::Socket { family: family.as_raw(), kind: kind.as_raw() })
+    }
+
+    fn listeners(&self, side: Side) -> io::Result<Vec<Listener>> {
+        let [machine, session] = &*self.listeners.lock();
+        match side {
+            Side::Machine => machine.tcp(),
+            Side::Session => session.tcp(),
+        }
     }
 
     fn processes(&self) -> Vec<Process> {

@@ -52,15 +52,42 @@ impl Identity {
         Ok(Self { root: root.der().clone(), acceptor: Arc::new(config).into() })
     }
 
-    /// Its root and `others`, in PEM.
-    pub(super) fn bundle_with(&self, others: Vec<CertificateDer<'static>>) -> String {
+    pub(super) fn roots_with(&self, mut others: Vec<CertificateDer<'static>>) -> Roots {
+        others.push(self.root.clone());
+        Roots(others)
+    }
+}
+
+/// The certificates that a confined program trusts.
+pub struct Roots(Vec<CertificateDer<'static>>);
+
+impl Roots {
+    /// As most tools read them.
+    pub fn pem(&self) -> String {
         const BYTES_IN_A_LINE: usize = 48;
         let mut bundle = String::new();
-        for certificate in others.iter().chain([&self.root]) {
+        for certificate in &self.0 {
             bundle += "-----BEGIN CERTIFICATE-----\n";
             bundle.extend(certificate.chunks(BYTES_IN_A_LINE).map(|it| BASE64_STANDARD.encode(it) + "\n"));
             bundle += "-----END CERTIFICATE-----\n";
         }
         bundle
+    }
+
+    /// As a JKS key store, since Java reads no PEM. It has no checksum, which is checked only with a password.
+    pub fn java_store(&self) -> Vec<u8> {
+        const MAGIC: u32 = 0xfeed_feed;
+        const VERSION: u32 = 2;
+        const TRUSTED_CERTIFICATE: u32 = 2;
+        let text = |text: &str| [&(text.len() as u16).to_be_bytes(), text.as_bytes()].concat();
+        let mut store = [MAGIC, VERSION, self.0.len() as u32].map(u32::to_be_bytes).concat();
+        for (number, certificate) in self.0.iter().enumerate() {
+            let (alias, date, length) = (text(&number.to_string()), 0_u64, certificate.len() as u32);
+            let kind = TRUSTED_CERTIFICATE.to_be_bytes();
+            let entry =
+                [&kind[..], &alias, &date.to_be_bytes(), &text("X.509"), &length.to_be_bytes(), certificate];
+            store.extend(entry.concat());
+        }
+        store
     }
 }

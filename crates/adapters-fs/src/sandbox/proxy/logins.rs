@@ -9,7 +9,7 @@ use hyper::header::{
     AUTHORIZATION, CONTENT_ENCODING, CONTENT_LENGTH, HeaderName, HeaderValue, TRANSFER_ENCODING, UPGRADE,
 };
 use hyper::{Method, Request, Response, Uri};
-use sayso_domain::plan::Destination;
+use sayso_domain::plan::{Destination, is_placeholder};
 
 use super::Login;
 use super::outbound::{Body, Origin, bare_host, body_of, passed_on};
@@ -68,10 +68,14 @@ impl Logins {
         let path = request.uri().path();
         let is_package = PACKAGE_ENDINGS.iter().any(|ending| path.ends_with(ending));
         let below = self.at(origin).find(|registry| format!("{path}/").starts_with(&registry.path));
-        let registry = below.or_else(|| self.at(origin).next().filter(|_| is_package))?;
-        if !is_download(request) {
+        let registry = below.or_else(|| self.at(origin).next().filter(|_| is_package));
+        let Some(registry) = registry.filter(|_| is_download(request)) else {
+            // A server may take a request without a login, and never one with a wrong login.
+            if request.headers().get(AUTHORIZATION).is_some_and(holds_placeholder) {
+                request.headers_mut().remove(AUTHORIZATION);
+            }
             return None;
-        }
+        };
         request.headers_mut().insert(AUTHORIZATION, registry.authorization.clone());
         Some(&registry.authorization)
     }
@@ -81,6 +85,10 @@ impl Logins {
         let is_it = move |it: &Origin| it.has_tls == has_tls && it.destination.is_same_server(&destination);
         self.0.iter().filter(move |registry| is_it(&registry.origin))
     }
+}
+
+fn holds_placeholder(credential: &HeaderValue) -> bool {
+    forms_of(credential).iter().any(|form| std::str::from_utf8(form).is_ok_and(is_placeholder))
 }
 
 fn is_download<B>(request: &Request<B>) -> bool {
@@ -128,7 +136,7 @@ fn forms_of(credential: &HeaderValue) -> Vec<Vec<u8>> {
 pub(super) fn withheld(registry: &Destination, asked: &str) -> String {
     format!(
         "{registry} wants a login for `{asked:.100}`, and the sandbox adds yours to downloads alone. \
-         To publish, run that command by itself"
+         Ask for the variable or the file that holds it"
     )
 }
 

@@ -14,6 +14,8 @@ mod settings;
 mod trust;
 
 use std::io;
+use std::net::SocketAddr;
+use std::os::fd::OwnedFd;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
@@ -21,7 +23,7 @@ pub use hyper::http;
 use parking_lot::Mutex;
 use rustix::process::{Resource, Rlimit};
 use sayso_domain::plan::Destination;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Handle;
 use tokio::task::AbortHandle;
 
@@ -29,6 +31,7 @@ use self::admission::Admissions;
 pub(super) use self::admission::addresses_of;
 pub use self::blocking::{Client, Download};
 use self::certificates::Identity;
+pub use self::certificates::Roots;
 use self::logins::Logins;
 use self::outbound::Outbound;
 use self::relay::Socket;
@@ -96,23 +99,50 @@ impl Proxy {
         accept(listener, move |client| requests::serve_proxy(Arc::clone(&shared), client))
     }
 
-    /// Carries each connection to `listener` on to `port` of this machine's loopback, if the gate admits it.
-    pub fn forward(&self, listener: std::net::TcpListener, port: u16) -> io::Result<Serving> {
-        let shared = Arc::clone(&self.shared);
-        let destination = Destination::parse("localhost", Some(port)).ok_or(io::ErrorKind::InvalidInput)?;
-        accept(listener, move |client| requests::serve_port(Arc::clone(&shared), client, destination.clone()))
-    }
-
-    /// The certificates that a program has to trust, in PEM, if they are not just the system's.
-    pub fn roots(&self) -> io::Result<Option<String>> {
-        let bundle = |identity: &Identity| Ok(identity.bundle_with(self.shared.outbound.roots()?));
-        self.shared.identity.as_ref().map(bundle).transpose()
+    /// The certificates that a program has to trust, if they are not just the system's.
+    pub fn roots(&self) -> io::Result<Option<Roots>> {
+        let with_others = |identity: &Identity| Ok(identity.roots_with(self.shared.outbound.roots()?));
+        self.shared.identity.as_ref().map(with_others).transpose()
     }
 
     /// What was refused or could not be reached since this was last asked, for the model to read.
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut self.shared.notes.lock())
     }
+}
+
+/// Carries each connection to `listener` on to `port` of this machine's loopback.
+///
+/// `proxy` gives the one whose gate is asked about it.
+pub fn forward(
+    listener: std::net::TcpListener,
+    port: u16,
+    proxy: impl Fn() -> Option<Proxy> + Send + 'static,
+) -> io::Result<Serving> {
+    let destination = Destination::parse("localhost", Some(port)).ok_or(io::ErrorKind::InvalidInput)?;
+    accept(listener, move |client| {
+        let (proxy, destination) = (proxy(), destination.clone());
+        async move {
+            requests::serve_port(proxy.ok_or(io::ErrorKind::NotFound)?.shared, client, destination).await
+        }
+    })
+}
+
+/// Carries each connection to `listener` on to `server`, through a new `socket` in that server's network.
+pub fn publish(
+    listener: std::net::TcpListener,
+    server: SocketAddr,
+    socket: impl Fn() -> io::Result<OwnedFd> + Send + Sync + 'static,
+) -> io::Result<Serving> {
+    let socket = Arc::new(socket);
+    accept(listener, move |client| {
+        let socket = Arc::clone(&socket);
+        async move {
+            let socket = std::net::TcpStream::from(socket()?);
+            socket.set_nonblocking(true)?;
+            relay::relay(client, Socket::new(TcpSocket::from_std_stream(socket).connect(server).await?)).await
+        }
+    })
 }
 
 fn runtime() -> io::Result<&'static Handle> {

@@ -3,7 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use futures::stream::{FuturesUnordered, StreamExt};
@@ -139,7 +139,9 @@ impl Outbound {
 
     /// The system's certificates, and the user's own.
     pub(super) fn roots(&self) -> io::Result<Vec<CertificateDer<'static>>> {
-        let mut roots = rustls_native_certs::load_native_certs().certs;
+        static SYSTEM: LazyLock<Vec<CertificateDer<'static>>> =
+            LazyLock::new(|| rustls_native_certs::load_native_certs().certs);
+        let mut roots = SYSTEM.clone();
         for file in &self.root_files {
             let read = CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
             let unreadable = |why| io::Error::other(format!("cannot read {}: {why}", file.display()));

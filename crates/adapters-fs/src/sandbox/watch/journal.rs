@@ -16,6 +16,7 @@ use super::baseline::{Baseline, Occasion};
 use super::stand_in::StandIn;
 use crate::RandomIds;
 use crate::files::VersionedFile;
+use crate::sandbox::layout::Shows;
 use crate::sandbox::run::Run;
 use crate::sandbox::{JobSource, RunRequest, Terms};
 
@@ -79,16 +80,21 @@ impl Journal {
     }
 }
 
-/// It holds no secret: neither the command, nor such a variable, nor the login of a remote.
+/// It holds no secret: neither the command, nor such a variable, nor a login, nor the text of a copy.
 fn saved(run: &Run) -> SavedRun {
     let mut request =
         RunRequest { program: Vec::new(), needs: run.terms.needs.clone(), ..run.request.clone() };
     request.variables.retain(|name, value| {
         let assignment = format!("{name}={value}");
-        mask_secrets(&assignment) == assignment
+        mask_secrets(&assignment) == assignment && run.terms.layout.variables.iter().all(|(it, _)| it != name)
     });
-    let mut terms = Terms { remotes: Vec::new(), ..run.terms.clone() };
+    let mut terms = Terms { remotes: Vec::new(), network: Default::default(), ..run.terms.clone() };
     terms.layout.variables.clear();
+    for mount in &mut terms.layout.mounts {
+        if let Shows::Text(text) = &mut mount.shows {
+            text.clear();
+        }
+    }
     SavedRun { request, terms, started: run.started }
 }
 

@@ -89,10 +89,6 @@ impl Watch {
         self.runs.lock().clone()
     }
 
-    pub(super) fn is_idle(&self) -> bool {
-        self.runs.lock().is_empty()
-    }
-
     /// Whether any confined process of the session can change the file at `path`.
     pub(super) fn is_writable(&self, path: &Path) -> bool {
         self.runs().iter().any(|run| run.can_write(path))

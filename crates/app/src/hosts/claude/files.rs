@@ -46,7 +46,7 @@ pub(super) fn working_files(payload: &Payload, user: User) -> Vec<WorkingFiles> 
 }
 
 /// The folders of `--add-dir`, `/add-dir` and `additionalDirectories`, which only the transcript tells.
-fn added_folders(transcript: &Path) -> Option<Vec<PathBuf>> {
+pub(super) fn added_folders(transcript: &Path) -> Option<Vec<PathBuf>> {
     let mut lines = Lines::new(open_regular(transcript).ok()?);
     let mut latest = None;
     while let Some(line) = lines.next_line().ok()? {

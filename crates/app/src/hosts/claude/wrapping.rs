@@ -7,6 +7,7 @@ use sayso_domain::limits::MAX_POLICY_BYTES;
 use sayso_domain::plan::Needs;
 use serde_json::Value;
 
+use super::files::added_folders;
 use crate::confinement::{Launcher, wrapping};
 use crate::hosts::User;
 use crate::hosts::hook::{Payload, Wrapping};
@@ -18,10 +19,14 @@ pub(super) struct Wrap;
 impl Wrapping for Wrap {
     /// Claude Code's own sandbox refuses the namespaces that ours needs.
     fn can_wrap(&self, payload: &Payload, root: &Path, user: User) -> bool {
-        matches!(payload.tool(), "Bash" | "Monitor") && !has_own_sandbox(root, user)
+        (matches!(payload.tool(), "Bash" | "Monitor") || payload.hook_event_name == "SessionStart")
+            && !has_own_sandbox(root, user)
     }
 
-    fn add_needs(&self, needs: &mut Needs, user: User) {
+    fn add_needs(&self, needs: &mut Needs, payload: &Payload, user: User) {
+        // A change there could not be undone, so it has to be asked for.
+        let added = payload.transcript_path.as_deref().and_then(added_folders);
+        needs.read.extend(added.iter().flatten().map(|folder| path_text(folder)));
         needs.host_folder = Some(".claude".to_owned());
         needs.read.push(path_text(&user.folders.claude.join("shell-snapshots")));
         // Its functions `grep`, `find` and `rg` run its own binary.

@@ -13,8 +13,8 @@ pub(crate) trait Wrapping: Sync {
     /// Whether this call can be wrapped with no added prompt, and outside any sandbox of the host's own.
     fn can_wrap(&self, payload: &Payload, root: &Path, user: User) -> bool;
 
-    /// Adds the files that the host's own part of its shell line uses.
-    fn add_needs(&self, _needs: &mut Needs, _user: User) {}
+    /// Adds the files that the host's own part of its shell line uses, and the folders that the user has added.
+    fn add_needs(&self, _needs: &mut Needs, _payload: &Payload, _user: User) {}
 
     /// `command`, made to run under `launcher`.
     fn wrap(&self, command: &str, launcher: &Launcher, user: User) -> String;

@@ -55,7 +55,7 @@ fn with_plain_blanks(pattern: &str, is_command: bool) -> String {
 }
 
 /// `*.{env,pem}` as `*.env` and `*.pem`, or `None` if there are too many.
-fn alternatives(pattern: &str) -> Option<Vec<String>> {
+pub(crate) fn alternatives(pattern: &str) -> Option<Vec<String>> {
     let mut pending = vec![pattern.to_owned()];
     let mut done = Vec::new();
     let mut count = 0;

@@ -10,7 +10,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-pub(crate) use self::names::{Naming, is_secret_name};
+pub(crate) use self::names::{Naming, is_secret_name, words};
+pub(crate) use self::shapes::public_prefix;
 
 const MASK: &str = "[redacted]";
 /// Each one is searched for in every text that is masked, so their number is bounded.

@@ -159,7 +159,7 @@ fn ends_with(word: &str, ending: &str) -> bool {
 }
 
 /// The runs of ASCII letters in `name`, cut again where `camelCase` starts a word.
-fn words(name: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split(|char: char| !char.is_ascii_alphabetic()).flat_map(|mut run| {
         std::iter::from_fn(move || {
             let starts_word = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();

@@ -36,6 +36,12 @@ pub(super) fn is_token(word: &str) -> bool {
             || LIKELY_TOKEN_PREFIXES.iter().any(|prefix| word.strip_prefix(prefix).is_some_and(looks_random)))
 }
 
+/// The start of `token` that says which service it is for, and is no secret.
+pub(crate) fn public_prefix(token: &str) -> &'static str {
+    let known = TOKEN_PREFIXES.iter().chain(&LIKELY_TOKEN_PREFIXES);
+    known.copied().find(|prefix| token.starts_with(prefix)).unwrap_or_default()
+}
+
 /// Whether `text` reads as a person's or a thing's name, such as `deploy-bot2`, and not as a token.
 pub(crate) fn is_wordlike(text: &str) -> bool {
     const LONGEST_WORD: usize = 15;
