@@ -7,16 +7,16 @@ use std::process::{Child, ChildStdin, Command};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
 use super::model::Model;
+use crate::support::isolation::{INSIDE, in_own_network, mount_namespace};
 use crate::support::scratch::{Ran, SAYSO, Scratch, finish};
 
 pub(super) const FAKE_KEY: &str = "fake-key-for-a-scripted-model";
 /// Only a host that hangs meets this, however busy the machine is.
 pub(super) const TIME_LIMIT: Duration = Duration::from_secs(240);
-const INSIDE: &str = "SAYSO_TEST_IS_ISOLATED";
 
 /// A scratch machine, a scripted model, and the installed hosts.
 pub(super) struct Stage {
@@ -33,42 +33,7 @@ pub(super) fn isolated(test: impl FnOnce(&Stage)) {
         std::env::var_os("SAYSO_HOSTS").expect("set SAYSO_HOSTS to a folder made by .ci/install-hosts");
     let hosts =
         Path::new(&hosts).canonicalize().expect("SAYSO_HOSTS should be the absolute path of a folder");
-    if std::env::var_os(INSIDE).is_some() {
-        assert_eq!(network_interfaces(), ["lo"]);
-        return test(&Stage::new(hosts));
-    }
-    let output = Command::new("unshare")
-        .args((!geteuid().is_root()).then_some("--map-root-user"))
-        .args([
-            "--net",
-            "--mount",
-            "sh",
-            "-c",
-            r#"PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@""#,
-            "sh",
-        ])
-        .arg(std::env::current_exe().unwrap())
-        .args([std::thread::current().name().unwrap(), "--exact", "--include-ignored", "--nocapture"])
-        .env(INSIDE, mount_namespace())
-        .output()
-        .expect("these tests need `unshare`");
-    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success() && stdout.contains(" 1 passed"), "{stdout}\n{stderr}");
-}
-
-fn mount_namespace() -> PathBuf {
-    std::fs::read_link("/proc/self/ns/mnt").unwrap()
-}
-
-/// The interfaces that are up. Some kernels put idle tunnel devices in every namespace.
-fn network_interfaces() -> Vec<String> {
-    let listing = Command::new("ip")
-        .env("PATH", "/usr/bin:/bin:/usr/sbin:/sbin")
-        .args(["-brief", "link", "show", "up"])
-        .output()
-        .unwrap();
-    let listing = String::from_utf8_lossy(&listing.stdout);
-    listing.lines().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect()
+    in_own_network(|| test(&Stage::new(hosts)));
 }
 
 impl Stage {

@@ -11,4 +11,5 @@ mod network;
 mod processes;
 mod protected;
 mod server;
+mod tools;
 mod work;
