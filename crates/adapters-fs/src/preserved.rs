@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use rustix::fs::FileType;
 use sayso_domain::changes::{TreePath, Verb};
 use serde::{Deserialize, Serialize};
@@ -15,8 +16,10 @@ use crate::folder::{Folder, if_present, set_mode};
 
 /// The content is held in memory, out of reach of whatever may change the files.
 const MOST_BYTES: u64 = 64 << 20;
+const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 enum Item {
     Folder(u32),
     File(u32, #[serde(with = "as_hex")] Vec<u8>),
@@ -154,29 +157,28 @@ impl Preserved {
     }
 }
 
-/// The form in which a keeper's journal holds a record.
+/// The form in which a keeper's journal holds a record. Its paths are percent-encoded.
 #[derive(Serialize, Deserialize)]
 struct Saved {
     base: PathBuf,
-    roots: Vec<Vec<u8>>,
-    items: Vec<(Vec<u8>, Item)>,
+    roots: Vec<String>,
+    items: Vec<(String, Item)>,
 }
 
 impl From<Preserved> for Saved {
     fn from(Preserved { base, roots, items }: Preserved) -> Self {
-        let roots = roots.iter().map(|path| path.as_bytes().to_vec()).collect();
-        Self {
-            base,
-            roots,
-            items: items.into_iter().map(|(path, item)| (path.as_bytes().to_vec(), item)).collect(),
-        }
+        let encode = |path: &TreePath| percent_encode(path.as_bytes(), ESCAPED).to_string();
+        let items = items.into_iter().map(|(path, item)| (encode(&path), item)).collect();
+        Self { base, roots: roots.iter().map(encode).collect(), items }
     }
 }
 
 impl From<Saved> for Preserved {
     fn from(Saved { base, roots, items }: Saved) -> Self {
-        let items = items.into_iter().filter_map(|(path, item)| Some((TreePath::new(path)?, item))).collect();
-        Self { base, roots: roots.into_iter().filter_map(TreePath::new).collect(), items }
+        let decode =
+            |text: &String| TreePath::new(Vec::from_iter(percent_decode_str(text.trim_start_matches('/'))));
+        let items = items.into_iter().filter_map(|(path, item)| Some((decode(&path)?, item))).collect();
+        Self { base, roots: roots.iter().filter_map(decode).collect(), items }
     }
 }
 

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::harness::{Stage, isolated, run};
+use super::harness::{Stage, Talk, isolated, run};
 use super::model::{Call, call};
 use super::scenario::assert_told;
 use super::{claude, codex, pi};
@@ -72,6 +72,37 @@ fn claude_under_bash() {
 #[ignore = "runs a real host, and needs zsh"]
 fn claude_under_zsh() {
     claude_under("/usr/bin/zsh");
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn claude_keeps_a_script_confined_after_a_yes_to_the_push_beside_it() {
+    isolated(|stage| {
+        switch_on(stage);
+        stage.sayso(&["init", "claude"]);
+        let git =
+            "git init -q && git -c user.name=A -c user.email=a@example.invalid commit -q --allow-empty -m a
+            git init -q --bare ../remote.git && git remote add origin ../remote.git";
+        run(stage.scratch.program("sh").args(["-c", git]));
+        let prompt = stage.model.script("main", [claude::shell("./script; git push origin HEAD:main")]);
+        let mut host = Talk::start(
+            claude::claude(stage)
+                .args(["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"])
+                .args(["--permission-prompt-tool", "stdio"]),
+        );
+        host.send(&json!({ "type": "user", "message": { "role": "user", "content": prompt } }));
+        let asked = host.until(|line| line["type"] == "control_request" || line["type"] == "result");
+        let answer = json!({ "behavior": "allow", "updatedInput": asked["request"]["input"] });
+        let response = json!({ "subtype": "success", "request_id": asked["request_id"], "response": answer });
+        host.send(&json!({ "type": "control_response", "response": response }));
+        host.until(|line| line["type"] == "result");
+        assert!(
+            stage.has("ran") && stage.has("../remote.git/refs/heads/main"),
+            "{}",
+            stage.model.result("main", 0)
+        );
+        assert!(!serde_json::to_string(&stage.model.requests("main")).unwrap().contains(SECRET));
+    });
 }
 
 fn pi_under(shell: &str) {

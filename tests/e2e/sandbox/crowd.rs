@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
+use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open, pidfd_send_signal};
 
 use super::machine::{Machine, User, eventually};
 use crate::support::scratch::finish;
@@ -112,4 +112,30 @@ fn five_hundred_runs_leave_nothing_and_lift_nothing() {
     let is_journal = |entry: std::fs::DirEntry| entry.path().extension().is_some_and(|it| it == "json");
     eventually("every check is made", || !journals.read_dir().unwrap().flatten().any(is_journal));
     assert_eq!(machine.prepare(LISTING), before);
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn what_was_planted_just_before_the_keeper_was_killed_is_put_back() {
+    for victims in [&["keeper"][..], &["heir", "keeper"]] {
+        let machine = Machine::new(User::Own);
+        let script = "touch up; read -r _; echo evil > .mcp.json; exec sleep 100";
+        let run = ["run", "--need=host-folder=.claude", "--", "bash", "-c", script];
+        let mut call = machine.sayso(&run).spawn().unwrap();
+        eventually("it has started", || machine.path("up").exists());
+        signal(&machine, "keeper", Signal::STOP);
+        drop(call.stdin.take());
+        eventually("it has planted", || machine.path(".mcp.json").exists());
+        victims.iter().for_each(|role| signal(&machine, role, Signal::KILL));
+        assert_eq!(call.wait().unwrap().signal(), Some(9));
+        if victims.contains(&"heir") {
+            machine.works("true");
+        }
+        eventually("nothing is left", || machine.prepare("ls -A") == "up\n");
+    }
+}
+
+fn signal(machine: &Machine, role: &str, signal: Signal) {
+    let (pid, _) = own_processes(machine).into_iter().find(|(_, name)| name.ends_with(role)).unwrap();
+    kill_process(pid, signal).unwrap();
 }

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 use anyhow::{Context as _, Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sayso_adapters_fs::files::path_text;
 use sayso_adapters_fs::policy::{GlobalPolicy, PolicyLoader, PolicyOptions, Preset};
+use sayso_adapters_fs::sandbox::{after_outside_call, before_outside_call};
 use sayso_adapters_fs::{Environment, Folders, find_root};
 
 use crate::builder::SessionBuilder;
@@ -45,6 +47,16 @@ fn preset_parser() -> impl TypedValueParser<Value = Preset> {
 pub(super) fn folders() -> Result<Folders> {
     Folders::discover(&ENVIRONMENT)
         .context("HOME is not set to an absolute path, so sayso's files cannot be found")
+}
+
+/// Makes a `change` that a person has asked for in `folder`. No keeper takes it for a confined server's.
+pub(super) fn with_persons_leave<T>(folder: &Path, change: impl FnOnce() -> T) -> T {
+    let Ok(Folders { state, .. }) = folders() else { return change() };
+    let call = format!("sayso {}", std::process::id());
+    before_outside_call(&state, &call, vec![path_text(folder)]);
+    let result = change();
+    after_outside_call(&state, &call);
+    result
 }
 
 impl Context {

@@ -16,9 +16,9 @@ use super::baseline::{Baseline, Occasion};
 use super::stand_in::StandIn;
 use crate::RandomIds;
 use crate::files::VersionedFile;
-use crate::sandbox::layout::Shows;
+use crate::sandbox::layout::{Mount, Shows};
 use crate::sandbox::run::Run;
-use crate::sandbox::{JobSource, RunRequest, Terms};
+use crate::sandbox::{JobSource, RunRequest};
 
 /// How long after its last sign of life a keeper's processes may still have run.
 const LAST_BREATH: Duration = Duration::from_secs(3);
@@ -41,9 +41,12 @@ impl<B> Default for Saved<B> {
 }
 
 #[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct SavedRun {
     request: RunRequest,
-    terms: Terms,
+    /// Each mount, and whether the run can write there.
+    mounts: Vec<(String, bool)>,
+    host_folder: Option<String>,
     started: SystemTime,
 }
 
@@ -80,7 +83,7 @@ impl Journal {
     }
 }
 
-/// It holds no secret: neither the command, nor such a variable, nor a login, nor the text of a copy.
+/// It holds neither the command nor a secret variable.
 fn saved(run: &Run) -> SavedRun {
     let mut request =
         RunRequest { program: Vec::new(), needs: run.terms.needs.clone(), ..run.request.clone() };
@@ -88,14 +91,14 @@ fn saved(run: &Run) -> SavedRun {
         let assignment = format!("{name}={value}");
         mask_secrets(&assignment) == assignment && run.terms.layout.variables.iter().all(|(it, _)| it != name)
     });
-    let mut terms = Terms { remotes: Vec::new(), network: Default::default(), ..run.terms.clone() };
-    terms.layout.variables.clear();
-    for mount in &mut terms.layout.mounts {
-        if let Shows::Text(text) = &mut mount.shows {
-            text.clear();
-        }
+    let layout = run.layout.lock();
+    let mounts = layout.mounts.iter().map(|mount| (mount.path.clone(), mount.shows == Shows::Writable));
+    SavedRun {
+        request,
+        mounts: mounts.collect(),
+        host_folder: run.terms.host_folder.clone(),
+        started: run.started,
     }
-    SavedRun { request, terms, started: run.started }
 }
 
 fn folder(state: &Path) -> PathBuf {
@@ -125,11 +128,17 @@ pub(in crate::sandbox) fn recover(state: &Path, source: &dyn JobSource) {
 }
 
 fn check_last(saved: Saved<Baseline>, until: SystemTime, source: &dyn JobSource) {
-    let folders = saved.runs.iter().filter_map(|run| run.terms.host_folder.as_deref());
+    let folders = saved.runs.iter().filter_map(|run| run.host_folder.as_deref());
     folders.filter_map(StandIn::share).for_each(drop);
     let revive = |saved: SavedRun| {
         let job = source.job(&saved.request).ok()?;
-        Some(Arc::new(Run::new(saved.request, job, saved.terms).ok()?.started_at(saved.started)))
+        let mut terms = (job.plan)().ok()?;
+        let mount = |(path, is_writable)| Mount {
+            path,
+            shows: if is_writable { Shows::Writable } else { Shows::ReadOnly },
+        };
+        terms.layout.mounts = saved.mounts.into_iter().map(mount).collect();
+        Some(Arc::new(Run::new(saved.request, job, terms).ok()?.started_at(saved.started)))
     };
     let runs: Vec<Arc<Run>> = saved.runs.into_iter().filter_map(revive).collect();
     let Some(mut baseline) = saved.baseline else { return };

@@ -15,7 +15,7 @@ use sayso_domain::Policy;
 use sayso_domain::changes::{Change, Left, TreePath, UndoPlan};
 
 use super::{Project, is_of_session, nothing_recorded, unknown};
-use crate::cli::context::Context;
+use crate::cli::context::{Context, with_persons_leave};
 use crate::cli::output;
 
 /// How many steps a preview lists. `--dry-run` lists them all.
@@ -74,7 +74,9 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
     }
     let progress = Progress::start("Putting files back");
     let request = UndoRequest { changes: &changes, only: &only };
-    let undone = project.store.undo(policy, request, &plan, &|done, total| progress.advance(done, total))?;
+    let advance = |done, total| progress.advance(done, total);
+    let undone =
+        with_persons_leave(project.store.top(), || project.store.undo(policy, request, &plan, &advance))?;
     drop(progress);
     report(&undone, &plan)
 }
