@@ -8,6 +8,7 @@ use sayso_adapters_fs::sandbox::proxy::Settings;
 
 use crate::support::{
     REFUSED_HOST, Running, connect, head_of, listen, recording, reset, response, rest_of, server,
+    through_published,
 };
 
 fn read(stream: &mut TcpStream, length: usize) -> String {
@@ -47,7 +48,8 @@ fn a_reset_is_passed_on_by_every_route() {
     });
     let (listener, forwarded) = listen();
     let _serving = running.forward(listener, port);
-    for mut client in [running.send(""), running.tunnel("a.test", port), connect(forwarded)] {
+    let (published, _serving) = through_published(port);
+    for mut client in [running.send(""), running.tunnel("a.test", port), connect(forwarded), published] {
         write!(client, "GET http://a.test:{port}/ HTTP/1.0\r\n\r\n").unwrap();
         head_of(&mut client);
         assert_eq!(read(&mut client, 7), "partial");
@@ -64,10 +66,12 @@ fn a_half_close_is_passed_on_and_no_byte_is_lost() {
         stream.write_all(received.as_bytes()).unwrap();
     });
     let text: String = (0..500_000).map(|number| number.to_string()).collect();
-    let mut client = running.tunnel("a.test", port);
-    client.write_all(text.as_bytes()).unwrap();
-    client.shutdown(Shutdown::Write).unwrap();
-    assert!(rest_of(&mut client) == text);
+    let (published, _serving) = through_published(port);
+    for mut client in [running.tunnel("a.test", port), published] {
+        client.write_all(text.as_bytes()).unwrap();
+        client.shutdown(Shutdown::Write).unwrap();
+        assert!(rest_of(&mut client) == text);
+    }
 }
 
 #[test]

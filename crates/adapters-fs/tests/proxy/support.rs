@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use rustix::net::{AddressFamily, SocketType};
 use sayso_adapters_fs::sandbox::HostGate;
-use sayso_adapters_fs::sandbox::proxy::{Proxy, Serving, Settings, forward};
+use sayso_adapters_fs::sandbox::proxy::{Proxy, Serving, Settings, forward, publish};
 use sayso_domain::plan::{Destination, Refusal};
 
 pub(crate) const REFUSED_HOST: &str = "refused.test";
@@ -66,6 +67,14 @@ pub(crate) fn listen() -> (TcpListener, u16) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     (listener, port)
+}
+
+/// A connection to `port` through a published one.
+pub(crate) fn through_published(port: u16) -> (TcpStream, Serving) {
+    let (listener, published) = listen();
+    let socket = || Ok(rustix::net::socket(AddressFamily::INET, SocketType::STREAM, None)?);
+    let serving = publish(listener, ([127, 0, 0, 1], port).into(), socket).unwrap();
+    (connect(published), serving)
 }
 
 pub(crate) fn connect(port: u16) -> TcpStream {

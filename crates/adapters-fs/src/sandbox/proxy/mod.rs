@@ -140,7 +140,11 @@ pub fn publish(
         async move {
             let socket = std::net::TcpStream::from(socket()?);
             socket.set_nonblocking(true)?;
-            relay::relay(client, Socket::new(TcpSocket::from_std_stream(socket).connect(server).await?)).await
+            relay::relay_in_kernel(
+                client,
+                Socket::new(TcpSocket::from_std_stream(socket).connect(server).await?),
+            )
+            .await
         }
     })
 }

@@ -1,17 +1,20 @@
 //! Joins two connections, so that each end sees how the other ended.
 
 use std::io::{self, IoSlice};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
+use rustix::pipe::{PipeFlags, SpliceFlags};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, Interest, ReadBuf};
 use tokio::net::TcpStream;
 
 /// Most connections idle, so a buffer starts small and grows only while reads fill it.
 const SMALLEST_BUFFER: usize = 4 << 10;
 pub(super) const LARGEST_BUFFER: usize = 64 << 10;
+const LARGEST_SPLICE: usize = 1 << 20;
 
 /// A connection, with or without TLS.
 pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
@@ -117,4 +120,46 @@ async fn pour(
     // If that end has gone, the other direction finds out.
     let _ = to.shutdown().await;
     Ok(())
+}
+
+/// As [`relay`], for two plain connections. The bytes stay in the kernel, which halves the work.
+pub(super) async fn relay_in_kernel(mut client: Socket, mut server: Socket) -> io::Result<()> {
+    let is_broken = AtomicBool::new(false);
+    let (near, far) = (&client.stream, &server.stream);
+    (server.is_shut_down, client.is_shut_down) =
+        tokio::try_join!(splice_all(near, far, &is_broken), splice_all(far, near, &is_broken))?;
+    Ok(())
+}
+
+/// Says whether `to` has been shut down.
+async fn splice_all(from: &TcpStream, to: &TcpStream, is_broken: &AtomicBool) -> io::Result<bool> {
+    let splice = |from: BorrowedFd<'_>, to: BorrowedFd<'_>, most: usize| {
+        rustix::pipe::splice(from, None, to, None, most, SpliceFlags::NONBLOCK).map_err(io::Error::from)
+    };
+    loop {
+        from.readable().await?;
+        // A user may have only so many pipes, so an idle connection holds none.
+        let (outlet, inlet) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
+        loop {
+            let taken =
+                from.try_io(Interest::READABLE, || splice(from.as_fd(), inlet.as_fd(), LARGEST_SPLICE));
+            let mut left = match taken {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
+                Ok(0) if is_broken.load(Ordering::Relaxed) => {
+                    return Err(io::ErrorKind::ConnectionReset.into());
+                }
+                Ok(0) => return Ok(rustix::net::shutdown(to, rustix::net::Shutdown::Write).is_ok()),
+                taken => taken?,
+            };
+            while left > 0 {
+                let given =
+                    to.async_io(Interest::WRITABLE, || splice(outlet.as_fd(), to.as_fd(), left)).await;
+                let Ok(given) = given else {
+                    is_broken.store(true, Ordering::Relaxed);
+                    return Ok(false);
+                };
+                left -= given;
+            }
+        }
+    }
 }
