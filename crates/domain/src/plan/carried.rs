@@ -37,7 +37,7 @@ pub struct Carried {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct Withheld {
-    /// The dotenv file that sets it. There is none for a variable of the environment.
+    /// The file that sets it. There is none for a variable of the environment.
     pub file: Option<String>,
     /// The name.
     pub name: String,

@@ -50,11 +50,14 @@ const NOT_ACCEPTED: [&str; 12] = [
     "token",
     "unauthori",
 ];
+const PORT_IS_TAKEN: [&str; 2] = ["already in use", "eaddrinuse"];
 const NO_GPU: [&str; 6] = ["cuda", "driver", "gpu", "nvidia", "rocm", "vulkan"];
 
 const PINNED: &str = "holds a protected file, and so stays";
 const HIDDEN: &str = "is outside the project, and neither a rule nor the setting `sandbox` opens it";
 const NETWORK: &str = "other machines are reached only through the proxy that HTTPS_PROXY names";
+const PORT_HOLDERS: &str = "a port is in use if the user's own server or one of this session listens on it. \
+    `lsof` sees neither, but `ps` lists this session's processes";
 
 /// A confined command that has ended.
 #[derive(Debug, Clone, Copy)]
@@ -99,20 +102,22 @@ impl<'a> Ended<'a> {
         causes.extend(dropped.map(|name| format!("the variable {name} is removed")));
         if has_failed {
             causes.extend(plan.carried.notices.iter().take(MOST_CAUSES).cloned());
+            causes.extend(self.says(&PORT_IS_TAKEN).then(|| PORT_HOLDERS.to_owned()));
             causes.extend(self.says(&CANNOT_CONNECT).then(|| NETWORK.to_owned()));
         }
         if has_failed && plan.carried.devices.is_empty() && self.says(&NO_GPU) {
             let has_gpu = !gpu_devices(probe).is_empty();
             causes.extend(has_gpu.then(|| format!("the GPU is hidden{}", cure(&Extra::Gpu))));
         }
-        (!causes.is_empty()).then(|| {
-            format!(
-                "This command ran in sayso's sandbox, where {}. Do not work around that. \
-                 If the task needs it, send the command again with such a line first, and the user is asked. \
-                 If none will do, `{UNCONFINED_MARK}` as the first line asks for a run outside.",
-                causes.join("; ")
-            )
-        })
+        let causes = Some(causes.join("; ")).filter(|causes| !causes.is_empty())?;
+        let line = match causes.contains(NEEDS_MARK) {
+            true => format!("such a line first, or with `{UNCONFINED_MARK}` if none will do"),
+            false => format!("`{UNCONFINED_MARK}` as its first line"),
+        };
+        Some(format!(
+            "This command ran in sayso's sandbox, where {causes}. Do not work around that. \
+             If the task needs it, send the command again with {line}, and the user is asked."
+        ))
     }
 
     fn says(&self, phrases: &[&str]) -> bool {

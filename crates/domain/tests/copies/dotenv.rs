@@ -57,7 +57,9 @@ fn a_value_is_kept_only_if_it_is_known_to_be_harmless() {
 
 #[test]
 fn a_file_that_does_not_parse_keeps_its_mask_and_the_line_is_named() {
-    for text in ["A=1\n§", "A=1\nB=\"§", "A=1\nB='a'§", "A=1\n§==", "A=1\nsource §", "A=1\n=§"] {
+    for text in
+        ["A=1\n§", "A=1\nB=\"§", "A=1\nB='a'§", "A=1\n§==", "A=1\nsource §", "A=1\n=§", "A=1\nB=1\rC=§"]
+    {
         let plan = Home::default().with(".env", text).plan();
         let place = plan.place_of("/home/u/project/.env").unwrap();
         assert_eq!(place.exposure, Exposure::Masked, "{text}");

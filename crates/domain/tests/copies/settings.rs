@@ -77,6 +77,13 @@ fn each_tool_s_settings_are_shown_without_the_secret_which_is_added_for_its_regi
 }
 
 #[test]
+fn a_key_of_the_user_s_own_with_a_placeholder_is_reported() {
+    let plan =
+        Home::default().with("~/.gradle/gradle.properties", "org.gradle.caching=maybe\nodd=word").plan();
+    assert_eq!(Vec::from_iter(plan.carried.withheld.iter().map(|it| it.name.as_str())), ["odd"]);
+}
+
+#[test]
 fn a_login_is_found_in_variables_and_in_netrc() {
     let named = Home::default()
         .with("~/.config/uv/uv.toml", "[[index]]\nname = \"my-index\"\nurl = \"https://r.test\"");

@@ -149,7 +149,10 @@ fn a_python_project_reaches_its_database_after_one_prompt_for_the_port_and_one_f
                 agent.works(&format!("# sayso: needs variable DB_PASSWORD\n{pytest}"));
             }
             let tested = agent.works(&format!("{pytest} | grep -o '[0-9]* passed'"));
-            vec![tested, agent.works("uvx -q --from pygments pygmentize -V"), agent.by_hand("cat uv.lock")]
+            let tool = "uvx -q --from pygments pygmentize -V";
+            let in_new_home = agent.works(tool);
+            agent.by_hand("uv tool install -q pygments");
+            vec![tested, in_new_home, agent.works(tool), agent.by_hand("cat uv.lock")]
         });
         assert!(
             matches!(&prompts[..], [port, password]

@@ -9,7 +9,7 @@ use crate::plan::carried::COPY;
 use crate::plan::copies::{Dotenv, SettingsFile, Syntax, is_dotenv, without_secrets};
 use crate::plan::places::holds;
 use crate::plan::planner::Planner;
-use crate::plan::tools::{TOOLS, Tool, copy_of_settings};
+use crate::plan::tools::{TOOLS, Tool};
 use crate::plan::verdict::Counting;
 use crate::plan::{Checkout, Exposure, GapKind, Withheld};
 use crate::text::path_text;
@@ -92,13 +92,12 @@ impl Planner<'_> {
             self.carried.notes.push(format!("{path}: {AS_STAGED}. Only the user can commit those edits"));
             return self.set(path, Exposure::ReadOnly, AS_STAGED).replacement = Some(staged);
         }
-        let variables = &self.machine.variables;
         let copy = match (text, tool) {
             (None, _) => Err("it is not UTF-8, or is over 1 MiB".to_owned()),
             (Some(text), None) => self.copy_of_dotenv(path, &text, in_dotenv),
             (Some(text), Some((tool, syntax))) => {
                 let file = SettingsFile::parse(&text, syntax);
-                Ok(copy_of_settings(&text, &file, tool, &|name| variables.contains_key(name)))
+                Ok(self.copy_of_settings(path, &text, &file, tool))
             }
         };
         match (copy, tool) {

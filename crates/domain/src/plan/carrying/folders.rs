@@ -53,7 +53,8 @@ impl Planner<'_> {
         let paths = alternatives(written).into_iter().flatten().filter_map(|path| self.expand(&path));
         let each_file = |path: String| match path.strip_suffix("/*") {
             Some(folder) => {
-                self.probe.list(folder).iter().map(|name| path_text::child(folder, name)).collect()
+                let names = self.probe.list(folder).into_iter().filter(|name| !name.starts_with('.'));
+                names.map(|name| path_text::child(folder, &name)).collect()
             }
             None => vec![path],
         };

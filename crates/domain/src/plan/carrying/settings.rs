@@ -3,13 +3,13 @@
 use crate::files::Entry;
 use crate::model::destination::Destination;
 use crate::plan::carried::COPY;
-use crate::plan::copies::{Setting, SettingsFile, Syntax};
+use crate::plan::copies::{Setting, SettingsFile, Syntax, Values, Wish};
 use crate::plan::openings::{Opening, Purpose};
 use crate::plan::planner::Planner;
 use crate::plan::tools::{
     Author, Found, Registries, Role, TOOLS, Tool, copy_of_settings, netrc_login, proxy_in,
 };
-use crate::plan::{Exposure, Registry, hosts};
+use crate::plan::{Exposure, Registry, Withheld, hosts};
 use crate::text::path_text;
 
 const BEGIN_CERTIFICATE: &str = "-----BEGIN CERTIFICATE-----";
@@ -70,16 +70,29 @@ impl Planner<'_> {
             }
             return None;
         }
-        let variables = &self.machine.variables;
-        let copy = copy_of_settings(&text, &file, tool, &|name| variables.contains_key(name));
         // The user has opened such a file, by a rule or a setting.
         let is_open = self.places.get(&real.path).is_some_and(|place| place.exposure.is_readable())
             || self.exposure(&real.path) == Exposure::Writable;
-        if !is_open && (copy != text || !self.exposure(&real.path).is_readable()) {
+        let copy = (!is_open).then(|| self.copy_of_settings(&real.path, &text, &file, tool));
+        if let Some(copy) = copy.filter(|copy| *copy != text || !self.exposure(&real.path).is_readable()) {
             self.links.extend(real.links.iter().cloned());
             self.set(&real.path, Exposure::ReadOnly, COPY).replacement = Some(copy);
         }
         Some((text, author))
+    }
+
+    pub(super) fn copy_of_settings(
+        &mut self,
+        path: &str,
+        text: &str,
+        file: &SettingsFile<'_>,
+        tool: &Tool,
+    ) -> String {
+        let values = Values { is_defined: &|name| self.machine.variables.contains_key(name) };
+        let copy = copy_of_settings(text, file, tool, values, |key| self.wish_for(key) == Wish::Release);
+        let withheld = |name: &str| Withheld { name: name.to_owned(), file: Some(path.to_owned()) };
+        self.carried.withheld.extend(copy.withheld.into_iter().map(withheld));
+        copy.text
     }
 
     fn add_project_settings(&self, tool: &Tool, registries: &mut Registries<'_>) {

@@ -80,6 +80,10 @@ impl<'a> Dotenv<'a> {
     /// Reads the comment or the pair that `text` starts with, and returns what follows its last line.
     fn read_entry(&mut self, text: &'a str) -> Option<&'a str> {
         let text = text.trim_start_matches(BLANKS);
+        // Some loaders end a line at a lone carriage return, and others do not.
+        if first_line(text).trim_end().contains('\r') {
+            return None;
+        }
         if is_blank_or_comment(first_line(text)) {
             return self.finish_line(text);
         }

@@ -8,26 +8,38 @@ use crate::plan::copies::{
 };
 use crate::text::secrets::Naming;
 
-/// `text` without its comments and its proxy, and with a placeholder for each secret.
-pub(in crate::plan) fn copy_of_settings(
+pub(in crate::plan) struct SettingsCopy<'a> {
+    pub text: String,
+    /// The keys that have a placeholder, apart from the logins that the proxy adds.
+    pub withheld: Vec<&'a str>,
+}
+
+/// `text` without its comments and its proxy, and with a placeholder for each secret that is not released.
+pub(in crate::plan) fn copy_of_settings<'a>(
     text: &str,
-    file: &SettingsFile<'_>,
+    file: &SettingsFile<'a>,
     tool: &Tool,
-    is_defined: &dyn Fn(&str) -> bool,
-) -> String {
+    values: Values<'_>,
+    is_released: impl Fn(&str) -> bool,
+) -> SettingsCopy<'a> {
     let mut edits = Edits::default();
+    let mut withheld = Vec::new();
     file.comments.iter().for_each(|comment| edits.remove(span_of(text, comment)));
     for setting in &file.settings {
         match Role::of(setting) {
             // It is out of reach inside. The tool takes the sandbox's from its variables instead.
             Role::Proxy => edits.remove(span_of(text, setting.whole)),
+            Role::Other if !setting.key.is_empty() && is_released(setting.key) => {}
             role => {
-                let shown = shown(setting, role, tool, Values { is_defined });
+                let shown = shown(setting, role, tool, values);
+                if role == Role::Other && shown != setting.value {
+                    withheld.push(if setting.key.is_empty() { "a secret" } else { setting.key });
+                }
                 edits.replace(span_of(text, setting.value), shown);
             }
         }
     }
-    edits.applied_to(text)
+    SettingsCopy { text: edits.applied_to(text), withheld }
 }
 
 fn shown(setting: &Setting<'_>, role: Role, tool: &Tool, values: Values<'_>) -> String {

@@ -1,4 +1,5 @@
 //! What the sandbox knows of one tool. In a path, a leading `~` is the home folder and `$NAME` a variable.
+//! Braces hold alternatives, and `folder/*` is all in a folder that is not hidden.
 
 use super::role::bundler_host;
 use crate::plan::copies::{Group, Setting, Syntax};
@@ -11,7 +12,7 @@ pub(in crate::plan) struct Tool {
     pub programs: Texts,
     /// It would fall back to these hosts without those settings.
     pub public_hosts: Texts,
-    /// The user's settings files, which appear as copies. `folder/*` is each file in a folder.
+    /// The user's settings files, which appear as copies.
     pub settings: &'static [(&'static str, Syntax)],
     /// The files at the top of a project that may name a registry.
     pub project_settings: &'static [(&'static str, Syntax)],

@@ -105,7 +105,11 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         project_settings: &[(".yarnrc.yml", Yaml)],
         variable_prefixes: &["YARN_"],
         caches: &["~/.yarn/berry"],
-        optional_caches: &["$XDG_CACHE_HOME/yarn", "$XDG_DATA_HOME/yarn/berry"],
+        optional_caches: &[
+            "$XDG_CACHE_HOME/yarn",
+            "$XDG_DATA_HOME/yarn/berry",
+            "/usr/local/share/.cache/yarn",
+        ],
         markers: &["yarn.lock"],
         workspace_folder: Some("node_modules"),
         proxy_variables: &[("YARN_HTTPS_PROXY", PROXY), ("YARN_HTTP_PROXY", PROXY)],
@@ -150,9 +154,9 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         project_settings: &[("pyproject.toml", Toml), ("uv.toml", Toml)],
         variable_prefixes: &["UV_"],
         registry_prefix: Some("UV_INDEX_"),
-        installed: &["$UV_PYTHON_INSTALL_DIR", "$UV_TOOL_DIR", "$XDG_CONFIG_HOME/uv/.python-version"],
+        installed: &["$UV_PYTHON_INSTALL_DIR", "$UV_TOOL_DIR/*", "$XDG_CONFIG_HOME/uv/.python-version"],
         caches: &["$XDG_CACHE_HOME/uv"],
-        // `uvx` locks this folder, and makes it if it is missing.
+        // `uvx` makes a lock in this folder, beside the installed tools.
         scratch: &["$UV_TOOL_DIR"],
         markers: &["uv.lock"],
         workspace_folder: Some(".venv"),
@@ -265,6 +269,8 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         variable_prefixes: &["BUNDLE_"],
         installed: &["$GEM_HOME", "~/.gem/ruby", "$XDG_DATA_HOME/gem/ruby"],
         caches: &["$BUNDLE_USER_HOME/cache"],
+        // It passes over a folder that it cannot write, with the settings in it.
+        scratch: &["$BUNDLE_USER_HOME"],
         markers: &["Gemfile"],
         ..Tool::named("Bundler")
     },
