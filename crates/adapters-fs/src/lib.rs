@@ -9,6 +9,7 @@ mod environment;
 pub mod files;
 #[cfg(all(unix, feature = "undo"))]
 mod folder;
+mod git_files;
 mod grants;
 pub mod history;
 #[cfg(feature = "import")]

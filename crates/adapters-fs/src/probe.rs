@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use sayso_domain::{Entry, Kind, Listed, PathProbe};
+use sayso_domain::{Entry, GitQuestion, Kind, Listed, NoGitAnswer, PathProbe};
 
 use crate::files::read_if_present;
 
@@ -92,6 +92,10 @@ impl PathProbe for FsProbe {
     /// Git and ripgrep decode nothing, so an ignore file in another encoding ignores nothing.
     fn small_text(&self, file: &str) -> Option<String> {
         String::from_utf8(whole_file(file, SMALL_FILE)?).ok()
+    }
+
+    fn git_files(&self, folder: &str, question: &GitQuestion) -> Result<Vec<String>, NoGitAnswer> {
+        crate::git_files::ask(folder, question)
     }
 
     /// An index of any version holds each blob's hash as it is, and only one who knows the content knows that.

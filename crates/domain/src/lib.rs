@@ -21,7 +21,7 @@ mod text;
 
 #[cfg(feature = "mocks")]
 pub use files::MockPathProbe;
-pub use files::{Entry, GitFolders, Kind, Listed, NoFiles, PathProbe};
+pub use files::{Entry, GitFiles, GitFolders, GitQuestion, Kind, Listed, NoFiles, NoGitAnswer, PathProbe};
 pub use model::access::{Access, Direction, Span, Target};
 pub use model::call::{Confining, ToolCall};
 pub use model::decision::{Basis, Decision, Finding};

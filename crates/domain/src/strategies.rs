@@ -20,6 +20,7 @@ use proptest::sample::select;
 use proptest::{bool, collection};
 use serde_json::json;
 
+pub use crate::programs::listed::{ListedCommand, ListedOption, listed_commands};
 use crate::{Action, Grant, Rule, Ruleset, Scope, ToolCall};
 
 /// The project root that the paths here are meant for.

@@ -16,7 +16,7 @@ const ORDERS: &[(&str, &str)] = &[
     ),
     (
         "adapters-fs",
-        "text files lines environment inputs probe system project repository roots policy import grants asks \
+        "text files lines environment inputs git_files probe system project repository roots policy import grants asks \
          mailbox log history folder changes preserved sandbox",
     ),
     ("adapters-ui", "palette checks diagnostics explanation plan rules reports undo prompt inbox remote"),

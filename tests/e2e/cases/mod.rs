@@ -134,6 +134,16 @@ fn the_standard_preset_is_quiet_and_tight() {
 }
 
 #[test]
+fn an_allow_is_earned() {
+    assert_all_pass("effects.jsonl");
+}
+
+#[test]
+fn what_is_not_known_is_left_to_the_host_and_the_rest_is_not() {
+    assert_all_pass("earned.jsonl");
+}
+
+#[test]
 fn keeps_the_answers_that_were_once_wrong() {
     assert_all_pass("regressions.jsonl");
 }

@@ -1,5 +1,9 @@
 //! The presets are convenient, and no spelling turns one of their readers into something else.
 
+use sayso_adapters_fs::FsProbe;
+use sayso_adapters_fs::policy::{Format, PolicyFile};
+use sayso_domain::{Action, NoFiles, Origin, Policy, ToolCall, Workspace};
+
 use crate::support::scratch::Scratch;
 
 const READS: &str = r#"
@@ -188,5 +192,44 @@ fn read_only_lets_nothing_write() {
         let input = r#"{"path": "a"}"#;
         let ran = Scratch::new().run(&["check", "--preset", "read-only", "--tool", tool, "--input", input]);
         assert_eq!(ran.code, 1, "{tool}: {ran:?}");
+    }
+}
+
+fn standard_in(root: &str, home: &str) -> Policy {
+    let text = include_bytes!("../../../crates/adapters-fs/presets/standard.jsonc");
+    let file = PolicyFile::parse("preset:standard", text, Format::Json, Origin::Global);
+    Policy::compose(vec![file.scope], Workspace::new(root).with_home(home))
+}
+
+#[test]
+fn a_home_in_a_system_folder_is_not_the_system() {
+    let policy = standard_in("/opt/me/project", "/opt/me");
+    let decide = |path| policy.decide(&ToolCall::read(path), &NoFiles, &[]).action();
+    assert_eq!(decide("/opt/me/notes.txt"), Action::Ask);
+    assert_eq!(decide("/opt/tool/README"), Action::Allow);
+    assert_eq!(decide("/opt/me/.cargo/registry/src/lib.rs"), Action::Allow);
+}
+
+#[test]
+fn one_answer_opens_a_neighbouring_checkout_and_one_for_writing_covers_reading() {
+    let scratch = Scratch::outside_temporary_folders();
+    for file in ["lib/.git/HEAD", "lib/src/deep/a.rs", "lib/README.md", "lib/.env", "notes/todo", ".git/HEAD"]
+    {
+        scratch.write(&format!("home/{file}"), "");
+    }
+    let home = scratch.root.join("home");
+    let policy = standard_in(scratch.project().to_str().unwrap(), home.to_str().unwrap());
+    for (approved, later, expected) in [
+        ("cat ../lib/src/deep/a.rs", "cat ../lib/README.md", Action::Allow),
+        ("cat ../lib/src/deep/a.rs", "cat ../lib/.env", Action::Deny),
+        ("cat ../lib/src/deep/a.rs", "touch ../lib/README.md", Action::Ask),
+        // The home folder may be a checkout too.
+        ("cat ../notes/todo", "cat ../lib/README.md", Action::Ask),
+        ("echo x > ../notes/todo", "cat ../notes/todo", Action::Allow),
+        ("echo x > ../notes/todo", "cat ../lib/README.md", Action::Ask),
+    ] {
+        let grants = policy.suggest_grants(&policy.decide(&ToolCall::shell(approved), &FsProbe, &[]));
+        let action = policy.decide(&ToolCall::shell(later), &FsProbe, &grants).action();
+        assert_eq!(action, expected, "`{later}` after `{approved}`");
     }
 }

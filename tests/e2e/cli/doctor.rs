@@ -44,6 +44,18 @@ fn a_fresh_set_up_is_healthy_but_for_the_trust_that_codex_wants() {
 }
 
 #[test]
+#[ignore = "needs git"]
+fn tracked_secrets_are_named() {
+    let scratch = Scratch::with_policy(r#"{"extends": ["preset:standard"]}"#);
+    for name in [".env.test", ".env.example", ".env"] {
+        scratch.write(&format!("home/project/{name}"), "K=1\n");
+    }
+    let tracking = scratch.program("sh").args(["-c", "git init -q && git add .env.*"]).status();
+    assert!(tracking.unwrap().success());
+    assert_found(&scratch, "warning", "from its history: .env.test\";");
+}
+
+#[test]
 fn each_fault_is_named() {
     let cases = [
         ("claude", "home/project/.claude/settings.json", r#"{"disableAllHooks": true}"#, "`disableAllHooks`"),

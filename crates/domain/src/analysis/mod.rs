@@ -8,6 +8,7 @@ mod lint;
 mod replay;
 mod settings;
 mod suggest;
+mod tracked;
 mod trust;
 mod unify;
 mod variants;
@@ -17,6 +18,7 @@ pub use diff::{Change, Comparison, HistoryComparison, compare};
 pub use lint::{Lint, LintKind, lint, lost_refusals};
 pub use settings::loosened_settings;
 pub use suggest::{Advice, Advisor, Suggestion};
+pub use tracked::tracked_secrets;
 pub use trust::{ignored_for_lack_of_trust, once_trusted};
 
 use crate::model::rule::Rule;

@@ -90,8 +90,14 @@ pub(crate) fn locate(
         guarded: changes_guarded || credentials::are_reached(resolver, &resolved, usage.reach),
         tool: counts_as_write.then(|| "write".to_owned()),
         omission: None,
+        computed_by: None,
+        is_from_template: false,
+        checkout: None,
         resolved,
     };
+    if outside && !computed && !access.infrastructure && usage.direction == Direction::Read {
+        access.checkout = resolver.checkout_around(&access.resolved).map(str::to_owned);
+    }
     if let Some(counterpart) = copies::counterpart(resolver.workspace, &access.resolved) {
         if access.written.is_empty() {
             access.written.push(lexical);

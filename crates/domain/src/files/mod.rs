@@ -4,6 +4,7 @@ mod copies;
 mod credentials;
 mod generated;
 mod git;
+mod git_question;
 mod glob;
 mod guarded;
 mod guards;
@@ -14,6 +15,7 @@ mod resolver;
 
 pub(crate) use generated::{BUILD_OUTPUT, DEPENDENCIES};
 pub use git::GitFolders;
+pub use git_question::{GitFiles, GitQuestion, NoGitAnswer};
 pub(crate) use glob::expand_glob;
 pub(crate) use guards::Guards;
 pub(crate) use linked::NamedFolder;

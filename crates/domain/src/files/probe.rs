@@ -1,5 +1,6 @@
 //! The port through which the engine asks about files.
 
+use super::git_question::{GitQuestion, NoGitAnswer};
 use crate::text::path_text;
 
 /// What is at a path.
@@ -93,6 +94,13 @@ pub trait PathProbe: Send + Sync {
     /// After `None`, a search counts as ignoring nothing.
     fn ignore_file(&self, path: &str) -> Option<String> {
         self.small_text(path)
+    }
+
+    /// The names, from the top of the checkout, that git gives in the absolute `folder`.
+    ///
+    /// Under `deepPaths` this shows which files a command of git would print. Without an answer it is not allowed.
+    fn git_files(&self, _folder: &str, _question: &GitQuestion) -> Result<Vec<String>, NoGitAnswer> {
+        Err(NoGitAnswer::Unknown)
     }
 
     /// Whether the git index at `index` holds the very content of `file`.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::{Entry, Guards, Listed, PathProbe};
+use super::{Entry, GitQuestion, Guards, Listed, NoGitAnswer, PathProbe};
 use crate::model::access::UNKNOWN;
 use crate::model::workspace::Workspace;
 use crate::text::{Platform, path_text};
@@ -157,6 +157,14 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn small_text(&self, path: &str) -> Option<String> {
         self.probe.small_text(path)
+    }
+
+    pub(crate) fn git_files(&self, folder: &str, question: &GitQuestion) -> Result<Vec<String>, NoGitAnswer> {
+        self.probe.git_files(folder, question)
+    }
+
+    pub(crate) fn is_in_index(&self, file: &str, index: &str) -> bool {
+        self.probe.is_in_index(file, index)
     }
 
     pub(crate) fn ignore_file(&self, path: &str) -> Option<String> {

@@ -77,6 +77,12 @@ struct PathForm {
     tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     omission: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    computed_by: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_from_template: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checkout: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -128,6 +134,7 @@ enum ReachForm {
 enum CertaintyForm {
     Sure,
     IfNamed,
+    Possible,
     Program,
 }
 

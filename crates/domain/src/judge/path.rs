@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::Judge;
 use super::section::{Entry, Section};
 use crate::files::NamedFolder;
-use crate::model::access::{Access, Certainty, Direction, PathAccess, Reach};
+use crate::model::access::{Access, Certainty, Direction, PathAccess, Reach, Target};
 use crate::model::decision::{Basis, Finding};
 use crate::model::grant::Grant;
-use crate::model::rule::Action;
-use crate::model::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH_READ, PATH_WRITE};
+use crate::model::rule::{Action, Origin, Rule};
+use crate::model::surface::{EXTERNAL_READ, EXTERNAL_WRITE, PATH, PATH_READ, PATH_WRITE};
 use crate::model::workspace::UNKNOWN_HOME;
 use crate::text::pattern::{literal_folder, pattern_matches};
 use crate::text::prefilter::Signature;
@@ -66,12 +66,14 @@ impl Judge<'_> {
         let subject = Subject::new(path, platform);
         let (reads, writes) = (path.direction.reads(), path.direction.writes());
         let outside = path.outside && path.certainty == Certainty::Sure;
+        let is_program_outside = path.outside && path.certainty == Certainty::Program;
+        let first = findings.len();
         // Each surface, and whether the fallback applies on it.
         let surfaces = [
             path.tool.as_deref().map(|tool| (tool, true)),
             reads.then_some((PATH_READ, false)),
             writes.then_some((PATH_WRITE, false)),
-            (reads && outside).then_some((EXTERNAL_READ, true)),
+            ((reads && outside) || is_program_outside).then_some((EXTERNAL_READ, true)),
             (writes && outside).then_some((EXTERNAL_WRITE, true)),
         ];
         for (surface, falls_back) in surfaces.into_iter().flatten() {
@@ -79,13 +81,20 @@ impl Judge<'_> {
             let winner = self.winner(&section, &subject, surface, |_| true);
             let named = self.verdict_by_name(&section, winner, &subject, surface);
             let rule = match (path.certainty, winner) {
-                (Certainty::IfNamed, _) if named <= Some(Action::Allow) => continue,
+                (Certainty::IfNamed | Certainty::Possible, _) if named <= Some(Action::Allow) => continue,
                 (Certainty::Program, _) if named != Some(Action::Deny) => continue,
                 (_, Some(entry)) => &entry.rule,
                 (_, None) if falls_back => self.rules.fallback(),
                 (_, None) => continue,
             };
-            let mut finding = Finding::by_rule(access, surface, rule);
+            // A preset's rule on secrets is there to keep them, and a new copy of a template has none.
+            if path.is_from_template && surface == PATH_WRITE && is_preset_rule_on_secrets(rule) {
+                continue;
+            }
+            let mut finding = match path.certainty {
+                Certainty::Possible => possibly_printed(access, surface, rule),
+                _ => Finding::by_rule(access, surface, rule),
+            };
             if surface == EXTERNAL_READ && path.infrastructure && named != Some(Action::Deny) {
                 (finding.action, finding.basis) = (Action::Allow, Basis::Infrastructure);
             }
@@ -96,6 +105,33 @@ impl Judge<'_> {
             let why = "the home folder is not known".to_owned();
             findings.push(self.found_unreadable(access, path.resolved.clone(), why));
         }
+        if let Some(text) = &path.computed_by
+            && findings[first..].iter().all(|finding| finding.action == Action::Allow)
+            && self.refuses_some_file(path.direction)
+        {
+            findings.push(self.unknown_path(access, text));
+        }
+    }
+
+    /// Whether it matters which file is used in this way.
+    fn refuses_some_file(&self, direction: Direction) -> bool {
+        let refuses = |files: &str, boundary: &str| {
+            let (files, boundary) = (self.rules.section(files), self.rules.section(boundary));
+            files.entries.iter().chain(&boundary.entries).any(Entry::refuses)
+                || (boundary.last_catch_all().is_none() && self.rules.fallback().action != Action::Allow)
+        };
+        (direction.reads() && refuses(PATH_READ, EXTERNAL_READ))
+            || (direction.writes() && refuses(PATH_WRITE, EXTERNAL_WRITE))
+    }
+
+    /// It is unreadable. Unless the policy says what to do about that, a host decides as it would without sayso.
+    fn unknown_path(&self, access: &Access, text: &str) -> Finding {
+        let why = "it uses a file that is not known before it runs".to_owned();
+        let mut finding = self.found_unreadable(access, text.to_owned(), why);
+        if let Some(rule) = finding.rule().filter(|rule| rule.origin == Origin::Builtin) {
+            finding.basis = Basis::Rule(Arc::new(Rule { defers: true, ..rule.clone() }));
+        }
+        finding
     }
 
     /// The verdict of the rule that names the path, for the cases in which a catch-all does not count.
@@ -126,7 +162,8 @@ impl Judge<'_> {
         surface: &str,
         wanted: fn(&Entry) -> bool,
     ) -> Option<&'s Entry> {
-        let last_first = || section.entries.iter().rev().filter(|entry| wanted(entry));
+        let counts = |entry: &Entry| surface != EXTERNAL_READ || !self.takes_home_for_system(entry, subject);
+        let last_first = || section.entries.iter().rev().filter(|entry| wanted(entry) && counts(entry));
         let may_fit = |entry: &Entry| entry.prefilter.admits(subject.signature);
         let may_be_linked = |entry: &Entry| match entry.pattern.bytes().next() {
             Some(b'*') => false,
@@ -166,6 +203,19 @@ impl Judge<'_> {
         written.filter(|entry| entry.rule.action > strictness && !overruled(entry)).or(real)
     }
 
+    /// A preset lets the system's folders be read, and a home folder may lie in one, such as `/opt`.
+    fn takes_home_for_system(&self, entry: &Entry, subject: &Subject<'_>) -> bool {
+        if entry.refuses() || entry.rule.surface != EXTERNAL_READ || !entry.rule.is_from_preset() {
+            return false;
+        }
+        let resolver = self.call.resolver;
+        let below = |path, folder| path_text::below(resolver.platform(), path, folder);
+        let home = &resolver.workspace.home;
+        entry.pattern.starts_with('/')
+            && below(home, literal_folder(&entry.pattern)).is_some_and(|rest| !rest.is_empty())
+            && below(&subject.path.resolved, home).is_some()
+    }
+
     fn matches(&self, pattern: &str, refuses: bool, subject: &Subject<'_>) -> bool {
         subject.fits_as_resolved(pattern, refuses) || self.matches_through_links(pattern, refuses, subject)
     }
@@ -200,4 +250,16 @@ impl Judge<'_> {
         }
         self.matches(&self.rules.prepare(surface, &grant.pattern), false, subject)
     }
+}
+
+fn is_preset_rule_on_secrets(rule: &Rule) -> bool {
+    rule.is_from_preset() && rule.surface == PATH && !rule.is_floor()
+}
+
+/// A refusal of a file that is only in doubt asks, and leaves the call to a host.
+fn possibly_printed(access: &Access, surface: &str, refusal: &Rule) -> Finding {
+    let why = "git holds this file, and the command may print it".to_owned();
+    let target = Target::Unreadable { text: access.subject().into_owned(), why };
+    let rule = Rule { action: Action::Ask, defers: !refusal.is_floor(), ..refusal.clone() };
+    Finding::by_rule(&Arc::new(Access::new(target, access.span)), surface, &Arc::new(rule))
 }

@@ -208,6 +208,12 @@ pub struct PathAccess {
     pub tool: Option<String>,
     /// If a recursive search or copy meets it: how to leave out the files that rules refuse.
     pub(crate) omission: Option<String>,
+    /// If it could be any file: the text that computes it.
+    pub(crate) computed_by: Option<String>,
+    /// Whether it is a new file that is copied from its template, as `.env` is from `.env.example`.
+    pub(crate) is_from_template: bool,
+    /// If it lies outside the project, in another git checkout: the top of that.
+    pub(crate) checkout: Option<String>,
 }
 
 /// What is done to a file.
@@ -259,6 +265,8 @@ pub enum Certainty {
     Sure,
     /// It is one only if an ask or a deny names it.
     IfNamed,
+    /// It is a file in git that the call may or may not print. An ask or a deny that names it withholds the allow.
+    Possible,
     /// It is a program, which only a deny that names it stops.
     Program,
 }

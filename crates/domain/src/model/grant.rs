@@ -66,8 +66,15 @@ impl Grant {
         (&self.surface, &self.pattern, self.exact)
     }
 
+    /// A file that may be overwritten may be read.
     pub(crate) fn applies_on(&self, surface: &str) -> bool {
-        surface::applies(&self.surface, surface)
+        let writing = match surface {
+            surface::EXTERNAL_READ => Some(surface::EXTERNAL_WRITE),
+            // A pattern could hold secrets that nobody was asked about.
+            surface::PATH_READ if self.exact => Some(surface::PATH_WRITE),
+            _ => None,
+        };
+        [surface].into_iter().chain(writing).any(|surface| surface::applies(&self.surface, surface))
     }
 
     pub(crate) fn matches(&self, text: &str) -> bool {

@@ -48,6 +48,7 @@ impl Secrets {
             }
             Target::Path(path) => {
                 self.mask_each(path.written.iter_mut().chain(&mut path.relative).chain([&mut path.resolved]));
+                self.mask_each(path.computed_by.iter_mut().chain(&mut path.checkout));
             }
             Target::Named(named) => self.mask_each(&mut named.names),
             Target::Unreadable { text, why } => self.mask_each([text, why]),

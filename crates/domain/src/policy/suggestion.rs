@@ -137,9 +137,12 @@ fn path_grant(policy: &Policy, surface: &str, path: &PathAccess, named_ask: bool
             && !path.direction.writes()
             && !path_text::file_name(&path.resolved).contains('.'));
     let folder = if searched { &path.resolved } else { path_text::parent(&path.resolved) };
-    let too_wide = folder.matches('/').count() <= 1
-        || path_text::below(workspace.platform, &workspace.home, folder).is_some();
-    if named_ask || too_wide || has_wildcard(folder) || folder.contains(UNKNOWN) {
+    let holds = |folder: &str, path: &str| path_text::below(workspace.platform, path, folder).is_some();
+    let is_too_wide = |folder: &str| folder.matches('/').count() <= 1 || holds(folder, &workspace.home);
+    // Whoever reads one file of a neighbouring checkout goes on to read others.
+    let is_neighbour = |top: &&str| !is_too_wide(top) && !holds(top, &workspace.root);
+    let folder = path.checkout.as_deref().filter(is_neighbour).unwrap_or(folder);
+    if named_ask || is_too_wide(folder) || has_wildcard(folder) || folder.contains(UNKNOWN) {
         return Grant::exact(surface, &path.resolved);
     }
     Grant::new(surface, path_text::child(folder, "*"))

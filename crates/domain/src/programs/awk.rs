@@ -23,9 +23,13 @@ pub(super) fn actions(script: &str) -> Vec<ScriptAction<'_>> {
         || script.contains("@include");
     let commands = script.split("system(\"").skip(1).filter_map(|rest| Some(rest.split_once("\")")?.0));
     let commands = commands.filter(|command| !command.contains(['"', '\\'])).map(ScriptAction::MayRun);
+    let is_literal =
+        |target: &&str| target.starts_with('"') && target.ends_with('"') && target.matches('"').count() == 2;
+    let has_computed_file = !redirects.iter().all(is_literal);
     files
         .map(ScriptAction::Writes)
         .chain(commands)
         .chain(does_more.then_some(ScriptAction::Unknown))
+        .chain(has_computed_file.then_some(ScriptAction::WritesComputed))
         .collect()
 }

@@ -3,7 +3,7 @@
 use ecow::EcoString;
 
 use super::grammar::{Forks, Grammar};
-use super::{Descends, Mark, OptionSpec, Program, Quirk, Role, Row, Runs};
+use super::{Descends, Mark, OptionSpec, Program, Quirk, Role, Row, Runs, lookup};
 
 /// A word, or its end from a byte offset.
 #[derive(Debug, Clone, Copy)]
@@ -98,7 +98,8 @@ impl<'w> Invocation<'w> {
     }
 
     pub(crate) fn descends(&self) -> Option<Descends> {
-        self.root?.program.descends
+        // Under WSL, the programs of Windows are run with their ending.
+        self.root.or_else(|| lookup(self.name.strip_suffix(".exe")?))?.program.descends
     }
 
     pub(crate) fn has_quirk(&self, quirk: Quirk) -> bool {

@@ -8,6 +8,8 @@ mod grammar;
 mod inline;
 mod invocation;
 pub(crate) mod jq;
+#[cfg(feature = "proptest")]
+pub(crate) mod listed;
 pub(crate) mod mounts;
 mod names;
 mod notation;
@@ -18,10 +20,11 @@ mod readings;
 mod row;
 mod script_action;
 mod sed;
+pub(crate) mod sql;
 mod table;
 mod variables;
 
-pub(crate) use effects::{Assessor, is_spare_name};
+pub(crate) use effects::{Assessor, is_spare_name, is_spare_path};
 pub(crate) use invocation::{Invocation, Item, Used, WordRef};
 pub(crate) use option::{Mark, OptionSpec};
 pub(crate) use program::{

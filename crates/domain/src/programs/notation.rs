@@ -22,6 +22,7 @@
 //! | `get\|list-*` | The next word after the row's own name, options aside, is one of these |
 //! | `~ns\|node*` | The same, in any letter case |
 //! | `_`, `@file`, `@secret` | There is a next word: any, one that names a file, or a secret variable's name |
+//! | `@several` | The next word is computed, and may split into any number of words |
 //! | `...` | Skips any number of words |
 //! | `$` | No word is left |
 //!
@@ -60,6 +61,7 @@ pub(super) enum WordTest {
     Any,
     File,
     SecretName,
+    Several,
     Skip,
     End,
 }
@@ -87,6 +89,14 @@ pub(super) enum Step {
     Module,
     /// `removal`: the rest are files that it removes.
     Removal,
+    /// `tree-removal`: the same, with all that they hold.
+    TreeRemoval,
+    /// `emptied`: it empties the folders of its `fill` options.
+    Emptied,
+    /// `environments`: the values of its `pattern` options are lists of tasks.
+    Environments,
+    /// `elsewhere`: its words hold a command that runs in a container, or on another machine.
+    Elsewhere,
     /// `found-removal`: it removes what its tests choose, as `find -delete` does.
     FoundRemoval,
     /// `vital`: it destroys if one of the rest is a folder that the machine or its user cannot do without.
@@ -103,7 +113,7 @@ pub(super) enum Step {
     SqlWords,
 }
 
-const STEPS: [(&str, Step); 17] = [
+const STEPS: [(&str, Step); 21] = [
     ("unsure", Step::Unsure),
     ("task", Step::Task),
     ("tasks", Step::Tasks),
@@ -114,6 +124,10 @@ const STEPS: [(&str, Step); 17] = [
     ("tool-or-task", Step::ToolOrTask),
     ("module", Step::Module),
     ("removal", Step::Removal),
+    ("tree-removal", Step::TreeRemoval),
+    ("emptied", Step::Emptied),
+    ("environments", Step::Environments),
+    ("elsewhere", Step::Elsewhere),
     ("found-removal", Step::FoundRemoval),
     ("vital", Step::Vital),
     ("hosts", Step::Hosts),
@@ -165,6 +179,7 @@ impl Case {
             "_" => self.words.push(WordTest::Any),
             "@file" => self.words.push(WordTest::File),
             "@secret" => self.words.push(WordTest::SecretName),
+            "@several" => self.words.push(WordTest::Several),
             "..." => self.words.push(WordTest::Skip),
             // After `...`, a word that starts with a dash is an operand.
             _ if self.words.last() == Some(&WordTest::Skip) && condition.starts_with('-') => {

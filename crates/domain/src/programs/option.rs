@@ -46,6 +46,8 @@ pub(crate) enum Mark {
     ListsNames,
     /// The program prints what files hold, and not only their names.
     ShowsContent,
+    /// The program neither reads nor changes the files that its operands name.
+    LeavesFilesAlone,
 }
 
 const MARKS: &[(&str, Mark)] = &[
@@ -69,6 +71,7 @@ const MARKS: &[(&str, Mark)] = &[
     ("beside-result", Mark::RunsBesideResult),
     ("lists-names", Mark::ListsNames),
     ("shows-content", Mark::ShowsContent),
+    ("leaves-files", Mark::LeavesFilesAlone),
 ];
 
 const ROLES: &[(&str, Role)] = &[

@@ -235,6 +235,12 @@ pub(crate) enum Quirk {
     FilterMayFollowVerb,
     /// It saves its input in a file, where a later command can find it.
     SavesInput,
+    /// Its first operand is a repository, which may be a folder on this machine.
+    TakesRepository,
+    /// It runs the SQL on its input.
+    ReadsSql,
+    /// It empties the folder that a variable such as `CARGO_TARGET_DIR` names.
+    EmptiesItsFolder,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -279,6 +285,8 @@ pub(crate) struct Program {
     pub descends: Option<Descends>,
     pub file_use: FileUse,
     pub quirk: Option<Quirk>,
+    /// If it is a filter: the options with which it still prints only whole lines of its input.
+    pub passes_lines: Option<&'static str>,
 }
 
 pub(super) const fn program(names: &'static str, rest: Role) -> Program {
@@ -309,6 +317,7 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         descends: None,
         file_use: FileUse::Opened,
         quirk: None,
+        passes_lines: None,
     }
 }
 
@@ -412,6 +421,10 @@ impl Program {
 
     pub(super) const fn quirk(self, quirk: Quirk) -> Self {
         Self { quirk: Some(quirk), ..self }
+    }
+
+    pub(super) const fn passes_lines(self, options: &'static str) -> Self {
+        Self { passes_lines: Some(options), ..self }
     }
 
     /// The prefix of `operand` that stands for an option, and that option's name.

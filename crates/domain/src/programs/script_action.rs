@@ -9,6 +9,8 @@ pub(crate) enum ScriptAction<'a> {
     Runs(Option<&'a str>),
     /// Text that looks like a command, in a script that is not parsed.
     MayRun(&'a str),
+    /// It writes a file whose name it computes.
+    WritesComputed,
     /// Something that could not be followed, which may write anywhere.
     Unknown,
 }

@@ -80,6 +80,7 @@ impl Reader<'_> {
     pub(super) fn possible_files(&mut self, call: &ToolCall) {
         let (arguments, direction): (&[&str], _) = match call.tool.as_str() {
             "grep" | "read" => (&["glob"], Direction::Read),
+            "find" => return self.folder_of_pattern(call),
             tool if tool.starts_with("mcp") => (&FILE_ARGUMENTS, Direction::Both),
             _ if !super::is_known_tool(call, self.settings) => (&FILE_ARGUMENTS, Direction::Both),
             _ => return,
@@ -103,6 +104,20 @@ impl Reader<'_> {
                     .for_each(|candidate| self.path(candidate, usage, None));
             }
         }
+    }
+
+    /// A pattern such as `private/*.md` lists the folder that it spells out.
+    fn folder_of_pattern(&mut self, call: &ToolCall) {
+        let pattern = call.text("pattern").unwrap_or_default();
+        let start = pattern.split(['*', '?', '[', '{', UNKNOWN]).next().unwrap_or_default();
+        let Some((folder, _)) = start.rsplit_once('/').filter(|(folder, _)| !folder.is_empty()) else {
+            return;
+        };
+        let folder = expand_home(folder, &self.resolver.workspace.home).unwrap_or_else(|| folder.to_owned());
+        let base =
+            call.text("path").filter(|path| !path.is_empty() && !path.contains(UNKNOWN)).unwrap_or(".");
+        let usage = Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Read, Reach::Tree) };
+        self.path(&path_text::join(self.resolver.platform(), base, &folder), usage, None);
     }
 
     /// The files that the filter of a search spells out or aims at.

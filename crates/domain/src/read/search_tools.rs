@@ -26,7 +26,15 @@ impl Reader<'_> {
         let absolute = |start: &String| path_text::join(self.resolver.platform(), &self.cwd, start);
         let starts = starts.iter().map(absolute).collect();
         let tool = Some(call.tool.clone());
-        self.searches.push(Search { starts, cwd: self.cwd.clone(), filter, then: None, span: None, tool });
+        self.searches.push(Search {
+            starts,
+            cwd: self.cwd.clone(),
+            filter,
+            then: None,
+            git: None,
+            span: None,
+            tool,
+        });
     }
 }
 

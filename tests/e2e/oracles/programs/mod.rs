@@ -8,7 +8,9 @@ mod generator;
 mod history;
 mod machine;
 mod manual;
+mod options;
 mod readers;
+mod secrets_in_git;
 mod sed_scripts;
 mod tools;
 

@@ -121,7 +121,7 @@ fn the_usual_programs_are_stopped_when_they_would_open_a_refused_file() {
         "ls | xargs grep -r x",
         "ls | xargs cat",
         "ls -A | xargs cat",
-        "ls -a; find . | head; cat \"$unset\"",
+        "ls -a; find . | head; cat log$((n))",
         "files=$(find app -type f); echo; cat $files",
         "find app -type f >../list; xargs cat <../list",
         "{ find app -type f; } | xargs cat",

@@ -7,12 +7,13 @@ use sayso_adapters_fs::policy::{FileStatus, PolicyLoader};
 use sayso_adapters_fs::{ADMINISTRATOR_FOLDER, FileGrants, FileMailbox, Folders, FsProbe, Trust, TrustStore};
 use sayso_adapters_ui::{Check, Health};
 use sayso_authority::{GENERAL_INBOX, PRIORITY_INBOX};
-use sayso_domain::analysis::lost_refusals;
+use sayso_domain::analysis::{lost_refusals, tracked_secrets};
 use sayso_domain::{Diagnostic, Origin, Severity};
 
 use super::{Place, Report};
 use crate::setup::same_file;
 
+const MOST_NAMED: usize = 10;
 const LEGACY_FILE: &str = "pi-permissions.jsonc";
 
 pub(crate) fn policy(loader: &PolicyLoader, agent: Option<&str>, place: &Place) -> Vec<Check> {
@@ -24,6 +25,16 @@ pub(crate) fn policy(loader: &PolicyLoader, agent: Option<&str>, place: &Place) 
     files.iter().for_each(|file| check_file(file, &mut report));
     let loaded = loader.load(agent);
     lost_refusals(&loaded.policy, &FsProbe).iter().for_each(|lost| relay(lost, &mut report));
+    let tracked = tracked_secrets(&loaded.policy, &FsProbe);
+    if !tracked.is_empty() {
+        let more = if tracked.len() > MOST_NAMED { ", and more" } else { "" };
+        let names = tracked[..tracked.len().min(MOST_NAMED)].join(", ");
+        report.advise(
+            Health::Warning,
+            format!("git tracks refused files, which a script can print from its history: {names}{more}"),
+            "take real secrets out with `git rm --cached` and replace them, or allow the files under `path`",
+        );
+    }
     check_legacy_files(place, &mut report);
     check_misnamed_files(place, &mut report);
 

@@ -2,7 +2,7 @@
 
 use super::parts::{Exit, Part, parts_of};
 use crate::files::{Entry, PathProbe};
-use crate::model::access::{Access, Direction, Target, UNKNOWN};
+use crate::model::access::{Access, Direction, PathAccess, Reach, Target, UNKNOWN};
 use crate::model::decision::{Basis, Decision, Finding};
 use crate::model::effect::EffectKind;
 use crate::model::needs::{GitUse, Needs};
@@ -22,7 +22,7 @@ pub(crate) fn confine(decision: Decision, settings: &SandboxSettings, probe: &dy
         return decision;
     }
     let is_open_ask =
-        |finding: &Finding| finding.action == Action::Ask && !is_answered_by_sandbox(finding, &parts);
+        |finding: &Finding| finding.action == Action::Ask && !is_answered_by_sandbox(finding, &parts, probe);
     let asks: Vec<&Finding> = decision.findings().iter().filter(|finding| is_open_ask(finding)).collect();
     // A host's own flow may run the call unasked.
     let reaches_person = asks.iter().any(|finding| !finding.yields_to_host());
@@ -123,7 +123,7 @@ fn needs_more_than_opening(finding: &Finding, parts: &[Part<'_>], probe: &dyn Pa
 }
 
 /// Whether the finding asks only because text cannot tell what a program will do.
-fn is_answered_by_sandbox(finding: &Finding, parts: &[Part<'_>]) -> bool {
+fn is_answered_by_sandbox(finding: &Finding, parts: &[Part<'_>], probe: &dyn PathProbe) -> bool {
     let Basis::Rule(rule) = &finding.basis else { return false };
     if rule.is_floor() {
         return false;
@@ -135,9 +135,18 @@ fn is_answered_by_sandbox(finding: &Finding, parts: &[Part<'_>]) -> bool {
         }
         _ if !rule.is_catch_all() => false,
         Target::Command(_) | Target::Unreadable { .. } => is_contained(&finding.access, parts),
-        Target::Path(path) => path.resolved.contains(UNKNOWN),
+        Target::Path(path) => path.resolved.contains(UNKNOWN) || only_looks_like_path(path, probe),
         _ => false,
     }
+}
+
+/// As in `sheettool get /Totals/C4`. The machine has no such top folder, and a confined program can make none.
+fn only_looks_like_path(path: &PathAccess, probe: &dyn PathProbe) -> bool {
+    let top = path.resolved.strip_prefix('/').and_then(|rest| rest.split('/').next());
+    path.direction == Direction::Both
+        && path.reach == Reach::Tree
+        && top.is_some_and(|top| probe.entry(&format!("/{top}")) == Entry::Missing)
+        && probe.entry("/") == Entry::Folder
 }
 
 fn is_contained(access: &Access, parts: &[Part<'_>]) -> bool {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::conditions::{Fit, Reading};
-use super::{Assessor, hosts, scripts, sql, tasks};
+use super::{Assessor, hosts, scripts, statements, tasks};
 use crate::files::is_stream;
 use crate::model::access::{Argument, Shape};
 use crate::model::assessment::Assessment;
@@ -95,14 +95,18 @@ impl Assessor<'_> {
                 }
                 Step::ToolOrTask => self.tool_or_task(reading, rest.first().copied(), depth),
                 Step::Module => self.module(reading, depth),
-                Step::Removal => self.removal(reading, rest),
+                Step::Environments => tasks::environments(reading.values_in(Role::Pattern)),
+                Step::Removal => self.removal(reading, rest, reading.has_option("recursive")),
+                Step::TreeRemoval => self.removal(reading, rest, true),
+                Step::Emptied => self.emptied(reading),
+                Step::Elsewhere => self.elsewhere(reading),
                 Step::FoundRemoval => self.found_removal(reading),
                 Step::Vital => self.vital(reading, rest),
                 Step::Hosts => hosts::reached(reading, rest),
                 Step::Script => scripts::script(reading),
                 Step::Filter => scripts::filter(reading),
-                Step::Sql => sql::statements(reading, &[]),
-                Step::SqlWords => sql::statements(reading, rest),
+                Step::Sql => statements::statements(reading, &[]),
+                Step::SqlWords => statements::statements(reading, rest),
             });
         }
         assessment

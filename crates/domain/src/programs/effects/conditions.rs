@@ -69,6 +69,19 @@ impl<'a> Reading<'a> {
         Self { words, invocation, may_hide_option }
     }
 
+    pub(super) fn has_option(&self, name: &str) -> bool {
+        self.invocation.options().any(|used| used.spec.is_some_and(|spec| spec.is_named(name)))
+    }
+
+    /// The values of its options that have this role.
+    pub(super) fn values_in(&self, role: Role) -> impl Iterator<Item = &'a str> {
+        let invocation = self.invocation;
+        invocation
+            .options()
+            .filter(move |used| used.role() == Some(role))
+            .filter_map(|used| Some(invocation.text(used.value?)))
+    }
+
     /// `positional` are the indices of the words after the row's own name that are no options.
     pub(super) fn fit(&self, case: &Case, positional: &[usize]) -> Fit {
         let mut fit = self.words_fit(&case.words, positional);
@@ -90,7 +103,7 @@ impl<'a> Reading<'a> {
         let Some((&at, later)) = positional.split_first() else { return Fit::from(test == WordTest::End) };
         let word = &self.words[at];
         if word.shape == Shape::Words {
-            return Fit::Maybe;
+            return if test == WordTest::Several { Fit::Yes } else { Fit::Maybe };
         }
         match word_fits(test, word) {
             Fit::No => Fit::No,
@@ -201,7 +214,7 @@ fn word_fits(test: WordTest, word: &Argument) -> Fit {
             text_fits(alternatives.split('|'), &folded)
         }
         WordTest::Any | WordTest::Skip => Fit::Yes,
-        WordTest::End => Fit::No,
+        WordTest::End | WordTest::Several => Fit::No,
         WordTest::File if word.absolute.is_some() || is_pathspec(&word.value) => Fit::Yes,
         WordTest::SecretName if crate::text::secrets::is_secret_name(&word.value) => Fit::Yes,
         WordTest::File | WordTest::SecretName if is_computed => Fit::Maybe,

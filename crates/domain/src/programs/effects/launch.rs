@@ -76,7 +76,7 @@ impl Assessor<'_> {
     }
 }
 
-fn is_among(family: &[Program], name: &str) -> bool {
+pub(super) fn is_among(family: &[Program], name: &str) -> bool {
     lookup(name).is_some_and(|row| family.iter().any(|known| known.names == row.program.names))
 }
 

@@ -10,10 +10,10 @@ mod launch;
 mod page;
 mod removal;
 mod scripts;
-mod sql;
+mod statements;
 mod tasks;
 
-pub(crate) use removal::is_spare_name;
+pub(crate) use removal::{is_spare_name, is_spare_path};
 
 use super::grammar::Grammar;
 use super::{Invocation, OptionOrder, Wrapping, is_system_program};

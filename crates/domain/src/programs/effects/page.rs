@@ -21,10 +21,13 @@ fn effects_of(step: Step) -> &'static [EffectKind] {
     use EffectKind::{Build, Destroy, Discard, Edit, Execute, Publish, Query, Reveal};
     match step {
         Step::Unsure | Step::Hosts => &[],
-        Step::Task | Step::Tasks | Step::NamedTasks | Step::ToolOrTask => &[Build, Execute, Publish],
+        Step::Task | Step::Tasks | Step::NamedTasks | Step::ToolOrTask | Step::Environments => {
+            &[Build, Execute, Publish]
+        }
         Step::Launch | Step::NpmTool | Step::PypiTool | Step::Module => &[Build, Execute],
-        Step::Removal | Step::FoundRemoval => &[Edit, Discard, Destroy],
-        Step::Vital => &[Destroy],
+        Step::Removal | Step::TreeRemoval | Step::FoundRemoval => &[Edit, Discard, Destroy],
+        Step::Emptied => &[Discard],
+        Step::Vital | Step::Elsewhere => &[Destroy],
         Step::Script => &[Edit],
         Step::Filter => &[Reveal],
         Step::Sql | Step::SqlWords => &[Query, Publish, Destroy],

@@ -5,6 +5,7 @@ use super::conditions::Reading;
 use crate::model::access::{Argument, Shape, UNKNOWN};
 use crate::model::assessment::Assessment;
 use crate::model::effect::{EffectKind, EffectSet};
+use crate::programs::Role;
 use crate::text::path_text;
 use crate::text::pattern::{has_wildcard, pattern_matches};
 
@@ -14,6 +15,9 @@ const CACHES: &str = "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_c
 
 /// Folders that hold build output, unless they lie among the sources.
 const OUTPUTS: &str = "build dist target out coverage obj tmp .tmp temp _build venv";
+
+/// Further names that are usual for the output of a build, or of a run of tests.
+const REPORTS: &str = "site _site test-results playwright-report wheels wheelhouse";
 
 const SOURCES: &str = "src lib app internal pkg cmd";
 
@@ -36,10 +40,35 @@ pub(crate) fn is_spare_name(name: &str) -> bool {
     is_listed(CACHES, name) || is_listed(GENERATED_FILES, name)
 }
 
+/// Whether the path, from the project's root, is build output or a cache.
+pub(crate) fn is_spare_path(relative: &str) -> bool {
+    let mut names = relative.split('/');
+    let mut before_sources = names.clone().take_while(|name| !is_listed(SOURCES, name));
+    !names.clone().any(|name| name == ".git")
+        && (before_sources.any(|name| is_listed(OUTPUTS, name))
+            || names.any(|name| is_listed(CACHES, name))
+            || is_listed(GENERATED_FILES, path_text::file_name(relative)))
+}
+
 impl Assessor<'_> {
-    pub(super) fn removal(&self, reading: &Reading<'_>, targets: &[usize]) -> Assessment {
-        let recurses =
-            reading.invocation.options().any(|used| used.spec.is_some_and(|spec| spec.is_named("recursive")));
+    /// A build that empties its output folder discards whatever else that holds.
+    pub(super) fn emptied(&self, reading: &Reading<'_>) -> Assessment {
+        let holds_only_output = |folder: &str| {
+            let target = self.argument(folder);
+            let path =
+                path_text::fold_dots(self.workspace.platform, target.absolute.as_deref().unwrap_or(folder));
+            let relative =
+                if target.absolute.is_some() { self.below(&path, self.root) } else { Some(&*path) };
+            let is_output = |relative: &str| {
+                is_spare_path(relative) || is_listed(REPORTS, path_text::file_name(relative))
+            };
+            !folder.contains(UNKNOWN) && relative.map_or_else(|| self.is_spare(&path, &target), is_output)
+        };
+        let keeps_work = reading.values_in(Role::Fill).all(holds_only_output);
+        Assessment::of(if keeps_work { EffectSet::EMPTY } else { EffectKind::Discard.into() })
+    }
+
+    pub(super) fn removal(&self, reading: &Reading<'_>, targets: &[usize], recurses: bool) -> Assessment {
         if targets.is_empty() {
             return Assessment::of(if recurses { EffectKind::Discard } else { EffectKind::Edit });
         }
@@ -66,8 +95,7 @@ impl Assessor<'_> {
     /// Looks at `targets` and at the files that options name.
     pub(super) fn vital(&self, reading: &Reading<'_>, targets: &[usize]) -> Assessment {
         let is_vital = |word: &Argument| word.absolute.as_deref().is_some_and(|path| self.is_vital(path));
-        let mut written =
-            reading.invocation.options().filter(|used| used.role() == Some(crate::programs::Role::Write));
+        let mut written = reading.invocation.options().filter(|used| used.role() == Some(Role::Write));
         let destroys = targets.iter().any(|&at| is_vital(&reading.words[at]))
             || written
                 .any(|used| used.value.is_some_and(|word| is_listed(DISKS, reading.invocation.text(word))));
@@ -81,12 +109,7 @@ impl Assessor<'_> {
     /// Whether it is build output or a temporary file.
     pub(super) fn is_spare(&self, path: &str, target: &Argument) -> bool {
         if let Some(relative) = &target.relative {
-            let mut names = relative.split('/');
-            let before_sources = names.clone().take_while(|name| !is_listed(SOURCES, name));
-            return !names.clone().any(|name| name == ".git")
-                && (before_sources.clone().any(|name| is_listed(OUTPUTS, name))
-                    || names.any(|name| is_listed(CACHES, name))
-                    || is_listed(GENERATED_FILES, path_text::file_name(relative)));
+            return is_spare_path(relative);
         }
         let touches = |folder: &str| self.below(folder, path).is_some() || self.below(path, folder).is_some();
         let is_one_among_many = |rest: &str| !rest.is_empty() && !rest.starts_with(['*', '?', '.']);

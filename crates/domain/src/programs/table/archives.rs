@@ -13,6 +13,15 @@ const COMPRESSING: &str = "c|stdout|to-stdout!only-reads l|list!only-reads t|tes
      S|suffix= o=write T|threads= d|decompress|uncompress f|force k|keep q|quiet v|verbose \
      n N r z e 1|fast 2 3 4 5 6 7 8 9|best #";
 
+const fn compressor(names: &'static str, options: &'static str) -> Program {
+    program(names, ChangeAll).options(options).effects(
+        "-c only:-c|-d|-f|-k|-n|-q|-v|-T|-1|-6|-9|-# -> inspect;
+        -l|-t only:-l|-t|-q|-v -> inspect;
+        only:-f|-k|-n|-o|-q|-v|-T|-1|-6|-9|-# -> edit;
+        edit unsure",
+    )
+}
+
 pub(super) const ROWS: &[Program] = &[
     program("tar gtar bsdtar", Text)
         .descends(Descends::Tar)
@@ -61,11 +70,11 @@ pub(super) const ROWS: &[Program] = &[
         .mutates()
         .effects("-l|-p|-t|-c|-v|-z|-Z only:-l|-p|-t|-c|-v|-z|-Z|-1|-q -> inspect; edit unsure"),
     program("zipinfo", Text).leading(&[Read]).effects("inspect"),
-    program("gzip pigz bzip2 xz zstd", ChangeAll).options(COMPRESSING).effects(
-        "-c only:-c|-d|-f|-k|-n|-q|-v|-T|-1|-6|-9|-# -> inspect;
-            -l|-t only:-l|-t|-q|-v -> inspect;
-            only:-f|-k|-n|-o|-q|-v|-T|-1|-6|-9|-# -> edit;
-            edit unsure",
+    compressor("gzip pigz bzip2 xz", COMPRESSING),
+    compressor(
+        "zstd",
+        "c|stdout!only-reads l|list!only-reads t|test!only-reads o=write T|threads=? \
+         d|decompress|uncompress f|force k|keep q|quiet v|verbose r z 1 2 3 4 5 6 7 8 9 #",
     ),
     program("gunzip bunzip2 unxz unzstd", ChangeAll)
         .options(COMPRESSING)

@@ -30,7 +30,10 @@ pub(super) const ROWS: &[Program] = &[
         .options("n|bytes= t|radix= e|encoding= a|all")
         .dialects(BSD)
         .effects("... @* -> unsure; inspect"),
-    program("nm size readelf objdump otool", Read)
+    program("nm", Read)
+        .options("plugin=script f|format= t|radix= a A C D g j l r S u")
+        .effects("... @* -> unsure; inspect"),
+    program("size readelf objdump otool", Read)
         .options("plugin=script j|section= M= a A C D d f g h l L r s S t T u W x")
         .effects("... @* -> unsure; inspect"),
     // Without a second operand it writes beside the first.

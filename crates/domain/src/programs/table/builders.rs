@@ -18,11 +18,11 @@ const fn runner(names: &'static str) -> Program {
 pub(super) const ROWS: &[Program] = &[
     runner("make gmake")
         .effects("also -f=-,/*,*..* -> unsure; only:-C|-f|-j|-s|-k|-n|-B|--no-print-directory -> tasks"),
-    runner("just task").effects(
+    runner("just task").options("f|justfile=read d|working-directory=folder n|dry-run q|quiet").effects(
         "also -f -> unsure;
         -- -> execute;
         -l|--list*|--summary only:-l|--list*|--summary $ -> inspect;
-        only:-s|-n -> named-tasks;
+        only:-q|-n|--silent -> named-tasks;
         execute",
     ),
     program("mise", Unknown).options("C|cd=folder q|quiet").depth(1).shares_options().effects(
@@ -109,7 +109,9 @@ pub(super) const ROWS: &[Program] = &[
         .depth(1)
         .shares_options()
         .effects(
-            "also -D*exec*|-D*rgLine*|-Djvm*|-Dmaven.ext*|-D|--define|-s|--settings -> unsure;
+            "also any:-D*deploy*=true|any:-D*publish*=true|any:-D*push*=true -> publish;
+            also !only:-f|-pl|-P|-T|-am|-amd|-B|-q|-o|-U|-e|-X|-ntp|-fae|-v|-DskipTests|-Dtest|-DskipITs|\
+             -Dit.test|-Dmaven.test.skip|--no-transfer-progress -> unsure;
             -v $ -> inspect;
             dependency:tree|dependency:list|help:effective-pom $ -> build;
             ... *:*:* -> execute;
@@ -123,8 +125,10 @@ pub(super) const ROWS: &[Program] = &[
         .depth(1)
         .shares_options()
         .effects(
-            "also any:-I*|any:-D*|any:-b*|any:-c*|--init-script|--system-prop|--include-build -> unsure;
-            also --scan -> publish;
+            "also !only:-p|-x|--tests|--console|-q|-i|-s|--offline|--no-daemon|--continue|--parallel|\
+             --rerun-tasks -> unsure;
+            also any:-I*|any:-D*|any:-P*|any:-b*|any:-c*|--init-script|--include-build -> unsure;
+            also --scan|--publish*|--push* -> publish;
             tasks|projects|dependencies|*:dependencies $ -> build;
             named-tasks",
         ),
@@ -146,12 +150,10 @@ pub(super) const ROWS: &[Program] = &[
         only: outdated|search|audit -> query;
         test -> build",
     ),
-    program("rake mix sbt", Unknown).depth(1).effects(
-        "... db:drop*|db:reset|ecto.drop|ecto.reset -> execute destroy;
-        deps.get -> install;
-        only: -> named-tasks;
-        execute",
-    ),
+    program("hugo jekyll", Unknown)
+        .options("d|destination=fill")
+        .interpreter()
+        .effects("also --cleanDestinationDir -> emptied; also build|b -> emptied; execute"),
     program("gcc g++ cc c++ clang clang++ rustc", Search)
         .options(
             "o=write I=search L=search D= l= x= W=? f=? O=? g=? m=? c S E std=? pedantic shared static \

@@ -7,7 +7,7 @@ use crate::programs::program::{Outside, Program, program};
 const fn provider(names: &'static str) -> Program {
     program(names, Unknown)
         .outside(Outside::Always)
-        .options("profile= region= output= endpoint-url= query= project= format= subscription= no-cli-pager")
+        .options("profile= region= output= endpoint-url= query= no-cli-pager")
         .depth(2)
         .shares_options()
         .destructive()
@@ -40,7 +40,7 @@ pub(super) const ROWS: &[Program] = &[
     program("terraform/apply terraform/destroy tofu/apply tofu/destroy", Unknown)
         .syntax(Syntax::SingleDash)
         .destructive(),
-    // Many `get-` calls write a file that a last operand names, so only the listed ones are queries.
+    // Many calls that only get or list print keys, so a query is one whose answer is known to hold none.
     provider("aws").effects(
         "also --endpoint-url|--cli-input-*|--ca-bundle|--no-verify-ssl -> unsure;
         also --debug -> reveal;
@@ -52,26 +52,28 @@ pub(super) const ROWS: &[Program] = &[
         configure get|export-credentials -> reveal;
         configure list|list-profiles -> inspect;
         _ get-secret-value|batch-get-secret-value|get-parameter*|get-*password*|get-*token* -> reveal;
-        _ get-*credential*|get-api-key*|get-*access-details|assume-role*|decrypt|presign -> reveal;
-        _ get-login*|get-function|get-function-configuration|describe-user-pool-client -> reveal;
-        _ describe-instance-attribute|describe-vpn-connections|list-api-keys -> reveal;
-        ecs describe-task-definition -> query reveal;
-        lambda list-functions|list-versions-by-function -> query reveal;
+        _ get-*credential*|get-api-key*|assume-role*|decrypt|presign|get-login* -> reveal;
         _ create-access-key|create-key-pair|generate-*token -> publish reveal;
         s3 ls -> query;
         s3 cp|sync|mv s3://* s3://* -> publish;
         s3 cp|sync s3://* -> unsure;
-        _ describe-*|list-*|head-*|lookup-*|search-*|filter-log-events|validate-*|wait -> query;
-        sts|iam|logs|cloudwatch|ce|cloudformation|route53|sqs|sns|dynamodb|cloudfront|athena get-* -> query;
-        s3api get-bucket-*|get-public-access-block -> query;
-        dynamodb scan|query|batch-get-item -> query;
-        logs tail -> query;
-        _ get-*|update-kubeconfig|login|logout|start-session|help -> unsure;
+        sts get-caller-identity -> query;
+        s3api list-buckets|list-objects-v2|head-bucket|head-object|get-bucket-location -> query;
+        ec2 describe-instances|describe-regions|describe-vpcs|describe-subnets|describe-volumes -> query;
+        ec2 describe-security-groups|describe-images|describe-availability-zones -> query;
+        ecs|eks list-clusters|list-services|list-tasks|list-nodegroups -> query;
+        ecr describe-repositories|describe-images|list-images -> query;
+        iam list-users|list-roles|list-policies|list-attached-role-policies -> query;
+        logs tail|describe-log-groups|describe-log-streams|filter-log-events|get-log-events -> query;
+        cloudformation|dynamodb list-stacks|list-stack-resources|list-tables|describe-table -> query;
+        sqs|sns|route53 list-queues|list-topics|list-hosted-zones -> query;
+        _ describe-*|list-*|get-*|batch-get-*|head-*|lookup-*|search-*|validate-*|scan|query -> unsure;
+        _ wait|update-kubeconfig|login|logout|start-session|help -> unsure;
         configure -> unsure;
         _ _ -> publish",
     ),
     // The verb follows one to four group names, so any word that could be a stricter verb counts as one.
-    provider("gcloud gsutil").effects(
+    provider("gcloud gsutil").options("project= region= zone= format= filter= limit=").effects(
         "also --log-http -> reveal;
         also --flags-file|--*output-file|--access-token-file -> unsure;
         ... delete|destroy|purge|rb|reset -> publish destroy;
@@ -85,22 +87,28 @@ pub(super) const ROWS: &[Program] = &[
         ... enable|disable|import|export|cp|mv|rm|rsync|publish|execute|call|run-*|cancel -> publish;
         ... apply|replace|upload|write|rollback|promote*|move|suspend|resume|attach-*|detach-* -> publish;
         ... restore|clone|failover|drain|abandon*|recreate* -> publish;
-        config get|get-value|list -> inspect;
-        info|version $ -> inspect;
+        config get|get-value ... *password* -> reveal;
+        config get|get-value project|account|core/*|compute/* $ -> inspect;
+        version $ -> inspect;
         logging read -> query;
-        ... list|list-*|describe|get-iam-policy|ls -> query",
+        auth|projects|services|functions list $ only:--project|--filter|--limit -> query;
+        compute instances|disks|networks|zones|regions list $ only:--project|--filter|--limit -> query;
+        run|container services|clusters list $ only:--project|--region|--filter|--limit -> query;
+        storage ls -> query;
+        ls -> query",
     ),
-    provider("az").effects(
-        "also --debug -> reveal;
+    provider("az").options("n|name= g|resource-group= o|output= query= subscription=").effects(
+        "also --debug|--show-secrets|--with-secrets -> reveal;
         ... delete|delete-*|purge -> publish destroy;
-        ... get-access-token|*connection-string*|*credential*|list-keys|keys|generate-sas|secrets -> reveal;
+        ... get-access-token|*connection-string*|*credential*|*keys|generate-sas|secrets -> reveal;
         ... secret|key|appsettings|admin-key|query-key|*publishing-profiles|list-secrets -> reveal unsure;
         ... login|logout|ssh|download*|backup|rest|configure|config|interactive -> unsure;
         extension|upgrade|bicep -> install;
         ... create*|update|set*|add|remove|deploy|up|start|stop|restart|deallocate|scale|resize -> publish;
         ... upload*|import|invoke|run|enable*|disable*|attach|detach|assign|restore|swap|push -> publish;
         version $ -> inspect;
-        ... list|list-*|show|exists|wait -> query",
+        account|group|vm|acr list|show $ only:-n|--name|-g|--resource-group|-o|--output|--query|\
+         --subscription -> query",
     ),
     program(
         "pulumi cdk sam serverless sls vercel netlify fly flyctl heroku wrangler firebase supabase",

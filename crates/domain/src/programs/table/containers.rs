@@ -13,7 +13,8 @@ const COMPOSE: &str = "ps|ls|logs|top|images|port|version|events -> query;
     --push build -> execute publish;
     push|publish -> publish;
     pull -> install;
-    up|down|start|stop|restart|build|run|exec|kill|rm|create -> execute";
+    run|exec -> execute elsewhere;
+    up|down|start|stop|restart|build|kill|rm|create -> execute";
 
 const MOUNTING: &str = "v|volume=mount mount=mount env-file=read";
 
@@ -27,11 +28,13 @@ pub(super) const ROWS: &[Program] = &[
         .whole_names()
         .effects(
             "also --host|--config -> unsure;
+            also run|exec -> elsewhere;
+            also container run|exec -> elsewhere;
             -v $ -> inspect;
             ps|images|logs|top|stats|port|version|info|diff|events|search -> query;
             container|image|volume|network|context|buildx|system ls|list|ps|logs|top|stats|df|info -> query;
             volume|network|context inspect -> query;
-            --format={{.state.*}}|-f={{.state.*}} !any:*}}*{{* inspect -> query;
+            --format={{.state.*}}|-f={{.state.*}} !any:*}}*{{*|any:*$*|any:{{*?.?onfig* inspect -> query;
             inspect|history -> reveal;
             container|image|service|secret inspect|history -> reveal;
             volume rm|remove|prune -> discard destroy;
@@ -108,7 +111,8 @@ pub(super) const ROWS: &[Program] = &[
             delete|drain -> publish discard;
             apply|create|replace|patch|edit|set|scale|autoscale|rollout|label|annotate|expose -> publish;
             cordon|uncordon|taint|certificate|auth|run|cp -> publish;
-            exec|attach|debug|port-forward|proxy -> execute",
+            exec -> execute elsewhere;
+            attach|debug|port-forward|proxy -> execute",
         ),
     program("kubectl/exec kubectl/run", Text).interpreter(),
     program("kubectl/cp", Unknown),

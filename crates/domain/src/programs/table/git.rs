@@ -2,7 +2,7 @@
 
 use crate::model::access::Direction;
 use crate::programs::Role::*;
-use crate::programs::program::{BSD, Descends, FileUse, Program, WorkingFolder, program};
+use crate::programs::program::{BSD, Descends, FileUse, Program, Quirk, WorkingFolder, program};
 
 const REVISION_OR_READ: crate::programs::Role = Maybe(Direction::Read);
 const REVISION_OR_CHANGE: crate::programs::Role = Maybe(Direction::Both);
@@ -11,7 +11,9 @@ const FETCHING: &str = "\
     unshallow q|quiet v|verbose";
 
 /// The options of every command that walks revisions or shows a diff.
-const REVISIONS_AND_DIFFS: &str = "\
+macro_rules! revisions_and_diffs {
+    () => {
+        "\
     output=write O=read L=line-range n|max-count= skip= S= G= I|ignore-matching-lines= l= grep= \
     grep-reflog= author= committer= since|after= since-as-filter= until|before= format=? pretty=? date= \
     encoding= diff-filter= diff-merges= diff-algorithm= anchored= find-object= glob= exclude= \
@@ -26,13 +28,20 @@ const REVISIONS_AND_DIFFS: &str = "\
     tags remotes not follow reverse merges no-merges first-parent ancestry-path full-history left-right \
     cherry-pick topo-order date-order no-walk g|walk-reflogs count parents source all-match invert-grep \
     pickaxe-regex i|regexp-ignore-case E|extended-regexp F|fixed-strings P|perl-regexp show-signature \
-    no-commit-id root #";
+    no-commit-id root #"
+    };
+}
 
 const fn group(names: &'static str) -> Program {
-    program(names, REVISION_OR_CHANGE)
-        .options("b= B= f|force detach q|quiet init recursive")
-        .depth(2)
+    program(names, REVISION_OR_CHANGE).options("f|force q|quiet").depth(2).mutates()
+}
+
+const fn merging(names: &'static str, options: &'static str) -> Program {
+    program(names, Text)
+        .options(options)
+        .working_folder(WorkingFolder::Changed)
         .mutates()
+        .effects("--skip -> discard; record")
 }
 
 pub(super) const ROWS: &[Program] = &[
@@ -64,13 +73,17 @@ pub(super) const ROWS: &[Program] = &[
             subtree|svn|lfs push|dcommit -> publish",
         ),
     program(
-        "git/log git/show git/diff git/whatchanged git/shortlog git/rev-list git/diff-tree \
+        "git/log git/show git/diff git/whatchanged git/rev-list git/diff-tree \
              git/range-diff git/diff-files git/diff-index",
         REVISION_OR_READ,
     )
-    .options(REVISIONS_AND_DIFFS)
+    .options(revisions_and_diffs!())
     .reads_in_passes()
     .effects("inspect"),
+    program("git/shortlog", REVISION_OR_READ)
+        .options(concat!("n|numbered s|summary e|email c|committer ", revisions_and_diffs!()))
+        .reads_in_passes()
+        .effects("inspect"),
     program("git/status", REVISION_OR_READ)
         .file_use(FileUse::Listed)
         .options("v|verbose!shows-content s|short b|branch porcelain ignored u z")
@@ -96,7 +109,7 @@ pub(super) const ROWS: &[Program] = &[
         Text,
     )
     .effects("inspect"),
-    program("git/ls-remote", Url).options("u|upload-pack|exec=script").effects("... *:* -> unsure; query"),
+    program("git/ls-remote", Url).options("upload-pack|exec=script").effects("... *:* -> unsure; query"),
     program("git/grep", REVISION_OR_READ)
         .options(
             "e=!gives-pattern f=read!gives-pattern A|after-context= B|before-context= C|context= \
@@ -155,14 +168,15 @@ pub(super) const ROWS: &[Program] = &[
             -l|--contains|--no-contains|--merged|--no-merged|--points-at -> inspect;
             record",
         ),
-    program("git/merge git/cherry-pick git/revert", Text)
-        .options(
-            "m|message= F|file=read s|strategy= X= no-ff ff-only squash no-edit n|no-commit abort continue \
-             x q|quiet",
-        )
-        .working_folder(WorkingFolder::Changed)
-        .mutates()
-        .effects("--abort|--skip -> discard; record"),
+    merging(
+        "git/merge",
+        "m|message= F|file=read s|strategy= X= no-ff ff-only squash no-edit no-commit n q|quiet abort \
+        continue",
+    ),
+    merging(
+        "git/cherry-pick git/revert",
+        "m|mainline= strategy= X= s|signoff no-edit n|no-commit x abort continue",
+    ),
     program("git/rebase", Text)
         .options(
             "x|exec=script onto= s|strategy= X= i|interactive abort continue skip autosquash autostash root \
@@ -170,8 +184,8 @@ pub(super) const ROWS: &[Program] = &[
         )
         .working_folder(WorkingFolder::Changed)
         .destructive()
-        .effects("--abort|--skip -> discard; record"),
-    program("git/fetch", Text).options(FETCHING).mutates().effects(
+        .effects("--skip -> discard; record"),
+    program("git/fetch", Text).quirk(Quirk::TakesRepository).options(FETCHING).mutates().effects(
         "also *:*|/*|.* -> unsure;
             -f|-P|--prune-tags|-u|--update-head-ok|--refmap -> query discard;
             _ +*:refs/remotes/* $ -> query;
@@ -180,6 +194,7 @@ pub(super) const ROWS: &[Program] = &[
             query",
     ),
     program("git/pull", Text)
+        .quirk(Quirk::TakesRepository)
         .options(FETCHING)
         .working_folder(WorkingFolder::Changed)
         .mutates()
@@ -194,6 +209,7 @@ pub(super) const ROWS: &[Program] = &[
         .option_prefixes(&[('+', "force"), (':', "delete")])
         .effects("-f|--force-with-lease|--mirror|--prune|-d -> publish destroy; publish"),
     program("git/clone", Fill)
+        .quirk(Quirk::TakesRepository)
         .options(
             "b|branch= depth= o|origin= c|config=config u|upload-pack=script filter= reference=search \
              template=search q|quiet bare mirror n|no-checkout single-branch sparse \
@@ -210,6 +226,7 @@ pub(super) const ROWS: &[Program] = &[
             "-f|-B|-p|-m|--merge|--ours|--theirs|--conflict|--pathspec-from-file -> discard;
             -- -> discard;
             -b|--orphan -> record;
+            @several -> discard;
             _ _ -> discard;
             @file -> discard;
             record",
@@ -233,7 +250,7 @@ pub(super) const ROWS: &[Program] = &[
         .destructive()
         .effects("-n only:-n|-f|-d|-x|-X|-q|-e -> inspect; discard"),
     program("git/rm", Remove)
-        .options("f|force r cached q|quiet n|dry-run ignore-unmatch")
+        .options("f|force r cached!leaves-files q|quiet n|dry-run ignore-unmatch")
         .destructive()
         .effects("-f -> discard; --cached only:--cached|-r|-q|--ignore-unmatch -> record; edit"),
     program("git/mv", Move)
@@ -245,7 +262,8 @@ pub(super) const ROWS: &[Program] = &[
         .mutates()
         .effects(
             "--check|--stat only:--check|--stat|-v|-R|-p|--cached -> inspect;
-            --abort|--skip|-R -> discard;
+            --abort -> record;
+            --skip|-R -> discard;
             edit unsure",
         ),
     program("git/archive", REVISION_OR_READ)
@@ -253,7 +271,7 @@ pub(super) const ROWS: &[Program] = &[
         .mutates()
         .effects("only:-o|--format|--prefix -> inspect"),
     program("git/format-patch", REVISION_OR_READ)
-        .options("o|output=write format= stdout #")
+        .options("o|output=write format=? stdout #")
         .mutates()
         .effects("--stdout only:--stdout|-# -> inspect; only:-o|-# -> edit"),
     program("git/config", Text)
@@ -262,7 +280,7 @@ pub(super) const ROWS: &[Program] = &[
         .dialects(BSD)
         .interpreter()
         .effects(
-            "also ... ~*token*|*password*|*extraheader*|credential* -> reveal;
+            "also ... ~*token*|*pass*|*secret*|*apikey*|*api-key*|*extraheader*|credential* -> reveal;
             --get*|-l only:--get*|-l|--global|--local|--system|--show-*|--name-only|--bool -> inspect;
             only:--global|--local|--system|--show-*|--all get|list -> inspect;
             only:--global|--local|--system|--show-*|--bool *.* $ -> inspect;
@@ -280,25 +298,38 @@ pub(super) const ROWS: &[Program] = &[
         .destructive()
         .effects("discard"),
     program("git/update-ref git/gc git/prune", Text).destructive(),
-    program("git/worktree/remove", REVISION_OR_CHANGE).options("f|force").destructive().effects("discard"),
+    program("git/worktree/remove", REVISION_OR_CHANGE)
+        .options("f|force")
+        .destructive()
+        .effects("-f -> discard; record edit"),
     program("git/stash", REVISION_OR_CHANGE)
         .options("m|message= u|include-untracked a|all k|keep-index p|patch q|quiet")
         .depth(2)
         .working_folder(WorkingFolder::Changed)
         .mutates()
         .effects("record"),
-    program("git/stash/list git/stash/show git/reflog/show", REVISION_OR_READ)
-        .options(REVISIONS_AND_DIFFS)
+    program("git/stash/show", REVISION_OR_READ)
+        .options(concat!("u|include-untracked only-untracked ", revisions_and_diffs!()))
+        .reads_in_passes()
+        .effects("inspect"),
+    program("git/stash/list git/reflog/show", REVISION_OR_READ)
+        .options(revisions_and_diffs!())
         .reads_in_passes()
         .effects("inspect"),
     program("git/worktree/list", Text).effects("inspect"),
+    group("git/worktree/add").options("b= B= f|force detach q|quiet"),
     group("git/worktree").effects("-f|-B -> discard; add|move -> record edit; prune|lock|unlock -> record"),
+    group("git/submodule/add").options("b|branch= f|force q|quiet"),
+    group("git/submodule/update").options("init recursive f|force q|quiet"),
     group("git/submodule").effects(
         "$ -> inspect; status|summary -> inspect; deinit -> discard;
         -f -> install discard; add|init|update|sync -> install",
     ),
     group("git/bisect").effects("log -> inspect; start|good|bad|old|new|skip|reset -> record"),
-    group("git/lfs").effects("ls-files|status|version -> inspect; fetch -> query; prune|migrate -> discard"),
+    group("git/lfs").effects(
+        "ls-files|status|version -> inspect; prune|migrate -> discard;
+    -p|--prune fetch -> query discard; fetch -> query",
+    ),
     program("git/remote", Text).depth(2).mutates().effects(
         "$ -> inspect; get-url -> inspect; remove|rm -> discard;
         show ... *:* -> unsure; show|update -> query",

@@ -4,26 +4,31 @@ use crate::model::access::Direction;
 use crate::programs::Role::{Maybe, Text};
 use crate::programs::program::{Outside, Program, program};
 
+const fn subcommand(names: &'static str, options: &'static str) -> Program {
+    program(names, Maybe(Direction::Read)).options(options)
+}
+
 pub(super) const ROWS: &[Program] = &[
     program("gh", Maybe(Direction::Read))
         .outside(Outside::Always)
         .options(
-            "R|repo= t|title|template= b|body= F|body-file=read q|jq=pattern json= m|message|milestone= \
-             l|label= B|base= H|head= S|search= notes= notes-file=read D|dir=fill O|output=write d|draft \
-             fill w|web watch log log-failed comments paginate a|assignee= s|state= L|limit= A|author=",
+            "R|repo= title= template= body= body-file=read q|jq=pattern json= milestone= label= \
+             base= head= search= notes= notes-file=read dir=fill output=write assignee= state= limit= \
+             author= draft fill web watch log log-failed comments",
         )
         .depth(2)
         .shares_options()
         .whole_names()
         .effects(
             "also -q -> filter;
-            also -R=*/*/*,*:*|--hostname -> unsure;
+            also -R=*/*/*,*:*|--hostname!=github.com -> unsure;
             auth token|git-credential -> reveal;
             -t|--show-token auth status -> reveal;
-            config get *token* -> reveal;
-            config get|list -> inspect;
+            config get ... *token* -> reveal;
+            config get git_protocol|editor|prompt|pager|browser|user $ -> inspect;
+            config list -> inspect;
             version -> inspect;
-            auth status -> query;
+            only:-a|-h|--json|-q auth status -> query;
             search|status -> query;
             repo|release|issue|gist|project|codespace|secret delete|delete-* -> publish destroy;
             --visibility repo edit -> publish destroy;
@@ -37,6 +42,17 @@ pub(super) const ROWS: &[Program] = &[
             pr|issue|run|workflow|repo|release|label|cache|secret|variable|gist|project|ssh-key|gpg-key _ \
              -> publish",
         ),
+    // A letter means something else to each subcommand, so only their own rows list one.
+    subcommand("gh/pr/list gh/issue/list", "a= A= B= H= l= L= m= s= S= t= d w"),
+    subcommand("gh/pr/view gh/issue/view", "t= c w"),
+    subcommand("gh/pr/create gh/issue/create", "a= b= B= F=read H= l= m= t= T= d f w"),
+    subcommand("gh/pr/edit gh/issue/edit gh/pr/comment gh/issue/comment", "b= F=read t="),
+    subcommand("gh/pr/review", "b= F=read a c r"),
+    subcommand("gh/release/create gh/release/edit", "F=read n= t= d p"),
+    subcommand("gh/release/download gh/run/download", "D=fill O=write p="),
+    subcommand("gh/run/list", "b|branch= c|commit= e|event= L= s|status= t= u|user= w|workflow= a"),
+    subcommand("gh/auth/status", "h|hostname= a|active t|show-token"),
+    subcommand("gh/config/get gh/config/list", "h|host="),
     program("gh/search", Text).depth(2),
     // Fields make it a POST, unless a method is given. GraphQL is always one, so its text decides.
     program("gh/api", Text)

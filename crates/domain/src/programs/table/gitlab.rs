@@ -19,7 +19,7 @@ pub(super) const ROWS: &[Program] = &[program("glab", Maybe(Direction::Read))
         variable get|export|list -> query reveal;
         config get ... *token* -> reveal;
         version -> inspect;
-        auth status -> query;
+        only: auth status -> query;
         repo|release|issue|mr delete -> publish destroy;
         repo transfer -> publish destroy;
         mr checkout -> query record;

@@ -9,9 +9,10 @@ const fn interpreter(names: &'static str, options: &'static str) -> Program {
 
 pub(super) const ROWS: &[Program] = &[
     interpreter("perl", "e|E= i=?!edits I=? M=? m=? F=? n p l=? a w 0=? c"),
-    interpreter("ruby", "e= i=?!edits I= r= n p l a w")
-        .effects("-v only:-v $ -> inspect; first:-c only:-c -> build; execute"),
-    interpreter("php", "r= d=").effects("-v only:-v $ -> inspect; first:-l only:-l -> build; execute"),
+    interpreter("ruby", "e= i=?!edits I= r= n p l a w").effects(
+        "*rails|*rake db:drop*|db:reset* -> execute destroy; -v only:-v $ -> inspect;
+        first:-c only:-c -> build; execute",
+    ),
     interpreter("lua luajit Rscript R julia osascript elixir expect", "e="),
     interpreter("swift", "e=").effects("only:-c|--filter|--parallel first:build|test -> build; execute"),
     interpreter("java", "").effects("first:-version $ -> inspect; execute"),

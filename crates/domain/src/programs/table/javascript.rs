@@ -32,7 +32,7 @@ macro_rules! manager_effects {
             ls|list|ll|la|why|explain|root|prefix|bin|licenses|query -> inspect;
             token -> reveal;
             config|c|get ... ~*auth*|*token*|*password*|*key* -> reveal unsure;
-            config get _ -> inspect;
+            config get registry|prefix|cache|store-dir|nodeLinker|node-linker $ only:-g -> inspect;
             pkg get -> inspect;
             only: version $ -> inspect;
             unp|unpu|unpub|unpubl|unpubli|unpublis|unpublish -> publish destroy;
@@ -95,25 +95,40 @@ pub(super) const ROWS: &[Program] = &[
         .depth(2)
         .effects("$ -> inspect; task"),
     program("npm/publish npm/unpublish pnpm/publish yarn/publish", Unknown).destructive(),
-    program("jest vitest mocha", Unknown).options("t|testNamePattern= g|grep=").effects(
-        "also -n|--node-option|any:*data:*|any:--exec*|any:--poolOptions* -> unsure; init -> unsure; build",
-    ),
+    program("jest vitest mocha", Unknown)
+        .options("t|testNamePattern= g|grep= coverage.reportsDirectory=fill")
+        .effects(
+            "also -n|--node-option|any:*data:*|any:--exec*|any:--poolOptions* -> unsure;
+            init -> unsure;
+            build emptied",
+        ),
+    program("typedoc", Unknown).options("out|html=fill").effects("build emptied"),
     program(
         "tsc tsgo vue-tsc svelte-check eslint prettier oxlint stylelint markdownlint markdownlint-cli2 \
-         knip ava typedoc esbuild",
+         knip ava esbuild",
         Unknown,
     )
     .options("ignore-pattern=")
     .effects("also --init|--serve*|any:*data:* -> unsure; build"),
-    program("webpack rollup tsup", Unknown)
-        .effects("-p|--plugin|--configPlugin|--onSuccess|any:*data:* -> execute; serve -> execute; build"),
+    program("webpack rollup tsup", Unknown).options("o|output-path=fill d|out-dir=fill").effects(
+        "also --output-clean*|--clean -> emptied;
+        -p|--plugin|--configPlugin|--onSuccess|any:*data:* -> execute;
+        serve -> execute;
+        build",
+    ),
     program("biome dprint", Unknown).depth(1).effects("check|lint|format|fmt|ci -> build"),
     program("vite next nuxt nuxi astro ng svelte-kit react-scripts parcel", Unknown)
+        .options("outDir|output-path=fill")
         .depth(1)
-        .effects("build|lint|check|typecheck|test -> build; deploy -> publish; add -> install; execute"),
+        .shares_options()
+        .effects(
+            "build|lint|check|typecheck|test -> build emptied; deploy -> publish; add -> install; execute",
+        ),
     program("playwright cypress", Unknown)
+        .options("output=fill")
         .depth(1)
-        .effects("test|run -> build; install* -> install; execute"),
+        .shares_options()
+        .effects("also --record -> publish; test|run -> build emptied; install* -> install; execute"),
     program("turbo", Unknown)
         .options("F|filter= cwd=folder concurrency= force continue no-daemon output-logs= affected")
         .depth(1)
@@ -135,12 +150,4 @@ pub(super) const ROWS: &[Program] = &[
         ),
     program("semantic-release release-it np gh-pages", Unknown).effects("execute publish"),
     program("changeset", Unknown).depth(1).effects("publish -> execute publish; execute"),
-    program("prisma drizzle-kit", Unknown).depth(1).effects(
-        "migrate reset -> publish destroy;
-        --force-reset|--accept-data-loss -> publish destroy;
-        migrate deploy|dev -> publish;
-        db push|execute|seed -> publish;
-        push|migrate $ -> publish;
-        generate|validate|format|check -> build",
-    ),
 ];

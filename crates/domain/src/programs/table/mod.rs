@@ -12,6 +12,7 @@ mod containers;
 mod databases;
 mod editors;
 mod files;
+mod frameworks;
 mod git;
 mod github;
 mod gitlab;
@@ -40,6 +41,7 @@ pub(super) const ALL: &[&[Program]] = &[
     databases::ROWS,
     editors::ROWS,
     files::ROWS,
+    frameworks::ROWS,
     git::ROWS,
     github::ROWS,
     gitlab::ROWS,
@@ -62,3 +64,6 @@ pub(super) const FROM_NPM: &[Program] = javascript::ROWS;
 
 /// The tools that PyPI has under their own names.
 pub(super) const FROM_PYPI: &[Program] = python::ROWS;
+
+/// The programs that can empty a database.
+pub(super) const EMPTYING_DATABASES: [&[Program]; 2] = [databases::ROWS, frameworks::ROWS];

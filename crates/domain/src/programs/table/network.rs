@@ -52,7 +52,7 @@ pub(super) const ROWS: &[Program] = &[
         )
         .syntax(Syntax::Ordered)
         .interpreter()
-        .effects("execute"),
+        .effects("execute elsewhere"),
     program("scp", Search)
         .descends(Descends::Scp)
         .outside(Outside::Always)

@@ -16,7 +16,8 @@ const EXCLUDING: &str = "exclude= extend-exclude= ignore= ignore-paths=";
 pub(super) const ROWS: &[Program] = &[
     program("python pypy", Unknown).options("c= m= W= X= u B E I O s S q v").interpreter().effects(
         "-V only:-V $ -> inspect;
-            also *manage.py flush|reset_db -> destroy;
+            also *manage.py flush|reset_db|reset_schema -> destroy;
+            also *manage.py migrate _ zero -> destroy;
             also *setup.py ... upload -> publish;
             also *manage.py ... any:--py*|any:--pd* -> unsure;
             first:manage.py|./manage.py _ test|check -> build;
@@ -50,6 +51,10 @@ pub(super) const ROWS: &[Program] = &[
         --build publish -> build publish;
         publish -> publish",
     ),
+    program("uv/build poetry/build", Unknown)
+        .options("o|out-dir|output=fill")
+        .effects("also --clear|--clean -> emptied"),
+    program("pdm/build", Unknown).options("d|dest=fill").effects("also !--no-clean -> emptied"),
     program("uv/pip uv/tool", Unknown).depth(2),
     manager("conda mamba micromamba").effects(
         "env remove -> discard;
@@ -64,7 +69,6 @@ pub(super) const ROWS: &[Program] = &[
         "publish|upload -> publish; add|remove|install|sync|update -> install; build|test|fmt|lint -> build",
     ),
     program("flit maturin", Unknown).depth(1).effects("publish|upload -> publish; build -> build"),
-    program("alembic", Unknown).depth(1).effects("downgrade -> execute discard; execute"),
     program("twine", Unknown).depth(1).effects("upload -> publish; check -> build"),
     // Pytest empties the folder that `--basetemp` names.
     program("pytest py.test", Unknown)
@@ -100,20 +104,19 @@ pub(super) const ROWS: &[Program] = &[
         )
         .interpreter()
         .effects("module"),
-    program("mkdocs", Unknown)
-        .depth(1)
-        .effects("only:-c|--clean|-s|--strict|-q|-v build $ -> build; gh-deploy -> execute publish; execute"),
+    program("mkdocs", Unknown).options("d|site-dir=fill").depth(1).shares_options().effects(
+        "also build -> emptied; only:-c|--clean|-s|--strict|-q|-v build $ -> build;
+        gh-deploy -> execute publish; execute",
+    ),
     // `-M clean` empties the output folder.
     program("sphinx-build", Write)
         .options("b|builder= M= j|jobs= D|define= a|write-all E|fresh-env n|nitpicky v q W T keep-going")
         .leading(&[Search])
         .mutates()
         .effects("only:-b|-M|-j|-a|-E|-n|-v|-q|-W|-T|--keep-going !-M=clean _ _ $ -> build; execute"),
-    program("tox nox", Unknown).options("e|s|session= p|parallel q v r").effects(
-        "-e=*deploy*,*publish*,*release*,*upload* -> execute publish;
-        only:-e|-p|-q|-v|-r $ -> build;
-        execute",
-    ),
+    program("tox nox", Unknown)
+        .options("e|s|session=pattern p|parallel q v r")
+        .effects("only:-e|-p|-q|-v|-r $ -> environments; execute environments"),
     program("pre-commit", Unknown)
         .depth(1)
         .effects("!-c|--config run -> build; install*|autoupdate -> install"),

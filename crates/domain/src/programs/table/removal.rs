@@ -8,6 +8,10 @@ pub(super) const ROWS: &[Program] = &[
         .options("r|R|recursive f|force d|dir v|verbose i I interactive=? no-preserve-root")
         .destructive()
         .effects("removal"),
+    program("rimraf del-cli premove", Remove)
+        .options("g|glob v|verbose")
+        .destructive()
+        .effects("tree-removal"),
     program("rmdir", Remove)
         .options("p|parents v|verbose ignore-fail-on-non-empty")
         .destructive()

@@ -1,7 +1,7 @@
 //! Rust's toolchain.
 
 use crate::programs::Role::Unknown;
-use crate::programs::program::{Program, program};
+use crate::programs::program::{Program, Quirk, program};
 
 pub(super) const ROWS: &[Program] = &[
     program("cargo", Unknown)
@@ -37,6 +37,7 @@ pub(super) const ROWS: &[Program] = &[
             rustc|rustdoc|miri -> execute",
         ),
     program("cargo/run cargo/r", Unknown).interpreter().effects("execute"),
+    program("cargo/clean", Unknown).quirk(Quirk::EmptiesItsFolder),
     program("cargo/publish cargo/yank", Unknown).destructive(),
     program("rustup", Unknown).depth(1).shares_options().effects(
         "show|which -> inspect;

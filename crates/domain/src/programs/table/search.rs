@@ -32,6 +32,7 @@ const fn grep(names: &'static str) -> Program {
         ))
         .leading(&[Pattern])
         .dialects(GREP_DIALECTS)
+        .passes_lines("e E F i m P v w x z")
 }
 
 const fn ack(names: &'static str) -> Program {
@@ -76,7 +77,8 @@ pub(super) const ROWS: &[Program] = &[
         .file_use(FileUse::Listed)
         .options(
             "exec=command ok=command execdir=command!beside-result okdir=command!beside-result \
-             delete|rm!edits fprint=write fprint0=write fls=write fprintf=write-formatted files0-from=read \
+             delete|rm!edits fprint=write fprint0=write fls=write fprintf=write-formatted \
+             files0-from=name-list \
              name=glob iname=any-case-glob path|wholename=glob ipath|iwholename=any-case-glob regex=regex \
              iregex=regex lname= ilname= regextype= type= xtype= size= perm= flags= user= group= uid= gid= \
              links= inum= fstype= context= xattrname= samefile= maxdepth= mindepth= limit= used= printf= \

@@ -19,6 +19,7 @@ pub(super) const ROWS: &[Program] = &[
         .whole_names()
         .effects("cache -> unsure; only:-l|-r|-p|-n|-A|--style|--color|--paging -> inspect"),
     program("head tail", Read)
+        .passes_lines("n # z")
         .options(
             "n|lines= c|bytes= s|sleep-interval= pid= max-unchanged-stats= f|follow F retry q|quiet|silent \
              v|verbose z|zero-terminated r b|blocks= #",
@@ -37,10 +38,8 @@ pub(super) const ROWS: &[Program] = &[
         )
         .dialects(BSD)
         .effects("inspect"),
-    program("fold fmt expand unexpand pr", Read)
-        .options("w|width= t|tabs=? s")
-        .dialects(BSD)
-        .effects("inspect"),
+    program("fold fmt pr", Read).options("w|width= t s").dialects(BSD).effects("inspect"),
+    program("expand unexpand", Read).options("t|tabs=").dialects(BSD).effects("inspect"),
     program("column", Read)
         .options(
             "s|separator= o|output-separator= c|output-width= N|table-columns= t|table x|fillrows J|json",
@@ -69,6 +68,7 @@ pub(super) const ROWS: &[Program] = &[
         .options("b|print-bytes i|ignore-initial= l|verbose n|bytes= s|quiet|silent")
         .effects("inspect"),
     program("uniq", Write)
+        .passes_lines("d u z")
         .options(
             "f|skip-fields= s|skip-chars= w|check-chars= c|count d|repeated D all-repeated=? group=? \
              i|ignore-case u|unique z|zero-terminated #",
@@ -77,6 +77,7 @@ pub(super) const ROWS: &[Program] = &[
         .dialects(BSD)
         .effects("_ _ -> edit; inspect"),
     program("sort", Read)
+        .passes_lines("f k n r t u V z")
         .options(
             "o|output=write k|key= t|field-separator= S|buffer-size= T|temporary-directory=fill \
          files0-from=name-list random-source=read compress-program=script parallel= batch-size= sort= \

@@ -147,10 +147,11 @@ pub(super) const ROWS: &[Program] = &[
         .effects("also --from|--with -> install; pypi-tool"),
     launcher("pnpm/exec yarn/exec", "c|call=script").effects("launch"),
     launcher(
-        "uv/run poetry/run pipenv/run pdm/run bundle/exec conda/run",
-        "with= p|python= project= n|name= extra= group= package= frozen locked no-sync all-extras dev",
+        "uv/run poetry/run pipenv/run pdm/run bundle/exec",
+        "with= p|python= project= extra= group= package= frozen locked no-sync all-extras dev",
     )
     .effects("also --with -> install; launch"),
+    launcher("conda/run", "n|name= p|prefix=").effects("launch"),
     // These shorten a command's output for an agent.
     launcher("rtk", "v|verbose u|ultra-compact skip-env").depth(1),
     launcher("rtk/proxy rtk/err rtk/test rtk/summary rtk/run tokf/run", "c|command=script")

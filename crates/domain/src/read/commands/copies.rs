@@ -2,10 +2,12 @@
 
 use super::reader::CommandReader;
 use crate::files::{Entry, Usage};
-use crate::model::access::{Certainty, Direction, Reach};
-use crate::programs::{Invocation, Mark};
+use crate::model::access::{Certainty, Direction, Reach, Shape};
+use crate::programs::{Descends, Invocation, Mark, Role};
 use crate::read::shell::{Field, State};
 use crate::text::path_text;
+
+const TEMPLATE_ENDINGS: [&str; 4] = [".dist", ".example", ".sample", ".template"];
 
 impl CommandReader<'_, '_> {
     /// Where copies land: in `destination` under their own names if it is a folder, else at it.
@@ -65,4 +67,20 @@ impl CommandReader<'_, '_> {
         let usage = Usage { certainty: Certainty::IfNamed, ..Usage::new(Direction::Write, Reach::Entry) };
         self.shell.path(&url.with_value(name), usage, &state.cwd[0], state.glob);
     }
+}
+
+/// As in `cp .env.example .env.local`.
+pub(super) fn copies_template(
+    fields: &[Field],
+    invocation: &Invocation<'_>,
+    roles: &[(usize, Role)],
+) -> bool {
+    let &[(source, Role::Search), (copy, Role::Destination)] = roles else { return false };
+    let (source, copy) = (&fields[source], &fields[copy]);
+    let stem =
+        TEMPLATE_ENDINGS.iter().find_map(|ending| path_text::file_name(&source.value).strip_suffix(ending));
+    invocation.descends() == Some(Descends::Cp)
+        && source.shape == Shape::Literal
+        && copy.shape == Shape::Literal
+        && stem.is_some_and(|stem| !stem.is_empty() && path_text::file_name(&copy.value).starts_with(stem))
 }

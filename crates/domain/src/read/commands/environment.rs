@@ -2,8 +2,9 @@
 
 use super::reader::CommandReader;
 use crate::model::access::{CommandAccess, Span, UNKNOWN};
+use crate::model::effect::EffectKind;
 use crate::model::limits::WORK_PER_WORD;
-use crate::programs::{Invocation, Role, is_harmless_variable, path_variable_role, steers_reader};
+use crate::programs::{Invocation, Quirk, Role, is_harmless_variable, path_variable_role, steers_reader};
 use crate::read::shell::{Field, Run, State, unknown_value};
 
 impl CommandReader<'_, '_> {
@@ -33,6 +34,12 @@ impl CommandReader<'_, '_> {
             let fills_nothing = !invocation.is_git() && (is_reader || invocation.is_textual());
             match path_variable_role(name) {
                 Some(Role::Fill) if fills_nothing => {}
+                Some(Role::Fill)
+                    if name.ends_with("TARGET_DIR") && invocation.has_quirk(Quirk::EmptiesItsFolder) =>
+                {
+                    self.variable_paths(name, Role::Remove, run.span(), state);
+                    self.effect(EffectKind::Discard, &format!("${name}"), run.span());
+                }
                 Some(role) => self.variable_paths(name, role, run.span(), state),
                 None => {}
             }

@@ -9,7 +9,7 @@ use super::roles;
 use crate::files::Entry;
 use crate::model::access::{Shape, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
-use crate::programs::{Invocation, Mark, Role, Used, is_spare_name};
+use crate::programs::{Invocation, Mark, Role, Used, is_spare_name, lookup};
 use crate::read::shell::{ChildShell, Field, Flow, Input, Run, State, joined, span_of};
 use crate::text::path_text;
 
@@ -138,10 +138,21 @@ impl CommandReader<'_, '_> {
                 used.name != "L" && used.value.is_some_and(|word| invocation.text(word) == "1");
             appends |= used.is(Mark::AppendsWords) && !one_at_a_time;
         }
+        // Another source, or another delimiter, would give it other words than the listed names.
+        let has_other_words = |used: &Used<'_>| {
+            let splits_at_lines =
+                || used.value.is_some_and(|word| matches!(invocation.text(word), "\\n" | "\n"));
+            used.role() == Some(Role::Read) || (matches!(used.name, "d" | "delimiter") && !splits_at_lines())
+        };
+        let is_listed =
+            matches!(self.shell.context.input, Input::Names) && !invocation.options().any(has_other_words);
+        let has_no_words =
+            self.shell.has_no_input() && !invocation.options().any(|used| used.role() == Some(Role::Read));
+        let supplied = |shape| Field { is_listed, may_escape: !has_no_words, ..Field::unknown(shape) };
         for word in &mut command {
-            *word = word.filled(&placeholders, &Field::unknown(Shape::Word));
+            *word = word.filled(&placeholders, &supplied(Shape::Word));
         }
-        command.extend(appends.then(|| Field::unknown(Shape::Words).placed(end)));
+        command.extend(appends.then(|| supplied(Shape::Words).placed(end)));
         self.with_input_listed(|reader| drop(reader.supplied_command(&command, state.clone())));
     }
 
@@ -208,10 +219,27 @@ impl CommandReader<'_, '_> {
             }
             self.shell.context.input = Input::Pipe(None);
             self.shell.context.is_fed = false;
+            let inputs = joined(arguments);
+            // Inside quotes, and among words that stay apart, an input becomes a part of an inner script.
+            let has_inner_script = !placeholders.is_empty()
+                && template.len() > 1
+                && lookup(&template[0].value).is_some_and(|row| row.program.is_wrapper());
+            if has_inner_script {
+                let command: Vec<Field> =
+                    template.iter().map(|word| word.filled(&placeholders, &inputs)).collect();
+                self.supplied_command(&command, state.clone());
+            } else if script.value.contains(['\'', '"']) && !placeholders.is_empty() {
+                self.shell.child_script(
+                    &script.filled(&placeholders, &inputs),
+                    &[],
+                    ChildShell::Users,
+                    state,
+                );
+            }
             if invocation.has(Mark::BypassesShell) && placeholders.is_empty() {
                 self.supplied_command(&[template, arguments].concat(), state.clone());
             } else if template.is_empty() {
-                self.shell.child_script(&joined(arguments), &[], ChildShell::Users, state);
+                self.shell.child_script(&inputs, &[], ChildShell::Users, state);
             } else {
                 self.shell.child_script(&script.with_value(&filled), arguments, ChildShell::Users, state);
             }

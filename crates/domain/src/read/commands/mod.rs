@@ -5,6 +5,7 @@ mod environment;
 mod filters;
 mod finders;
 mod launched_shells;
+mod losses;
 mod operands;
 mod outputs;
 mod plain;

@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use super::copies::copies_template;
 use super::reader::CommandReader;
 use super::roles;
 use crate::files::Usage;
 use crate::model::access::{Argument, Certainty, Direction, Reach, Shape, UNKNOWN};
 use crate::programs::filters::after_colons;
 use crate::programs::mounts::mounted;
-use crate::programs::{FileUse, Invocation, Mark, Role, Runs, Syntax, WordRef};
-use crate::read::shell::{Field, Location, State, spell_path};
+use crate::programs::{FileUse, Invocation, Mark, Quirk, Role, Runs, Syntax, WordRef};
+use crate::read::shell::{Field, Input, Location, State, spell_path};
 use crate::text::file_url_path;
 
 /// Which operands are the program's own.
@@ -40,13 +41,23 @@ impl CommandReader<'_, '_> {
                     .map_or(0, |program| program.leading.len()),
             );
         }
-        self.shell.context.file_use = self.file_use(fields, invocation);
+        self.shell.context.file_use = roles::file_use(fields, invocation);
+        self.shell.context.copies_template = copies_template(fields, invocation, &roles);
         for &(at, role) in &roles {
             let located = self.operand_of(invocation, &fields[at], role, &inside);
             spell_path(&mut words[at], located);
             destination = if role == Role::Destination { Some(fields[at].clone()) } else { destination };
         }
+        if own == Operands::All {
+            self.spilled_words(fields, invocation, &roles, &inside);
+        }
+        if let Some(&(at, _)) = roles.first().filter(|_| invocation.has_quirk(Quirk::TakesRepository))
+            && fields[at].value.starts_with(['/', '.'])
+        {
+            self.operand(&fields[at], Role::Search, &inside);
+        }
         self.shell.context.file_use = FileUse::Opened;
+        self.note_losses(fields, &roles, destination.as_ref(), &inside);
         if let Some(destination) = destination {
             let sources: Vec<&Field> = roles
                 .iter()
@@ -55,6 +66,7 @@ impl CommandReader<'_, '_> {
                 .collect();
             self.copies(&sources, &destination, invocation, &inside);
         }
+        self.shell.context.copies_template = false;
         // Words supplied at run time may be none, and then the operand before them is the destination.
         let is_supplied = |at: usize| fields[at].shape == Shape::Words && fields[at].is_wholly_computed();
         if let [_, middle @ .., (last, Role::Destination)] = roles.as_slice()
@@ -74,6 +86,33 @@ impl CommandReader<'_, '_> {
             }
         }
         inside
+    }
+
+    /// A computed pattern or value that is not quoted may split, and so give the program a further file.
+    fn spilled_words(
+        &mut self,
+        fields: &[Field],
+        invocation: &Invocation<'_>,
+        roles: &[(usize, Role)],
+        state: &State,
+    ) {
+        let Some(program) = invocation.program() else { return };
+        if matches!(program.rest, Role::Text | Role::Url | Role::Unknown | Role::Maybe(_)) {
+            return;
+        }
+        let patterns =
+            roles.iter().filter(|(_, role)| matches!(role, Role::Pattern | Role::Text)).map(|(at, _)| *at);
+        let values = invocation.options().filter(|used| used.role() != Some(Role::Command));
+        let mut words = patterns.chain(values.flat_map(|used| used.at..used.end)).map(|at| &fields[at]);
+        if let Some(word) = words.find(|word| word.shape == Shape::Words && word.may_escape) {
+            let spilled = Field {
+                span: word.span,
+                written: word.written.clone(),
+                is_listed: word.is_listed,
+                ..Field::unknown(Shape::Word)
+            };
+            self.operand(&spilled, program.rest, state);
+        }
     }
 
     /// Judges the files that options name. Returns the state after `-C` and its kin, and the folder of `-t`.
@@ -158,9 +197,11 @@ impl CommandReader<'_, '_> {
 
     /// Judges the files that `field` may name in `role`.
     pub(super) fn operand(&mut self, field: &Field, role: Role, state: &State) -> Option<Location> {
-        if role == Role::NameList && matches!(field.value.as_str(), "-" | "/dev/stdin") {
-            let name = Field::unknown(Shape::Word).placed(field.span);
-            self.with_input_listed(|reader| reader.listed_files(&name, Role::Search, state));
+        if role == Role::NameList {
+            let is_input = matches!(field.value.as_str(), "-" | "/dev/stdin");
+            let is_listed = is_input && matches!(self.shell.context.input, Input::Names);
+            let name = Field { is_listed, ..Field::unknown(Shape::Word).placed(field.span) };
+            self.with_input_listed(|reader| drop(reader.operand(&name, Role::Search, state)));
         }
         self.listed_files(field, role, state);
         self.literal_operand(field, role, state)

@@ -4,7 +4,7 @@ use super::operands::Operands;
 use super::reader::CommandReader;
 use super::roles;
 use crate::files::Usage;
-use crate::model::access::{CommandAccess, Direction, Reach, Shape, UNKNOWN};
+use crate::model::access::{Argument, CommandAccess, Direction, Reach, Shape, UNKNOWN};
 use crate::model::limits::WORK_PER_WORD;
 use crate::programs::{Invocation, Quirk, Role, Runs, ScriptAction, Used, WordRef, jq};
 use crate::read::shell::{ChildShell, Field, Run, State};
@@ -35,14 +35,54 @@ impl CommandReader<'_, '_> {
             let inner = self.operands(run.fields, reading, &mut spare_words, Operands::All, state);
             self.inner_commands(run.fields, reading, &inner);
         }
+        self.with_unset_variables(run, invocation, state);
+        self.statements_on_input(run.fields, invocation);
+        if others.readings.is_empty() && self.prints_listed_names(run.fields, invocation, &inner) {
+            self.shell.searches.other_outputs = self.shell.searches.other_outputs.saturating_sub(1);
+        }
         if others.are_cut_short {
             self.shell.unreadable(run.span(), "too many options that are not known");
         }
         self.shell.context.wrapper = outer;
     }
 
+    /// A variable that is not set leaves an option bare, as in `-delete$unset`, or moves a script up a place.
+    fn with_unset_variables(&mut self, run: Run<'_>, invocation: &Invocation<'_>, state: &State) {
+        let Some(program) = invocation.program() else { return };
+        let has_script = matches!(program.runs, Runs::Sed | Runs::Awk);
+        let vanishes = |word: &Field| has_script && word.shape == Shape::Words && word.is_wholly_computed();
+        let hides_option = |word: &Field| {
+            let name = word.value.split('=').next().unwrap_or_default();
+            word.shape >= Shape::Word
+                && name.contains(UNKNOWN)
+                && name.trim_start_matches(UNKNOWN).starts_with('-')
+        };
+        let (name, arguments) = run.fields.split_at(1);
+        if !arguments.iter().any(|word| vanishes(word) || hides_option(word)) {
+            return;
+        }
+        let emptied = |word: &Field| {
+            if hides_option(word) { word.with_value(&word.value.replace("\0", "")) } else { word.clone() }
+        };
+        let fields: Vec<Field> = name
+            .iter()
+            .cloned()
+            .chain(arguments.iter().filter(|word| !vanishes(word)).map(emptied))
+            .collect();
+        let reading = Invocation::parse(
+            &self.shell.resolver.platform().program_name(&name[0].value),
+            fields.iter().map(|word| word.value.as_str()),
+        );
+        let mut words: Vec<Argument> = fields.iter().map(Field::argument).collect();
+        if self.shell.budget.spend(fields.iter().map(|word| word.value.len() + WORK_PER_WORD).sum()) {
+            let inner = self.operands(&fields, &reading, &mut words, Operands::All, state);
+            self.inner_commands(&fields, &reading, &inner);
+        }
+    }
+
     fn inner_commands(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
         self.note_search(fields, invocation, state);
+        self.note_git_files(fields, invocation, state);
         self.option_scripts(fields, invocation, state);
         self.escaped_names(fields, invocation);
         self.expanded_names(fields, invocation);
@@ -113,9 +153,10 @@ impl CommandReader<'_, '_> {
                 ScriptAction::Runs(None) => {
                     self.shell.unreadable(script.span, "a sed script that runs computed text")
                 }
-                // This meets a rule against all writing, and no other.
-                ScriptAction::Unknown => {
-                    let somewhere = Field { span: script.span, ..Field::unknown(Shape::Number) };
+                // The first meets a rule against all writing, and no other. The second may be any file.
+                ScriptAction::Unknown | ScriptAction::WritesComputed => {
+                    let shape = if action == ScriptAction::Unknown { Shape::Number } else { Shape::Word };
+                    let somewhere = Field { span: script.span, ..Field::unknown(shape) };
                     let usage = Usage::new(Direction::Write, Reach::Entry);
                     self.shell.path(&somewhere, usage, UNKNOWN.encode_utf8(&mut [0; 4]), state.glob);
                 }

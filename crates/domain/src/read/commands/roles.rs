@@ -3,7 +3,7 @@
 use crate::model::access::{Direction, Shape, UNKNOWN};
 use crate::model::settings::{Effect, Settings};
 use crate::programs::{
-    Invocation, Mark, Program, Risk, Role, Runs, ScriptAction, Syntax, Used, WordRef, WorkingFolder,
+    FileUse, Invocation, Mark, Program, Risk, Role, Runs, ScriptAction, Syntax, Used, WordRef, WorkingFolder,
     is_system_program,
 };
 use crate::read::shell::{Field, joined};
@@ -72,6 +72,7 @@ fn rest_role(program: &Program, fields: &[Field], invocation: &Invocation<'_>) -
         _ if invocation.has(Mark::CreatesArchive) => Role::Search,
         _ if invocation.has(Mark::ExtractsArchive) => Role::Write,
         Role::Unknown => Role::Unknown,
+        _ if invocation.has(Mark::LeavesFilesAlone) => Role::Text,
         _ if invocation.has(Mark::EditsOperands) || could_edit() => Role::ChangeAll,
         Role::Text | Role::Url => program.rest,
         _ if invocation.has(Mark::OnlyReads) => Role::Search,
@@ -212,4 +213,10 @@ pub(super) fn unknown_option_role(program: Option<&Program>) -> Role {
         Some(program) if program.only_reads() => Role::Maybe(Direction::Read),
         _ => Role::Maybe(Direction::Both),
     }
+}
+
+/// What the program does with the operands that it reads.
+pub(super) fn file_use(fields: &[Field], invocation: &Invocation<'_>) -> FileUse {
+    let is_known = is_system_program(&fields[0].value) && !invocation.has(Mark::ShowsContent);
+    invocation.program().filter(|_| is_known).map_or(FileUse::Opened, |program| program.file_use)
 }

@@ -88,6 +88,11 @@ impl Ignores {
         }
         for &kind in kinds {
             if (kind != IgnoreFile::Git || self.in_repository) && holds(kind.name()) {
+                // Git itself does not follow an ignore file that is a link.
+                let is_link = || !resolver.resolve(&path_text::child(folder, kind.name())).links.is_empty();
+                if kinds == [IgnoreFile::Git] && is_link() {
+                    continue;
+                }
                 self.load(kind, folder, kind.name(), resolver);
             }
         }

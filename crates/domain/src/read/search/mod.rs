@@ -4,6 +4,7 @@
 //! accesses of the call.
 
 mod file_types;
+mod git;
 mod glob;
 mod ignore;
 mod omission;
@@ -20,6 +21,7 @@ pub(crate) use refused::Inspection;
 pub(crate) use selection::Selection;
 pub(crate) use suspects::Suspects;
 
+use crate::files::GitQuestion;
 use crate::model::access::Span;
 
 /// A walk that a call makes through folders, opening the files in them.
@@ -31,9 +33,28 @@ pub(crate) struct Search {
     pub filter: Filter,
     /// How another command searches the folders that this one yields.
     pub then: Option<Filter>,
+    /// If git is asked which files it meets, in place of a walk.
+    pub git: Option<GitSearch>,
     pub span: Option<Span>,
     /// The tool whose own patterns match the files too.
     pub tool: Option<String>,
+}
+
+/// Some of the files that a command of git prints, or takes in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct GitSearch {
+    pub question: GitQuestion,
+    pub meets: Meets,
+}
+
+/// Which of the files in git's answer the command meets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Meets {
+    All,
+    /// Those that differ from the index.
+    Changed,
+    /// Any or none of them.
+    Perhaps,
 }
 
 /// Which files a search opens. Where that is in doubt, it errs towards more.

@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 
-use super::Search;
+use super::git::is_unchanged;
 use super::omission::Omitted;
 use super::suspects::Suspects;
 use super::walk::{Suspect, Unfinished, Walk};
+use super::{GitSearch, Meets, Search};
 use crate::files::{Resolver, Usage, locate};
-use crate::model::access::{Access, Direction, Reach, Target};
+use crate::model::access::{Access, Certainty, Direction, Reach, Target};
 use crate::model::decision::{Decision, Finding};
 use crate::model::limits::{MAX_SEARCHED, OVER_MAX_SEARCHED};
 use crate::model::rule::Action;
@@ -75,6 +76,10 @@ impl Inspection<'_> {
         let mut steps_left = MAX_SEARCHED;
         let mut pending = VecDeque::from(searches.to_vec());
         while let Some(search) = pending.pop_front() {
+            if let Some(git) = &search.git {
+                self.add_git_files(&search, git, &suspects, accesses);
+                continue;
+            }
             let mut found = Vec::new();
             let mut yielded_folders = Vec::new();
             for start in &search.starts {
@@ -96,6 +101,48 @@ impl Inspection<'_> {
             if let Some(filter) = search.then {
                 pending.push_back(Search { starts: yielded_folders, filter, then: None, ..search });
             }
+        }
+    }
+
+    fn add_git_files(
+        &self,
+        search: &Search,
+        git: &GitSearch,
+        suspects: &Suspects,
+        accesses: &mut Vec<Access>,
+    ) {
+        let answer = git.ask(&search.cwd, suspects, self.resolver);
+        let folder = self.resolver.resolve(&search.cwd);
+        let mut found: Vec<Refused> = Vec::new();
+        let mut is_unfinished = answer.is_unfinished;
+        for (path, is_sure) in answer.files {
+            let mut file = self.judged(search, &path, "", false);
+            // The folder that the command runs in has met the boundary and the catch-alls for all its files.
+            file.findings.retain(|it| it.surface == surface::PATH_READ);
+            if file.findings.is_empty() || (git.meets == Meets::Changed && is_unchanged(&path, self.resolver))
+            {
+                continue;
+            }
+            if found.len() >= MOST_ASKED && !file.is_denied() {
+                is_unfinished = true;
+                continue;
+            }
+            if let Target::Path(located) = &mut file.access.target {
+                located.certainty = if is_sure { Certainty::IfNamed } else { Certainty::Possible };
+            }
+            let below = path_text::below(self.resolver.platform(), &path, &folder.path).unwrap_or(&path);
+            found.push(Refused { below: below.to_owned(), ..file });
+            if found.iter().filter(|refused| refused.is_denied()).count() >= MOST_DENIED {
+                break;
+            }
+        }
+        advise(search, &mut found);
+        found.into_iter().for_each(|refused| add_new(accesses, refused.access));
+        if is_unfinished {
+            let usage = Usage::new(Direction::Read, Reach::Entry);
+            let (mut unknown, _) = locate(self.resolver, self.settings, &search.cwd, "./\0", usage);
+            unknown.computed_by = Some(format!("what git holds in {}", folder.path));
+            add_new(accesses, Access::new(Target::Path(unknown), search.span));
         }
     }
 

@@ -7,9 +7,9 @@ use crate::model::rule::{Action, Rule};
 use crate::model::surface;
 use crate::model::workspace::Workspace;
 use crate::rules::ruleset::Ruleset;
-use crate::text::Platform;
 use crate::text::pattern::{expand_home, is_catch_all, literal_folder};
 use crate::text::prefilter::{Name, Prefilter};
+use crate::text::{Platform, path_text};
 
 #[derive(Debug, Clone)]
 pub(crate) struct Suspects {
@@ -60,6 +60,11 @@ impl Suspects {
         let folded = self.platform.fold(name);
         let name = Name::new(&folded);
         self.prefilters.iter().any(|prefilter| prefilter.admits_name(name))
+    }
+
+    /// Whether a refusal could match the file at `path`.
+    pub(crate) fn holds_path(&self, path: &str) -> bool {
+        self.holds_file(path_text::file_name(path)) || self.holds_all_below(path)
     }
 
     /// Whether a refusal could match any file below `folder`, which is a name or a path.

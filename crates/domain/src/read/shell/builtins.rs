@@ -73,7 +73,9 @@ impl Walker<'_> {
             "alias" | "hash" | "enable" | "fc" | "bind" => self.redefinition(run, state),
             _ => return None,
         }
-        if INERT.contains(&name) || (name == "set" && sets_only_error_handling(arguments)) {
+        // With no name after it, `export` prints every variable.
+        let prints_all = name == "export" && arguments.iter().all(|word| word.value.starts_with('-'));
+        if (INERT.contains(&name) && !prints_all) || (name == "set" && sets_only_error_handling(arguments)) {
             self.push_inert(
                 CommandAccess { hazards: Vec::new(), ..run.access(Standing::Incidental, state) },
                 run.span(),

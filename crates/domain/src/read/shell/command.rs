@@ -48,6 +48,8 @@ impl Walker<'_> {
             self.unreadable(program.span, "a computed program name");
         }
         if fields.is_empty() {
+            // A bare redirect can print its file.
+            self.searches.other_outputs += 1;
             let written = |word: &Word| Field::literal(&word.written).placed(word.span).argument();
             self.push_inert(
                 CommandAccess {
@@ -84,6 +86,7 @@ impl Walker<'_> {
 
     pub(crate) fn run(&mut self, run: Run<'_>, state: State) -> Flow {
         let Some((program, arguments)) = run.fields.split_first() else { return state.into() };
+        self.searches.other_outputs += 1;
         // The judge spells the command once with each assignment.
         let length: usize = run.fields.iter().map(|field| field.value.len() + 1).sum();
         if !self.budget.spend(run.assignments.len() * length / 2) {

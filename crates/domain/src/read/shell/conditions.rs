@@ -42,7 +42,7 @@ impl Walker<'_> {
         for (at, pair) in operands.windows(2).enumerate() {
             let operator = pair[0].value.as_str();
             if FILE_TESTS.contains(&operator) {
-                self.context.file_use = if self.judges_deeply() { FileUse::Tested } else { FileUse::Opened };
+                self.context.file_use = FileUse::Tested;
                 self.path(&pair[1], Usage::new(Direction::Read, Reach::Entry), &state.cwd[0], state.glob);
                 self.context.file_use = FileUse::Opened;
             } else if operator == "-v" || pair[0].is_wholly_computed() && !evaluates {

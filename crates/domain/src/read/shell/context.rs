@@ -13,13 +13,15 @@ pub(crate) enum Input {
     Inherited,
     /// With what the previous command prints, if that is known.
     Pipe(Option<Rc<Field>>),
+    /// A pipe that holds only names which a search has listed.
+    Names,
     File,
     Text(Rc<Field>),
 }
 
 impl Input {
     /// The text that it holds, if that is known.
-    pub(super) fn into_text(self) -> Option<Rc<Field>> {
+    pub(crate) fn into_text(self) -> Option<Rc<Field>> {
         match self {
             Self::Text(text) | Self::Pipe(Some(text)) => Some(text),
             _ => None,
@@ -36,6 +38,8 @@ pub(crate) struct Context {
     /// Whether their output goes to another command, and not straight to the agent.
     pub is_captured: bool,
     pub file_use: FileUse,
+    /// Whether the file that is being written is a copy of its own template.
+    pub copies_template: bool,
     /// The access of the wrapper that runs the commands.
     pub wrapper: Option<usize>,
     /// The stages of the pipeline that feed them.

@@ -266,8 +266,9 @@ impl<'a> Expander<'a> {
             Part::Quoted(text) if text.is_empty() => builder.quoted(""),
             Part::Quoted(text) => self.text(text, builder, true),
             Part::Parameter(parameter) => self.parameter(parameter, builder, quoted || parameter.quoted),
-            Part::Substitution { script, quoted: own } => {
-                let output = self.known_output(script).unwrap_or_else(|| Field::unknown(Shape::Word));
+            Part::Substitution { script, quoted: own, lists_names } => {
+                let unknown = || Field { is_listed: lists_names.get(), ..Field::unknown(Shape::Word) };
+                let output = self.known_output(script).unwrap_or_else(unknown);
                 self.result(&output, builder, quoted || *own);
             }
             Part::Process(_) => {

@@ -3,7 +3,7 @@
 use ecow::{EcoString, EcoVec};
 use smallvec::SmallVec;
 
-use crate::model::access::{Argument, Shape, Span, UNKNOWN};
+use crate::model::access::{Argument, Direction, Shape, Span, UNKNOWN};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Field {
@@ -17,6 +17,8 @@ pub(crate) struct Field {
     pub glob: Option<String>,
     /// Whether its unknown parts could lead out of the folder that its known parts name.
     pub may_escape: bool,
+    /// Whether it is one of the names that a search has listed. That holds only while it is wholly unknown.
+    pub is_listed: bool,
     /// The variables with a secret's name that its unknown parts come from.
     pub secrets: EcoVec<EcoString>,
 }
@@ -50,6 +52,14 @@ impl Field {
         self.shape > Shape::Number && !self.value.is_empty() && self.value.chars().all(|char| char == UNKNOWN)
     }
 
+    /// Whether nothing bounds the files that it could name, when they are used in this way.
+    ///
+    /// Only reading is followed through a listing.
+    pub(super) fn may_be_any_file(&self, direction: Direction) -> bool {
+        let is_listed = self.is_listed && self.value == "\0" && direction == Direction::Read;
+        self.may_escape && self.is_computed() && !is_listed
+    }
+
     /// Whether it may be a name that another command has yielded.
     pub(crate) fn is_supplied(&self) -> bool {
         self.is_wholly_computed() || self.value.ends_with("/\0")
@@ -66,6 +76,7 @@ impl Field {
             shape,
             glob,
             may_escape: self.may_escape,
+            is_listed: false,
             secrets: if value.contains(UNKNOWN) { self.secrets.clone() } else { EcoVec::new() },
         }
     }
@@ -103,11 +114,12 @@ impl Field {
             shape: self.shape.max(filler.shape),
             glob: filler.glob.clone().filter(|_| pieces == ["", ""]),
             may_escape: self.may_escape || filler.may_escape,
+            is_listed: filler.is_listed,
             ..self.clone()
         }
     }
 
-    pub(super) fn argument(&self) -> Argument {
+    pub(crate) fn argument(&self) -> Argument {
         Argument {
             written: self.written.as_str().into(),
             value: self.value.as_str().into(),
@@ -238,6 +250,7 @@ impl FieldBuilder {
             current.shape =
                 current.shape.max(if splits { Shape::Words } else { field.shape.min(Shape::Word) });
             current.may_escape |= field.may_escape;
+            current.is_listed = field.is_listed;
             current.add_secrets(&field.secrets);
         }
     }

@@ -53,6 +53,7 @@ impl Walker<'_> {
     fn pipeline(&mut self, pipeline: &Pipeline, state: State) -> Flow {
         let context = self.context.clone();
         let earlier_listings = self.searches.listing_count();
+        let earlier_outputs = self.searches.other_outputs;
         self.time_keyword(pipeline);
         let mut flow = Flow::from(state.clone());
         for (at, stage) in pipeline.stages.iter().enumerate() {
@@ -62,8 +63,12 @@ impl Walker<'_> {
                 self.context.piped_from =
                     Some(self.context.piped_from.map_or(feeder, |span| span.to(feeder)));
                 self.context.is_fed = true;
-                self.context.input =
-                    Input::Pipe(self.printed_by(&pipeline.stages[previous], stage, &state).map(Rc::new));
+                self.context.input = if self.searches.other_outputs == earlier_outputs {
+                    Input::Names
+                } else {
+                    Input::Pipe(self.printed_by(&pipeline.stages[previous], &state).map(Rc::new))
+                };
+                self.searches.other_outputs = earlier_outputs;
             }
             flow = self.command(stage, state.clone());
         }
@@ -106,7 +111,9 @@ impl Walker<'_> {
             }
             kind => self.nested(state, |walker, state| walker.compound(kind, command.span, state)),
         };
-        if !keeps_redirects(command) {
+        if keeps_redirects(command) {
+            self.has_lasting_redirect = true;
+        } else {
             self.open_files.close(opened);
         }
         if self.context.writes_file {

@@ -10,6 +10,10 @@ pub(crate) struct Searches {
     pub listing: Vec<Search>,
     /// How many of the listings may have been saved in a variable or a file.
     kept: usize,
+    /// How many commands have been read that may print more than listed names.
+    pub other_outputs: usize,
+    /// What earlier commands have done to a repository.
+    pub git_change: GitChange,
 }
 
 impl Searches {
@@ -29,5 +33,16 @@ impl Searches {
     pub(super) fn forget_listings(&mut self) {
         self.listing.clear();
         self.kept = 0;
+        self.git_change = GitChange::None;
     }
+}
+
+/// The order is that of how much they make git's present answers out of date.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum GitChange {
+    #[default]
+    None,
+    Staged,
+    /// A branch, the stash or the checkout has moved.
+    Moved,
 }

@@ -38,6 +38,7 @@ pub(super) use context::Input;
 pub(super) use descriptors::may_name_descriptor;
 pub(super) use expand::Expander;
 pub(super) use field::{Field, joined, span_of};
+pub(super) use listings::GitChange;
 pub(super) use paths::{Location, spell_path};
 pub(super) use run::Run;
 pub(super) use shells::{ChildShell, STANDARD_INPUT};

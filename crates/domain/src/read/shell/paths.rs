@@ -168,7 +168,7 @@ impl Walker<'_> {
         {
             return None;
         }
-        let (access, entry) = locate(self.resolver, self.settings, cwd, path, usage);
+        let (mut access, entry) = locate(self.resolver, self.settings, cwd, path, usage);
         if entry == Entry::Unknown {
             self.unreadable(field.span, "a path that cannot be resolved");
         }
@@ -177,7 +177,14 @@ impl Walker<'_> {
         }
         let located = Location { absolute: access.resolved.clone(), relative: access.relative.clone() };
         let is_file_inside = !access.outside && entry != Entry::Folder;
-        if self.context.file_use != FileUse::Opened && usage.direction == Direction::Read && is_file_inside {
+        let is_only_named = self.context.file_use != FileUse::Opened && usage.direction == Direction::Read;
+        let is_unknown = (path.contains(UNKNOWN) && field.may_be_any_file(usage.direction))
+            || (!path.starts_with(['/', UNKNOWN]) && is_unknown_folder(cwd));
+        if is_unknown && !is_only_named && usage.certainty == Certainty::Sure {
+            access.computed_by = Some(self.text_behind(field));
+        }
+        access.is_from_template = self.context.copies_template && entry == Entry::Missing;
+        if is_only_named && is_file_inside && self.judges_deeply() {
             self.note_named_file(field, &path_text::join(self.resolver.platform(), cwd, path));
         } else {
             self.push(Target::Path(access), field.span);
@@ -191,4 +198,9 @@ fn aws_file(word: &str) -> Option<&str> {
     let relative = || word.strip_prefix("file://").filter(|file| !file.starts_with('/'));
     // A path that is a URL again would be followed once for each scheme in it.
     word.strip_prefix("fileb://").or_else(relative).filter(|file| !file.contains("://"))
+}
+
+/// A folder that `mktemp` has made is known well enough.
+fn is_unknown_folder(folder: &str) -> bool {
+    folder.contains(UNKNOWN) && (!folder.starts_with("/tmp/") || folder.contains("/\0"))
 }

@@ -66,8 +66,8 @@ impl Walker<'_> {
             return;
         }
         let mut state = parent.before_exit();
-        // Only what was exported gets there, which the environment may have done.
-        state.merge_variables(&State::new(""));
+        // Only what was exported gets there.
+        state.merge_variables(&parent.without_own_variables());
         state.doubt_functions(|_| true);
         state.set(POSITIONAL, vec![array(arguments)]);
         let outer_jumps = std::mem::take(&mut self.jumps.explicit);
@@ -133,15 +133,9 @@ impl Walker<'_> {
         }
     }
 
-    /// What `command` prints, if it is a plain `echo`, `printf` or `cat` of a heredoc that feeds a shell.
-    pub(super) fn printed_by(&mut self, command: &Command, next: &Command, state: &State) -> Option<Field> {
+    /// What `command` prints, if it is a plain `echo`, `printf` or `cat` of a heredoc.
+    pub(super) fn printed_by(&mut self, command: &Command, state: &State) -> Option<Field> {
         let CommandKind::Simple { words, .. } = &command.kind else { return None };
-        let CommandKind::Simple { words: next, .. } = &next.kind else { return None };
-        next.iter().find(|word| {
-            word.written.ends_with("sh")
-                || word.written.ends_with("=-")
-                || matches!(word.written.as_str(), "-" | "/dev/stdin" | "xargs")
-        })?;
         let mut fields = Vec::new();
         match (words.first()?.bare()?, command.redirects.first().map(|redirect| &redirect.kind)) {
             ("echo" | "printf", _) => self.each_choice(state, command.span, |_, expander| {

@@ -1,5 +1,6 @@
 //! What expanding a word does besides yielding text: substitutions run, and arithmetic evaluates.
 
+use super::context::Input;
 use super::field::Field;
 use super::secret_words::secrets_in;
 use super::state::State;
@@ -25,12 +26,21 @@ impl Walker<'_> {
             match part {
                 Part::Bare(_) | Part::Quoted(_) => {}
                 Part::Substitution { script, .. } | Part::Process(script) => {
+                    let earlier_outputs = self.searches.other_outputs;
                     self.nested(state.clone(), |walker, state| {
                         walker.context.writes_file = false;
                         walker.context.is_captured = true;
+                        // What is written to `>(…)` is its input.
+                        if matches!(part, Part::Process(_)) {
+                            walker.context.input = Input::Pipe(None);
+                        }
                         walker.script(script, state)
                     });
                     self.searches.keep_listings();
+                    if let Part::Substitution { lists_names, .. } = part {
+                        let outputs = std::mem::replace(&mut self.searches.other_outputs, earlier_outputs);
+                        lists_names.set(outputs == earlier_outputs && !script.is_empty());
+                    }
                 }
                 Part::Arithmetic(parts) => self.arithmetic(parts, span, state),
                 Part::Array(elements) => {

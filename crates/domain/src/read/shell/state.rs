@@ -23,6 +23,7 @@ pub(super) const MAX_FOLDERS: usize = 32;
 /// Bash sets these itself, whatever a script assigns.
 const UNTRACKED: [&str; 9] =
     ["_", "REPLY", "OPTARG", "OPTIND", "MAPFILE", "RANDOM", "SECONDS", "LINENO", "PIPESTATUS"];
+const SET_BY_ZSH: [&str; 7] = ["argv", "cdpath", "fpath", "manpath", "path", "prompt", "status"];
 
 /// The name under which the positional parameters are kept.
 pub(super) const POSITIONAL: &str = "@";
@@ -366,6 +367,17 @@ impl State {
         self.glob.may_vanish |= other.glob.may_vanish;
         self.changes_unseen |= other.changes_unseen;
         self
+    }
+
+    /// What a new shell has if nothing was exported. It sets some upper-case names itself, and the others are empty.
+    pub(super) fn without_own_variables(&self) -> Self {
+        let mut state = Self::new("");
+        let is_own =
+            |name: &&String| name.contains(char::is_lowercase) && !SET_BY_ZSH.contains(&name.as_str());
+        for name in self.variables.keys().filter(is_own) {
+            state.set(name, vec![vec![Field::literal("")]]);
+        }
+        state
     }
 
     pub(super) fn merge_variables(&mut self, other: &Self) {

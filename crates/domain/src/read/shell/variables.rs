@@ -1,5 +1,6 @@
 //! Assignments, and the builtins that set variables or the positional parameters.
 
+use super::context::Input;
 use super::field::Field;
 use super::run::Run;
 use super::state::{POSITIONAL, State};
@@ -174,10 +175,20 @@ impl Walker<'_> {
                 let before = state.clone();
                 state.assign(name, vec![unknown_value()], "");
                 *state = state.clone().with_hazards_of(&before);
+            } else if builtin == "read" && self.reads_listed_name(arguments) {
+                let listed = Field { is_listed: true, ..Field::unknown(Shape::Word) };
+                self.assign(name, vec![listed], "", argument.span, state);
             } else {
                 self.assign(name, unknown_value(), "", argument.span, state);
             }
         }
+    }
+
+    /// As in `find src | while read -r file`. Other options, and more variables, cut a name short.
+    fn reads_listed_name(&self, arguments: &[Field]) -> bool {
+        let words: Vec<&str> = arguments.iter().map(|argument| argument.value.as_str()).collect();
+        matches!(self.context.input, Input::Names)
+            && matches!(words[..], [_] | ["-r", _] | ["-r", "-d", "", _] | ["-rd", "", _])
     }
 }
 

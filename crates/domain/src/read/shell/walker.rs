@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Programs;
 use super::budget::Budget;
 use super::choices::Choices;
-use super::context::Context;
+use super::context::{Context, Input};
 use super::deferred::{Deferred, DeferredCode};
 use super::expand::Expander;
 use super::field::Field;
@@ -17,7 +17,7 @@ use super::removed::RemovedPaths;
 use super::state::{Flow, POSITIONAL, State};
 use super::syntax::{Command, Dialect, Parsed, Placement, parse_script};
 use crate::files::Resolver;
-use crate::model::access::{Access, Certainty, CommandAccess, Span, Standing, Target};
+use crate::model::access::{Access, Certainty, CommandAccess, Span, Standing, Target, UNKNOWN};
 use crate::model::limits::{Limit, MAX_EXPANSION, OVER_MAX_EXPANSION, WORK_PER_WORD};
 use crate::model::settings::Settings;
 
@@ -32,7 +32,11 @@ pub(crate) struct Walker<'a> {
     pub(super) jumps: Jumps,
     pub(super) open_files: OpenFiles,
     pub(super) removed: RemovedPaths,
+    /// Where earlier commands have moved folders of the project.
+    pub moved: Vec<String>,
     pub searches: Searches,
+    /// Whether an `exec` has redirected something for the rest of the script.
+    pub(super) has_lasting_redirect: bool,
     /// The files that earlier searches were asked to list, which a later command may be handed.
     pub listed: Vec<Field>,
     /// The bodies of the functions that are being read, outermost first.
@@ -62,7 +66,9 @@ impl<'a> Walker<'a> {
             jumps: Jumps::default(),
             open_files: OpenFiles::default(),
             removed: RemovedPaths::default(),
+            moved: Vec::new(),
             searches: Searches::default(),
+            has_lasting_redirect: false,
             listed: Vec::new(),
             call_stack: Vec::new(),
             may_differ_in_zsh: false,
@@ -73,6 +79,11 @@ impl<'a> Walker<'a> {
 
     pub(crate) fn judges_deeply(&self) -> bool {
         self.settings.deep_paths == Some(true)
+    }
+
+    /// Whether the command has the input that the host gave the script, which is empty.
+    pub(crate) fn has_no_input(&self) -> bool {
+        matches!(self.context.input, Input::Inherited) && !self.has_lasting_redirect
     }
 
     /// Runs `read` one level deeper, and then puts the context back.
@@ -101,6 +112,7 @@ impl<'a> Walker<'a> {
         self.jumps = Jumps::default();
         self.open_files = OpenFiles::default();
         self.removed = RemovedPaths::default();
+        self.moved.clear();
         self.listed.clear();
         self.searches.forget_listings();
         let end = self.source(text, placement, state).either();
@@ -174,6 +186,14 @@ impl<'a> Walker<'a> {
 
     pub(crate) fn unreadable(&mut self, span: Span, why: &str) {
         self.unreadable_text(self.command.get(span.start..span.end).unwrap_or(self.command), span, why);
+    }
+
+    /// The word that computes `field`, or the whole command if another part of it supplies the word.
+    pub(super) fn text_behind(&mut self, field: &Field) -> String {
+        let is_supplied = field.written.contains(UNKNOWN) || !field.written.contains(['$', '`']);
+        let text = if is_supplied { self.command } else { field.written.as_str() };
+        self.budget.spend(text.len());
+        text.to_owned()
     }
 
     /// Its text is the whole command, so that a grant for one download piped to `sh` covers no other.

@@ -2,12 +2,14 @@
 
 mod copiers;
 mod find;
+mod git;
 mod given;
+mod names;
 mod searchers;
 
 use self::given::Given;
 use crate::model::access::Span;
-use crate::programs::{Descends, FileUse, Invocation, Mark, Quirk, Role, is_system_program};
+use crate::programs::{Descends, FileUse, Invocation, Quirk, Role};
 use crate::read::commands::reader::CommandReader;
 use crate::read::search::{Filter, Search};
 use crate::read::shell::{Field, State, span_of};
@@ -60,16 +62,16 @@ impl<'a> Descent<'a> {
 impl CommandReader<'_, '_> {
     /// Notes the search that a program makes, if it makes one.
     pub(super) fn note_search(&mut self, fields: &[Field], invocation: &Invocation<'_>, state: &State) {
-        if !self.shell.judges_deeply() {
-            return;
-        }
         let given = Given::new(fields, invocation, self.shell.settings);
         let span = span_of(fields);
         if invocation.has_quirk(Quirk::SavesInput) {
             self.shell.searches.keep_listings();
         }
         let Some(descent) = Descent::of(&given) else { return };
-        if invocation.descends() == Some(Descends::Tar) && given.uses(&["C"]).count() > 1 {
+        if self.shell.judges_deeply()
+            && invocation.descends() == Some(Descends::Tar)
+            && given.uses(&["C"]).count() > 1
+        {
             self.shell.unreadable(span, "an archive that is made from several working folders");
         }
         let takes_list = given.uses(&["files-from", "@"]).next().is_some();
@@ -102,20 +104,26 @@ impl CommandReader<'_, '_> {
             span: Some(span),
             tool: None,
             then: None,
+            git: None,
         };
-        let known = if descent.only_lists {
-            &mut self.shell.searches.listing
-        } else {
-            &mut self.shell.searches.opening
-        };
-        if !add_search(known, search) {
+        self.add_search(search, descent.only_lists);
+    }
+
+    fn add_search(&mut self, search: Search, only_lists: bool) {
+        let span = search.span.unwrap_or_default();
+        let searches = &mut self.shell.searches;
+        if !add_search(if only_lists { &mut searches.listing } else { &mut searches.opening }, search) {
             self.too_many_searches(span);
         }
     }
 
     /// A word that is supplied at run time may be any file that an earlier command listed.
     pub(super) fn open_listed(&mut self, word: &Field, role: Role) {
-        if matches!(role, Role::Read | Role::Search) && self.shell.context.file_use == FileUse::Opened {
+        let is_followed = word.is_listed || self.shell.judges_deeply();
+        if is_followed
+            && matches!(role, Role::Read | Role::Search)
+            && self.shell.context.file_use == FileUse::Opened
+        {
             self.open_listings(word.span, None);
         }
     }
@@ -135,13 +143,6 @@ impl CommandReader<'_, '_> {
 
     fn too_many_searches(&mut self, span: Span) {
         self.shell.unreadable(span, "more than 256 recursive searches");
-    }
-
-    /// What the program does with the operands that it reads.
-    pub(super) fn file_use(&self, fields: &[Field], invocation: &Invocation<'_>) -> FileUse {
-        let is_known = self.shell.judges_deeply() && is_system_program(&fields[0].value);
-        let program = invocation.program().filter(|_| is_known && !invocation.has(Mark::ShowsContent));
-        program.map_or(FileUse::Opened, |program| program.file_use)
     }
 }
 

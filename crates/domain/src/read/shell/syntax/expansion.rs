@@ -27,7 +27,7 @@ impl Parser<'_> {
             Some(b'"') if bash_quotes && !self.is_zsh() => return self.double_quoted(parts),
             Some(b'(') => self.double_parentheses().map(Part::Arithmetic).unwrap_or_else(|| {
                 self.eat("(");
-                Part::Substitution { script: self.substituted_script(), quoted }
+                Part::Substitution { script: self.substituted_script(), quoted, lists_names: false.into() }
             }),
             Some(b'[') if self.dialect != Dialect::Posix => {
                 self.at += 1;
@@ -152,7 +152,7 @@ impl Parser<'_> {
         };
         let script = self.nested(|parser| parser.reparse(&text, start, end, |inner| inner.whole_script()));
         self.count_word();
-        parts.push(Part::Substitution { script, quoted });
+        parts.push(Part::Substitution { script, quoted, lists_names: false.into() });
     }
 
     /// Reads `((...))`, or nothing if the parentheses turn out to be two subshells.
@@ -244,7 +244,7 @@ impl Parser<'_> {
             self.eat("|");
             let script = self.list();
             self.eat("}");
-            return Part::Substitution { script, quoted };
+            return Part::Substitution { script, quoted, lists_names: false.into() };
         }
         let length = !self.sees("#}") && self.eat("#");
         let indirect = !self.sees("!}") && self.eat("!");

@@ -1,6 +1,6 @@
 //! The syntax tree: only what decides which commands run and with which words.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use ecow::EcoString;
@@ -98,7 +98,12 @@ pub(crate) enum Part {
     Bare(EcoString),
     Quoted(EcoString),
     Parameter(Box<Parameter>),
-    Substitution { script: Script, quoted: bool },
+    Substitution {
+        script: Script,
+        quoted: bool,
+        /// Whether it printed only names that a search has listed, when it was last walked.
+        lists_names: Cell<bool>,
+    },
     Process(Script),
     Arithmetic(Vec<Part>),
     Array(Vec<Word>),
