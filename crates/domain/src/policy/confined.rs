@@ -1,12 +1,15 @@
 //! Decisions for a caller that can confine a call.
 
+use std::cell::Cell;
+
 use super::Policy;
 use crate::files::PathProbe;
 use crate::judge::confinement::{UNCONFINED_MARK, confine, needs_of, unconfine, without_sandbox};
 use crate::model::call::{Confining, ToolCall};
 use crate::model::decision::Decision;
 use crate::model::grant::Grant;
-use crate::model::needs::Needs;
+use crate::model::needs::{GitUse, Needs};
+use crate::read::search::Search;
 
 impl Policy {
     /// As [`decide`](Self::decide), for a caller that will confine a shell command.
@@ -14,7 +17,31 @@ impl Policy {
     /// If the result has a [`confinement`](Decision::confinement), the command may run only inside it, even after a
     /// person's yes. Otherwise it runs, if at all, as it would without a sandbox.
     pub fn decide_confined(&self, call: &ToolCall, probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
-        let decision = self.decide(call, probe, grants);
+        let resolver = self.resolver(probe);
+        let calls = std::slice::from_ref(call);
+        let has_skipped = Cell::new(false);
+        let needs_walk = |search: &Search| {
+            let is_covered = search.is_covered_by_sandbox(&resolver);
+            has_skipped.set(has_skipped.get() || is_covered);
+            !is_covered
+        };
+        let decision =
+            self.confined(self.decide_walking(calls, &resolver, grants, &needs_walk), call, probe, grants);
+        // Git is shown the refused files that it tracks, and so is a search in the same call.
+        let hides_secrets = decision.confinement().is_some_and(|needs| needs.git == GitUse::None);
+        if hides_secrets || !has_skipped.get() {
+            return decision;
+        }
+        self.confined(self.decide_with(calls, &resolver, grants), call, probe, grants)
+    }
+
+    fn confined(
+        &self,
+        decision: Decision,
+        call: &ToolCall,
+        probe: &dyn PathProbe,
+        grants: &[Grant],
+    ) -> Decision {
         let Some(command) = self.command_of(call) else { return decision };
         if call.confining == Confining::Unavailable {
             without_sandbox(decision, &self.settings.sandbox)

@@ -18,7 +18,7 @@ use crate::model::settings::Settings;
 use crate::model::surface;
 use crate::model::workspace::{UNKNOWN_HOME, Workspace};
 use crate::programs::Assessor;
-use crate::read::search::{Inspection, Suspects};
+use crate::read::search::{Inspection, Search, Suspects};
 use crate::rules::ruleset::Ruleset;
 use crate::rules::scope::{Scope, with_pattern};
 use crate::text::pattern::expand_home;
@@ -141,11 +141,23 @@ impl Policy {
         resolver: &Resolver<'_>,
         grants: &[Grant],
     ) -> Decision {
+        self.decide_walking(calls, resolver, grants, &|_| true)
+    }
+
+    /// Only the searches that pass `needs_walk` are looked into.
+    fn decide_walking(
+        &self,
+        calls: &[ToolCall],
+        resolver: &Resolver<'_>,
+        grants: &[Grant],
+        needs_walk: &dyn Fn(&Search) -> bool,
+    ) -> Decision {
         resolver.glob_work.set(0);
-        let mut decision = self.judge_with(&self.read(calls, &self.settings, resolver), resolver, grants);
+        let accesses = self.read(calls, &self.settings, resolver, needs_walk);
+        let mut decision = self.judge_with(&accesses, resolver, grants);
         for floor in &self.floors {
             if let Some(settings) = &floor.own_settings {
-                let accesses = self.read(calls, settings, resolver);
+                let accesses = self.read(calls, settings, resolver, needs_walk);
                 let call = judge::Call { accesses: &accesses, resolver, grants: &[], settings };
                 decision = rereading::raised(decision, floor, &call);
             }
@@ -153,12 +165,19 @@ impl Policy {
         decision
     }
 
-    fn read(&self, calls: &[ToolCall], settings: &Settings, resolver: &Resolver<'_>) -> Vec<Arc<Access>> {
+    fn read(
+        &self,
+        calls: &[ToolCall],
+        settings: &Settings,
+        resolver: &Resolver<'_>,
+        needs_walk: &dyn Fn(&Search) -> bool,
+    ) -> Vec<Arc<Access>> {
         let mut accesses = Vec::with_capacity(USUAL_ACCESSES);
         let mut searches = Vec::new();
         for call in calls {
             searches.extend(read::read_call(call, settings, resolver, &mut accesses));
         }
+        searches.retain(needs_walk);
         if !searches.is_empty() {
             let judge = |access| self.judge_with(&[Arc::new(access)], resolver, &[]);
             let inspection = Inspection { resolver, settings, judge: &judge };

@@ -21,8 +21,9 @@ pub(crate) use refused::Inspection;
 pub(crate) use selection::Selection;
 pub(crate) use suspects::Suspects;
 
-use crate::files::GitQuestion;
+use crate::files::{BUILD_OUTPUT, DEPENDENCIES, GitQuestion, Resolver};
 use crate::model::access::Span;
+use crate::text::path_text;
 
 /// A walk that a call makes through folders, opening the files in them.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,6 +39,23 @@ pub(crate) struct Search {
     pub span: Option<Span>,
     /// The tool whose own patterns match the files too.
     pub tool: Option<String>,
+}
+
+impl Search {
+    /// Whether it only searches folders in which a sandbox hides every refused file.
+    ///
+    /// A copy or an archive does not count: it would silently hold something other than those files.
+    pub(crate) fn is_covered_by_sandbox(&self, resolver: &Resolver<'_>) -> bool {
+        let is_unplanned =
+            |name: &str| name == ".git" || DEPENDENCIES.contains(&name) || BUILD_OUTPUT.contains(&name);
+        let is_covered = |start: &String| {
+            let real = resolver.resolve(&path_text::join(resolver.platform(), &self.cwd, start));
+            let in_project = path_text::below(resolver.platform(), &real.path, resolver.root());
+            in_project.is_some_and(|relative| !relative.split('/').any(is_unplanned))
+        };
+        matches!(self.filter.omission, Omission::Grep | Omission::Ripgrep)
+            && self.starts.iter().all(is_covered)
+    }
 }
 
 /// Some of the files that a command of git prints, or takes in.
