@@ -1,6 +1,6 @@
 //! All that the keeper needs to know of a plan. It may come from a session in another process.
 
-use sayso_domain::plan::{Guarding, Needs, Plan};
+use sayso_domain::plan::{Credential, Guarding, Needs, Plan};
 use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
@@ -29,12 +29,27 @@ pub struct Terms {
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct Network {
-    /// Each registry's address, and its header `Authorization`.
-    pub logins: Vec<(String, String)>,
+    pub logins: Vec<Login>,
     pub own_proxy: Option<String>,
     pub roots: Vec<String>,
     pub published_ports: Vec<u16>,
     pub proxy_variables: Vec<(String, String)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Login {
+    pub url: String,
+    #[serde(with = "CredentialForm")]
+    pub credential: Credential,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Credential", rename_all = "camelCase")]
+enum CredentialForm {
+    Header(String),
+    Login(String),
+    EncodedPassword(String, String),
 }
 
 impl std::fmt::Debug for Network {
@@ -79,7 +94,10 @@ impl Terms {
         let watched = plan.watched.into_iter();
         let checkouts = plan.checkouts.into_iter();
         let network = plan.carried.network;
-        let logins = network.registries.into_iter().filter_map(|it| Some((it.url, it.authorization?)));
+        let logins = network
+            .registries
+            .into_iter()
+            .filter_map(|it| Some(Login { url: it.url, credential: it.credential? }));
         Self {
             layout,
             network: Network {

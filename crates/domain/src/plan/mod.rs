@@ -34,7 +34,9 @@ pub use failure::Ended;
 pub use git_settings::{GitSetting, GitSyntax, Repository, SettingsChange};
 pub use machine::Machine;
 pub use merged::is_merged_from;
-pub use network::{JAVA_ROOTS_FILE, Network, PROXY_PORT, ROOTS_FILE, Registry, is_published_by_default};
+pub use network::{
+    Credential, JAVA_ROOTS_FILE, Network, PROXY_PORT, ROOTS_FILE, Registry, is_published_by_default,
+};
 pub use places::{
     Cause, Checkout, Exposure, Gap, GapKind, Guarding, KnownRemote, Link, Place, Plan, Watched,
 };

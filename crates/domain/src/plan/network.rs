@@ -44,10 +44,21 @@ pub struct Registry {
     pub destination: Destination,
     /// Its address, without a user or a password.
     pub url: String,
-    /// The header `Authorization` to add to downloads.
-    pub authorization: Option<String>,
+    /// What to add to downloads.
+    pub credential: Option<Credential>,
     /// Whether the user's own settings name it. It then needs no rule.
     pub is_users: bool,
+}
+
+/// A registry's credential, as the settings have it.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Credential {
+    /// The whole value of the header `Authorization`.
+    Header(String),
+    /// `user:password`.
+    Login(String),
+    /// A user, and a password in base64.
+    EncodedPassword(String, String),
 }
 
 /// Whether a confined server's `port` opens on the machine's loopback without being listed in `sandbox.publish`.
@@ -57,7 +68,7 @@ pub fn is_published_by_default(port: u16) -> bool {
 
 impl Network {
     pub(super) fn has_login_with_tls(&self) -> bool {
-        self.registries.iter().any(|it| it.authorization.is_some() && it.url.starts_with("https:"))
+        self.registries.iter().any(|it| it.credential.is_some() && it.url.starts_with("https:"))
     }
 }
 

@@ -2,16 +2,17 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use sayso_domain::plan::Exposure;
+use sayso_domain::plan::{Credential, Exposure};
 use sayso_domain::{Action, Rule};
 
 use crate::home::{Home, SECRET};
 
+/// The secret in base64.
+const ENCODED: &str = "WnE5RkFLRVZBTFVF";
 const BEARER: &str = "Bearer Zq9FAKEVALUE";
-/// `me:` and the secret.
-const BASIC: &str = "Basic bWU6WnE5RkFLRVZBTFVF";
+const BASIC: &str = "me:Zq9FAKEVALUE";
 
-/// A file in which only `§` is replaced, and the header that is then added for `r.test`.
+/// A file in which only `§` is replaced, and the credential that is then added for `r.test`.
 const FILES: &[(&str, &str, &str)] = &[
     ("~/.npmrc", "@a:registry=https://r.test/npm/\n//r.test/npm/:_authToken=§\nignore-scripts=true", BEARER),
     ("~/.npmrc", "\u{feff}registry = \"https://me:§@r.test/\"\r\nalways-auth=true\r\n", BASIC),
@@ -63,15 +64,21 @@ const FILES: &[(&str, &str, &str)] = &[
 fn login_for(home: &Home, host: &str) -> String {
     let registries = home.plan().carried.network.registries;
     let mut at_host = registries.into_iter().filter(|registry| registry.destination.host() == host);
-    at_host.find_map(|registry| registry.authorization).unwrap_or_default()
+    match at_host.find_map(|registry| registry.credential) {
+        Some(Credential::Header(text) | Credential::Login(text)) => text,
+        Some(Credential::EncodedPassword(user, password)) => {
+            format!("{user}:{}", password.replace(ENCODED, SECRET))
+        }
+        None => String::new(),
+    }
 }
 
 #[test]
 fn each_tool_s_settings_are_shown_without_the_secret_which_is_added_for_its_registry() {
-    for (path, text, authorization) in FILES {
+    for (path, text, credential) in FILES {
         let home = Home::default().with(path, text);
         assert_eq!(home.copy(path), Some(text.replace('§', "saysoPlaceholder")));
-        assert_eq!(login_for(&home, "r.test"), *authorization, "{path}");
+        assert_eq!(login_for(&home, "r.test"), *credential, "{path}");
         assert!(!format!("{:?}", home.plan()).contains(SECRET), "{path}");
     }
 }

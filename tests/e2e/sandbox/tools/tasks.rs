@@ -18,12 +18,14 @@ fn company_certificate(agent: &Agent) -> String {
     agent.scratch.root.join("home/company.pem").display().to_string()
 }
 
-fn write_npmrc(agent: &Agent) {
+/// Each of `login` is a setting for the private registry.
+fn write_npmrc(agent: &Agent, login: &[&str]) {
+    let login: String = login.iter().map(|setting| format!("//packages.test/npm/:{setting}\n")).collect();
     let certificate = company_certificate(agent);
     agent.write(
         "../.npmrc",
         format!(
-            "registry=https://packages.test/npm/\n//packages.test/npm/:_authToken={TOKEN}\n\
+            "registry=https://packages.test/npm/\n{login}\
              cafile={certificate}\nignore-scripts=true\naudit=false\nupdate-notifier=false\n"
         ),
     );
@@ -36,7 +38,7 @@ fn a_vite_app_with_a_dotenv_file_is_installed_tested_built_and_served_to_a_brows
         let expected =
             ["https://packages.test/npm/vite/-/", "1 passed", "<p>Tea Shop at https://api.shop.test"];
         let prompts = Registries::start().compare(&expected, |agent| {
-            write_npmrc(agent);
+            write_npmrc(agent, &[&format!("_authToken={TOKEN}")]);
             agent.write(".gitignore", ".env\nnode_modules\ndist\n");
             agent.write(
                 ".env",
@@ -73,7 +75,8 @@ fn pnpm_yarn_and_node_s_fetch_reach_the_private_registry() {
     in_own_network(|| {
         let registries = Registries::start();
         let prompts = registries.compare(&["pnpm/picocolors@", "picocolors@npm:", "fetched 200"], |agent| {
-            write_npmrc(agent);
+            let encoded = agent.by_hand(&format!("printf {TOKEN} | base64"));
+            write_npmrc(agent, &["username=dev", &format!("_password={}", encoded.trim())]);
             agent.write("with-pnpm/package.json", "{}");
             agent.works("cd with-pnpm && pnpm add picocolors");
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use sayso_domain::plan::{JAVA_ROOTS_FILE, PROXY_PORT, ROOTS_FILE};
+use sayso_domain::plan::{Credential, JAVA_ROOTS_FILE, PROXY_PORT, ROOTS_FILE};
 
 use super::ports::Ports;
 use crate::sandbox::layout::{Mount, Shows};
@@ -40,7 +40,20 @@ fn settings_of(run: &Run) -> Settings {
         (settings.http_proxy, settings.https_proxy) = (own.clone(), own.clone());
     }
     settings.roots = network.roots.iter().map(PathBuf::from).collect();
-    let logins = network.logins.iter().cloned();
-    settings.logins = logins.map(|(url, authorization)| Login { url, authorization }).collect();
+    let logins = network.logins.iter();
+    settings.logins =
+        logins.map(|it| Login { url: it.url.clone(), authorization: header_of(&it.credential) }).collect();
     settings
+}
+
+fn header_of(credential: &Credential) -> String {
+    let basic = |login: &[u8]| format!("Basic {}", BASE64_STANDARD.encode(login));
+    match credential {
+        Credential::Header(header) => header.clone(),
+        Credential::Login(login) => basic(login.as_bytes()),
+        // The registry refuses one that is not base64, as it would outside.
+        Credential::EncodedPassword(user, password) => {
+            basic(&[user.as_bytes(), b":", &BASE64_STANDARD.decode(password).unwrap_or_default()].concat())
+        }
+    }
 }

@@ -173,20 +173,20 @@ impl Planner<'_> {
             let is_users = users.contains(&registry.url.origin());
             let from_netrc =
                 || netrc_login(&netrc, destination.host()).filter(|_| registry.author == Author::User);
-            let mut authorization = registry.authorization.or_else(from_netrc);
+            let mut credential = registry.credential.or_else(from_netrc);
             let is_trusted =
                 || is_users || registry.is_written_beside || hosts::is_named(&destination, policy);
-            if authorization.is_some() && !is_trusted() {
-                authorization = None;
+            if credential.is_some() && !is_trusted() {
+                credential = None;
                 self.carried.notices.push(format!(
                     "your login is not added for {destination}, which only the project names. \
                      To trust it, add this under `permission`: \
                      \"network\": {{ \"{destination}\": \"allow\" }}"
                 ));
             }
-            if is_users || authorization.is_some() {
+            if is_users || credential.is_some() {
                 let url = registry.url.into();
-                self.carried.network.registries.push(Registry { destination, url, authorization, is_users });
+                self.carried.network.registries.push(Registry { destination, url, credential, is_users });
             }
         }
     }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::role::{Role, bundler_host, letters};
 use super::row::Tool;
 use crate::plan::copies::{Group, Setting};
+use crate::plan::network::Credential;
 
 /// Who can have written a setting.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +22,7 @@ pub(in crate::plan) struct Found {
     /// Without a user or a password.
     pub url: Url,
     pub author: Author,
-    pub authorization: Option<String>,
+    pub credential: Option<Credential>,
     /// Whether the credential is written out beside the address, so that whoever wrote that knew it.
     pub is_written_beside: bool,
 }
@@ -37,7 +37,8 @@ struct Record {
     token: Option<String>,
     user: Option<String>,
     password: Option<String>,
-    login: Option<String>,
+    encoded_password: Option<String>,
+    login: Option<Credential>,
     has_reference: bool,
 }
 
@@ -73,21 +74,16 @@ impl<'a> Registries<'a> {
     pub(in crate::plan) fn found(&self) -> Vec<Found> {
         let mut found = Vec::new();
         for (author, record) in &self.records {
-            let own = record.authorization(self.tool);
+            let own = record.credential(self.tool);
             let named_alike =
                 self.records.iter().filter(|(_, it)| !it.name.is_empty() && it.name == record.name);
             let elsewhere = named_alike.filter(|(_, it)| it.urls.is_empty());
-            let elsewhere = elsewhere.filter_map(|(_, it)| it.authorization(self.tool)).next_back();
+            let elsewhere = elsewhere.filter_map(|(_, it)| it.credential(self.tool)).next_back();
             for url in record.urls.iter().cloned().chain(self.url_of_address(record)) {
                 let beside = login_in(&url).or_else(|| own.clone());
                 let is_written_beside = beside.is_some() && !record.has_reference;
-                let authorization = beside.or_else(|| elsewhere.clone());
-                found.push(Found {
-                    url: without_login(url),
-                    author: *author,
-                    authorization,
-                    is_written_beside,
-                });
+                let credential = beside.or_else(|| elsewhere.clone());
+                found.push(Found { url: without_login(url), author: *author, credential, is_written_beside });
             }
         }
         found
@@ -121,30 +117,37 @@ impl Record {
         match role {
             Role::Registry => self.urls.extend(value.iter().flat_map(|value| urls_in(value))),
             Role::Name => self.name = letters(written),
-            Role::Token => self.token = value,
+            Role::Token => self.token = value.filter(|token| is_printable(token)),
             Role::User => self.user = value,
             // npm keeps it in base64.
-            Role::Password if key == "_password" => self.password = value.and_then(|it| decoded(&it)),
+            Role::Password if key == "_password" => self.encoded_password = value,
             Role::Password => self.password = value,
-            Role::Login => self.login = value.map(|it| decoded(&it).unwrap_or(it)),
-            _ => self.login = value.map(|it| if it.contains(':') { it } else { it + ":" }),
+            _ => self.login = value.map(|login| whole_login(login, role)),
         }
     }
 
-    fn authorization(&self, tool: &Tool) -> Option<String> {
-        let user = self.user.as_deref().unwrap_or_default();
-        let token = self.token.as_ref().map(|token| format!("{}{token}", tool.token_scheme));
-        let login = self.login.clone().or_else(|| Some(format!("{user}:{}", self.password.as_ref()?)));
-        token.filter(|token| token.chars().all(|it| (' '..='~').contains(&it))).or_else(|| login.map(basic))
+    fn credential(&self, tool: &Tool) -> Option<Credential> {
+        let user = self.user.clone().unwrap_or_default();
+        let token =
+            self.token.as_ref().map(|token| Credential::Header(format!("{}{token}", tool.token_scheme)));
+        let plain = self.password.as_ref().map(|password| Credential::Login(format!("{user}:{password}")));
+        let encoded =
+            self.encoded_password.clone().map(|password| Credential::EncodedPassword(user, password));
+        token.or_else(|| self.login.clone()).or(plain).or(encoded)
     }
 }
 
-fn basic(login: String) -> String {
-    format!("Basic {}", BASE64_STANDARD.encode(login))
+/// Without a colon, npm's is in base64, and Bundler's is a token in the user's place.
+fn whole_login(login: String, role: Role) -> Credential {
+    match login.contains(':') {
+        true => Credential::Login(login),
+        false if role == Role::Login && is_printable(&login) => Credential::Header(format!("Basic {login}")),
+        false => Credential::Login(login + ":"),
+    }
 }
 
-fn decoded(text: &str) -> Option<String> {
-    String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok()
+fn is_printable(text: &str) -> bool {
+    text.chars().all(|char| (' '..='~').contains(&char))
 }
 
 /// The web addresses in a value such as `sparse+https://a/,direct`.
@@ -153,9 +156,9 @@ fn urls_in(value: &str) -> impl Iterator<Item = Url> {
     words.filter_map(|word| Url::parse(&word[word.find("https://").or_else(|| word.find("http://"))?..]).ok())
 }
 
-fn login_in(url: &Url) -> Option<String> {
+fn login_in(url: &Url) -> Option<Credential> {
     let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
-    (login != ":").then(|| basic(percent_decode_str(&login).decode_utf8_lossy().into_owned()))
+    (login != ":").then(|| Credential::Login(percent_decode_str(&login).decode_utf8_lossy().into_owned()))
 }
 
 fn without_login(mut url: Url) -> Url {
@@ -181,10 +184,14 @@ fn expanded(value: &str, variables: &BTreeMap<String, String>) -> String {
 }
 
 /// The login for `host` in the text of a `.netrc`.
-pub(in crate::plan) fn netrc_login(netrc: &str, host: &str) -> Option<String> {
+pub(in crate::plan) fn netrc_login(netrc: &str, host: &str) -> Option<Credential> {
     let words: Vec<&str> = netrc.split_whitespace().collect();
     let mut entries = words.split(|word| ["machine", "default"].contains(word));
     let entry = entries.find(|entry| entry.first() == Some(&host))?;
     let field = |name: &str| entry[1..].chunks_exact(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
-    Some(basic(format!("{}:{}", field("login").unwrap_or_default(), field("password")?.trim_matches('"'))))
+    Some(Credential::Login(format!(
+        "{}:{}",
+        field("login").unwrap_or_default(),
+        field("password")?.trim_matches('"')
+    )))
 }
