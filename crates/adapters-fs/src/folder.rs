@@ -122,6 +122,21 @@ impl Folder {
         Ok(names)
     }
 
+    /// Whether `is_known` holds for each name in it and that name's stamp. It stops at the first that fails.
+    pub(crate) fn all(self, mut is_known: impl FnMut(&[u8], Stamp) -> bool) -> io::Result<bool> {
+        let mut entries = fs::Dir::new(self.0)?;
+        while let Some(entry) = entries.read().transpose()? {
+            let name = entry.file_name();
+            if name != c"." && name != c".." {
+                let stat = fs::statat(entries.fd()?, name, AtFlags::SYMLINK_NOFOLLOW)?;
+                if !is_known(name.to_bytes(), Stamp::new(&stat)) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
     pub(crate) fn stamp(&self, name: &[u8]) -> io::Result<Option<Stamp>> {
         let stat = fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW);
         if_present(stat.map(|stat| Stamp::new(&stat)).map_err(io::Error::from))

@@ -57,6 +57,9 @@ pub(super) struct Calls {
     pub earlier: Vec<OpenCall>,
     /// Each session, and a line that it has yet to hear.
     pub untold: Vec<(String, String)>,
+    /// About how large the journal is. Adding up its files after every call would take too long.
+    #[serde(default)]
+    pub journal_bytes: u64,
     /// The size that the store had after it was last pruned, and the time then, in seconds.
     pub pruned: (u64, u64),
 }

@@ -1,8 +1,9 @@
 //! What the store and git's indexes say about the files that a call destroyed.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
 use sayso_domain::changes::{Content, Coverage, Evidence, GitPath, PathChange, State, TreePath, Verb};
 
 use super::git::{Hash, index};
@@ -14,7 +15,7 @@ use super::tree::Tree;
 struct Staged {
     hashes: BTreeSet<Hash>,
     /// The first 16 bytes of each name, which is enough to tell them apart.
-    objects: HashSet<[u8; 16]>,
+    objects: FxHashSet<[u8; 16]>,
 }
 
 pub(super) struct StoreEvidence<'a, 'p> {
@@ -55,6 +56,8 @@ impl<'a, 'p> StoreEvidence<'a, 'p> {
             let Some(bytes) = state.content().and_then(|content| self.bytes(content)) else { continue };
             let hash = self.project.git_folder(&path.parent()).map(|git| git.hash()).unwrap_or_default();
             staged.hashes.insert(hash);
+            // A usual entry has about this many bytes.
+            staged.objects.reserve(bytes.len() / 96);
             staged.objects.extend(index::staged(&bytes, hash).filter_map(<[u8]>::first_chunk));
         }
         staged

@@ -63,10 +63,17 @@ pub(super) fn list_all(
     hidden: Option<&TreePath>,
     jobs: &[Job],
 ) -> Vec<Listed> {
-    let list_one = |job: &Job| match list(project, scope, hidden, job) {
-        Ok(found) if is_same(tree.and_then(|tree| tree.listings.get(&job.path)), &found, job) => Listed::Same,
-        Ok(found) => Listed::Differs(found),
-        Err(_) => Listed::Unreadable,
+    let list_one = |job: &Job| {
+        let known =
+            tree.and_then(|tree| tree.listings.get(&job.path)).filter(|it| job.is_whole && it.is_whole);
+        if known.is_some_and(|known| is_plainly_same(project, job, known)) {
+            return Listed::Same;
+        }
+        match list(project, scope, hidden, job) {
+            Ok(found) if known.is_some_and(|known| is_same(known, &found)) => Listed::Same,
+            Ok(found) => Listed::Differs(found),
+            Err(_) => Listed::Unreadable,
+        }
     };
     let list_some = |jobs: &[Job]| jobs.iter().map(list_one).collect::<Vec<_>>();
     if jobs.len() < 2 * FOLDERS_PER_THREAD {
@@ -110,10 +117,7 @@ fn list(project: &Project, scope: &Scope, hidden: Option<&TreePath>, job: &Job) 
     let keeps_times = holds_loose_objects(&job.path);
     let mut found = Vec::with_capacity(names.len());
     for name in names {
-        found.extend(folder.stamp(&name)?.map(|stamp| match stamp.kind().is_dir() && !keeps_times {
-            true => (name, Stamp { mode: stamp.mode, inode: stamp.inode, ..Stamp::default() }),
-            false => (name, stamp),
-        }));
+        found.extend(folder.stamp(&name)?.map(|stamp| (name, as_recorded(stamp, keeps_times))));
     }
     Ok(found)
 }
@@ -123,14 +127,30 @@ pub(super) fn holds_loose_objects(path: &TreePath) -> bool {
     path.name() == b"objects" && GitPath::of(path).is_some_and(|git| git.inner == b"objects")
 }
 
-fn is_same(listing: Option<&Listing>, found: &Found, job: &Job) -> bool {
+/// A folder's times change with what it holds, which has a listing of its own.
+fn as_recorded(stamp: Stamp, keeps_times: bool) -> Stamp {
+    match stamp.kind().is_dir() && !keeps_times {
+        true => Stamp { mode: stamp.mode, inode: stamp.inode, ..Stamp::default() },
+        false => stamp,
+    }
+}
+
+fn is_same(known: &Listing, found: &Found) -> bool {
     let is_as_found = |(entry, (name, stamp)): (&Entry, &(Box<[u8]>, Stamp))| {
         entry.is_settled && entry.stamp == *stamp && entry.name == *name
     };
-    listing.is_some_and(|listing| {
-        job.is_whole
-            && listing.is_whole
-            && listing.entries.len() == found.len()
-            && listing.entries.iter().zip(found).all(is_as_found)
-    })
+    known.entries.len() == found.len() && known.entries.iter().zip(found).all(is_as_found)
+}
+
+/// The quick test that nearly every folder passes. One that holds a name which no scan records fails it.
+///
+/// It may follow a link on the way, since it only compares.
+fn is_plainly_same(project: &Project, job: &Job, known: &Listing) -> bool {
+    let mut count = 0;
+    let is_known = |name: &[u8], stamp: Stamp| {
+        count += 1;
+        known.get(name).is_some_and(|entry| entry.is_settled && entry.stamp == as_recorded(stamp, false))
+    };
+    let are_all_known = project.top.child(job.path.as_bytes()).and_then(|folder| folder.all(is_known));
+    are_all_known.unwrap_or(false) && count == known.entries.len()
 }

@@ -3,12 +3,14 @@
 //! Copies are appended to numbered packs. Each pack has an index of fixed records, written after the content that
 //! they name. A large file is not copied: `shared/` holds a reflink of it, or else a hard link.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
+use rustc_hash::FxHashMap;
 use sayso_domain::changes::{Content, Digest};
 
 use crate::files::{create_private_folder, open_private_for_append};
@@ -47,7 +49,7 @@ pub(super) struct Objects {
     packs: PathBuf,
     shared: PathBuf,
     /// A scan that finds nothing new never reads the indexes.
-    locations: Option<HashMap<Digest, Location>>,
+    locations: Option<FxHashMap<Digest, Location>>,
     open: Option<OpenPack>,
 }
 
@@ -109,10 +111,13 @@ impl Objects {
         Ok((index, is_intact))
     }
 
-    fn locations(&mut self) -> io::Result<&mut HashMap<Digest, Location>> {
+    fn locations(&mut self) -> io::Result<&mut FxHashMap<Digest, Location>> {
         if self.locations.is_none() {
             let packs = self.list()?;
-            let mut locations = HashMap::new();
+            let sizes =
+                packs.iter().flat_map(|(pack, _)| self.file(*pack, "index").metadata()).map(|it| it.len());
+            let mut locations = FxHashMap::default();
+            locations.try_reserve(sizes.sum::<u64>() as usize / RECORD).map_err(io::Error::other)?;
             for (pack, size) in packs {
                 locations.extend(self.index(pack, size)?.0);
             }
@@ -266,7 +271,14 @@ impl Objects {
     }
 
     /// Frees the room of whatever is not `live`. Unless `is_thorough`, a pack that is mostly live stays as it is.
-    pub(super) fn keep_only(&mut self, live: &HashSet<Digest>, is_thorough: bool) -> io::Result<()> {
+    ///
+    /// It says whether it has come to the end before the `deadline`.
+    pub(super) fn keep_only(
+        &mut self,
+        live: &HashSet<Digest>,
+        is_thorough: bool,
+        deadline: Instant,
+    ) -> io::Result<bool> {
         self.flush()?;
         for entry in if_present(fs_err::read_dir(&self.shared))?.into_iter().flatten() {
             let path = entry?.path();
@@ -284,9 +296,12 @@ impl Objects {
             let dead = size.saturating_sub(index.iter().map(|(_, at)| at.length).sum());
             if dead > if is_thorough { 0 } else { size / 4 } {
                 self.replace_pack(pack, &index, position == 0)?;
+                if Instant::now() >= deadline {
+                    return Ok(false);
+                }
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     fn replace_pack(&mut self, pack: u32, live: &[(Digest, Location)], is_last: bool) -> io::Result<()> {

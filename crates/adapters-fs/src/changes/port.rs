@@ -33,7 +33,8 @@ impl FileSnapshots {
         Self { folders: folders.clone(), helper: None }
     }
 
-    /// For a process that ends too soon to make a first snapshot. `start` starts one that will.
+    /// For a process that serves one call. It scans on the caller's thread, and has `start` start another
+    /// process for a first snapshot.
     #[must_use]
     pub fn with_helper(self, start: Arc<dyn Fn() + Send + Sync>) -> Self {
         Self { helper: Some(start), ..self }
@@ -60,16 +61,21 @@ impl FileSnapshots {
         let mut stores = root.ancestors().map(|top| ChangeStore::at(top.to_owned(), &self.folders));
         stores.find(|store| store.calls().is_ok_and(|calls| calls.concern(session)))
     }
-}
 
-async fn on_thread<T: Send + 'static>(
-    store: ChangeStore,
-    loaded: Arc<LoadedPolicy>,
-    work: impl FnOnce(&ChangeStore, &Policy) -> Result<T, StoreError> + Send + 'static,
-) -> Result<T, StoreError> {
-    let (sender, receiver) = oneshot::channel();
-    std::thread::Builder::new().spawn(move || sender.send(work(&store, &loaded.policy)).ok())?;
-    receiver.await.map_err(|_| std::io::Error::other("an internal error"))?
+    async fn run<T: Send + 'static>(
+        &self,
+        store: ChangeStore,
+        loaded: Arc<LoadedPolicy>,
+        work: impl FnOnce(&ChangeStore, &Policy) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, StoreError> {
+        // A process that serves one call has nothing else to do meanwhile.
+        if self.helper.is_some() {
+            return work(&store, &loaded.policy);
+        }
+        let (sender, receiver) = oneshot::channel();
+        std::thread::Builder::new().spawn(move || sender.send(work(&store, &loaded.policy)).ok())?;
+        receiver.await.map_err(|_| std::io::Error::other("an internal error"))?
+    }
 }
 
 fn digest(key: &CallKey) -> String {
@@ -90,7 +96,7 @@ impl Snapshots for FileSnapshots {
         let begin = move |store: &ChangeStore, policy: &Policy| {
             store.begin(policy, &key.session, &digest(&key), &intent)
         };
-        let begun = on_thread(store.clone(), Arc::clone(&loaded), begin).await;
+        let begun = self.run(store.clone(), Arc::clone(&loaded), begin).await;
         if matches!(begun, Err(StoreError::NotReady | StoreError::OutOfTime)) && store.is_idle() {
             self.prepare_in_background(store, loaded);
         }
@@ -100,18 +106,18 @@ impl Snapshots for FileSnapshots {
     async fn end(&self, loaded: Arc<LoadedPolicy>, key: CallKey) -> Result<Vec<String>, PortError> {
         let Some(store) = self.concerning(&loaded, &key.session) else { return Ok(Vec::new()) };
         let end = move |store: &ChangeStore, policy: &Policy| store.end(policy, &key.session, &digest(&key));
-        on_thread(store, loaded, end).await.map_err(PortError::new)
+        self.run(store, loaded, end).await.map_err(PortError::new)
     }
 
     async fn cancel(&self, loaded: Arc<LoadedPolicy>, key: CallKey) -> Result<(), PortError> {
         let Some(store) = self.concerning(&loaded, &key.session) else { return Ok(()) };
         let cancel = move |store: &ChangeStore, _: &Policy| store.cancel(&key.session, &digest(&key));
-        on_thread(store, loaded, cancel).await.map_err(PortError::new)
+        self.run(store, loaded, cancel).await.map_err(PortError::new)
     }
 
     async fn close(&self, loaded: Arc<LoadedPolicy>, session: String) -> Result<(), PortError> {
         let Some(store) = self.concerning(&loaded, &session) else { return Ok(()) };
-        on_thread(store, loaded, move |store, policy| store.close(policy, &session))
+        self.run(store, loaded, move |store, policy| store.close(policy, &session))
             .await
             .map_err(PortError::new)
     }

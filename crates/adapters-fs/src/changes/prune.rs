@@ -12,6 +12,7 @@ use crate::files::modified_within;
 use crate::system::now;
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
+const LONGEST_REPACKING: Duration = Duration::from_secs(2);
 
 fn days(count: u64) -> Duration {
     DAY.saturating_mul(u32::try_from(count).unwrap_or(u32::MAX))
@@ -23,14 +24,19 @@ impl Recorder<'_> {
         let limit = self.policy.settings().undo.most_bytes();
         let (size_then, time_then) = self.calls.pruned;
         // What had to stay may be over the limit, and pruning again at once would free nothing.
-        let is_too_large = self.store.size() > limit.max(size_then.saturating_add(limit / 10));
+        let is_too_large = self.size()? > limit.max(size_then.saturating_add(limit / 10));
         let is_stale = now().as_secs().abs_diff(time_then) >= DAY.min(self.most_age()).as_secs();
         if is_too_large || is_stale {
-            self.prune(limit / 10 * 8, is_too_large)?;
-            self.calls.pruned = (self.store.size(), now().as_secs());
+            if self.prune(limit / 10 * 8, is_too_large)? {
+                self.calls.pruned = (self.size()?, now().as_secs());
+            }
             self.save()?;
         }
         Ok(())
+    }
+
+    fn size(&self) -> io::Result<u64> {
+        Ok(self.objects.pack_bytes()? + self.objects.shared_bytes() + self.calls.journal_bytes)
     }
 
     fn most_age(&self) -> Duration {
@@ -38,7 +44,9 @@ impl Recorder<'_> {
     }
 
     /// Keeps the project's present files, the latest call's change, and then the newest changes that fit.
-    fn prune(&mut self, budget: u64, is_thorough: bool) -> io::Result<()> {
+    ///
+    /// It says whether it has finished. Calls wait for it, so it leaves the rest of a long job to the next time.
+    fn prune(&mut self, budget: u64, is_thorough: bool) -> io::Result<bool> {
         let mut live: HashSet<Digest> = HashSet::new();
         let mut used = 0;
         for content in self.tree.states().filter_map(|state| state.content()) {
@@ -65,9 +73,10 @@ impl Recorder<'_> {
             self.journal.remove(number)?;
         }
         self.remove_temporary_files();
-        self.objects.keep_only(&live, is_thorough)?;
+        self.calls.journal_bytes = kept.iter().map(|number| self.journal.size_of(*number)).sum();
+        let has_finished = self.objects.keep_only(&live, is_thorough, Instant::now() + LONGEST_REPACKING)?;
         self.is_tree_dirty |= self.objects.pack_bytes()? != self.tree.pack_bytes;
-        Ok(())
+        Ok(has_finished)
     }
 
     /// The content that `change` needs beyond what is `live`, and what each costs.

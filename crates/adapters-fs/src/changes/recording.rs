@@ -19,7 +19,7 @@ use super::scan::{Scanned, Terms, scan};
 use super::store::{About, ChangeStore};
 use super::tree::Tree;
 use crate::FsProbe;
-use crate::files::{path_text, write_private};
+use crate::files::{path_text, temporary_beside};
 use crate::folder::if_present;
 use crate::system::now;
 
@@ -336,6 +336,7 @@ impl<'a> Recorder<'a> {
         let (record, changes) = self.compose(self.calls.next, cause, changes);
         let record = Record { is_end, ..record };
         self.journal.write(&record, &changes, false)?;
+        self.calls.journal_bytes += self.journal.size_of(record.number);
         self.calls.next += 1;
         Ok((record, changes))
     }
@@ -355,7 +356,10 @@ impl<'a> Recorder<'a> {
     pub(super) fn save(&mut self) -> io::Result<()> {
         if std::mem::take(&mut self.is_tree_dirty) {
             self.tree.pack_bytes = self.objects.pack_bytes()?;
-            write_private(&self.store.folder.join("tree"), &self.tree.encode())?;
+            let path = self.store.folder.join("tree");
+            let mut temporary = temporary_beside(&path, b"")?;
+            self.tree.write(&mut temporary)?;
+            temporary.persist(path)?;
         }
         self.store.calls_file().write(&self.calls)
     }

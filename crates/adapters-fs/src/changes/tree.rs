@@ -1,7 +1,8 @@
 //! What the latest scan found. It is read before every scan, so its file is binary.
 
-use std::collections::HashMap;
+use std::io::{self, Write};
 
+use rustc_hash::FxHashMap;
 use sayso_domain::changes::{Content, Gap, GitPath, LINKED_GIT_FOLDER, State, TreePath};
 
 use crate::folder::Stamp;
@@ -33,7 +34,7 @@ impl Listing {
 
 #[derive(Debug, Default)]
 pub(super) struct Tree {
-    pub listings: HashMap<TreePath, Listing>,
+    pub listings: FxHashMap<TreePath, Listing>,
     /// The size of the packs when it was saved. If they are smaller, content that it names may be gone.
     pub pack_bytes: u64,
 }
@@ -77,7 +78,9 @@ impl Tree {
         self.listings.values_mut().flat_map(|it| &mut it.entries).for_each(|entry| entry.is_settled = false);
     }
 
-    pub(super) fn encode(&self) -> Vec<u8> {
+    pub(super) fn write(&self, file: &mut impl Write) -> io::Result<()> {
+        const CHUNK: usize = 256 << 10;
+        let mut checksum = blake3::Hasher::new();
         let mut out = MAGIC.to_vec();
         out.extend(self.pack_bytes.to_le_bytes());
         for (path, listing) in &self.listings {
@@ -85,9 +88,14 @@ impl Tree {
             out.push(listing.is_whole.into());
             out.extend((listing.entries.len() as u32).to_le_bytes());
             listing.entries.iter().for_each(|entry| put_entry(&mut out, entry));
+            if out.len() >= CHUNK {
+                checksum.update(&out);
+                file.write_all(&out)?;
+                out.clear();
+            }
         }
-        out.extend(*blake3::hash(&out).as_bytes());
-        out
+        out.extend(*checksum.update(&out).finalize().as_bytes());
+        file.write_all(&out)
     }
 
     /// `None` if the file is damaged.

@@ -126,6 +126,7 @@ impl ChangeStore {
             request.only.is_empty() && !failed.iter().any(|it| matches!(it.obstacle, Obstacle::Failed(_)));
         let (record, own) = recorder.compose(id, cause(is_whole), own);
         recorder.journal.write(&record, &own, true)?;
+        recorder.calls.journal_bytes += recorder.journal.size_of(id);
         recorder.attribute(others)?;
         recorder.save()?;
 
