@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use sayso_domain::surface::{BASH, NETWORK, WEBFETCH};
 use sayso_domain::{Action, Rule};
 
+use super::budget::{Budget, PER_ITEM, TooLarge};
 use super::commands;
 use super::draft::Draft;
 use super::settings::{invalid, read_text};
@@ -13,18 +14,30 @@ use super::starlark::{Call, Literal, statements};
 
 const PREFIX_RULE: [&str; 5] = ["pattern", "decision", "match", "not_match", "justification"];
 const NETWORK_RULE: [&str; 4] = ["host", "protocol", "decision", "justification"];
+const FUNCTIONS: [&str; 3] = ["prefix_rule", "network_rule", "host_executable"];
 const MOST_PATTERNS: usize = 1000;
 
 pub(super) fn import(files: &[PathBuf]) -> io::Result<Draft> {
     let mut draft = Draft::default();
+    let budget = Budget::default();
     for file in files {
-        let statements = statements(&read_text(file)?).map_err(|line| {
+        let source = read_text(file)?;
+        let statements = statements(&source, &budget).map_err(|line| {
             invalid(file, format_args!("a string or a bracket from line {line} on is not closed"))
         })?;
+        budget.spend(0).map_err(|why| invalid(file, why))?;
+        // Settings in TOML can pass for Starlark, and whatever is not understood would hold back every allow.
+        let is_settings = file.extension().is_some_and(|it| it == "toml") || !statements.is_empty();
+        if is_settings && !FUNCTIONS.iter().any(|function| source.contains(function)) {
+            return Err(invalid(
+                file,
+                "it holds no `prefix_rule`; Codex keeps those in the `.rules` files of ~/.codex/rules",
+            ));
+        }
         for statement in statements {
             let text = format!("{}:{}: {:.120}", file.display(), statement.line, statement.text);
             let read = match statement.call.as_ref().map(|call| (call.function.as_str(), call)) {
-                Some(("prefix_rule", call)) => prefix_rule(call, &text, &mut draft),
+                Some(("prefix_rule", call)) => prefix_rule(call, &text, &mut draft, &budget),
                 Some(("network_rule", call)) => network_rule(call, &text, &mut draft),
                 Some(("host_executable", _)) => {
                     draft.omit(
@@ -77,6 +90,8 @@ enum BadRule {
     Pattern,
     #[error("`host` is missing")]
     NoHost,
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
 }
 
 fn decision(literal: Option<&Literal>) -> Result<Action, BadRule> {
@@ -88,7 +103,7 @@ fn decision(literal: Option<&Literal>) -> Result<Action, BadRule> {
     }
 }
 
-fn prefix_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), BadRule> {
+fn prefix_rule(call: &Call, written: &str, draft: &mut Draft, budget: &Budget) -> Result<(), BadRule> {
     let action = decision(argument(call, &PREFIX_RULE, "decision"))?;
     let Some(Literal::List(elements)) = argument(call, &PREFIX_RULE, "pattern") else {
         return Err(BadRule::Pattern);
@@ -107,22 +122,23 @@ fn prefix_rule(call: &Call, written: &str, draft: &mut Draft) -> Result<(), BadR
             return Ok(());
         }
     }
-    if words
-        .iter()
-        .try_fold(1_usize, |count, choices| count.checked_mul(choices.len()))
-        .is_none_or(|count| count > MOST_PATTERNS)
-    {
+    let count = words.iter().try_fold(1_usize, |count, choices| count.checked_mul(choices.len()));
+    let Some(count) = count.filter(|count| *count <= MOST_PATTERNS) else {
         draft.give_up(written, action, &[BASH], "it has too many alternatives");
         return Ok(());
-    }
-    let prefixes = words.iter().fold(vec![Vec::new()], |prefixes: Vec<Vec<&str>>, choices| {
-        prefixes
-            .iter()
-            .flat_map(|prefix| choices.iter().map(|word| [prefix, &[*word][..]].concat()))
-            .collect()
-    });
+    };
     let reason = argument(call, &PREFIX_RULE, "justification").and_then(text).map(str::to_owned);
-    for prefix in prefixes {
+    for number in 0..count {
+        // The number's digits choose the words, and the last word changes fastest.
+        let mut stride = count;
+        let choose = |choices: &Vec<_>| {
+            stride /= choices.len();
+            choices[number / stride % choices.len()]
+        };
+        let prefix: Vec<&str> = words.iter().map(choose).collect();
+        budget.spend(
+            PER_ITEM + prefix.iter().copied().chain(reason.as_deref()).map(|it| it.len() + 1).sum::<usize>(),
+        )?;
         if let Some(script) = shell_script(&prefix) {
             let first_new = draft.rules.len();
             add_script(written, script, action, draft);

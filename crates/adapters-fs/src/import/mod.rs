@@ -3,6 +3,7 @@
 //! An allow that cannot be expressed is left out. An ask or a deny that cannot be is made wider.
 
 mod agent_file;
+mod budget;
 mod claude;
 mod claude_paths;
 mod claude_sandbox;

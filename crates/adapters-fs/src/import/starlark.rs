@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::budget::{Budget, PER_ITEM};
+
 const DEEPEST: usize = 8;
 const MOST_ITEMS: usize = 10_000;
 
@@ -16,6 +18,15 @@ pub(super) enum Literal {
 impl Literal {
     fn size(&self) -> usize {
         if let Self::List(items) = self { 1 + items.iter().map(Self::size).sum::<usize>() } else { 1 }
+    }
+
+    fn bytes(&self) -> usize {
+        PER_ITEM
+            + match self {
+                Self::Text(text) => text.len(),
+                Self::List(items) => items.iter().map(Self::bytes).sum(),
+                Self::Other => 0,
+            }
     }
 }
 
@@ -41,19 +52,21 @@ enum Token {
 }
 
 /// Every statement other than an assignment of a literal. The error is the line of an unclosed string or bracket.
-pub(super) fn statements(source: &str) -> Result<Vec<Statement>, usize> {
+///
+/// It stops early once its variables have used up the `budget`.
+pub(super) fn statements(source: &str, budget: &Budget) -> Result<Vec<Statement>, usize> {
     let (mut statements, mut variables) = (Vec::new(), HashMap::new());
     let (mut rest, mut line) = (source, 1);
-    while !rest.is_empty() {
+    while !rest.is_empty() && budget.spend(0).is_ok() {
         let (tokens, after) = logical_line(rest).ok_or(line)?;
         let text = rest.strip_suffix(after).unwrap_or(rest);
         // What is indented belongs to a loop, a condition or a function.
         let is_plain = !text.starts_with([' ', '\t']);
-        let mut parser = Parser { tokens: &tokens, variables: &variables };
+        let mut parser = Parser { tokens: &tokens, variables: &variables, budget };
         if let Some((name, value)) = parser.assignment().filter(|_| is_plain) {
             variables.insert(name, value);
         } else if !tokens.is_empty() {
-            let call = Parser { tokens: &tokens, variables: &variables }.call().filter(|_| is_plain);
+            let call = Parser { tokens: &tokens, variables: &variables, budget }.call().filter(|_| is_plain);
             if call.is_none() {
                 variables.clear();
             }
@@ -126,6 +139,7 @@ fn string(source: &str, quote: char, is_raw: bool) -> Option<(Token, &str)> {
 struct Parser<'a> {
     tokens: &'a [Token],
     variables: &'a HashMap<String, Literal>,
+    budget: &'a Budget,
 }
 
 impl Parser<'_> {
@@ -177,7 +191,9 @@ impl Parser<'_> {
             }
             // Only flat lists are substituted, so that variables cannot pile up depth.
             Token::Name(name) => {
-                self.variables.get(name).filter(|value| depth == 0 || is_flat(value))?.clone()
+                let value = self.variables.get(name)?;
+                self.budget.spend(value.bytes()).ok()?;
+                (depth == 0 || is_flat(value)).then(|| value.clone())?
             }
             Token::Mark(_) => return None,
         };

@@ -155,6 +155,7 @@ fn a_file_that_cannot_be_read_gives_no_policy() {
         ("codex", "\nprefix_rule(['rm'], 'never')", "line 2"),
         ("codex", "prefix_rule([])", "`pattern`"),
         ("codex", "prefix_rule(['rm", "not closed"),
+        ("codex", "model = 'any'\n[sandbox_workspace_write]\nnetwork_access = false", "no `prefix_rule`"),
     ] {
         scratch.write("home/project/rules", content);
         let ran = scratch.run(&["import", host, "rules"]);
@@ -246,5 +247,31 @@ fn nothing_that_codex_forbids_or_prompts_for_is_allowed() {
     }
     for pair in ["forbidden deny", "prompt ask", "allow allow", "unmatched ask"] {
         assert!(seen.contains(pair), "no command was {pair}: {seen:?}");
+    }
+}
+
+#[test]
+fn a_small_file_that_expands_without_bound_is_refused() {
+    let long = "x".repeat(100_000);
+    let names = |count: usize| (0..count).map(|n| format!("'w{n}'")).collect::<Vec<_>>().join(",");
+    let gemini = |more: &str| format!("[[rule]]\ndecision = 'deny'\npriority = 1\n{more}\n");
+    let agents: String = (0..500).map(|n| gemini(&format!("toolName = 'a'\nsubagent = 'a{n}'"))).collect();
+    for (host, content) in [
+        ("codex", format!("a = '{long}'\nb = [{}]", "a,".repeat(5000))),
+        ("codex", format!("a = '{long}'\n{}", "prefix_rule([a])\n".repeat(5000))),
+        ("codex", format!("prefix_rule([[{}], '{long}'])", names(1000))),
+        ("codex", format!("prefix_rule([[{}]], justification = '{long}')", names(1000))),
+        ("gemini", gemini(&format!("toolName = [{0}]\ncommandPrefix = [{0}]", names(2000)))),
+        ("gemini", gemini(&format!("toolName = [{}]\ndenyMessage = '{long}'", names(1000)))),
+        ("gemini", gemini(&format!("toolName = 'a'\ndenyMessage = '{long}'")) + &agents),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("home/project/rules", &content);
+        let ran = scratch.run(&["import", host, "rules"]);
+        assert!(
+            ran.code == 2 && ran.stderr.contains("limit of 16 MiB"),
+            "{content:.60}: {:.200}",
+            ran.stderr
+        );
     }
 }

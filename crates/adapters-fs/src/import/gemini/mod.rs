@@ -4,6 +4,7 @@ mod arguments;
 mod settings;
 mod tools;
 
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use sayso_domain::surface::{BASH, MCP};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::budget::{Budget, PER_ITEM};
 use super::commands;
 use super::draft::{Draft, Drafts, READERS};
 use super::settings::{invalid, read_text};
@@ -71,6 +73,20 @@ impl Names {
     }
 }
 
+impl WrittenRule {
+    /// About how much text it becomes: each of its tools has each of its prefixes.
+    fn bytes(&self) -> usize {
+        let [tools, prefixes] =
+            [&self.tool_name, &self.command_prefix].map(|it| it.as_ref().map_or(&[][..], Names::all));
+        let length = |names: &[String]| names.iter().map(String::len).sum::<usize>();
+        let shared = [&self.deny_message, &self.args_pattern, &self.command_regex, &self.mcp_name];
+        let each = PER_ITEM + shared.into_iter().flatten().map(String::len).sum::<usize>();
+        let (tool_count, prefix_count) = (tools.len().max(1), prefixes.len().max(1));
+        let of_one_tool = each.saturating_mul(prefix_count).saturating_add(length(prefixes));
+        of_one_tool.saturating_mul(tool_count).saturating_add(length(tools).saturating_mul(prefix_count))
+    }
+}
+
 /// A rule, and where it stands.
 struct Placed {
     rule: WrittenRule,
@@ -91,23 +107,39 @@ pub(super) fn import(files: &[PathBuf]) -> io::Result<Drafts> {
     }
     rules.reverse();
     rules.sort_by_key(|placed| (placed.is_admins, placed.rule.priority));
-    for name in rules.iter().filter_map(|placed| placed.rule.subagent.clone()) {
-        drafts.agents.entry(name).or_default();
+    let mut first_of_agent = HashMap::new();
+    for (at, placed) in rules.iter().enumerate() {
+        if let Some(name) = &placed.rule.subagent {
+            first_of_agent.entry(name).or_insert(at);
+            drafts.agents.entry(name.clone()).or_default();
+        }
     }
-    rules.iter().filter(|placed| placed.rule.subagent.is_none()).for_each(|it| add(it, &mut drafts.common));
+    let budget = Budget::default();
+    let add_all = |rules: &[Placed], agent: Option<&String>, draft: &mut Draft| {
+        rules.iter().try_for_each(|placed| {
+            let applies = placed.rule.subagent.is_none() || placed.rule.subagent.as_ref() == agent;
+            let spent = budget.spend(if applies { placed.rule.bytes() } else { 1 });
+            spent.map_err(|why| invalid(Path::new(&placed.place), why))?;
+            if applies {
+                add(placed, draft);
+            }
+            io::Result::Ok(())
+        })
+    };
+    add_all(&rules, None, &mut drafts.common)?;
+    let common: HashSet<_> = drafts.common.omissions.iter().map(|it| (&it.rule, &it.why)).collect();
     for (name, own) in &mut drafts.agents {
         // A common rule that outranks one of the agent's own is repeated after it.
-        let is_own = |placed: &&Placed| placed.rule.subagent.as_ref() == Some(name);
-        let from_first = rules.iter().skip_while(|placed| !is_own(placed));
-        from_first.filter(|it| is_own(it) || it.rule.subagent.is_none()).for_each(|it| add(it, own));
-        own.omissions.retain(|omission| !drafts.common.omissions.contains(omission));
+        add_all(&rules[first_of_agent[name]..], Some(name), own)?;
+        own.omissions.retain(|it| !common.contains(&(&it.rule, &it.why)));
     }
     Ok(drafts)
 }
 
 fn policy_rules(file: &Path, draft: &mut Draft) -> io::Result<Vec<Placed>> {
     let text = read_text(file)?;
-    let line_at = |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let line_at = |offset: usize| line_ends.partition_point(|end| *end < offset) + 1;
     let parsed: PolicyFile = toml::from_str(&text).map_err(|error| {
         let line = line_at(error.span().map_or(0, |span| span.start));
         invalid(file, format_args!("line {line}: {}", error.message()))
