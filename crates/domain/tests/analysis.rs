@@ -204,6 +204,10 @@ fn lint_finds_each_kind_on_its_line() {
     finds(&[("path", "~/.ssh/*", Deny), ("path", "~/.ssh/config", Allow)], PathForExternal, &[]);
     finds(&[("bash", "python3 *", Allow), ("bash", "sh -c *", Allow)], InterpreterAllowed, &[1, 2]);
     finds(&[("bash", "python -m pytest *", Allow), ("bash", "node *", Ask)], InterpreterAllowed, &[]);
+    let printing = ["node --version *", "python3 -V *", "node -v *", "bash --help *"];
+    finds(&printing.map(|pattern| ("bash", pattern, Allow)), InterpreterAllowed, &[]);
+    let running = ["python3 -v *", "ruby -v *", "node -v*"];
+    finds(&running.map(|pattern| ("bash", pattern, Allow)), InterpreterAllowed, &[1, 2, 3]);
     finds(&[("*", "*", Allow), ("read", "*", Allow)], OpenShell, &[1]);
     finds(&[("*", "*", Allow), ("bash", "*", Ask)], OpenShell, &[]);
     finds(

@@ -191,7 +191,14 @@ fn interpreter_allowed(rule: &Rule) -> Option<Lint> {
         invocation.subcommands().filter(|&at| matches!(words[at], "run" | "exec" | "eval" | "x" | "dlx"));
     // `python -m pytest *` says which code runs.
     let open = words.iter().skip(1 + chosen.count()).all(|word| word.is_empty() || is_option(word));
-    (runs_code && open).then(|| {
+    // Whatever follows one of these, the program only prints. With `-v`, most others would be verbose.
+    let only_prints = match words.get(1).filter(|_| words.len() > 2 || fixed.ends_with(' ')) {
+        Some(&("--version" | "--help")) => name != "eval",
+        Some(&"-V") => name.starts_with("python"),
+        Some(&"-v") => matches!(name, "node" | "perl" | "php"),
+        _ => false,
+    };
+    (runs_code && open && !only_prints).then(|| {
         let message = format!("{rule} lets `{name}` run any code, which other rules cannot see");
         Lint::new(
             LintKind::InterpreterAllowed,
