@@ -212,3 +212,19 @@ fn a_policy_is_guarded_wherever_it_really_is() {
     assert_eq!(scratch.verdicts(&[], &commands), ["ask", "allow"]);
     assert_eq!(scratch.verdicts(&["--config", "../../outside/policy.json"], &commands), ["ask", "allow"]);
 }
+
+#[test]
+fn show_lists_the_grants_that_apply_here() {
+    let scratch = Scratch::with_policy(r#"{"permission": {"bash": {"frob *": "ask"}}}"#);
+    assert!(!scratch.run(&["show"]).stdout.contains("grant"));
+    for (command, lifetime) in [("frob status", "project"), ("twiddle", "session")] {
+        scratch.run(&["gate", "--session", "one", command]);
+        assert_eq!(scratch.run(&["approve", "--for", lifetime]).code, 0);
+    }
+    let shown = scratch.run(&["show"]).stdout;
+    assert!(shown.contains("for the project") && !shown.contains("twiddle"), "{shown}");
+    let grants = |flags: &[&str]| {
+        scratch.run(&[&["show", "--json"], flags].concat()).json()["grants"].as_array().unwrap().len()
+    };
+    assert_eq!([grants(&[]), grants(&["--session", "one"]), grants(&["--cwd", "../../outside"])], [1, 2, 0]);
+}

@@ -5,13 +5,18 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use sayso_adapters_ui::{render_plan, render_rules};
+use sayso_authority::Owner;
+use sayso_authority::ports::{GrantQuery, GrantStore};
 use sayso_domain::plan::Needs;
+use sayso_domain::{Grant, printable};
 use serde_json::json;
 
 use super::context::{Context, folders};
+use super::grants::describe_owner;
 use super::output;
 use crate::confinement;
 use crate::json;
+use crate::wiring::stores;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -31,6 +36,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     output::report(&loaded.diagnostics);
     let shows_plan = arguments.plan || policy.settings().sandbox.is_enabled();
     let plan = shows_plan.then(|| confinement::plan(policy, &Needs::default(), folders().ok().as_ref()));
+    let grants = grants(&arguments.context, &policy.workspace().root);
     if arguments.json {
         let rules = policy.scopes().iter().flat_map(|scope| {
             let marked = |mut rule: serde_json::Value| {
@@ -44,6 +50,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
             "valid": policy.is_valid(),
             "yolo": policy.is_yolo(),
             "rules": rules.collect::<Vec<_>>(),
+            "grants": grants.iter().map(grant_json).collect::<Vec<_>>(),
             "diagnostics": json::diagnostics(&loaded.diagnostics),
         });
         if let Some(plan) = &plan {
@@ -53,9 +60,43 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode> {
     } else {
         let palette = output::palette(&std::io::stdout());
         output::print(&render_rules(policy, palette))?;
+        if !grants.is_empty() {
+            let line = |(owner, grant): &(Owner, Grant)| {
+                format!("  {}\n", printable(&format!("{grant} {}", describe_owner(owner))))
+            };
+            let lines: String = grants.iter().map(line).collect();
+            output::print(&format!(
+                "\nThese grants allow what would ask. `sayso grants revoke` removes one.\n{lines}"
+            ))?;
+        }
         if let Some(plan) = &plan {
             output::print(&format!("\n{}", render_plan(plan, policy.workspace(), palette)))?;
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The remembered answers that apply in the project at `root`.
+fn grants(context: &Context, root: &str) -> Vec<(Owner, Grant)> {
+    let Ok(store) = folders().map(|folders| stores::grants(&folders)) else { return Vec::new() };
+    let mut found = Vec::new();
+    for owner in Owner::applying(context.session.as_deref(), root) {
+        match store.grants(GrantQuery::all_of(&owner)) {
+            Ok(grants) => found.extend(grants.into_iter().map(|grant| (owner.clone(), grant))),
+            Err(error) => {
+                output::note(&format!(
+                    "sayso: warning: no grants apply: {}\n",
+                    printable(&error.to_string())
+                ));
+                return Vec::new();
+            }
+        }
+    }
+    found
+}
+
+fn grant_json((owner, grant): &(Owner, Grant)) -> serde_json::Value {
+    let mut value = json::grant(grant);
+    value["for"] = json!(owner.lifetime().as_str());
+    value
 }
