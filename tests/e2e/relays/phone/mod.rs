@@ -1,5 +1,6 @@
 //! `sayso relay ntfy`, against a real server.
 
+mod limits;
 mod server;
 mod setup;
 

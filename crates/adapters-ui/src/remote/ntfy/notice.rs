@@ -7,12 +7,21 @@ use sayso_domain::printable;
 use serde_json::{Value, json};
 use similar::TextDiff;
 
+use super::audience::Audience;
 use super::tickets::{Button, Choice};
 use crate::prompt::describe_ask;
 use crate::prompt::{clip, folder_name};
 
-/// Push services cut a notification at 4,000 bytes, which its title, buttons and escapes count towards.
+/// A server turns a message of more than 4,096 bytes into an attachment, and a phone shows far less.
 const LONGEST_MESSAGE: usize = 2000;
+/// On an open topic the server sends the notification itself through Firebase, and cuts it to fit this.
+const LONGEST_PUSH: usize = 4000;
+/// The names of that push's fields, its ids and its topic, with room for later fields.
+const PUSH_ENVELOPE: usize = 950;
+/// The push repeats this much of the message, for iOS to show.
+const PUSH_EXCERPT: usize = 100;
+/// 128 bits, in hexadecimal.
+const TICKET_LENGTH: usize = 32;
 const LONGEST_NAME: usize = 40;
 const TOO_LONG: &str = "Too long to show whole, so it can only be refused here.\n";
 /// After this a diff is still correct, but may not be the shortest.
@@ -27,7 +36,8 @@ pub(super) struct Notice {
 }
 
 impl Notice {
-    pub(super) fn of(ask: &Ask) -> Self {
+    /// Only an ask that reaches the phone whole can be approved there.
+    pub(super) fn of(ask: &Ask, audience: Audience, answers_url: &str) -> Self {
         let mut ask = ask.masked();
         let preview = ask.preview.take();
         let can_remember = ask.lifetimes().contains(&Lifetime::Session);
@@ -39,18 +49,33 @@ impl Notice {
         }
         let preview = preview.map(whole_preview).unwrap_or_default();
         lines.extend(preview.split_terminator('\n').map(|line| format!("│ {}", printable(line))));
-        let mut message = lines.join("\n");
-
-        let choices = if message.len() > LONGEST_MESSAGE {
-            message.truncate(message.floor_char_boundary(LONGEST_MESSAGE));
-            message = format!("{TOO_LONG}{message}…");
-            vec![Choice::Deny]
-        } else if can_remember {
-            vec![Choice::Once, Choice::Session, Choice::Deny]
-        } else {
-            vec![Choice::Once, Choice::Deny]
+        let choices = match can_remember {
+            true => vec![Choice::Once, Choice::Session, Choice::Deny],
+            false => vec![Choice::Once, Choice::Deny],
         };
-        Self { title: title(&ask), message, choices }
+        let mut notice = Self { title: title(&ask), message: lines.join("\n"), choices };
+        let fits = |notice: &Self| {
+            notice.message.len() <= LONGEST_MESSAGE
+                && (audience == Audience::Readers || notice.push_size(answers_url) <= LONGEST_PUSH)
+        };
+        if !fits(&notice) {
+            // The warning comes first, so it stays however much more the server cuts.
+            notice.message.truncate(notice.message.floor_char_boundary(LONGEST_MESSAGE));
+            notice.message = format!("{TOO_LONG}{}…", notice.message);
+            notice.choices = vec![Choice::Deny];
+        }
+        notice
+    }
+
+    /// The most bytes that it takes as a push, which holds all of it once for Android and once for iOS.
+    fn push_size(&self, answers_url: &str) -> usize {
+        // The server's JSON writes each of these as six bytes.
+        let size = |text: &str| json!(text).to_string().len() + 5 * text.matches(['&', '<', '>']).count();
+        let button = |&choice| Button { choice, ticket: "0".repeat(TICKET_LENGTH) };
+        let buttons: Vec<Button> = self.choices.iter().map(button).collect();
+        let actions = self.to_json("", &buttons, answers_url)["actions"].to_string();
+        let excerpt = format!("{:.PUSH_EXCERPT$}", self.message);
+        PUSH_ENVELOPE + 3 * size(&self.title) + 2 * (size(&self.message) + size(&actions)) + size(&excerpt)
     }
 
     /// The notification in ntfy's JSON form. Each button posts its ticket to `answers_url`.

@@ -35,6 +35,7 @@ impl Phone {
             tickets: Tickets::default(),
             warn: Box::new(warn),
             closed: AtomicBool::new(false),
+            last_turn: Mutex::default(),
         });
         answers::follow(Arc::clone(&shared))?;
         Ok(Self { shared, audience, showing: Mutex::default() })
@@ -95,9 +96,9 @@ impl Prompter for Phone {
         if ask.person_only && !settings.include_guarded {
             return Err(PortError::new("a guarded or locked ask is answered on this machine only"));
         }
-        let notice = Notice::of(ask);
-        let mut issued = self.shared.tickets.issue(&notice.choices).map_err(PortError::new)?;
         let answers_url = settings.url(&settings.answers_topic());
+        let notice = Notice::of(ask, self.audience, &answers_url);
+        let mut issued = self.shared.tickets.issue(&notice.choices).map_err(PortError::new)?;
         let message = notice.to_json(&issued.sequence, &issued.buttons, &answers_url);
         let _shown = self.show(issued.sequence.clone(), message).await?;
         Ok(match (&mut issued.chosen).await.map_err(PortError::new)? {
