@@ -148,3 +148,39 @@ fn the_log_keeps_several_parts_within_its_size() {
     let latest: Vec<String> = (200 - kept.len()..200).map(|number| format!("ls {number}")).collect();
     assert!(kept.len() > 10 && kept == latest, "{kept:?}");
 }
+
+#[test]
+fn the_body_of_a_heredoc_is_never_logged() {
+    let long = format!("git commit -m \"$(cat <<'EOF'\n{}\nEOF\n)\"", "private ".repeat(400));
+    let commands = [
+        "cat > a <<EOF\nprivate\nEOF\nls after",
+        "cat > a <<-'the end'\n\tprivate\n\tthe end\nls after",
+        "cat <<a >x; cat << \"B\" >y\nprivate\na\nprivate\nB\nls after",
+        "cat > a <<\\E\nE is private\nE) private\nE\nls after",
+        "bash -c 'cat > a <<EOF\nprivate\nEOF'; ls after",
+        "git commit -m \"$(cat <<'EOF'\nprivate\nEOF\n)\"; ls after",
+        "echo $((1 << N)) <<< text\nls after",
+        "cat > a <<EOF\nprivate, and never ended",
+        &long,
+    ];
+    for policy in
+        [AUDITED, r#"{"logAllowed": true, "permission": {"*": "allow"}}"#, r#"{"permission": {"*": "deny"}}"#]
+    {
+        let scratch = Scratch::with_policy(policy);
+        for command in commands {
+            gate(&scratch, "a", command);
+            for event in ["PreToolUse", "PostToolUseFailure"] {
+                claude(&scratch, event, "Bash", json!({ "command": command }));
+            }
+        }
+        let log = scratch.read(LOG);
+        assert!(!log.contains("private"), "{:?}", log.lines().find(|line| line.contains("private")));
+        let mut shown = subjects(&scratch, &["--session", "a", "-n", "99"]);
+        shown.dedup();
+        assert_eq!(
+            shown.iter().filter(|it| it.as_str().unwrap().ends_with("ls after")).count(),
+            7,
+            "{shown:#?}"
+        );
+    }
+}

@@ -5,7 +5,7 @@ use sayso_authority::{Ask, CallEnd, Decider, Event, Lifetime, Outcome, Requester
 use sayso_domain::{Basis, Decision, Finding, Secrets, ToolCall, surface};
 use serde_json::{Map, Value, json};
 
-use super::footprint;
+use super::{footprint, heredocs};
 use crate::mailbox::state_name;
 
 pub(super) const APPROVED: &str = "permission_request.approved";
@@ -116,7 +116,7 @@ pub(super) fn fit_to_keep(fields: Value, width: usize) -> Map<String, Value> {
     fields
 }
 
-/// Masks every string in `value`, and caps its length. Says whether anything changed.
+/// Masks every string in `value`, leaves out its heredocs' bodies, and caps its length. Says whether anything changed.
 fn mask_and_cap(value: &mut Value, width: usize) -> bool {
     let mut masked = Secrets::default().mask_call(&ToolCall::new("", value.clone())).input;
     cap(&mut masked, width);
@@ -126,6 +126,9 @@ fn mask_and_cap(value: &mut Value, width: usize) -> bool {
 fn cap(value: &mut Value, width: usize) {
     match value {
         Value::String(text) => {
+            if let Some(shorter) = heredocs::without_bodies(text) {
+                *text = shorter;
+            }
             if let Some((end, _)) = text.char_indices().nth(width) {
                 text.replace_range(end.., "…");
             }

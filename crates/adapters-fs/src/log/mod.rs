@@ -2,6 +2,7 @@
 
 mod entry;
 mod footprint;
+mod heredocs;
 mod left_to_host;
 mod rotation;
 
