@@ -35,7 +35,7 @@ impl Case {
             None => loaded.policy.decide_all(calls, judge.probe(), &[]),
         };
         let mut case = Self { loaded, requester, by_rules, grants: Vec::new(), by_grants: None };
-        if let Err(error) = case.apply_grants(judge) {
+        if let Err(error) = case.apply_grants(judge, None) {
             judge.reporter().warn(&format!("no grants apply: {error}"));
         }
         // Only here: once a person has been asked, the call runs where the prompt said, whatever changes meanwhile.
@@ -98,7 +98,7 @@ impl Case {
             }
         }
         // A store that cannot be read grants nothing, and the requester has been warned of it.
-        self.apply_grants(judge).ok();
+        self.apply_grants(judge, Some(ask)).ok();
         match self.ruling(ask) {
             // A new grant must not admit what a change of policy, not yet noticed, refuses.
             Some(Ruling::Allow { by: Decider::Grant, .. }) if !reloads => self.review(judge, ask, true),
@@ -119,13 +119,20 @@ impl Case {
     }
 
     /// The grant store is read only if the rules ask, or the call is confined.
-    fn apply_grants(&mut self, judge: &SessionJudge) -> Result<(), PortError> {
+    ///
+    /// A session that answers `waiting` saves its grants first, and then sends the answer. Only the answer says
+    /// who gave it, so those grants do not end the wait.
+    fn apply_grants(&mut self, judge: &SessionJudge, waiting: Option<&Ask>) -> Result<(), PortError> {
         let asks = self.by_rules.action() == Action::Ask;
         if !asks && self.by_rules.confinement().is_none() {
             return Ok(());
         }
         let mut found = judge.grants().applying(&self.requester, &self.by_rules);
-        found.iter_mut().for_each(|found| found.retain(|(_, grant)| asks || grant.opens_sandbox()));
+        let counts = |(_, grant): &(Owner, Grant)| {
+            let answers_it = waiting.is_some_and(|ask| grant.answers.as_ref() == Some(&ask.id));
+            (asks || grant.opens_sandbox()) && !answers_it
+        };
+        found.iter_mut().for_each(|found| found.retain(counts));
         let current = found.as_deref().unwrap_or_default();
         let is_same =
             |(new, old): (&(Owner, Grant), &(Owner, Grant))| new.0 == old.0 && new.1.is_identical(&old.1);

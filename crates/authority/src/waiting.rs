@@ -62,7 +62,13 @@ impl<'a> WaitingAsk<'a> {
                     let answered = async { Some(self.signed(asking.as_mut().await)) };
                     answered.or(gone).or(woken).or(self.change(&mut watch)).or(self.expiry(deadline)).await
                 }
-                Step::Save(remember) => {
+                Step::Save(mut remember) => {
+                    if matches!(self.origin, Origin::Forwarded) {
+                        remember
+                            .grants
+                            .iter_mut()
+                            .for_each(|grant| grant.answers = Some(self.ask.id.clone()));
+                    }
                     let asking = self.case.as_ref().map(Case::decision);
                     let saved = self.judge.grants().remember(&self.ask.requester, &remember, asking).await;
                     Some(if saved { Input::Saved } else { Input::NotSaved })

@@ -114,3 +114,21 @@ fn a_lasting_answer_reaches_the_agent_before_its_grant_does() {
     inbox.answer(&ask, "session");
     assert_eq!(outcome(child)["resolution"], "user_approved_for_session");
 }
+
+#[test]
+fn a_lasting_answer_names_who_gave_it_however_long_after_its_grant_it_comes() {
+    let scratch = Scratch::with_policy(r#"{"permission": {"*": "ask"}}"#);
+    let mut inbox = Inbox::start(&scratch, &[]);
+    let [answered, other] = ["make all", "make all -j2"].map(|command| {
+        let child = gate(&scratch, "", &["--session", "s", command]);
+        (child, inbox.next())
+    });
+    // The grant as the inbox saves it, just before it answers.
+    let grant = json!({ "for": "always", "surface": "bash", "pattern": "make *", "exact": false, "createdAt": 1, "answers": answered.1["id"] });
+    let saved = scratch.write("saved", json!({ "version": 1, "grants": [grant] }).to_string());
+    std::fs::rename(saved, scratch.place("home/.local/state/sayso/grants.json")).unwrap();
+    assert_eq!(outcome(other.0)["resolution"], "session_approved");
+    std::thread::sleep(std::time::Duration::from_millis(600));
+    inbox.answer(&answered.1, "always");
+    assert_eq!(outcome(answered.0)["settlement"]["by"], "person");
+}

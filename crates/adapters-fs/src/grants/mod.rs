@@ -5,13 +5,10 @@ mod record;
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use async_trait::async_trait;
-use futures::StreamExt;
 use futures::channel::oneshot;
 use futures::stream::BoxStream;
-use futures_timer::Delay;
 use sayso_authority::Owner;
 use sayso_authority::ports::{GrantQuery, GrantStore, PortError};
 use sayso_domain::Grant;
@@ -24,9 +21,6 @@ use crate::files::VersionedFile;
 use crate::inputs::Inputs;
 use crate::repository::same_projects;
 use crate::system::watch;
-
-/// An inbox saves a grant and then sends its answer. Only the answer says who gave it, so it must arrive first.
-const HEAD_START_OF_ANSWERS: Duration = Duration::from_millis(200);
 
 /// A store of this many bytes, about 400 grants, is read through its index and written on a thread.
 const LARGE: u64 = 64 << 10;
@@ -170,7 +164,6 @@ impl GrantStore for FileGrants {
         let mut known = store.stamp();
         let path = self.file.path.clone();
         let has_changed = move || std::mem::replace(&mut known, store.stamp()) != known;
-        let changes = watch::when(move || vec![path.clone()], has_changed);
-        Some(changes.then(|()| Delay::new(HEAD_START_OF_ANSWERS)).boxed())
+        Some(watch::when(move || vec![path.clone()], has_changed))
     }
 }

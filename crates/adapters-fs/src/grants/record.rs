@@ -28,6 +28,8 @@ pub(super) struct Record {
     #[serde(flatten)]
     grant: WireGrant,
     pub created_at: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    answers: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -55,7 +57,7 @@ impl Record {
             Owner::User => WireOwner::Always,
             other => return Err(PortError::new(format!("a grant cannot be stored for {other:?}"))),
         };
-        Ok(Self { owner, grant: grant.into(), created_at: millis(now()) })
+        Ok(Self { owner, grant: grant.into(), created_at: millis(now()), answers: grant.answers.clone() })
     }
 
     pub(super) fn is_current(&self) -> bool {
@@ -71,7 +73,9 @@ impl Record {
     }
 
     pub(super) fn grant(&self) -> Grant {
-        self.grant.clone().into()
+        let mut grant = Grant::from(self.grant.clone());
+        grant.answers.clone_from(&self.answers);
+        grant
     }
 
     pub(super) fn saved(&self) -> SavedGrant {

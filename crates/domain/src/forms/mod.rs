@@ -138,4 +138,6 @@ struct GrantForm {
     #[serde(default)]
     exact: bool,
     effects: Option<EffectSet>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    answers: Option<String>,
 }

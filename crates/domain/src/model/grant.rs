@@ -22,12 +22,14 @@ pub struct Grant {
     pub exact: bool,
     /// The effects of the command that was approved. If they are given, it covers no command with others.
     pub effects: Option<EffectSet>,
+    /// The id of the ask that it was given for, if another session saved it. It does not change what is covered.
+    pub answers: Option<String>,
 }
 
 impl Grant {
     /// A grant of whatever matches `pattern`.
     pub fn new(surface: impl Into<String>, pattern: impl Into<String>) -> Self {
-        Self { surface: surface.into(), pattern: pattern.into(), exact: false, effects: None }
+        Self { surface: surface.into(), pattern: pattern.into(), exact: false, effects: None, answers: None }
     }
 
     /// A grant of exactly `text`.
