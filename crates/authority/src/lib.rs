@@ -47,9 +47,9 @@ pub use service::PermissionService;
 pub use session::Session;
 pub use tools::ToolKind;
 pub use vocabulary::{
-    Answer, Ask, AskSource, AskingPart, CallEnd, Decider, DialogKeys, Event, Evidence, GENERAL_INBOX, Gating,
-    Ground, Lifetime, Lineage, LoadedPolicy, Outcome, Owner, PRIORITY_INBOX, Preferences, Preview, Remember,
-    Requester, Resolution, Ruling, Silence, WhyLeft,
+    Answer, Ask, AskSource, AskingPart, CallEnd, CallKey, Decider, DialogKeys, Event, Evidence,
+    GENERAL_INBOX, Gating, Ground, Lifetime, Lineage, LoadedPolicy, Outcome, Owner, PRIORITY_INBOX,
+    Preferences, Preview, Remember, Requester, Resolution, Ruling, Silence, WhyLeft,
 };
 #[cfg(feature = "mocks")]
 pub use {

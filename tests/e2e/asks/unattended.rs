@@ -161,3 +161,31 @@ fn an_unreadable_folder_of_asks_does_not_pass_for_an_empty_one() {
     let ran = scratch.run(&["approve", "--list"]);
     assert!(ran.code != 0 && ran.stderr.contains("sayso/asks"), "{ran:?}");
 }
+
+#[test]
+fn an_ask_that_a_host_showed_leaves_the_list_when_its_call_ends() {
+    for (event, id) in
+        [("PostToolUse", Some("t")), ("PostToolUseFailure", None), ("PermissionDenied", Some("t"))]
+    {
+        let scratch = Scratch::with_policy(r#"{"permission": {"*": "ask"}}"#);
+        let hook = |event: &str, command: &str| {
+            let payload = json!({
+                "session_id": "s", "cwd": scratch.project(), "hook_event_name": event, "tool_name": "Bash",
+                "tool_input": { "command": command }, "tool_use_id": id.map(|id| format!("{id} {command}")),
+            });
+            scratch.run_with_input(&["hook", "claude"], payload.to_string());
+        };
+        hook("PreToolUse", "git push");
+        // The note is as version 1 wrote it.
+        let note =
+            scratch.root.join("home/.local/state/sayso/shown").read_dir().unwrap().next().unwrap().unwrap();
+        let sample = crate::support::scratch::fixture("fixtures/v1/shown.json");
+        std::fs::write(note.path(), sample.replace("{ASK}", listed(&scratch)[0]["id"].as_str().unwrap()))
+            .unwrap();
+        hook("PreToolUse", "npm publish");
+        hook(event, "git push");
+        let left: Vec<Value> = listed(&scratch).iter().map(|ask| ask["subject"].clone()).collect();
+        assert_eq!(left, ["npm publish"], "{event}");
+        assert_eq!(scratch.run(&["approve", "--for", "project"]).code, 0);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod kept;
+mod shown;
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -11,12 +12,13 @@ use std::time::{Duration, SystemTime};
 
 use futures::stream::BoxStream;
 use sayso_authority::ports::{AskRegister, PortError, Unanswered};
-use sayso_authority::{Ask, Lifetime};
+use sayso_authority::{Ask, CallKey, Lifetime};
 
 pub use kept::KeptAsk;
 
 use self::approvals::Approvals;
 use self::kept::{State, Stored};
+use self::shown::Shown;
 use crate::files::{VersionedFile, is_plain_name, modified_within, sweep};
 use crate::system::watch;
 
@@ -26,17 +28,22 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 const MOST_ASKS: usize = 1000;
 const THINNED: usize = 800;
 
-/// The folders `asks` and `approvals` in the state folder.
+/// The folders `asks`, `approvals` and `shown` in the state folder.
 #[derive(Debug, Clone)]
 pub struct FileAsks {
     asks: PathBuf,
     approvals: Approvals,
+    shown: Shown,
 }
 
 impl FileAsks {
     /// The register in the folder `state`.
     pub fn new(state: &Path) -> Self {
-        Self { asks: state.join("asks"), approvals: Approvals { folder: state.join("approvals") } }
+        Self {
+            asks: state.join("asks"),
+            approvals: Approvals { folder: state.join("approvals") },
+            shown: Shown { folder: state.join("shown") },
+        }
     }
 
     fn file(&self, id: &str) -> VersionedFile {
@@ -176,6 +183,17 @@ impl AskRegister for FileAsks {
 
     fn approved_lifetime(&self, ask: &Ask) -> Option<Lifetime> {
         self.approvals.lifetime(&ask.identity)
+    }
+
+    fn note_shown(&self, call: &CallKey, ask: &Ask) {
+        // Without the note, the ask only stays on the list.
+        self.shown.note(call, &ask.id).ok();
+    }
+
+    fn note_ended(&self, call: &CallKey) {
+        if let Some(Ok(Some(ask))) = self.shown.take(call).map(|id| self.find(&id)) {
+            self.dismiss(&ask).ok();
+        }
     }
 
     fn approve_step(&self, identity: &str) {

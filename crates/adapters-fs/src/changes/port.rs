@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::channel::oneshot;
-use sayso_authority::LoadedPolicy;
-use sayso_authority::ports::{CallKey, PortError, Snapshots};
+use sayso_authority::ports::{PortError, Snapshots};
+use sayso_authority::{CallKey, LoadedPolicy};
 use sayso_domain::Policy;
 use sayso_domain::changes::Intent;
 

@@ -17,8 +17,8 @@ use crate::judge::SessionJudge;
 use crate::ports::{ApprovalRequester, AskRegister};
 use crate::reporter::Reporter;
 use crate::vocabulary::{
-    Ask, AskSource, CallEnd, Event, Gating, LoadedPolicy, Outcome, Requester, Resolution, Silence, WhyLeft,
-    identity,
+    Ask, AskSource, CallEnd, CallKey, Event, Gating, LoadedPolicy, Outcome, Requester, Resolution, Silence,
+    WhyLeft, identity,
 };
 use crate::waiting::{Origin, WaitingAsk};
 
@@ -98,6 +98,9 @@ impl PermissionGateHandler {
         let call = calls.first()?;
         let loaded = self.judge.own_policy();
         self.reporter.report(&Event::Ended { call, requester: &self.judge.requester(&loaded, call), end });
+        if let Some(register) = self.register.as_ref().filter(|_| self.host_shows_asks) {
+            register.note_ended(&CallKey::new(self.reporter.session(), call));
+        }
         self.recorder.end(&loaded, call, end).await
     }
 
@@ -186,7 +189,12 @@ impl PermissionGateHandler {
         if flow.is_some() && outcome.is_allowed() {
             self.approve_steps(&calls, outcome.decision());
         }
-        if outcome.is_allowed() || outcome.resolution() == Resolution::ShownByHost {
+        let is_shown_by_host = outcome.resolution() == Resolution::ShownByHost;
+        if let Some((register, ask)) = self.register.as_ref().zip(outcome.ask()).filter(|_| is_shown_by_host)
+        {
+            register.note_shown(&CallKey::new(self.reporter.session(), &calls[0]), ask);
+        }
+        if outcome.is_allowed() || is_shown_by_host {
             self.record(&loaded, &calls, outcome.decision()).await;
         }
         Gating::Outcome(outcome)

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use sayso_domain::changes::Intent;
 use sayso_domain::{Decision, ToolCall, printable, surface};
 
-use crate::ports::{CallKey, PortError, Snapshots};
+use crate::ports::{PortError, Snapshots};
 use crate::reporter::Reporter;
-use crate::vocabulary::{CallEnd, LoadedPolicy};
+use crate::vocabulary::{CallEnd, CallKey, LoadedPolicy};
 
 /// Why a call that may write could not be undone.
 pub(super) struct Unrecorded {
@@ -27,11 +27,8 @@ impl Recorder {
         self.snapshots.as_deref().filter(|_| loaded.policy.settings().keeps_changes())
     }
 
-    /// Some hosts give a call no id. They repeat what it was about.
     fn key(&self, call: &ToolCall) -> CallKey {
-        let subject =
-            || format!("{} {}", call.tool, call.text("command").or(call.text("path")).unwrap_or_default());
-        CallKey { session: self.reporter.session().to_owned(), call: call.id.clone().unwrap_or_else(subject) }
+        CallKey::new(self.reporter.session(), call)
     }
 
     pub(super) fn prepare(&self, loaded: &Arc<LoadedPolicy>) {

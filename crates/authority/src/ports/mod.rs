@@ -14,7 +14,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 
 pub use asking::{ApprovalRequester, Authorizer, InputFormatter, PathExtractor, Prompter};
-pub use snapshots::{CallKey, Snapshots};
+pub use snapshots::Snapshots;
 pub use stores::{AskRegister, GrantQuery, GrantStore, ReviewLog, Unanswered};
 pub use transport::{Deliveries, Delivery, Reply, Transport};
 #[cfg(feature = "mocks")]

@@ -6,17 +6,7 @@ use async_trait::async_trait;
 use sayso_domain::changes::Intent;
 
 use super::PortError;
-use crate::vocabulary::LoadedPolicy;
-
-/// One call of one session.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct CallKey {
-    /// The session's id.
-    pub session: String,
-    /// The same when the call begins and when it ends. It may hold a secret, so keep only a digest of it.
-    pub call: String,
-}
+use crate::vocabulary::{CallKey, LoadedPolicy};
 
 /// Records what each call changes in the project that its policy is for.
 #[cfg_attr(feature = "mocks", mockall::automock)]

@@ -5,7 +5,7 @@ use futures::stream::BoxStream;
 use sayso_domain::{Decision, Grant};
 
 use super::PortError;
-use crate::vocabulary::{Ask, Event, Lifetime, Owner, Preferences};
+use crate::vocabulary::{Ask, CallKey, Event, Lifetime, Owner, Preferences};
 
 /// Where grants are kept. A store that has to wait must not block the thread.
 #[async_trait]
@@ -60,6 +60,12 @@ pub trait AskRegister: Send + Sync {
     ///
     /// Without one, a host that gates the step apart makes the person answer again.
     fn approve_step(&self, _identity: &str) {}
+
+    /// Notes that the kept `ask` is what a host's own prompt shows about `call`.
+    fn note_shown(&self, _call: &CallKey, _ask: &Ask) {}
+
+    /// Notes that a host has run or refused `call`, so that an ask which it showed about it has been answered.
+    fn note_ended(&self, _call: &CallKey) {}
 }
 
 /// An ask that the session could not get answered.

@@ -1,6 +1,6 @@
 //! How a call starts and ends in a host that has a permission flow of its own.
 
-use sayso_domain::Decision;
+use sayso_domain::{Decision, ToolCall};
 
 use super::Outcome;
 
@@ -71,6 +71,25 @@ impl WhyLeft {
             Self::WorkingFiles => "working_files",
             Self::NoSnapshot => "no_snapshot",
         }
+    }
+}
+
+/// One call of one session.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CallKey {
+    /// The session's id.
+    pub session: String,
+    /// The same when the call begins and when it ends. It may hold a secret, so keep only a digest of it.
+    pub call: String,
+}
+
+impl CallKey {
+    /// Some hosts give a call no id. They repeat what it was about.
+    pub(crate) fn new(session: &str, call: &ToolCall) -> Self {
+        let subject =
+            || format!("{} {}", call.tool, call.text("command").or(call.text("path")).unwrap_or_default());
+        Self { session: session.to_owned(), call: call.id.clone().unwrap_or_else(subject) }
     }
 }
 

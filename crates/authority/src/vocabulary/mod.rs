@@ -15,7 +15,7 @@ mod ruling;
 pub use answer::{Answer, Lifetime, Remember};
 pub use ask::{Ask, AskSource, AskingPart, Preview, Requester};
 pub use event::Event;
-pub use gating::{CallEnd, Gating, Silence, WhyLeft};
+pub use gating::{CallEnd, CallKey, Gating, Silence, WhyLeft};
 pub use lineage::{GENERAL_INBOX, Lineage, PRIORITY_INBOX};
 pub use loaded::{DialogKeys, LoadedPolicy, Preferences};
 pub use outcome::{Outcome, Resolution};
