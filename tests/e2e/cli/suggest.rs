@@ -241,3 +241,22 @@ fn what_is_given_a_command_is_never_proposed() {
         Scratch::with_policy("{}").run_with_input(&["suggest", "-", "--json"], calls.concat()).json();
     assert_eq!(patterns(&report), ["mytool test *"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_call_that_the_sandbox_lets_run_is_no_prompt() {
+    let lines = |program: &str, more: Value| {
+        (1..4)
+            .map(|day| logged(day, "allowed", &format!("{program} status"), more.clone()))
+            .collect::<String>()
+    };
+    let log = lines("shipit", json!({ "sessionId": "a", "confined": true }))
+        + &lines("frob", json!({ "sessionId": "b" }));
+    for (is_on, prompts) in [(true, 3), (false, 8)] {
+        let scratch =
+            Scratch::with_policy(&json!({ "extends": ["preset:standard"], "sandbox": is_on }).to_string());
+        scratch.write("home/history", log.clone() + &batch(&["twiddle a", "twiddle b"]));
+        let report = scratch.run(&["suggest", "--json", "../history"]).json();
+        assert_eq!(report["promptsBefore"], prompts, "{report}");
+    }
+}

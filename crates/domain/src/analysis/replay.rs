@@ -51,7 +51,11 @@ impl<T: Clone> Memo<T> {
         root: Option<&str>,
         compute: impl FnOnce() -> (T, usize),
     ) -> T {
-        let key = format!("{:?}{}", (&call.tool, &call.cwd, &call.paths, &call.mcp_name, root), call.input);
+        let key = format!(
+            "{:?}{}",
+            (&call.tool, &call.cwd, &call.paths, &call.mcp_name, call.is_confinable, root),
+            call.input
+        );
         if let Some(known) = self.outcomes.get(&key) {
             return known.clone();
         }

@@ -80,6 +80,8 @@ impl History {
                         let Some(call) = from_claude(&past.call) else { continue };
                         past.call = call;
                     }
+                    // Only the log says whether a call was confined. Any other is taken to run where it can be.
+                    past.call.is_confinable |= past.session.is_none() && cfg!(target_os = "linux");
                     totals.calls += u64::from(past.is_new);
                     visit(&past);
                 }

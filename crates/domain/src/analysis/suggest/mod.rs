@@ -121,10 +121,15 @@ impl<'p> Advisor<'p> {
     }
 
     /// Counts one call. `root` is its project, if that is not the policy's own.
+    ///
+    /// If the call [can be confined](ToolCall::is_confinable), an ask that the sandbox answers is no prompt.
     pub fn observe(&mut self, call: &ToolCall, root: Option<&str>, probe: &dyn PathProbe) {
         let outcome = self.memo.outcome(call, root, || {
             let policy = self.projects.at(root);
-            let decision = policy.decide(call, probe, &[]);
+            let decision = match call.is_confinable && policy.settings().sandbox.is_enabled() {
+                true => policy.decide_confined(call, probe, &[]),
+                false => policy.decide(call, probe, &[]),
+            };
             for finding in decision.deciding().filter(|it| it.action == Action::Ask && has_alarming_verb(it))
             {
                 self.refusals.add(finding, policy.workspace());
