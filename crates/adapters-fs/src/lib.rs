@@ -3,6 +3,7 @@
 //! Every file format lives here, so renaming a field of the engine breaks nobody's files.
 
 mod asks;
+mod bulk;
 #[cfg(all(unix, feature = "undo"))]
 pub mod changes;
 mod environment;
@@ -31,6 +32,7 @@ mod system;
 mod text;
 
 pub use asks::{FileAsks, KeptAsk};
+pub use bulk::{TooManyValues, condense};
 pub use environment::{Environment, Folders};
 pub use grants::{FileGrants, SavedGrant};
 pub use lines::{Lines, parse_call};

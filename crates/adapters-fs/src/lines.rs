@@ -1,5 +1,6 @@
 //! Streams of JSON lines, read in bounded memory.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
 use sayso_domain::ToolCall;
@@ -8,6 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use crate::bulk::condense;
 use crate::text::{TextReader, text_reader};
 
 /// Reads lines of UTF-8 or UTF-16, and survives any line that is too long or not text.
@@ -26,8 +28,17 @@ impl<R: Read> Lines<R> {
         self.reader.buffer().contains(&b'\n')
     }
 
-    /// The next line, or why it cannot be read. `None` at the end.
+    /// The next line, [condensed](condense) so that it is safe to parse, or why it cannot be read. `None` at the end.
     pub fn next_line(&mut self) -> io::Result<Option<Result<String, String>>> {
+        let condensed = |line: String| match condense(&line).map_err(|error| error.to_string())? {
+            Cow::Owned(shorter) => Ok(shorter),
+            Cow::Borrowed(_) => Ok(line),
+        };
+        Ok(self.next_text()?.map(|line| line.and_then(condensed)))
+    }
+
+    /// As [`next_line`](Self::next_line), for a caller that condenses the line itself.
+    pub fn next_text(&mut self) -> io::Result<Option<Result<String, String>>> {
         let mut bytes = Vec::new();
         if self.reader.by_ref().take(MAX_PAYLOAD_BYTES as u64 + 1).read_until(b'\n', &mut bytes)? == 0 {
             return Ok(None);

@@ -3,10 +3,11 @@
 use std::time::SystemTime;
 
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
-use sayso_domain::{Action, ToolCall, surface};
+use sayso_domain::{Action, Confining, ToolCall, surface};
 use serde_json::{Value, json};
 
 use super::{PastCall, Recent, Vocabulary, text};
+use crate::bulk::condense;
 
 const LEFT_TO_HOST: &str = "left_to_host";
 
@@ -94,7 +95,7 @@ impl LogEntry {
 
     /// `Ok(None)` for a line that is neither a decision nor a mishap.
     pub(super) fn parse(line: &str) -> Result<Option<Self>, BadLine> {
-        let line: Value = serde_json::from_str(line).map_err(|_| BadLine)?;
+        let line: Value = serde_json::from_str(&condense(line).map_err(|_| BadLine)?).map_err(|_| BadLine)?;
         if !line["event"].is_string() {
             return Err(BadLine);
         }
@@ -167,6 +168,9 @@ fn recorded_call(line: &Value) -> Option<PastCall> {
         )
     })?;
     call.cwd = text(line, "cwd");
+    if line["confined"] == true {
+        call.confining = Confining::Offered;
+    }
     let past = PastCall::new(call, Vocabulary::Native, text(line, "projectRoot"));
     Some(PastCall { session: text(line, "sessionId"), ..past })
 }

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 use clap::Args;
+use sayso_adapters_fs::condense;
 use sayso_adapters_fs::files::open_text;
 use sayso_adapters_fs::policy::GlobalPolicy;
 use sayso_domain::limits::MAX_PAYLOAD_BYTES;
@@ -16,7 +17,7 @@ use super::host::Hooked;
 use super::output;
 use crate::hook::answer;
 use crate::hosts::HOSTS;
-use crate::hosts::hook::{Event, condense};
+use crate::hosts::hook::Event;
 use crate::setup::ensure_own_folders;
 
 #[derive(Args)]
@@ -60,7 +61,8 @@ fn reply(arguments: &Arguments) -> Result<ExitCode> {
         MAX_PAYLOAD_BYTES >> 20
     );
     let host = arguments.host.protocol;
-    let payload = host.payload(&condense(bytes)?).context("the payload is not valid")?;
+    let text = std::str::from_utf8(&bytes).context("the payload is not valid")?;
+    let payload = host.payload(condense(text)?.as_bytes()).context("the payload is not valid")?;
     let name = arguments.host.name;
     let borrowed = HOSTS
         .iter()

@@ -1,9 +1,10 @@
 //! JSON-RPC 2.0 messages, as they come in.
 
 use futures::future::LocalBoxFuture;
+use sayso_adapters_fs::condense;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::{Value, json};
+use serde_json::{Number, Value, json};
 
 /// The first four are JSON-RPC's own.
 #[derive(Debug, Clone, Copy)]
@@ -47,12 +48,17 @@ pub(super) enum Message {
     },
 }
 
-/// What can still be read of a line that is too deep, or holds a string that is not Unicode.
+/// What can still be read of a line that is too deep or too large, or holds a string that is not Unicode.
 #[derive(Deserialize)]
-struct Envelope {
-    #[serde(default)]
-    id: Value,
+struct Envelope<Id> {
+    id: Option<Id>,
     method: Option<IgnoredAny>,
+}
+
+/// The id of a line, if that is an `Id`, and whether it has a method.
+fn envelope<Id: DeserializeOwned + Into<Value>>(text: &str) -> Option<(Value, Option<IgnoredAny>)> {
+    let Envelope::<Id> { id, method } = serde_json::from_str(text).ok()?;
+    Some((id?.into(), method))
 }
 
 impl Message {
@@ -62,17 +68,18 @@ impl Message {
             Ok(text) => text,
             Err(why) => return invalid(Value::Null, Code::Parse, &why),
         };
-        let mut fields = match serde_json::from_str(&text) {
+        let parsed = condense(&text).map_err(|error| error.to_string()).and_then(|text| {
+            serde_json::from_str(&text).map_err(|error| format!("the line is not valid JSON: {error}"))
+        });
+        let mut fields = match parsed {
             Ok(Value::Object(fields)) => fields,
             Ok(_) => return invalid(Value::Null, Code::InvalidRequest, "a line must hold one JSON object"),
-            Err(error) => {
-                let why = format!("the line is not valid JSON: {error}");
-                return match serde_json::from_str(&text) {
-                    Ok(Envelope { id, method: None }) if !id.is_null() => {
-                        Self::Response { id, result: Err(why) }
-                    }
-                    Ok(Envelope { id, .. }) => invalid(id, Code::Parse, &why),
-                    Err(_) => invalid(Value::Null, Code::Parse, &why),
+            // Whoever waits for this id must not wait for ever.
+            Err(why) => {
+                return match envelope::<Number>(&text).or_else(|| envelope::<String>(&text)) {
+                    Some((id, None)) => Self::Response { id, result: Err(why) },
+                    Some((id, Some(_))) => invalid(id, Code::Parse, &why),
+                    None => invalid(Value::Null, Code::Parse, &why),
                 };
             }
         };

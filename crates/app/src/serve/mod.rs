@@ -77,7 +77,7 @@ fn read_lines() -> io::Result<mpsc::Receiver<io::Result<Result<String, String>>>
     let (mut sender, receiver) = mpsc::channel(1);
     std::thread::Builder::new().spawn(move || {
         let mut lines = Lines::new(io::stdin());
-        while let Some(line) = lines.next_line().transpose()
+        while let Some(line) = lines.next_text().transpose()
             && block_on(sender.send(line)).is_ok()
         {}
     })?;

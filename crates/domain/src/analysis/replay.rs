@@ -53,7 +53,7 @@ impl<T: Clone> Memo<T> {
     ) -> T {
         let key = format!(
             "{:?}{}",
-            (&call.tool, &call.cwd, &call.paths, &call.mcp_name, call.is_confinable, root),
+            (&call.tool, &call.cwd, &call.paths, &call.mcp_name, call.confining, root),
             call.input
         );
         if let Some(known) = self.outcomes.get(&key) {

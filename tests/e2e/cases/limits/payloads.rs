@@ -62,3 +62,42 @@ fn too_many_values_to_judge_are_refused() {
         assert!(ran.stderr.contains("limit of 100,000 JSON values"), "{}", ran.stderr);
     }
 }
+
+#[test]
+fn a_batch_and_serve_have_the_hooks_limits_and_go_on_afterwards() {
+    let scratch = Scratch::with_policy(POLICY);
+    let calls = [
+        json!({ "tool": "other", "input": { "rows": rows(40_000) } }),
+        json!({ "tool": "mcp__db__load", "input": { "rows": rows(40_000) } }),
+        json!({ "tool": "mcp__db__load", "input": { "rows": rows(40_000), "path": ".env" } }),
+    ];
+    let batch: String = calls.iter().map(|call| format!("{call}\n")).collect();
+    let answers = scratch.run_with_input(&["check", "--batch"], batch).json_lines();
+    assert!(answers[0]["error"].as_str().unwrap().contains("limit of 100,000 JSON values"));
+    assert_eq!(answers[1..], [json!({ "decision": "allow" }), json!({ "decision": "deny" })]);
+
+    let request = |id: Value, method: &str, mut params: Value| {
+        params["session"] = json!("s");
+        format!("{}\n", json!({ "jsonrpc": "2.0", "params": params, "method": method, "id": id }))
+    };
+    let mut requests = request(json!(0), "session/start", json!({}));
+    requests.extend(
+        [json!("first"), json!(2), json!(3)]
+            .into_iter()
+            .zip(calls)
+            .map(|(id, call)| request(id, "check", call)),
+    );
+    let replies = scratch.run_with_input(&["serve"], requests).json_lines();
+    assert!(replies[1]["id"] == "first" && replies[1]["error"].to_string().contains("limit of 100,000"));
+    assert_eq!([&replies[2]["result"]["decision"], &replies[3]["result"]["decision"]], ["allow", "deny"]);
+}
+
+#[test]
+fn arguments_that_come_as_json_in_a_string_are_limited_too() {
+    let scratch = Scratch::with_policy(POLICY);
+    let arguments = json!({ "rows": rows(40_000) }).to_string();
+    let payload =
+        json!({ "sessionId": "s", "cwd": scratch.project(), "toolName": "other", "toolArgs": arguments });
+    let ran = scratch.run_with_input(&["hook", "copilot"], payload.to_string());
+    assert!(ran.code == 2 && ran.stderr.contains("limit of 100,000 JSON values"), "{}", ran.stderr);
+}

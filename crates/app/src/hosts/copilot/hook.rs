@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_adapters_fs::Environment;
+use sayso_adapters_fs::condense;
 use sayso_domain::{Action, ToolCall, printable};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -57,7 +58,8 @@ impl Protocol for Hook {
     fn payload(&self, json: &[u8]) -> serde_json::Result<Payload> {
         let sent: Sent = serde_json::from_slice(json)?;
         // Some versions send the arguments as JSON in a string.
-        let decoded = sent.tool_args.as_str().and_then(|text| serde_json::from_str(text).ok());
+        let text = sent.tool_args.as_str().map(condense).transpose().map_err(serde::de::Error::custom)?;
+        let decoded = text.and_then(|text| serde_json::from_str(&text).ok());
         // A subagent has a session of its own, but works under its parent's grants.
         let parent = sent.tool_name.as_ref().and(sent.parent_agent_id.clone());
         Ok(Payload {

@@ -17,7 +17,7 @@ use self::placement::{Layout, Placed};
 use self::refusals::Refusals;
 use super::replay::{Memo, Projects};
 use crate::files::PathProbe;
-use crate::model::call::ToolCall;
+use crate::model::call::{Confining, ToolCall};
 use crate::model::decision::Decision;
 use crate::model::rule::{Action, Rule};
 use crate::model::surface;
@@ -122,11 +122,11 @@ impl<'p> Advisor<'p> {
 
     /// Counts one call. `root` is its project, if that is not the policy's own.
     ///
-    /// If the call [can be confined](ToolCall::is_confinable), an ask that the sandbox answers is no prompt.
+    /// If the call [can be confined](ToolCall::confining), an ask that the sandbox answers is no prompt.
     pub fn observe(&mut self, call: &ToolCall, root: Option<&str>, probe: &dyn PathProbe) {
         let outcome = self.memo.outcome(call, root, || {
             let policy = self.projects.at(root);
-            let decision = match call.is_confinable && policy.settings().sandbox.is_enabled() {
+            let decision = match call.confining == Confining::Offered && policy.settings().sandbox.is_enabled() {
                 true => policy.decide_confined(call, probe, &[]),
                 false => policy.decide(call, probe, &[]),
             };

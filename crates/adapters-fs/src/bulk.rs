@@ -3,6 +3,7 @@
 //! Parsed, a small JSON value takes some fifty times its text. No rule looks into the data that an MCP tool
 //! is given, so in a large payload it is kept as text, which still identifies the call and can be shown.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
@@ -15,38 +16,51 @@ const FEW_IN_ARGUMENT: usize = 16;
 const MOST_VALUES: usize = 100_000;
 /// An argument whose name holds one of these may list files, which are judged one by one.
 const JUDGED_NAMES: [&str; 5] = ["path", "file", "source", "destination", "arguments"];
+/// The fields that hold a call's tool and its arguments, in a hook's payload and elsewhere.
+const CALL_FIELDS: [(&str, &str); 2] = [("tool_name", "tool_input"), ("tool", "input")];
 
+/// A payload that would take too much memory to parse.
 #[derive(Debug, thiserror::Error)]
 #[error("the payload is over the limit of 100,000 JSON values")]
-pub(crate) struct TooManyValues;
+pub struct TooManyValues;
 
 /// The payload, with the bulky arguments of an MCP tool turned into strings.
-pub(crate) fn condense(json: Vec<u8>) -> Result<Vec<u8>, TooManyValues> {
-    if json.len() < FEW_VALUES || count_values(&json) < FEW_VALUES {
-        return Ok(json);
+///
+/// It may be a hook's payload, a batch line or a request to `serve`.
+pub fn condense(json: &str) -> Result<Cow<'_, str>, TooManyValues> {
+    if json.len() < FEW_VALUES || count_values(json) < FEW_VALUES {
+        return Ok(Cow::Borrowed(json));
     }
-    let json = with_data_as_text(&json).unwrap_or(json);
+    let json = call_as_text(json).or_else(|| request_as_text(json)).map_or(Cow::Borrowed(json), Cow::Owned);
     if count_values(&json) > MOST_VALUES { Err(TooManyValues) } else { Ok(json) }
 }
 
-/// `None` unless the payload is a well-formed call of an MCP tool.
-fn with_data_as_text(json: &[u8]) -> Option<Vec<u8>> {
-    let Members(mut fields) = serde_json::from_slice(json).ok()?;
-    let tool: String = serde_json::from_str(fields.get("tool_name")?.get()).ok()?;
+fn request_as_text(json: &str) -> Option<String> {
+    let Members(mut fields) = serde_json::from_str(json).ok()?;
+    let params = RawValue::from_string(call_as_text(fields.get("params")?.get())?).ok()?;
+    fields.insert("params".to_owned(), &params);
+    serde_json::to_string(&fields).ok()
+}
+
+/// `None` unless `json` is a well-formed call of an MCP tool.
+fn call_as_text(json: &str) -> Option<String> {
+    let Members(mut fields) = serde_json::from_str(json).ok()?;
+    let (tool_field, input_field) = CALL_FIELDS.into_iter().find(|(tool, _)| fields.contains_key(*tool))?;
+    let tool: String = serde_json::from_str(fields[tool_field].get()).ok()?;
     if !tool.starts_with("mcp") {
         return None;
     }
-    let Members(arguments) = serde_json::from_str(fields.get("tool_input")?.get()).ok()?;
+    let Members(arguments) = serde_json::from_str(fields.get(input_field)?.get()).ok()?;
     let mut input = BTreeMap::new();
     for (name, value) in arguments {
         let lowered = name.to_ascii_lowercase();
         let is_judged = JUDGED_NAMES.iter().any(|judged| lowered.contains(judged));
-        let stays = is_judged || count_values(value.get().as_bytes()) < FEW_IN_ARGUMENT;
+        let stays = is_judged || count_values(value.get()) < FEW_IN_ARGUMENT;
         input.insert(name, if stays { value.to_owned() } else { to_raw_value(value.get()).ok()? });
     }
     let input = to_raw_value(&input).ok()?;
-    fields.insert("tool_input".to_owned(), &input);
-    serde_json::to_vec(&fields).ok()
+    fields.insert(input_field.to_owned(), &input);
+    serde_json::to_string(&fields).ok()
 }
 
 /// An object whose values are still text. It stops at the limit, since each member takes memory too.
@@ -78,10 +92,10 @@ impl<'a> Visitor<'a> for Members<'a> {
 }
 
 /// Each value inside a list or an object follows a bracket or a comma.
-fn count_values(json: &[u8]) -> usize {
+fn count_values(json: &str) -> usize {
     let mut count = 0;
     let mut in_string = false;
-    let mut bytes = json.iter();
+    let mut bytes = json.bytes();
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => in_string = !in_string,
