@@ -213,6 +213,17 @@ impl Folder {
         }?)
     }
 
+    /// Does `work` with the folder open to its owner, and then gives the folder its mode again.
+    pub(crate) fn while_writable<T>(&self, work: impl FnOnce() -> T) -> io::Result<T> {
+        let mode = Stamp::new(&fs::fstat(&self.0)?).permissions();
+        if mode & 0o200 != 0 || fs::fchmod(&self.0, as_mode(mode | 0o200)).is_err() {
+            return Ok(work());
+        }
+        let done = work();
+        fs::fchmod(&self.0, as_mode(mode))?;
+        Ok(done)
+    }
+
     /// Removes a file, a link, or an empty folder.
     pub(crate) fn remove(&self, name: &[u8], is_folder: bool) -> io::Result<()> {
         Ok(fs::unlinkat(&self.0, name, if is_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() })?)

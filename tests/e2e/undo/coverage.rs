@@ -17,6 +17,9 @@ fn no_secret_is_stored_even_after_a_move() {
     project.script("echo in-the-open > open; echo hush-hush >> a/tls.key; mv .env plain");
     project.call("API_TOKEN=hush-hush sh other.sh 2>/dev/null || touch made");
     project.call("cat > note <<EOF\nfirst\nEOF\n# hush-hush");
+    project.script("echo more >> plain; mv plain moved; echo more >> moved");
+    project.hook("SessionStart", "", "");
+    project.script("mv moved plain; echo hush-hush > plain");
     assert!(store_holds(&project, "in-the-open") && !store_holds(&project, "hush-hush"));
     project.undo(&["--since", "1"], 1);
     assert_eq!(project.sh("cat plain"), "hush-hush\n", "the only copy is never removed");
@@ -137,4 +140,47 @@ fn the_oldest_changes_go_when_the_store_is_full_or_they_are_old() {
     project.sh(&format!("perl -pi -e '{backdate}' {store}/journal/* {store}/calls.json"));
     project.script("rm a");
     assert_eq!(project.changes().iter().map(paths).collect::<Vec<_>>(), [["deleted a"]]);
+}
+
+#[test]
+fn a_new_file_that_gets_a_deleted_secrets_inode_is_covered() {
+    let project = Project::new("echo hush-hush > .env");
+    project.script("sleep 0.05; rm .env; echo in-the-open > work");
+    assert!(store_holds(&project, "in-the-open"));
+}
+
+#[test]
+fn a_tracked_or_named_file_in_a_skipped_folder_is_covered_in_every_call() {
+    for version in [2, 4] {
+        let project = Project::new(&format!(
+            "git init -q; git config index.version {version}; mkdir -p src/build; echo one > src/build/gen.py
+             touch src/build/a; git add .; git commit -qm one; echo build/ > .gitignore; echo mine >> src/build/gen.py"
+        ));
+        assert!(project.script("git checkout -q -- .").contains("src/build/gen.py"));
+        project.undo(&[], 0);
+        project.call("echo notes > src/build/notes.md");
+        assert!(project.script("rm -r src/build").contains("src/build/notes.md"));
+        project.undo(&[], 1);
+        assert_eq!(project.sh("cat src/build/gen.py src/build/notes.md"), "one\nmine\nnotes\n");
+    }
+}
+
+#[test]
+fn the_sandboxs_stand_in_is_nobodys_work() {
+    let project = Project::new("true");
+    project.script("mkdir .claude; printf '# sayso holds this folder while\\n*\\n' > .claude/.gitignore; touch a");
+    assert_eq!(project.changes().iter().map(paths).collect::<Vec<_>>(), [["added a"]]);
+}
+
+#[test]
+fn a_file_comes_back_into_a_folder_that_is_read_only_or_was_closed() {
+    let project = Project::new("mkdir ro z; echo r > ro/f; echo z > z/f; chmod 555 ro");
+    let before = project.files();
+    assert!(project.script("chmod u+w ro; rm ro/f z/f; chmod u-w ro; chmod 000 z").contains("z/f"));
+    // Only root sees into the closed folder at once.
+    if project.sayso(&["undo", "--yes"]).code == 1 {
+        project.undo(&["1"], 0);
+    }
+    assert_eq!(project.files(), before);
+    project.sh("chmod 755 ro");
 }

@@ -198,7 +198,7 @@ proptest! {
         let last = world.files();
         let undone = world.undo(Some(0)).unwrap();
         prop_assert_eq!(world.files(), first);
-        world.undo(Some(undone.id));
+        undone.id.map(|id| world.undo(Some(id)));
         prop_assert_eq!(world.files(), last);
     }
 
@@ -233,9 +233,8 @@ proptest! {
         for (path, edit) in &edits {
             prop_assert_eq!(last.get(path), edit.as_ref(), "{:?}", path);
         }
-        // Whatever has nothing to do with an edit is back, and whatever is not back is reported.
+        // Whatever is not back is reported.
         for path in differing(&first, &last).iter().filter(|path| !touched.contains(*path)) {
-            prop_assert!(touched.iter().any(|it| it.starts_with(path) || path.starts_with(it)), "{:?}", path);
             let bytes = path.as_os_str().as_bytes();
             prop_assert!(undone.left.iter().any(|it| it.path.as_bytes() == bytes), "{:?}", path);
         }

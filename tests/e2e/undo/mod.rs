@@ -4,6 +4,7 @@ mod command_line;
 mod coverage;
 mod faults;
 mod git;
+mod halves;
 mod messes;
 mod notices;
 mod preserved;

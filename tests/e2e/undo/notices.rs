@@ -15,7 +15,7 @@ const WORK: &str = "
 #[test]
 fn a_loss_of_work_that_the_call_did_not_name_is_told_in_one_line() {
     for (script, told) in [
-        ("rm -r notes", "`sh reset.sh` deleted `notes/idea`, `notes/plan`, which git does not have."),
+        ("rm -r notes", "`sh reset.sh` deleted `notes/idea`, `notes/plan`."),
         ("git checkout -q -- dirty", "overwrote `dirty`"),
         (": > notes/idea", "overwrote `notes/idea`"),
         ("rm my.local", "deleted `my.local`"),
@@ -72,6 +72,7 @@ fn an_ask_about_discarding_says_that_it_can_be_undone_only_if_it_can() {
     };
     assert!(promises("git reset --hard") && promises("rm -r notes"));
     assert!(!promises("rm -r ~/elsewhere") && !promises("docker volume rm data") && !promises("git push"));
+    assert!(!promises("git reflog expire --expire=now --all"));
     project.sh("rm -r ~/.local/state/sayso/changes; touch ~/.local/state/sayso/changes");
     assert!(!promises("git reset --hard"));
 }

@@ -26,6 +26,9 @@ pub(super) struct OpenCall {
     pub named: Vec<String>,
     /// Whether it loses no work, whatever it changes.
     pub is_quiet: bool,
+    /// Whether a person may have refused it. Then nothing is its work unless its end is reported.
+    #[serde(default)]
+    pub awaits_answer: bool,
     /// The number of its first record.
     pub id: Option<u64>,
 }
@@ -57,6 +60,9 @@ pub(super) struct Calls {
     pub earlier: Vec<OpenCall>,
     /// Each session, and a line that it has yet to hear.
     pub untold: Vec<(String, String)>,
+    /// The latest changes that a session was told it could undo.
+    #[serde(default)]
+    pub advertised: Vec<u64>,
     /// About how large the journal is. Adding up its files after every call would take too long.
     #[serde(default)]
     pub journal_bytes: u64,
@@ -68,6 +74,7 @@ impl Calls {
     pub(super) fn retire_latest(&mut self) {
         self.earlier.extend(self.latest.take());
         self.earlier.drain(..self.earlier.len().saturating_sub(MOST_KEPT));
+        self.advertised.drain(..self.advertised.len().saturating_sub(MOST_KEPT));
         self.untold.drain(..self.untold.len().saturating_sub(MOST_KEPT));
     }
 

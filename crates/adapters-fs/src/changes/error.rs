@@ -32,6 +32,9 @@ pub enum StoreError {
         /// What went wrong.
         cause: io::Error,
     },
+    /// What an undo would displace could not be kept first.
+    #[error("nothing was changed, because what is there now could not be kept first: {0}")]
+    NotKept(io::Error),
     /// The system refused.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -73,6 +73,10 @@ impl Evidence for StoreEvidence<'_, '_> {
         !staged.objects.is_empty() && self.bytes(content).is_some_and(holds)
     }
 
+    fn has_commit(&self, folder: &TreePath, name: &[u8]) -> bool {
+        self.project.git_folder(folder).is_ok_and(|git| git.has_object(name))
+    }
+
     fn is_ignored(&self, file: &TreePath) -> bool {
         self.coverage.is_ignored(file)
     }

@@ -8,7 +8,7 @@ use sayso_domain::changes::{GitPath, GitRole, LINKED_GIT_FOLDER, TreePath};
 use super::project::Project;
 use super::staging::STAGING_NAME;
 use super::tree::{Entry, Listing, Tree};
-use crate::folder::Stamp;
+use crate::folder::{Folder, Stamp};
 
 /// Fewer folders than this are not worth a thread.
 const FOLDERS_PER_THREAD: usize = 32;
@@ -18,7 +18,7 @@ pub(super) type Names = BTreeSet<Box<[u8]>>;
 pub(super) type Found = Vec<(Box<[u8]>, Stamp)>;
 
 /// What a scan looks at.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Scope {
     /// Everything but the generated folders.
     pub is_whole: bool,
@@ -52,7 +52,7 @@ pub(super) struct Job {
 pub(super) enum Listed {
     Same,
     Differs(Found),
-    Unreadable,
+    Failed(io::Error),
 }
 
 /// Lists the folders of `jobs`, on several threads. Without a `tree` to compare with, every one differs.
@@ -72,7 +72,7 @@ pub(super) fn list_all(
         match list(project, scope, hidden, job) {
             Ok(found) if known.is_some_and(|known| is_same(known, &found)) => Listed::Same,
             Ok(found) => Listed::Differs(found),
-            Err(_) => Listed::Unreadable,
+            Err(error) => Listed::Failed(error),
         }
     };
     let list_some = |jobs: &[Job]| jobs.iter().map(list_one).collect::<Vec<_>>();
@@ -114,12 +114,20 @@ fn list(project: &Project, scope: &Scope, hidden: Option<&TreePath>, job: &Job) 
         let is_kept = |role| if is_linked { role == GitRole::Checkout } else { role != GitRole::Passing };
         names.retain(|name| GitPath::of(&job.path.child(name)).is_some_and(|git| is_kept(git.role)));
     }
+    names.retain(|name| !name.starts_with(b".") || !is_stand_in(&folder, name).unwrap_or(false));
     let keeps_times = holds_loose_objects(&job.path);
     let mut found = Vec::with_capacity(names.len());
     for name in names {
         found.extend(folder.stamp(&name)?.map(|stamp| (name, as_recorded(stamp, keeps_times))));
     }
     Ok(found)
+}
+
+/// Whether `name` is a folder that the sandbox has made to hold a name, and will remove again.
+fn is_stand_in(folder: &Folder, name: &[u8]) -> io::Result<bool> {
+    let inner = folder.child(name)?;
+    let mark = inner.read(b".gitignore", 200)?;
+    Ok(mark.is_some_and(|text| text.starts_with(b"# sayso holds this folder")) && inner.names()?.len() == 1)
 }
 
 /// Git never changes a loose object, so a folder of them is as it was while its own times are.

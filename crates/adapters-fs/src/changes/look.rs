@@ -11,6 +11,19 @@ use super::project::Project;
 use super::tree::Entry;
 use crate::folder::{Folder, Stamp};
 
+/// A repository is of no use without its packs, so one that cannot be shared is copied, up to this size.
+const LARGEST_PACK_COPY: u64 = 1 << 30;
+
+/// The mark of a file that may not be read. Its upper half stays the same for as long as the file exists.
+///
+/// An inode's number is used again, so the time of its birth counts too, where the system gives that.
+pub(super) fn secret_mark(folder: &Folder, name: &[u8], stamp: &Stamp) -> u64 {
+    let born = folder.open_file(name).and_then(|(file, _)| file.metadata()?.created()).ok();
+    let born = born.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+    let modified = born.map_or(stamp.modified, |time| time.as_nanos() as i64);
+    mark(&Stamp { inode: stamp.inode, modified, ..Stamp::default() }) << 32 | mark(stamp) >> 32
+}
+
 /// A number that changes whenever the file does, and says nothing of its content.
 pub(super) fn mark(stamp: &Stamp) -> u64 {
     identity(stamp).first_chunk().copied().map_or(0, u64::from_le_bytes)
@@ -55,7 +68,12 @@ pub(super) fn look(
     *stamp = opened_stamp;
     let mode = stamp.permissions();
     if stamp.size > LARGEST_COPY {
-        let shared = objects.share(folder, name, &file);
+        let shared = objects.share(
+            folder,
+            name,
+            &file,
+            stamp.size <= LARGEST_PACK_COPY && GitPath::of(path).is_some(),
+        );
         stamp.changed = Stamp::of(&file)?.changed;
         return Ok(
             shared.map_or_else(|_| uncovered(Gap::Large, stamp), |content| State::File { mode, content })

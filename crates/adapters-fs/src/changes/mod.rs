@@ -16,6 +16,7 @@
 mod calls;
 mod error;
 mod evidence;
+mod exceptions;
 mod git;
 mod journal;
 mod listing;

@@ -218,8 +218,14 @@ impl Objects {
         Ok(bytes)
     }
 
-    /// Shares the large `file`, which is `name` in `folder`.
-    pub(super) fn share(&self, folder: &Folder, name: &[u8], file: &File) -> io::Result<Content> {
+    /// Shares the large `file`, which is `name` in `folder`. If that fails, it copies one that it `may_copy`.
+    pub(super) fn share(
+        &self,
+        folder: &Folder,
+        name: &[u8],
+        file: &File,
+        may_copy: bool,
+    ) -> io::Result<Content> {
         let stamp = Stamp::of(file)?;
         let content = Content { digest: identity(&stamp), size: stamp.size, is_shared: true };
         if self.find_shared(&content).is_err() {
@@ -231,7 +237,17 @@ impl Objects {
             }
             shared
                 .reflink(clone.as_bytes(), file)
-                .or_else(|_| folder.hard_link(name, &shared, link.as_bytes()))?;
+                .or_else(|_| folder.hard_link(name, &shared, link.as_bytes()))
+                .or_else(|error| {
+                    // A copy that was cut short has the wrong size, so it is never used.
+                    if may_copy {
+                        io::copy(&mut &*file, &mut shared.create(clone.as_bytes())?)
+                            .map(drop)
+                            .inspect_err(|_| drop(shared.remove(clone.as_bytes(), false)))
+                    } else {
+                        Err(error)
+                    }
+                })?;
             self.find_shared(&content)?;
         }
         Ok(content)

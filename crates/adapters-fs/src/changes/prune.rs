@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::time::{Duration, Instant};
 
-use sayso_domain::changes::{Change, Digest, History, Verb};
+use sayso_domain::changes::{Cause, Change, Digest, History, Verb};
 
 use super::recording::Recorder;
 use super::store::ChangeStore;
@@ -43,7 +43,8 @@ impl Recorder<'_> {
         days(self.policy.settings().undo.days())
     }
 
-    /// Keeps the project's present files, the latest call's change, and then the newest changes that fit.
+    /// Keeps the project's present files, the latest call's change and the latest undo. The changes that fit
+    /// beside the files stay too: first those that a session was told of, and then the newest.
     ///
     /// It says whether it has finished. Calls wait for it, so it leaves the rest of a long job to the next time.
     fn prune(&mut self, budget: u64, is_thorough: bool) -> io::Result<bool> {
@@ -54,14 +55,23 @@ impl Recorder<'_> {
         }
         let (records, _) = self.journal.records()?;
         let history = History::new(&records);
-        let latest = history.changes().find(|change| change.call().is_some()).map(|change| change.id);
+        let latest_call = history.changes().find(|change| change.call().is_some());
+        let latest_undo = history.changes().find(|change| matches!(change.cause, Cause::Undo { .. }));
+        let is_latest =
+            |change: &Change| [latest_call, latest_undo].iter().flatten().any(|it| it.id == change.id);
+        let is_advertised =
+            |change: &Change| change.records.iter().any(|it| self.calls.advertised.contains(it));
+        let mut changes: Vec<&Change> =
+            history.changes().filter(|it| now().saturating_sub(it.at) < self.most_age()).collect();
+        changes.sort_by_key(|change| !is_advertised(change));
         let mut kept: HashSet<u64> = HashSet::new();
-        for change in history.changes().filter(|change| now().saturating_sub(change.at) < self.most_age()) {
+        for change in changes {
             let needed = self.needed_by(change, &live);
             let records = change.records.iter().map(|number| self.journal.size_of(*number));
             let cost: u64 = needed.values().copied().chain(records).sum();
-            if used + cost <= budget || Some(change.id) == latest {
-                used += cost;
+            let fits = used + cost <= budget;
+            if fits || is_latest(change) {
+                used += if fits { cost } else { 0 };
                 live.extend(needed.into_keys());
                 kept.extend(&change.records);
             }

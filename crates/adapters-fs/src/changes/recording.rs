@@ -11,6 +11,7 @@ use sayso_domain::changes::{
 use super::calls::{Calls, OpenCall};
 use super::error::StoreError;
 use super::evidence::StoreEvidence;
+use super::exceptions;
 use super::journal::{Journal, encode};
 use super::listing::Scope;
 use super::objects::Objects;
@@ -97,7 +98,14 @@ impl ChangeStore {
             since: 0,
             writes_anywhere: intent.writes_anywhere,
         };
-        let mut open = OpenCall { call, key: key.to_owned(), named, is_quiet: intent.only_records, id: None };
+        let mut open = OpenCall {
+            call,
+            key: key.to_owned(),
+            named,
+            is_quiet: intent.only_records,
+            awaits_answer: intent.awaits_answer,
+            id: None,
+        };
         let mut scope = Scope::default();
         open.widen(&mut scope);
         let shortfall = recorder.catch_up(scope, false)?;
@@ -183,8 +191,9 @@ impl<'a> Recorder<'a> {
         let lock = store.lock(deadline)?;
         let mut about = store.about()?;
         let days = policy.settings().undo.days();
-        if about.days != days || about.project.is_empty() {
-            about = About { project: path_text(&store.top), days, ..about };
+        let was_checkout = about.was_checkout || store.top.join(".git").exists();
+        if (about.days, about.was_checkout) != (days, was_checkout) || about.project.is_empty() {
+            about = About { project: path_text(&store.top), days, was_checkout, ..about };
             store.about_file().write(&about)?;
         }
         let objects = Objects::new(&store.folder);
@@ -234,6 +243,25 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn scan(&mut self, scope: &Scope, judges_again: bool) -> io::Result<Scanned> {
+        if !scope.is_whole {
+            return self.scan_only(scope, judges_again);
+        }
+        let mut wider = scope.clone();
+        exceptions::known(&self.tree).iter().for_each(|path| wider.add(path));
+        let mut scanned = self.scan_only(&wider, judges_again)?;
+        if scanned.may_track_more {
+            let mut tracked = Scope::default();
+            exceptions::newly_tracked(&self.tree, &self.project, &mut self.objects)
+                .iter()
+                .for_each(|it| tracked.add(it));
+            let more = self.scan_only(&tracked, false)?;
+            scanned.changes.extend(more.changes);
+            scanned.shortfall = scanned.shortfall.or(more.shortfall);
+        }
+        Ok(scanned)
+    }
+
+    fn scan_only(&mut self, scope: &Scope, judges_again: bool) -> io::Result<Scanned> {
         let state = fs_err::canonicalize(&self.store.state)?;
         let terms = Terms {
             scope,
@@ -267,7 +295,8 @@ impl<'a> Recorder<'a> {
 
     /// Records `changes` as the latest call's, as far as it could have made them.
     pub(super) fn attribute(&mut self, mut changes: Vec<PathChange>) -> io::Result<()> {
-        if let Some(mut open) = self.calls.latest.take_if(|open| open.is_recent(now())) {
+        if let Some(mut open) = self.calls.latest.take_if(|open| open.is_recent(now()) && !open.awaits_answer)
+        {
             let own = take_own(&open, &mut changes);
             if !own.is_empty() {
                 self.record_call(&mut open, own, false)?;
@@ -285,7 +314,7 @@ impl<'a> Recorder<'a> {
         open.widen(&mut scope);
         let Scanned { mut changes, shortfall, .. } = self.scan(&scope, false)?;
         let own = take_own(&open, &mut changes);
-        if !was_latest && open.call.writes_anywhere {
+        if (!was_latest || open.awaits_answer) && open.call.writes_anywhere {
             self.claim_unowned(&mut open);
         }
         // The end of a call during which anything was recorded says that it was running then.
@@ -323,6 +352,7 @@ impl<'a> Recorder<'a> {
                 StoreEvidence::new(&self.project, &mut self.objects, &self.tree, &coverage, changes);
             let loss = Loss::of(id, &open.call, &open.named_paths(), changes, &evidence);
             let loss = if has_ended { loss } else { loss.and_then(Loss::without_overwriting) };
+            self.calls.advertised.extend(loss.as_ref().map(|_| id));
             self.calls.untold.extend(loss.map(|loss| (open.call.session.clone(), loss.to_string())));
         }
     }

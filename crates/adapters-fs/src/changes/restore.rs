@@ -215,11 +215,12 @@ impl<'a> Restorer<'a> {
             return folder.set_mode(name, mode | extra).map_err(failed);
         }
         let staging = &self.staging.folder;
-        match (self.staged.get(&step.path), stamp) {
-            (None, _) => folder.remove(name, step.from.is_folder()).map_err(failed),
-            (Some(staged), None) => staging.rename_to_free(staged, &folder, name).map_err(failed),
-            (Some(staged), Some(stamp)) => replace(staging, staged, &folder, step, &stamp).map_err(failed),
-        }
+        let work = || match (self.staged.get(&step.path), stamp) {
+            (None, _) => folder.remove(name, step.from.is_folder()),
+            (Some(staged), None) => staging.rename_to_free(staged, &folder, name),
+            (Some(staged), Some(stamp)) => replace(staging, staged, &folder, step, &stamp),
+        };
+        folder.while_writable(work).flatten().map_err(failed)
     }
 
     fn apply_to_repository(&mut self, git: &GitRestorer<'_>, steps: &[&Step]) {

@@ -1,7 +1,7 @@
 //! Brings a tree up to date with the project, and says what differed.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::time::Instant;
 
@@ -9,7 +9,7 @@ use sayso_domain::changes::{Coverage, Gap, GitPath, LINKED_GIT_FOLDER, PathChang
 
 use super::error::StoreError;
 use super::listing::{Found, Job, Listed, Names, Scope, holds_loose_objects, list_all};
-use super::look::{look, mark, uncovered};
+use super::look::{look, mark, secret_mark, uncovered};
 use super::objects::{LARGEST_COPY, Objects};
 use super::project::Project;
 use super::tree::{Entry, Listing, Tree};
@@ -36,6 +36,8 @@ pub(super) struct Scanned {
     pub changes: Vec<PathChange>,
     /// Whether the tree has to be saved.
     pub is_dirty: bool,
+    /// Whether git may now track a file in a skipped folder that it did not before.
+    pub may_track_more: bool,
     /// Why something was left pending.
     pub shortfall: Option<StoreError>,
 }
@@ -45,8 +47,8 @@ struct Scanner<'a, 'p> {
     objects: &'a mut Objects,
     tree: &'a mut Tree,
     terms: &'a Terms<'a, 'p>,
-    /// The marks of the refused files. One that is moved stays refused.
-    refused: HashSet<u64>,
+    /// The marks of the refused files, by inode. One that is moved stays refused.
+    refused: HashMap<u64, u64>,
     copied_bytes: u64,
     started: i64,
     jobs: Vec<Job>,
@@ -63,8 +65,9 @@ pub(super) fn scan(
     tree: &mut Tree,
     terms: &Terms<'_, '_>,
 ) -> Scanned {
-    let refused = tree.states().filter_map(|state| match state {
-        State::Uncovered { gap: Gap::Refused, mark } if !terms.judges_again => Some(*mark),
+    let entries = tree.listings.values().flat_map(|listing| &listing.entries);
+    let refused = entries.filter_map(|entry| match entry.state {
+        State::Uncovered { gap: Gap::Refused | Gap::Moved, mark } => Some((entry.stamp.inode, mark)),
         _ => None,
     });
     let mut scanner = Scanner {
@@ -110,7 +113,7 @@ impl Scanner<'_, '_> {
         let opened = match listed {
             Listed::Same => Ok(None),
             Listed::Differs(found) => self.project.reach(&job.path, job.inode).map(|it| Some((it, found))),
-            Listed::Unreadable => Err(io::ErrorKind::PermissionDenied.into()),
+            Listed::Failed(error) => Err(error),
         };
         match opened {
             Ok(None) => self.enter(job, &listing, &relisted),
@@ -119,9 +122,35 @@ impl Scanner<'_, '_> {
                 self.enter(job, &listing, &relisted);
             }
             // What it held is not known to be gone, and what it gains meanwhile is not known to be new.
-            Err(_) => self.scanned.is_dirty |= std::mem::take(&mut listing.is_whole),
+            Err(error) => {
+                self.scanned.is_dirty |= std::mem::take(&mut listing.is_whole);
+                if error.kind() == io::ErrorKind::PermissionDenied {
+                    self.lose_sight_of(&job.path, &mut listing);
+                }
+            }
         }
         self.tree.listings.insert(job.path.clone(), listing);
+    }
+
+    /// Notes that the files in a folder which has been closed may be gone, so that the journal holds their content.
+    fn lose_sight_of(&mut self, folder: &TreePath, listing: &mut Listing) {
+        for entry in &mut listing.entries {
+            let path = folder.child(&entry.name);
+            if let Some(mut inner) = self.tree.listings.remove(&path) {
+                inner.is_whole = false;
+                self.lose_sight_of(&path, &mut inner);
+                self.tree.listings.insert(path, inner);
+            } else if entry.state.content().is_some() {
+                let after = uncovered(Gap::Unreadable, &entry.stamp);
+                entry.is_settled = false;
+                self.scanned.is_dirty = true;
+                self.note(PathChange {
+                    path,
+                    before: std::mem::replace(&mut entry.state, after.clone()),
+                    after,
+                });
+            }
+        }
     }
 
     /// Queues the folders in `listing`. The stamps of the `relisted` ones are new.
@@ -174,6 +203,7 @@ impl Scanner<'_, '_> {
             let is_as_it_was = |earlier: &&Entry| {
                 let is_judged_alike = || match earlier.state.gap() {
                     _ if !earlier.stamp.kind().is_file() => !earlier.stamp.kind().is_dir(),
+                    Some(Gap::Moved) => true,
                     gap => (gap == Some(Gap::Refused)) == refuses(&name),
                 };
                 earlier.is_settled
@@ -214,16 +244,20 @@ impl Scanner<'_, '_> {
     ) {
         let stamp = entry.stamp;
         let was = |gap| earlier.is_some_and(|earlier| earlier.state.gap() == Some(gap));
-        let is_refused = || {
-            (was(Gap::Refused) && !self.terms.judges_again)
-                || (!self.refused.is_empty() && self.refused.contains(&mark(&stamp)))
-                || refuses(&entry.name)
+        let secret_mark = || secret_mark(folder, path.name(), &stamp);
+        let is_moved = || self.refused.get(&stamp.inode).is_some_and(|old| old >> 32 == secret_mark() >> 32);
+        let refusal = || match () {
+            () if (was(Gap::Refused) && !self.terms.judges_again) || refuses(path.name()) => {
+                Some(Gap::Refused)
+            }
+            () if was(Gap::Moved) || (!was(Gap::Refused) && is_moved()) => Some(Gap::Moved),
+            () => None,
         };
         let is_file = stamp.kind().is_file();
         entry.state = if stamp.kind().is_dir() && self.is_generated(folder, path, earlier) {
             uncovered(Gap::Generated, &stamp)
-        } else if is_file && is_refused() {
-            uncovered(Gap::Refused, &stamp)
+        } else if is_file && let Some(gap) = refusal() {
+            State::Uncovered { gap, mark: secret_mark() }
         } else if is_file && !self.can_keep(&stamp, earlier) {
             uncovered(Gap::Pending, &stamp)
         } else {
@@ -262,6 +296,7 @@ impl Scanner<'_, '_> {
     /// Notes how `entry` differs from the `earlier` one, and sees to the listings below it.
     fn compare(&mut self, path: TreePath, earlier: Option<Entry>, was_whole: bool, entry: &Entry) {
         self.copied_bytes += copied_size(&entry.state);
+        self.scanned.may_track_more |= entry.state.gap() == Some(Gap::Generated) || *entry.name == *b"index";
         // The same file may be covered now, or no longer. Nothing has happened to it.
         let is_only_judged_anew = earlier.as_ref().is_some_and(|earlier| {
             mark(&earlier.stamp) == mark(&entry.stamp) && earlier.state.gap() != entry.state.gap()
@@ -271,7 +306,7 @@ impl Scanner<'_, '_> {
             (false, true) => {
                 drop(self.tree.listings.insert(path.clone(), Listing { is_whole: true, entries: Vec::new() }))
             }
-            (true, false) => self.remove_below(&path, before.gap().is_none()),
+            (true, false) => self.remove_below(&path, true),
             (true, true) if before.gap() != entry.state.gap() => self.remove_below(&path, false),
             _ => {}
         }
@@ -282,13 +317,13 @@ impl Scanner<'_, '_> {
     }
 
     fn remove_below(&mut self, folder: &TreePath, is_deletion: bool) {
-        let mut pending = vec![(folder.clone(), is_deletion)];
-        while let Some((folder, is_deletion)) = pending.pop() {
+        let mut pending = vec![folder.clone()];
+        while let Some(folder) = pending.pop() {
             for entry in self.tree.listings.remove(&folder).unwrap_or_default().entries {
                 let path = folder.child(&entry.name);
                 self.copied_bytes = self.copied_bytes.saturating_sub(copied_size(&entry.state));
                 if entry.state.is_folder() {
-                    pending.push((path.clone(), is_deletion && entry.state.gap().is_none()));
+                    pending.push(path.clone());
                 }
                 if is_deletion {
                     self.note(PathChange { path, before: entry.state, after: State::Absent });

@@ -32,6 +32,9 @@ pub(super) struct About {
     pub is_ready: bool,
     /// For how many days its changes are kept.
     pub days: u64,
+    /// Whether the project has been a repository.
+    #[serde(default)]
+    pub was_checkout: bool,
 }
 
 /// The snapshots and changes of one project. Making this value touches no file.
@@ -47,7 +50,13 @@ impl ChangeStore {
     pub fn of_project(root: &Path, folders: &Folders) -> Result<Self, StoreError> {
         let root = fs_err::canonicalize(root)?;
         let above = upward(&root, Some(&folders.home));
-        let top = Checkout::around(above.into_iter(), &mut Inputs::default()).map_or(root, |it| it.top);
+        // After a call has deleted the repository, its subfolders stay with the store that can bring it back.
+        let was_checkout =
+            |top: &&&Path| Self::at(top.to_path_buf(), folders).about().is_ok_and(|it| it.was_checkout);
+        let top = match Checkout::around(above.iter().copied(), &mut Inputs::default()) {
+            Some(checkout) => checkout.top,
+            None => above.iter().find(was_checkout).map_or(root.clone(), |top| top.to_path_buf()),
+        };
         if std::fs::canonicalize(&folders.home).is_ok_and(|home| home.starts_with(&top)) {
             return Err(StoreError::HomeFolder);
         }
@@ -161,8 +170,21 @@ impl ChangeStore {
         VersionedFile { path: self.folder.join("project.json") }
     }
 
+    /// If the file is damaged, the next scan writes it anew. One from a later release is an error.
     pub(super) fn about(&self) -> io::Result<About> {
-        self.about_file().read()
+        let file = self.about_file();
+        let has_version = |bytes: Vec<u8>| {
+            serde_json::from_slice::<serde_json::Value>(&bytes)
+                .is_ok_and(|it| it["version"].as_u64() > Some(1))
+        };
+        match file.read() {
+            Err(error)
+                if error.kind() == ErrorKind::InvalidData && !has_version(fs_err::read(&file.path)?) =>
+            {
+                Ok(About::default())
+            }
+            read => read,
+        }
     }
 
     pub(super) fn calls_file(&self) -> VersionedFile {

@@ -1,15 +1,18 @@
 //! Plans an undo, carries it out, and records it as a change of its own.
 
-use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use sayso_domain::Policy;
 use sayso_domain::changes::{
-    Cause, Change, GitPath, Left, Obstacle, PathChange, Present, State, Step, TreePath, UndoPlan,
+    Cause, Change, Content, Digest, GitPath, Left, Obstacle, PathChange, Present, State, Step, TreePath,
+    UndoPlan,
 };
 
 use super::error::StoreError;
+use super::git::index;
 use super::listing::Scope;
+use super::objects::Objects;
 use super::recording::Recorder;
 use super::restore::Restorer;
 use super::staging::Staging;
@@ -28,22 +31,41 @@ pub struct UndoRequest<'a> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Undone {
-    /// The id of the undo's own change.
-    pub id: u64,
+    /// The id of the undo's own change, unless it put nothing back.
+    pub id: Option<u64>,
     /// What it put back.
     pub steps: Vec<Step>,
     /// What it left.
     pub left: Vec<Left>,
 }
 
-impl Present for Recorder<'_> {
+/// The project as a recorder has just seen it.
+struct Seen<'a, 'r> {
+    recorder: &'a Recorder<'r>,
+    objects: RefCell<Objects>,
+    /// What each index that was asked about holds.
+    staged: RefCell<HashMap<Digest, HashSet<Vec<u8>>>>,
+}
+
+impl Present for Seen<'_, '_> {
+    fn is_staged(&self, folder: &TreePath, index: &Content, content: &Content) -> bool {
+        let hash = self.recorder.project.git_folder(folder).map(|git| git.hash()).unwrap_or_default();
+        let read = |content: &Content| self.objects.borrow_mut().read(&content.digest);
+        let mut staged = self.staged.borrow_mut();
+        let names = staged.entry(index.digest).or_insert_with(|| {
+            index::staged(&read(index).unwrap_or_default(), hash).map(<[u8]>::to_vec).collect()
+        });
+        read(content).is_ok_and(|bytes| names.contains(&hash.of_blob(&bytes)))
+    }
+
     fn state(&self, path: &TreePath) -> Option<State> {
-        self.tree.state(path)
+        self.recorder.tree.state(path)
     }
 
     fn children(&self, folder: &TreePath) -> Vec<TreePath> {
         // One that cannot be listed is removed only if the system finds it empty.
-        let names = self.project.folder(folder).and_then(|folder| folder.names()).unwrap_or_default();
+        let names =
+            self.recorder.project.folder(folder).and_then(|folder| folder.names()).unwrap_or_default();
         names.iter().map(|name| folder.child(name)).collect()
     }
 }
@@ -52,13 +74,17 @@ impl Recorder<'_> {
     /// Looks at the paths of `request` as they are now, and plans from there.
     fn plan(&mut self, request: UndoRequest<'_>) -> Result<UndoPlan, StoreError> {
         let changes = self.store.steps_of(request.changes)?;
-        let shortfall = self.catch_up(scope_of(changes.iter().map(|change| &change.path)), false)?;
+        let scope = scope_of(changes.iter().map(|change| &change.path));
+        // A file that could not be kept is marked so, and the plan leaves it.
+        self.catch_up(scope, false).map_err(StoreError::NotKept)?;
         self.calls.retire_latest();
-        self.save()?;
-        match shortfall {
-            Some(StoreError::Io(error)) => Err(error.into()),
-            _ => Ok(UndoPlan::new(&changes, request.only, self)),
-        }
+        self.save().map_err(StoreError::NotKept)?;
+        let objects = RefCell::new(Objects::new(&self.store.folder));
+        Ok(UndoPlan::new(
+            &changes,
+            request.only,
+            &Seen { recorder: self, objects, staged: RefCell::default() },
+        ))
     }
 }
 
@@ -99,6 +125,10 @@ impl ChangeStore {
         let unapproved = steps.extract_if(.., is_unapproved);
         left.extend(unapproved.map(|step| Left { path: step.path, obstacle: Obstacle::ChangedSince }));
 
+        if steps.is_empty() {
+            return Ok(Undone { id: None, steps, left });
+        }
+
         let done = Cell::new(0);
         let advance = || progress(done.replace(done.get() + 1) + 1, 2 * steps.len());
         let staging = Staging::new(&self.folder, &self.top)?;
@@ -122,8 +152,9 @@ impl ChangeStore {
         let planned: BTreeSet<&TreePath> = steps.iter().map(|step| &step.path).collect();
         let mut others = recorder.scan(&scope_of(planned.iter().copied()), false)?.changes;
         let own: Vec<PathChange> = others.extract_if(.., |change| planned.contains(&change.path)).collect();
-        let is_whole =
-            request.only.is_empty() && !failed.iter().any(|it| matches!(it.obstacle, Obstacle::Failed(_)));
+        let is_whole = request.only.is_empty()
+            && failed.len() < steps.len()
+            && !failed.iter().any(|it| matches!(it.obstacle, Obstacle::Failed(_)));
         let (record, own) = recorder.compose(id, cause(is_whole), own);
         recorder.journal.write(&record, &own, true)?;
         recorder.calls.journal_bytes += recorder.journal.size_of(id);
@@ -134,6 +165,6 @@ impl ChangeStore {
         steps.retain(|step| !not_taken.contains(&step.path));
         left.extend(failed);
         left.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(Undone { id, steps, left })
+        Ok(Undone { id: (!steps.is_empty()).then_some(id), steps, left })
     }
 }

@@ -22,7 +22,8 @@ use crate::vocabulary::{
 };
 use crate::waiting::{Origin, WaitingAsk};
 
-const CAN_BE_UNDONE: &str = "`sayso undo` can put this back, apart from secret files and build folders";
+const CAN_BE_UNDONE: &str =
+    "`sayso undo` can put this back, except secrets, build folders and very large files";
 const FAILED: &str = "the permission gate failed";
 
 fn refusal(why: impl Into<String>) -> Outcome {
@@ -163,7 +164,7 @@ impl PermissionGateHandler {
         let loaded = Arc::clone(&case.loaded);
         if let Some(reason) = flow.and_then(|flow| self.why_left(&calls[0], &case, flow)) {
             if reason != WhyLeft::Bookkeeping {
-                self.record(&loaded, &calls, case.decision()).await;
+                self.record(&loaded, &calls, case.decision(), false).await;
             }
             return Gating::Silence(Silence { decision: case.into_decision(), reason });
         }
@@ -195,14 +196,21 @@ impl PermissionGateHandler {
             register.note_shown(&CallKey::new(self.reporter.session(), &calls[0]), ask);
         }
         if outcome.is_allowed() || is_shown_by_host {
-            self.record(&loaded, &calls, outcome.decision()).await;
+            self.record(&loaded, &calls, outcome.decision(), is_shown_by_host).await;
         }
         Gating::Outcome(outcome)
     }
 
     /// Takes the snapshot before a call that may run whether or not that works.
-    async fn record(&self, loaded: &Arc<LoadedPolicy>, calls: &[ToolCall], decision: &Decision) {
-        if let Err(Unrecorded { why, .. }) = self.recorder.begin(loaded, calls, decision).await {
+    async fn record(
+        &self,
+        loaded: &Arc<LoadedPolicy>,
+        calls: &[ToolCall],
+        decision: &Decision,
+        awaits_answer: bool,
+    ) {
+        if let Err(Unrecorded { why, .. }) = self.recorder.begin(loaded, calls, decision, awaits_answer).await
+        {
             self.reporter.warn(&why);
         }
     }
@@ -212,7 +220,8 @@ impl PermissionGateHandler {
     /// Code runs confined with no prompt only because what it changes can be undone.
     async fn record_or_object(&self, case: &Case, calls: &[ToolCall]) -> Option<String> {
         let decision = case.decision();
-        let Unrecorded { why, runs_code } = self.recorder.begin(&case.loaded, calls, decision).await.err()?;
+        let Unrecorded { why, runs_code } =
+            self.recorder.begin(&case.loaded, calls, decision, false).await.err()?;
         let is_chosen = case.loaded.policy.is_yolo() || case.granted_for().is_some();
         if runs_code && decision.confinement().is_some() && !is_chosen {
             return Some(why);

@@ -43,15 +43,17 @@ impl Recorder {
         loaded: &Arc<LoadedPolicy>,
         calls: &[ToolCall],
         decision: &Decision,
+        awaits_answer: bool,
     ) -> Result<(), Unrecorded> {
         // A connection is made by a call that is still running.
         let Some(snapshots) = self.snapshots(loaded).filter(|_| calls[0].tool != surface::NETWORK) else {
             return Ok(());
         };
-        let Some(intent) = Intent::of(calls, decision, &loaded.policy) else {
+        let Some(mut intent) = Intent::of(calls, decision, &loaded.policy) else {
             self.close(loaded).await;
             return Ok(());
         };
+        intent.awaits_answer = awaits_answer;
         let runs_code = intent.runs_code;
         let begun = snapshots.begin(Arc::clone(loaded), self.key(&calls[0]), intent).await;
         begun.map_err(|error| Unrecorded { why: format!("this call cannot be undone: {error}"), runs_code })
@@ -89,7 +91,7 @@ impl Recorder {
         let lines = snapshots.end(policy, key).await.unwrap_or_else(|error| {
             vec![format!("What this call changed is not recorded yet, so it cannot be undone: {error}")]
         });
-        (!lines.is_empty()).then(|| printable(&lines.join(" ")).into_owned())
+        (!lines.is_empty()).then(|| printable(&lines.join(" | ")).into_owned())
     }
 
     pub(super) async fn close(&self, loaded: &Arc<LoadedPolicy>) {

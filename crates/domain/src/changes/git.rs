@@ -96,7 +96,7 @@ impl<'a> GitPath<'a> {
     /// What it is, for a person: `branch main`, `the index`.
     pub fn description(&self) -> String {
         let inner = TreePath::new(self.inner).unwrap_or_default().to_string();
-        let kinds = [("refs/heads/", "branch"), ("refs/tags/", "tag")];
+        let kinds = [("worktrees/", "worktree"), ("refs/heads/", "branch"), ("refs/tags/", "tag")];
         let named =
             kinds.iter().find_map(|(start, kind)| Some(format!("{kind} {}", inner.strip_prefix(start)?)));
         let what = match inner.strip_prefix("refs/stash/") {
@@ -160,4 +160,18 @@ pub fn add_git_context(changes: &mut Vec<PathChange>, now: impl Fn(&TreePath) ->
         let state = now(&path)?;
         Some(PathChange { path, before: state.clone(), after: state })
     }));
+}
+
+/// The linked worktrees that `changes` removed, and whose files lay outside the project.
+pub(super) fn removed_outside_worktrees(changes: &[PathChange]) -> Vec<TreePath> {
+    let deleted =
+        || changes.iter().filter(|it| it.after == State::Absent && !it.is_context()).map(|it| &it.path);
+    // A worktree inside the project has a `.git` of its own there, and one whose repository went was not removed.
+    if deleted().any(|path| path.name() == b".git") {
+        return Vec::new();
+    }
+    let is_link = |path: &&TreePath| {
+        path.name() == b"gitdir" && GitPath::of(path).is_some_and(|git| git.inner.starts_with(b"worktrees/"))
+    };
+    deleted().filter(is_link).map(TreePath::parent).collect()
 }

@@ -26,6 +26,9 @@ const PLAIN_TOOLS: [&str; 11] = [
 /// Others discard what no snapshot holds, such as a volume or a database.
 const DISCARDS_FILES: [&str; 5] = ["find", "git", "rm", "shred", "truncate"];
 
+/// Git's subcommands that rewrite its logs, or delete folders which may lie anywhere.
+const BEYOND_UNDO: [&str; 2] = ["reflog", "worktree"];
+
 const LONGEST_TEXT: usize = 300;
 
 /// What has to be scanned before and after a call, and what its history says of it.
@@ -46,6 +49,8 @@ pub struct Intent {
     pub runs_code: bool,
     /// Whether all that it throws away is in the project's files or in git.
     pub discards_files: bool,
+    /// Whether a host is asking its user about it. Most hosts never say that the answer was no.
+    pub awaits_answer: bool,
 }
 
 impl Intent {
@@ -75,6 +80,8 @@ impl Intent {
                     discards_elsewhere |= assessment.at_most().contains(EffectKind::Discard)
                         && !DISCARDS_FILES
                             .contains(&policy.workspace().platform.program_name(program).as_ref());
+                    discards_elsewhere |=
+                        program == "git" && command.words.iter().any(|it| BEYOND_UNDO.contains(&&*it.value));
                     is_unknown |= command.standing != Standing::Incidental
                         && (assessment.is_open || assessment.at_most().is_empty());
                 }
@@ -101,6 +108,7 @@ impl Intent {
             tool: call.tool.clone(),
             text: first_line(&policy.command_of(call).map_or_else(files, str::to_owned)),
             named,
+            awaits_answer: false,
             discards_files: effects.contains(EffectKind::Discard) && !discards_elsewhere && !is_unknown,
             writes_anywhere,
             only_records: !is_unknown && effects == EffectSet::of(EffectKind::Record),

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use super::git::{GitPath, GitRole};
+use super::git::{GitPath, GitRole, removed_outside_worktrees};
 use super::history::Call;
 use super::path::TreePath;
 use super::state::{Content, Gap, PathChange, State, Verb};
@@ -36,6 +36,9 @@ pub trait Evidence {
     /// Whether git still has `content`.
     fn is_in_git(&self, content: &Content) -> bool;
 
+    /// Whether the repository with the git folder `folder` still has the commit that is named so.
+    fn has_commit(&self, folder: &TreePath, name: &[u8]) -> bool;
+
     /// Whether git ignores `file`.
     fn is_ignored(&self, file: &TreePath) -> bool;
 
@@ -67,6 +70,14 @@ impl Loss {
         let marks: HashSet<u64> = changes.iter().filter_map(|change| mark_of(&change.after)).collect();
         let is_named = |path: &TreePath| named.iter().any(|named| !named.is_top() && named.holds(path));
         let mut gone_repositories = Vec::new();
+        let has_role =
+            |change: &PathChange, role| GitPath::of(&change.path).is_some_and(|git| git.role == role);
+        let has_stashed = changes.iter().any(|it| it.verb() == Verb::Added && has_role(it, GitRole::Stash));
+        let has_lost_objects =
+            changes.iter().any(|it| has_role(it, GitRole::Archive) && it.before.content().is_some());
+        let worktrees = removed_outside_worktrees(changes);
+        loss.not_kept
+            .extend(worktrees.iter().filter_map(GitPath::of).map(|it| (it.description(), Gap::Outside)));
         for change in changes.iter().filter(|change| change.verb() != Verb::Added && !change.is_context()) {
             let PathChange { path, before, after } = change;
             let is_deleted = change.verb() == Verb::Deleted;
@@ -75,7 +86,20 @@ impl Loss {
                     GitRole::Stash => call.text.contains("stash"),
                     _ => call.text.contains(&*String::from_utf8_lossy(path.name())),
                 };
+                let is_history_gone = || match before {
+                    State::Reference(old) => {
+                        !old.starts_with(b"ref: ") && !evidence.has_commit(&git.folder, old)
+                    }
+                    _ => false,
+                };
                 match git.role {
+                    // Packing objects anew deletes the old packs too, and loses nothing.
+                    GitRole::Archive if gone_repositories.contains(&git.folder) => {
+                        loss.not_kept.extend(before.gap().map(|gap| (path.to_string(), gap)));
+                    }
+                    GitRole::Reference if !is_deleted && has_lost_objects && is_history_gone() => {
+                        loss.overwritten.push(git.description());
+                    }
                     _ if !is_deleted || is_named(path) || gone_repositories.contains(&git.folder) => {}
                     GitRole::Checkout if git.inner == b"HEAD" => {
                         loss.deleted.push(git.folder.to_string());
@@ -91,11 +115,13 @@ impl Loss {
                 // It has only been moved.
                 State::Uncovered { mark, .. } if *mark != 0 && marks.contains(mark) => {}
                 // A live database changes during every call.
-                State::Uncovered { gap: Gap::Large, .. } if !is_deleted && evidence.is_ignored(path) => {}
-                State::Uncovered { gap, .. } if is_deleted || !is_named(path) => {
+                State::Uncovered { gap: Gap::Large, .. }
+                    if !is_deleted && !is_named(path) && evidence.is_ignored(path) => {}
+                State::Uncovered { gap, .. } if is_deleted || *gap == Gap::Large || !is_named(path) => {
                     loss.not_kept.push((path.to_string(), *gap));
                 }
                 State::File { content, .. } if is_named(path) || still_there.contains(content) => {}
+                State::File { .. } if has_stashed && !is_deleted => {}
                 State::File { content, .. } if is_work_lost(path, content, after, evidence) => {
                     let list = if is_deleted { &mut loss.deleted } else { &mut loss.overwritten };
                     list.push(path.to_string());
@@ -168,7 +194,7 @@ impl fmt::Display for Loss {
         let mut sentences = Vec::new();
         if !deeds.is_empty() {
             sentences.push(format!(
-                "{call} {}, which git does not have. To bring that work back, run: sayso undo {}",
+                "{call} {}. To bring that work back, run: sayso undo {}",
                 deeds.join(" and "),
                 self.id
             ));

@@ -5,6 +5,7 @@
 
 mod coverage;
 mod git;
+mod halves;
 mod history;
 mod intent;
 mod loss;

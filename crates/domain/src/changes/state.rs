@@ -51,6 +51,10 @@ pub enum State {
 pub enum Gap {
     /// The policy refuses to read it.
     Refused,
+    /// It was a file that the policy refuses to read, until it was moved.
+    Moved,
+    /// It lies outside the project.
+    Outside,
     /// It is a folder of dependencies or of build output.
     Generated,
     /// It is too large to copy, and sharing its blocks failed or did not save it.
@@ -65,13 +69,23 @@ pub enum Gap {
 
 impl Gap {
     /// Every gap.
-    pub const ALL: [Self; 6] =
-        [Self::Refused, Self::Generated, Self::Large, Self::Unreadable, Self::Special, Self::Pending];
+    pub const ALL: [Self; 8] = [
+        Self::Refused,
+        Self::Moved,
+        Self::Outside,
+        Self::Generated,
+        Self::Large,
+        Self::Unreadable,
+        Self::Special,
+        Self::Pending,
+    ];
 
     /// Its name in stored files and in JSON.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Refused => "refused",
+            Self::Moved => "moved",
+            Self::Outside => "outside",
             Self::Generated => "generated",
             Self::Large => "large",
             Self::Unreadable => "unreadable",
@@ -84,6 +98,8 @@ impl Gap {
     pub fn description(self) -> &'static str {
         match self {
             Self::Refused => "the policy refuses to read it",
+            Self::Moved => "the policy refused to read it under its earlier name",
+            Self::Outside => "it lies outside the project",
             Self::Generated => "it holds dependencies or build output",
             Self::Large => "it is too large",
             Self::Unreadable => "it could not be read",

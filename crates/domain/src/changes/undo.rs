@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use super::git::{GitPath, GitRole, branch_of};
+use super::git::{GitPath, GitRole, branch_of, removed_outside_worktrees};
+use super::halves::Missing;
 use super::path::TreePath;
-use super::state::{Gap, PathChange, State};
+use super::state::{Content, Gap, PathChange, State};
 
 /// The project as it is now.
 pub trait Present {
@@ -14,6 +15,9 @@ pub trait Present {
 
     /// What `folder` holds.
     fn children(&self, folder: &TreePath) -> Vec<TreePath>;
+
+    /// Whether `index`, a version of the index of the git folder `folder`, holds `content`.
+    fn is_staged(&self, folder: &TreePath, index: &Content, content: &Content) -> bool;
 }
 
 /// One path that an undo puts back.
@@ -55,6 +59,8 @@ pub enum Obstacle {
     CheckoutMoved,
     /// It is a repository that the call made.
     NewRepository,
+    /// It may be all that is left of something which cannot be put back.
+    OnlyCopy,
     /// The system or git refused.
     Failed(String),
 }
@@ -65,8 +71,13 @@ impl fmt::Display for Obstacle {
             Self::ChangedSince => f.write_str("it has changed since"),
             Self::NotKept(gap) => write!(f, "no copy was kept, because {}", gap.description()),
             Self::WouldLose(gap) => {
-                write!(f, "what is there now would be lost, because {}", gap.description())
+                write!(
+                    f,
+                    "no copy can be kept of what is there now ({}), so move it away first",
+                    gap.description()
+                )
             }
+            Self::OnlyCopy => f.write_str("it may be the only copy of something that could not be put back"),
             Self::NotEmpty => f.write_str("it holds something that stays"),
             Self::NoFolder => f.write_str("its folder is gone, or is no longer a folder"),
             Self::CheckoutMoved => f.write_str("there has been a commit, a switch or new staging since"),
@@ -109,8 +120,20 @@ impl UndoPlan {
         }
         planner.spare_new_repositories();
         planner.hold_checkouts_together(&chains, &moved);
-        planner.spare_folders_in_use();
-        planner.drop_what_has_no_folder();
+        planner.leave_files_of_blocked_switches(&chains);
+        // Each path that is left may block another.
+        loop {
+            planner.spare_folders_in_use();
+            planner.drop_what_has_no_folder();
+            if !planner.spare_only_copies(&chains) {
+                break;
+            }
+        }
+        for worktree in
+            removed_outside_worktrees(changes).into_iter().filter(|it| planner.steps.contains_key(it))
+        {
+            planner.left.insert(worktree, Obstacle::NotKept(Gap::Outside));
+        }
         Self {
             steps: planner.steps.into_values().collect(),
             left: planner.left.into_iter().map(|(path, obstacle)| Left { path, obstacle }).collect(),
@@ -135,9 +158,11 @@ fn rewind(path: &TreePath, chain: &[&PathChange], present: &dyn Present) -> (Opt
             || (matches!(role, Some(GitRole::Archive | GitRole::Stash))
                 && change.after == State::Absent
                 && *target != State::Absent);
+        // What could not be copied blocks the way until a person moves it away.
+        let is_cleared = *target == State::Absent && change.after.gap().is_some();
         match change.before.gap() {
             _ if is_back => continue,
-            _ if *target != change.after => obstacle = Some(Obstacle::ChangedSince),
+            _ if *target != change.after && !is_cleared => obstacle = Some(Obstacle::ChangedSince),
             Some(gap) => obstacle = Some(Obstacle::NotKept(gap)),
             None => target = &change.before,
         }
@@ -218,6 +243,58 @@ impl Planner<'_> {
         }
     }
 
+    /// If a switch of branches stays, so do the files that it only exchanged for those of the other branch.
+    fn leave_files_of_blocked_switches(&mut self, chains: &BTreeMap<&TreePath, Vec<&PathChange>>) {
+        let heads = self.left.keys().filter_map(GitPath::of).filter(|git| git.inner == b"HEAD");
+        for folder in heads.map(|git| git.folder).collect::<Vec<_>>() {
+            let Some(index) = chains.get(&folder.child(b"index")) else { continue };
+            let is_committed = |state: &State, index: Option<&Content>| match state.content() {
+                Some(content) => index.is_some_and(|index| self.present.is_staged(&folder, index, content)),
+                None => *state == State::Absent,
+            };
+            let old = index.first().and_then(|change| change.before.content());
+            let new = index.last().and_then(|change| change.after.content());
+            let is_switched = |step: &&Step| {
+                GitPath::of(&step.path).is_none()
+                    && is_committed(&step.to, old)
+                    && is_committed(&step.from, new)
+            };
+            let switched: Vec<TreePath> =
+                self.steps.values().filter(is_switched).map(|it| it.path.clone()).collect();
+            switched.iter().for_each(|path| self.leave(path, Obstacle::CheckoutMoved));
+        }
+    }
+
+    /// It says whether it left anything.
+    fn spare_only_copies(&mut self, chains: &BTreeMap<&TreePath, Vec<&PathChange>>) -> bool {
+        let missing = Missing::of(self.left.keys(), chains);
+        let copies = self.steps.values().filter(|step| missing.may_be_in(&step.path, &step.from, &step.to));
+        let copies: Vec<TreePath> = copies.map(|step| step.path.clone()).collect();
+        copies.iter().for_each(|path| self.leave(path, Obstacle::OnlyCopy));
+        !copies.is_empty()
+    }
+
+    /// A skipped folder comes back empty if a file in it was covered.
+    fn remake_skipped(&mut self, folder: &TreePath) {
+        if self.left.get(folder) == Some(&Obstacle::NotKept(Gap::Generated))
+            && self.present.state(folder) == Some(State::Absent)
+            && self.will_be_folder(&folder.parent())
+        {
+            let to = State::Folder { mode: 0o755 };
+            self.steps.insert(
+                folder.clone(),
+                Step { path: folder.clone(), from: State::Absent, to, checkout: None },
+            );
+        }
+    }
+
+    fn will_be_folder(&self, path: &TreePath) -> bool {
+        match self.steps.get(path) {
+            Some(step) => step.to.is_folder(),
+            None => path.is_top() || self.present.state(path).is_some_and(|state| state.is_folder()),
+        }
+    }
+
     fn spare_folders_in_use(&mut self) {
         let removed = self.steps.values().rev().filter(|step| step.from.is_folder() && !step.to.is_folder());
         for folder in removed.map(|step| step.path.clone()).collect::<Vec<_>>() {
@@ -235,11 +312,8 @@ impl Planner<'_> {
                 Some(git) if git.is_ref() => git.folder,
                 _ => path.parent(),
             };
-            let has_folder = match self.steps.get(&folder) {
-                Some(step) => step.to.is_folder(),
-                None => folder.is_top() || self.present.state(&folder).is_some_and(|state| state.is_folder()),
-            };
-            if !has_folder {
+            self.remake_skipped(&folder);
+            if !self.will_be_folder(&folder) {
                 self.leave(&path, Obstacle::NoFolder);
             }
         }

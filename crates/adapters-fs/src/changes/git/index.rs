@@ -39,6 +39,28 @@ pub(in crate::changes) fn staged(index: &[u8], hash: Hash) -> impl Iterator<Item
     entries.map(move |entry| &entry[STAT..STAT + hash.length()])
 }
 
+/// Calls `visit` with the path of each entry.
+pub(in crate::changes) fn each_name(index: &[u8], hash: Hash, mut visit: impl FnMut(&[u8])) {
+    let (starts, _) = entries(index, hash).unwrap_or_default();
+    let mut name = Vec::new();
+    for flags in starts.into_iter().map(|start| start + STAT + hash.length()) {
+        let mut bytes = index[flags + if index[flags] & 0x40 == 0 { 2 } else { 4 }..].iter().copied();
+        let mut dropped = if index[7] == 4 { 0 } else { name.len() };
+        while index[7] == 4
+            && let Some(byte) = bytes.next()
+        {
+            dropped = dropped.wrapping_shl(7) | usize::from(byte & 0x7f);
+            if byte & 0x80 == 0 {
+                break;
+            }
+            dropped = dropped.wrapping_add(1);
+        }
+        name.truncate(name.len().saturating_sub(dropped));
+        name.extend(bytes.take_while(|byte| *byte != 0));
+        visit(&name);
+    }
+}
+
 /// Clears what `git status` rewrites without staging anything, so that the same staging gives the same bytes.
 ///
 /// The result is a valid index, like one from `git read-tree`. One that cannot be read stays as it is.

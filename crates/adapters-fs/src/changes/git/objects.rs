@@ -12,6 +12,13 @@ pub(super) struct KnownObjects {
     is_partial: bool,
 }
 
+impl GitFolder {
+    /// Whether it has the object whose name is `hex`.
+    pub(in crate::changes) fn has_object(&self, hex: &[u8]) -> bool {
+        hex::decode(hex).is_ok_and(|name| KnownObjects::of(self).is_ok_and(|objects| objects.has(&name)))
+    }
+}
+
 impl KnownObjects {
     pub(super) fn of(git: &GitFolder) -> io::Result<Self> {
         let objects = git.common.child(b"objects")?;

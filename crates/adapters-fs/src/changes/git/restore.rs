@@ -100,7 +100,7 @@ impl<'a> GitRestorer<'a> {
     /// Locks the ref at `inner`, and fails unless `step` can be taken.
     pub(in crate::changes) fn lock_ref(&self, inner: &[u8], step: &Step) -> Result<Lock, Obstacle> {
         let name = &inner[b"refs/".len()..];
-        if self.others.contains(name) {
+        if step.from != State::Absent && self.others.contains(name) {
             return Err(Obstacle::Failed("another worktree has it checked out".to_owned()));
         }
         let holds =

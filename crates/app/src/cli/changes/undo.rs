@@ -12,7 +12,7 @@ use sayso_adapters_ui::reports::counted;
 use sayso_adapters_ui::undo::{Progress, render_change, render_left, render_steps};
 use sayso_authority::ports::Clock;
 use sayso_domain::Policy;
-use sayso_domain::changes::{Change, Left, TreePath, UndoPlan};
+use sayso_domain::changes::{Change, GitPath, GitRole, Left, TreePath, UndoPlan};
 
 use super::{Project, is_of_session, nothing_recorded, unknown};
 use crate::cli::context::{Context, with_persons_leave};
@@ -78,7 +78,7 @@ pub(in crate::cli) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let undone =
         with_persons_leave(project.store.top(), || project.store.undo(policy, request, &plan, &advance))?;
     drop(progress);
-    report(&undone, &plan)
+    report(&project, &changes, &undone, &plan)
 }
 
 /// The path may be gone, so `..` is taken as it reads.
@@ -122,6 +122,7 @@ fn choose<'p>(
     };
     let mut is_touched = only.is_empty();
     for changes in candidates {
+        ensure!(!changes.is_empty(), "that session has made no change since then");
         ensure_sound_from(changes.first().map_or(0, |change| change.id))?;
         if !only.is_empty() {
             let paths =
@@ -132,7 +133,10 @@ fn choose<'p>(
             is_touched = true;
         }
         let plan = project.store.plan_undo(policy, UndoRequest { changes: &changes, only })?;
-        if is_given || !plan.is_empty() {
+        // Packing git's objects anew is nothing that a person means to take back.
+        let is_archive = |path: &TreePath| GitPath::of(path).is_some_and(|git| git.role == GitRole::Archive);
+        let mut paths = plan.steps.iter().map(|it| &it.path).chain(plan.left.iter().map(|it| &it.path));
+        if is_given || !paths.all(is_archive) {
             return Ok(Some((changes, plan)));
         }
     }
@@ -163,17 +167,25 @@ fn is_confirmed() -> Result<bool> {
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-fn report(undone: &Undone, plan: &UndoPlan) -> Result<ExitCode> {
+fn report(project: &Project, changes: &[&Change], undone: &Undone, plan: &UndoPlan) -> Result<ExitCode> {
     let is_news = |left: &&Left| plan.left.binary_search_by(|known| known.path.cmp(&left.path)).is_err();
     let news: Vec<_> = undone.left.iter().filter(is_news).cloned().collect();
     output::print(&render_left(&news, USUAL_LINES, output::palette(&std::io::stdout())))?;
     let done = counted(undone.steps.len() as u64, "path");
     let left =
         if undone.left.is_empty() { String::new() } else { format!(", and left {}", undone.left.len()) };
-    let way_back = match undone.steps.is_empty() {
-        true => String::new(),
-        false => format!(" To take this back, run: sayso undo {}", undone.id),
-    };
+    let way_back =
+        undone.id.map(|id| format!(" To take this back, run: sayso undo {id}")).unwrap_or_default();
     output::print(&format!("Put back {done}{left}.{way_back}\n"))?;
+    if let ([change], false) = (changes, undone.left.is_empty()) {
+        let how_far = if undone.id.is_some() { "only partly" } else { "not" };
+        output::print(&format!(
+            "Change {0} is {how_far} undone. To try it again, run: sayso undo {0}\n",
+            change.id
+        ))?;
+        if let Some(earlier) = project.history.not_undone().find(|other| other.id < change.id) {
+            output::print(&format!("To go further back, run: sayso undo {}\n", earlier.id))?;
+        }
+    }
     Ok(ExitCode::from(u8::from(!undone.left.is_empty())))
 }

@@ -126,10 +126,11 @@ impl<'p> Advisor<'p> {
     pub fn observe(&mut self, call: &ToolCall, root: Option<&str>, probe: &dyn PathProbe) {
         let outcome = self.memo.outcome(call, root, || {
             let policy = self.projects.at(root);
-            let decision = match call.confining == Confining::Offered && policy.settings().sandbox.is_enabled() {
-                true => policy.decide_confined(call, probe, &[]),
-                false => policy.decide(call, probe, &[]),
-            };
+            let decision =
+                match call.confining == Confining::Offered && policy.settings().sandbox.is_enabled() {
+                    true => policy.decide_confined(call, probe, &[]),
+                    false => policy.decide(call, probe, &[]),
+                };
             for finding in decision.deciding().filter(|it| it.action == Action::Ask && has_alarming_verb(it))
             {
                 self.refusals.add(finding, policy.workspace());
