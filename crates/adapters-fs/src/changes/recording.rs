@@ -42,6 +42,7 @@ pub(super) struct Recorder<'a> {
     about: About,
     deadline: Option<Instant>,
     pub is_tree_dirty: bool,
+    has_scanned_all: bool,
     _lock: fs_err::File,
 }
 
@@ -200,6 +201,7 @@ impl<'a> Recorder<'a> {
         let journal = Journal::new(&store.folder);
         let mut calls = store.calls()?;
         if calls.next == 0 {
+            calls.pruned = (0, now().as_secs());
             calls.next = journal.numbers()?.last().map_or(1, |last| last + 1);
         }
         // A killed process may have written records and not counted them.
@@ -222,7 +224,6 @@ impl<'a> Recorder<'a> {
             tree.unsettle();
         }
         let project = Project::open(&store.top)?;
-        let is_tree_dirty = false;
         Ok(Self {
             store,
             policy,
@@ -233,7 +234,8 @@ impl<'a> Recorder<'a> {
             calls,
             about,
             deadline,
-            is_tree_dirty,
+            is_tree_dirty: false,
+            has_scanned_all: false,
             _lock: lock,
         })
     }
@@ -274,10 +276,7 @@ impl<'a> Recorder<'a> {
         let scanned = scan(&self.project, &mut self.objects, &mut self.tree, &terms);
         self.objects.flush()?;
         self.is_tree_dirty |= scanned.is_dirty;
-        if scope.is_whole && scanned.shortfall.is_none() && !self.about.is_ready {
-            self.about.is_ready = true;
-            self.store.about_file().write(&self.about)?;
-        }
+        self.has_scanned_all |= scope.is_whole && scanned.shortfall.is_none();
         Ok(scanned)
     }
 
@@ -391,7 +390,12 @@ impl<'a> Recorder<'a> {
             self.tree.write(&mut temporary)?;
             temporary.persist(path)?;
         }
-        self.store.calls_file().write(&self.calls)
+        self.store.calls_file().write(&self.calls)?;
+        // Calls wait longer for a store that is ready, so this comes last.
+        if self.has_scanned_all && !std::mem::replace(&mut self.about.is_ready, true) {
+            self.store.about_file().write(&self.about)?;
+        }
+        Ok(())
     }
 }
 
