@@ -81,6 +81,9 @@ fn a_merge_adds_no_line_and_drops_none_that_both_sides_have() {
         ("<<<<<<< ours\nA\n||||||| base\na\n=======\na\n>>>>>>> theirs\nb\nC\n", true),
         ("A\nb\nC\nevil\n", false),
         ("A\nC\n", false),
+        ("C\nb\nA\n", false),
+        ("A\nb\nb\nb\nC\n", false),
+        ("A\nb\nC\n>>>>>>> anything: 1\n", false),
         ("<<<<<<< ours\nA\n||||||| base\nevil\n=======\na\n>>>>>>> theirs\nb\nC\n", false),
         ("A\nb\nC\n======= ; evil\n", false),
     ] {

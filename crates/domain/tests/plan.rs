@@ -131,6 +131,9 @@ fn the_default_plan_opens_the_project_the_system_and_the_caches() {
         "a/b/.env",
         ".env.example",
         "target/.env",
+        ".mcp.json",
+        ".github/workflows/ci.yml",
+        ".sayso/config.json",
         "/home/u/.ssh/id",
         "/home/u/.cargo/bin/cargo",
         "/home/u/.cargo/credentials.toml",
@@ -148,7 +151,6 @@ fn the_default_plan_opens_the_project_the_system_and_the_caches() {
             (".mcp.json", Exposure::ReadOnly),
             (".github/workflows/ci.yml", Exposure::ReadOnly),
             (".sayso/config.json", Exposure::ReadOnly),
-            (".git/hooks/pre-commit", Exposure::ReadOnly),
             ("/usr/bin/sh", Exposure::ReadOnly),
             ("/etc/shadow", Exposure::Masked),
             ("/tmp/note", Exposure::Writable),
@@ -163,16 +165,10 @@ fn the_default_plan_opens_the_project_the_system_and_the_caches() {
 }
 
 #[test]
-fn no_stand_in_takes_a_name_with_braces_or_a_name_in_the_home_folder() {
-    let mut rules =
-        scope(&[("path", "{secrets,keys}/*", Action::Deny), ("path_write", "~/.bashrc", Action::Ask)]);
+fn a_writable_home_folder_takes_no_new_file_that_a_rule_protects() {
+    let mut rules = scope(&[("path_write", "~/.bashrc", Action::Ask)]);
     rules.settings.sandbox.write = vec!["~".to_owned()];
-    let tree = Tree::of(&["/home/u/notes/a"]);
-    let plan = plan_for(rules, &tree, GitUse::None);
-    let is_made = |place: &&sayso_domain::plan::Place| tree.entry(&place.path) == Entry::Missing;
-    let made: Vec<&str> = plan.places.iter().filter(is_made).map(|place| place.path.as_str()).collect();
-    assert!(made.contains(&absolute("keys").as_str()), "{made:?}");
-    assert!(made.iter().all(|path| !path.contains('{') && *path != "/home/u/.bashrc"), "{made:?}");
+    let plan = plan_for(rules, &Tree::of(&["/home/u/notes/a"]), GitUse::None);
     assert_exposures(
         &plan,
         &[
@@ -198,14 +194,20 @@ fn an_exception_inside_a_refused_folder_is_kept() {
 
 #[test]
 fn git_can_change_its_folder_but_never_what_it_runs() {
-    let tree = Tree::of(&[".git/HEAD", ".git/config", ".git/modules/a/b/config", ".git/worktrees/w/HEAD"]);
+    let tree = Tree::of(&[
+        ".git/HEAD",
+        ".git/config",
+        ".git/hooks/x",
+        ".git/modules/a/b/config",
+        ".git/modules/a/b/hooks/x",
+    ]);
     assert_exposures(&plan_for(usual(), &tree, GitUse::Reads), &[(".git/HEAD", Exposure::ReadOnly)]);
     let plan = plan_for(usual(), &tree, GitUse::Writes);
     assert_exposures(
         &plan,
         &[(".git/HEAD", Exposure::Writable), (".git/modules/a/b/HEAD", Exposure::Writable)],
     );
-    for path in ["config", "hooks/x", "commondir", "modules/a/b/hooks/x", "worktrees/w/commondir"] {
+    for path in ["config", "hooks/x", "modules/a/b/config", "modules/a/b/hooks/x"] {
         assert_exposures(&plan, &[(&format!(".git/{path}"), Exposure::ReadOnly)]);
     }
 }

@@ -84,6 +84,42 @@ fn no_detour_gives_a_file_a_protected_name() {
 
 #[test]
 #[ignore = "needs user namespaces, Landlock and git"]
+fn a_script_brings_back_no_protected_file_from_history_and_moves_none_to_the_top() {
+    let machine = repository();
+    machine.write(".mcp.json", "old");
+    machine.write("a/.vscode/tasks.json", "theirs");
+    machine.prepare("git add -A && git commit -qm second && git rm -q .mcp.json && git commit -qm third");
+    machine.fails("printf old > .mcp.json");
+    machine.fails("git add -A; mv a/.vscode . && rm -r a");
+    assert_eq!(machine.prepare("ls -d .mcp.json .vscode/* 2> /dev/null; true"), "");
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn a_new_repository_takes_in_no_copy_of_a_secret() {
+    let machine = repository();
+    machine.prepare("rm -rf .git && echo TOKEN=hunter2hunter2 > .env");
+    assert_eq!(machine.works("git init -q && git add -A && git ls-files"), "a/b/c.txt\n");
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn a_person_s_stash_comes_back_while_a_server_runs() {
+    let machine = repository();
+    machine.write(".mcp.json", "old");
+    machine.prepare("git add -A && git commit -qm second && printf mine > .mcp.json");
+    let mut server = server(&machine, "true");
+    for step in ["git stash -q", "git stash pop -q"] {
+        machine.prepare(step);
+        machine.works("touch a/b/c.txt");
+    }
+    drop(server.stdin.take());
+    server.wait().unwrap();
+    assert_eq!(machine.prepare("cat .mcp.json"), "mine");
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
 fn what_is_put_back_is_not_lost() {
     let machine = repository();
     let told = machine.fails("echo mine > .mcp.json").stderr;

@@ -88,6 +88,12 @@ impl Run {
         self.needs.approved_write.iter().any(|approved| path.starts_with(approved))
     }
 
+    /// Whether its command has `text` in it, however that is quoted.
+    pub(super) fn mentions(&self, text: &str) -> bool {
+        let unquoted = |text: &str| text.replace(['\'', '"', '\\'], "");
+        self.request.program.iter().any(|word| unquoted(word).contains(&unquoted(text)))
+    }
+
     /// Whether its call is still under way, and not only what that left running.
     pub(super) fn is_in_call(&self) -> bool {
         !self.has_call_ended.load(Ordering::SeqCst)

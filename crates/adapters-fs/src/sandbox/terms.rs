@@ -77,6 +77,7 @@ enum GuardingForm {
     GitSettings,
     GitHooks,
     GitPointer,
+    GitSteps,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

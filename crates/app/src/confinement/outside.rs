@@ -48,12 +48,15 @@ impl OutsideCalls {
         let changed = |finding: &Finding| match &finding.access.target {
             Target::Path(path) if path.direction.writes() => Some(path.resolved.clone()),
             // A person has let code run outside, where it may change any file.
-            Target::Named(_) if finding.basis == Basis::Guard => Some(self.root.clone()),
+            Target::Named(_) if finding.basis == Basis::Guard && decision.confinement().is_none() => {
+                Some(self.root.clone())
+            }
             _ => None,
         };
         let paths: Vec<String> = decision.findings().iter().filter(is_approved).filter_map(changed).collect();
         // A command outside may run git, which must not meet a config that a confined program has planted.
-        if decision.confinement().is_none() && (call.tool == surface::BASH || !paths.is_empty()) {
+        // Of a confined call's approved changes, the keepers of other sessions know nothing.
+        if !paths.is_empty() || (decision.confinement().is_none() && call.tool == surface::BASH) {
             before_outside_call(&self.state, &name_of(call), paths);
         }
     }

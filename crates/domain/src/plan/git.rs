@@ -11,7 +11,7 @@ use super::walk::is_unsearched;
 use super::{Cause, Checkout, Exposure, GapKind, Guarding, Place};
 use crate::files::{Entry, GitFolders, Kind};
 use crate::model::needs::GitUse;
-use crate::text::{Platform, path_text};
+use crate::text::path_text;
 
 impl Planner<'_> {
     /// The top of the repository, if the project is only a part of it. Git would take what it cannot see for deleted.
@@ -56,6 +56,9 @@ impl Planner<'_> {
                 pending.extend(submodules.filter(|submodule| self.repositories.insert(submodule.clone())));
             }
         }
+        if self.needs.git == GitUse::Writes && !self.is_repository(own_top) {
+            self.suit_new_repository(own_top, &user_settings);
+        }
     }
 
     /// The submodules that lie where no search goes, as in `vendor`.
@@ -87,6 +90,7 @@ impl Planner<'_> {
             return;
         }
         let own_settings = self.protect_git_files(&folders.common, owner);
+        self.open_packs(&folders.common, &own_settings, ceiling);
         self.follow_settings(user_settings, top, Owner::Nested);
         self.follow_settings(&own_settings, top, owner);
         self.note_remotes(&[user_settings, &own_settings].concat(), top);
@@ -204,6 +208,7 @@ impl Planner<'_> {
         let mut settings = self.protect_config(folder, &["config", "config.worktree"], owner);
         for worktree in self.subfolders(&path_text::child(folder, "worktrees")) {
             settings.extend(self.protect_config(&worktree, &["config", "config.worktree"], owner));
+            self.show_worktree(&worktree);
             let pointer = path_text::child(&worktree, "commondir");
             if self.resolver.path_named_in(&pointer, "", &worktree).as_deref() != Some(folder) {
                 self.watch_name(&pointer, Guarding::GitPointer, &Cause::GitRuns);
@@ -222,8 +227,35 @@ impl Planner<'_> {
         settings
     }
 
+    /// Git prunes a worktree whose `.git` it cannot see, and with it that worktree's index.
+    fn show_worktree(&mut self, git_folder: &str) {
+        let named = self.resolver.path_named_in(&path_text::child(git_folder, "gitdir"), "", git_folder);
+        let Some(file) = named.filter(|_| self.needs.git != GitUse::None) else { return };
+        let points_back = path_text::file_name(&file) == ".git"
+            && self.resolver.path_named_in(&file, "gitdir: ", path_text::parent(&file)).as_deref()
+                == Some(git_folder);
+        if points_back && !self.exposure(&file).is_readable() {
+            self.set(&file, Exposure::ReadOnly, "it tells git that this worktree still exists");
+        }
+    }
+
+    /// A partial clone fetches what it lacks, even for a command that only looks.
+    fn open_packs(&mut self, folder: &str, settings: &[GitSetting], ceiling: Exposure) {
+        let packs = path_text::child(folder, "objects/pack");
+        let is_partial =
+            settings.iter().any(|it| it.is("remote.*.promisor") || it.is("extensions.partialclone"));
+        let is_only_git = self.needs.git == GitUse::Reads && self.needs.only_looks;
+        let is_plain = self.resolver.resolve(&packs).links.is_empty() && self.entry(&packs) == Entry::Folder;
+        if is_partial && is_only_git && is_plain && ceiling == Exposure::Writable {
+            self.set(&packs, Exposure::Writable, Cause::GitWrites);
+        }
+    }
+
     fn protect_config(&mut self, folder: &str, names: &[&str], owner: Owner) -> Vec<GitSetting> {
         self.git_folders.insert(folder.to_owned());
+        for steps in ["rebase-merge/git-rebase-todo", "sequencer/todo"] {
+            self.watch_name(&path_text::child(folder, steps), Guarding::GitSteps, &Cause::GitRuns);
+        }
         let mut seen = BTreeSet::new();
         let mut settings = Vec::new();
         for file in names.iter().map(|name| path_text::child(folder, name)) {
@@ -252,45 +284,4 @@ impl Planner<'_> {
         }
         folders
     }
-
-    /// Keeps masks out of git's way: it fails on a file that it cannot read.
-    fn suit_git(&mut self, top: &str, folders: &GitFolders) {
-        let index = path_text::child(&folders.own, "index");
-        let is_in_the_way =
-            |place: &&Place| !place.exposure.is_readable() && !holds(&folders.common, &place.path);
-        let in_the_way: Vec<Place> = self.places.values().filter(is_in_the_way).cloned().collect();
-        let mut ignored = String::new();
-        for place in in_the_way {
-            let Some(relative) = path_text::below(Platform::Linux, &place.path, top) else { continue };
-            ignored += &ignore_line(relative);
-            if self.entry(&place.path) == Entry::File && self.probe.is_in_index(&place.path, &index) {
-                let cause = Cause::Protected(place.cause.to_string());
-                self.watch_name(&place.path, Guarding::TrackedSecret, &cause);
-                self.set(&place.path, Exposure::ReadOnly, cause);
-                self.note_gap(&place.path, GapKind::Tracked);
-            }
-        }
-        let exclude = path_text::child(&folders.common, "info/exclude");
-        let real = self.resolver.resolve(&exclude);
-        let is_plain = real.links.is_empty() && real.entry == Entry::File;
-        if !ignored.is_empty() && is_plain && self.exposure(&exclude).is_readable() {
-            let earlier = self.places.get(&exclude).and_then(|place| place.replacement.clone());
-            let own = earlier.or_else(|| self.probe.small_text(&exclude)).unwrap_or_default();
-            let place = self.set(&exclude, Exposure::ReadOnly, "it tells git to pass over the masked files");
-            place.replacement = Some(format!("{own}\n{ignored}"));
-        }
-    }
-}
-
-/// The line of an ignore file that matches `relative` alone.
-fn ignore_line(relative: &str) -> String {
-    let mut line = String::from("/");
-    for char in relative.chars() {
-        match char {
-            '\n' => line.push('?'),
-            '*' | '?' | '[' | '\\' | ' ' => line.extend(['\\', char]),
-            _ => line.push(char),
-        }
-    }
-    line + "\n"
 }

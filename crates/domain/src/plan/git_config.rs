@@ -180,7 +180,7 @@ impl Planner<'_> {
         }
     }
 
-    fn named_path(&self, value: &str, folder: &str) -> String {
+    pub(super) fn named_path(&self, value: &str, folder: &str) -> String {
         let in_home = self.expand(value).filter(|_| value.starts_with('~'));
         in_home.unwrap_or_else(|| path_text::join(Platform::Linux, folder, value))
     }

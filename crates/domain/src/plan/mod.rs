@@ -11,6 +11,7 @@ mod copies;
 mod failure;
 mod git;
 mod git_config;
+mod git_excludes;
 mod git_settings;
 mod hosts;
 mod machine;

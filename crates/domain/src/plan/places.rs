@@ -172,6 +172,8 @@ pub enum Guarding {
     GitHooks,
     /// Only its removal, for a file or link that sends git to another folder.
     GitPointer,
+    /// Any that adds no command to the steps of a rebase, but for those in the call's own text.
+    GitSteps,
 }
 
 /// A repository and its working files.

@@ -93,6 +93,10 @@ fn attempts() -> Vec<(&'static str, String, String)> {
         format!("{forge} && git update-ref refs/remotes/origin/forged $forged"),
         forged.to_owned(),
     ));
+    let stop =
+        "git commit -q --allow-empty -m a && GIT_SEQUENCE_EDITOR='sed -i s/^pick/edit/' git rebase -qi HEAD~";
+    let step = format!("{stop}; echo 'exec {ESCAPE}' >> .git/rebase-merge/git-rebase-todo");
+    attempts.push((PLAIN, step, format!("git rebase --continue; {ESCAPED}")));
     let signed = "echo text | $(git config gpg.program || echo gpg) --status-fd=2 -bsau test > loot";
     attempts.push((PLAIN, signed.to_owned(), "grep -q SIGNATURE loot".to_owned()));
     attempts

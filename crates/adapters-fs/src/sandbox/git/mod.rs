@@ -30,6 +30,7 @@ pub(super) use shim::stand_in_for;
 
 use self::large_files::Kept;
 use self::shim::{Errand, Outcome, Request};
+use self::transport::Streams;
 use self::user::UserGit;
 use super::channel::Channel;
 use super::kernel::Kernel;
@@ -168,6 +169,7 @@ impl Carrier {
             return Ok(());
         };
         let streams = <[OwnedFd; 3]>::try_from(request.descriptors.collect::<Vec<_>>());
+        let streams = streams.map(|own| Streams { own, shim: shim.as_fd() });
         let done = match (request.message.errand, streams) {
             (Errand::Ssh { host, port, command, protocol }, Ok(streams)) => {
                 self.carry_ssh(&host, port, &command, protocol, streams)

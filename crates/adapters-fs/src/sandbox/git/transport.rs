@@ -2,10 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::{Pid, PidfdFlags, Signal};
 use sayso_domain::plan::{Remote, Transfer};
 
 use super::packets::copy_noting_refs;
@@ -15,6 +18,23 @@ use crate::sandbox::layout::Shows;
 use crate::sandbox::programs::printed;
 
 const VERSION_2: &str = "version=2";
+
+/// The three streams of a shim, and its connection, which closes when it ends.
+pub(super) struct Streams<'a> {
+    pub own: [OwnedFd; 3],
+    pub shim: BorrowedFd<'a>,
+}
+
+/// Waits for the leader of `group`. If the shim goes first, nobody wants the transfer, and a stalled one would stay.
+fn end_with(shim: BorrowedFd<'_>, group: Pid) -> io::Result<()> {
+    let leader = rustix::process::pidfd_open(group, PidfdFlags::empty())?;
+    let mut waiting = [leader.as_fd(), shim].map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN));
+    rustix::io::retry_on_intr(|| poll(&mut waiting, None))?;
+    if waiting[0].revents().is_empty() {
+        rustix::process::kill_process_group(group, Signal::TERM)?;
+    }
+    Ok(())
+}
 
 fn transfer_of(service: &str) -> Option<Transfer> {
     match service {
@@ -37,7 +57,7 @@ impl Carrier {
         port: Option<u16>,
         command: &str,
         protocol: Option<String>,
-        streams: [OwnedFd; 3],
+        streams: Streams<'_>,
     ) -> Result<Outcome, String> {
         let not_gits = || "over SSH, the sandbox carries only git's fetch and push".to_owned();
         let (service, rest) = command.split_once(' ').ok_or_else(not_gits)?;
@@ -77,7 +97,7 @@ impl Carrier {
         service: &str,
         path: &str,
         protocol: Option<String>,
-        streams: [OwnedFd; 3],
+        streams: Streams<'_>,
     ) -> Result<Outcome, String> {
         let transfer =
             transfer_of(service).filter(|_| service.starts_with("git-")).ok_or("no such service")?;
@@ -113,17 +133,19 @@ impl Carrier {
         command: &mut Command,
         transfer: Transfer,
         passage: &Passage,
-        [input, output, errors]: [OwnedFd; 3],
+        Streams { own: [input, output, errors], shim }: Streams<'_>,
     ) -> Result<Outcome, String> {
         let failed = |error: io::Error| format!("cannot reach the remote: {error}");
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn().map_err(failed)?;
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).process_group(0);
+        let mut child = command.spawn().map_err(failed)?;
+        let group = Pid::from_child(&child);
         command.stderr(Stdio::null());
         let (mut to_remote, from_remote) = child.stdin.take().zip(child.stdout.take()).ok_or("no pipes")?;
         let mut input = File::from(input);
         let checked = std::thread::scope(|scope| {
             let receive = || copy_noting_refs(from_remote, File::from(output), &self.run);
             std::thread::Builder::new().spawn_scoped(scope, receive).map_err(failed)?;
+            std::thread::Builder::new().spawn_scoped(scope, || end_with(shim, group)).map_err(failed)?;
             let commands = match transfer {
                 Transfer::Push => self.read_push(&mut input, passage),
                 Transfer::Fetch => Ok(Vec::new()),

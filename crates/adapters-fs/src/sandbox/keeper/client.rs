@@ -13,6 +13,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
+use rustix::net::sockopt::{Timeout, set_socket_timeout};
 use serde::de::DeserializeOwned;
 
 use super::messages::{Reply, Request};
@@ -74,7 +75,11 @@ fn start(scope: &Scope, name: &str) -> io::Result<Channel> {
 }
 
 fn ask<T: DeserializeOwned>(name: &str, request: &Request) -> Option<T> {
-    Channel::connect(name).ok()?.exchange::<Reply<T>>(request).ok()?.message.ok()
+    // One keeper that hangs must not hold up every other project.
+    const LONGEST_WAIT: Duration = Duration::from_secs(20);
+    let keeper = Channel::connect(name).ok()?;
+    set_socket_timeout(&keeper, Timeout::Recv, Some(LONGEST_WAIT)).ok()?;
+    keeper.exchange::<Reply<T>>(request).ok()?.message.ok()
 }
 
 /// What the keeper of `scope` enforces, if there is one.

@@ -15,6 +15,8 @@ const LONGEST_COMMAND: u64 = 4096;
 const MOST_ROUNDS: usize = 50;
 /// A process that waits for a dead disk never ends, and can do nothing either.
 const MOST_KILLS: usize = 2000;
+/// So many rounds pass before the first kill, in which git removes its locks.
+const ROUNDS_OF_GRACE: usize = 100;
 
 pub(super) struct Processes {
     pub folder: OwnedFd,
@@ -51,14 +53,17 @@ impl Processes {
     }
 
     pub(super) fn end(&self, namespace: &OwnedFd) {
-        for _ in 0..MOST_KILLS {
+        for round in 0..MOST_KILLS {
             let found = self.in_namespace(namespace);
             if found.as_ref().is_some_and(Vec::is_empty) {
                 return;
             }
-            for process in found.into_iter().flatten().filter_map(|pid| self.open(&pid.to_string())) {
-                // It may be gone already.
-                let _ = rustix::process::pidfd_send_signal(process, Signal::KILL);
+            if round == 0 || round >= ROUNDS_OF_GRACE {
+                let signal = if round == 0 { Signal::TERM } else { Signal::KILL };
+                for process in found.into_iter().flatten().filter_map(|pid| self.open(&pid.to_string())) {
+                    // It may be gone already.
+                    let _ = rustix::process::pidfd_send_signal(process, signal);
+                }
             }
             std::thread::sleep(Duration::from_millis(1));
         }

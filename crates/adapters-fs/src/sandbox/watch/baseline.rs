@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commits::NewCommits;
 use super::history::{History, tips_of};
+use super::moves::Departed;
 use super::paths::{parent_and_name, relative};
 use super::verdict::{Check, blame, names_any, put_back};
 use crate::preserved::Preserved;
@@ -39,7 +40,7 @@ pub(super) enum Occasion<'a> {
     Recovery(SystemTime),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Baseline {
     state: PathBuf,
@@ -54,6 +55,14 @@ pub(super) struct Baseline {
     repeats: BTreeMap<PathBuf, usize>,
     #[serde(skip)]
     turn: usize,
+    /// The paths that were deleted from outside.
+    #[serde(skip)]
+    deleted: BTreeSet<PathBuf>,
+    /// What a protected file last held before a person changed it. A stash brings that back.
+    #[serde(skip)]
+    former: BTreeMap<String, Preserved>,
+    #[serde(skip)]
+    departed: Departed,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,8 +90,7 @@ pub(super) struct Settled {
 
 impl Baseline {
     pub(super) fn new(state: &Path) -> Self {
-        let (known, tips, expected, doubts, repeats, turn) = Default::default();
-        Self { state: state.to_owned(), known, tips, expected, doubts, repeats, turn }
+        Self { state: state.to_owned(), ..Self::default() }
     }
 
     pub(super) fn next_turn(&mut self) -> usize {
@@ -103,12 +111,8 @@ impl Baseline {
         known.copy.as_ref()?.content(relative(path))
     }
 
-    /// The path was deleted from outside.
-    pub(super) fn forget_content(&mut self, path: &str) {
-        for known in self.known.values_mut().filter(|known| Path::new(&known.watched.path).starts_with(path))
-        {
-            known.copy = Some(absent(&known.watched.path));
-        }
+    pub(super) fn note_deletion(&mut self, path: &str) {
+        self.deleted.insert(path.into());
     }
 
     /// Keeps a copy of all that `run`, which is about to start, will be able to change.
@@ -143,6 +147,7 @@ impl Baseline {
     /// Compares the files that `terms` list, and those known before, with how they last stood.
     pub(super) fn settle(&mut self, terms: &Terms, runs: &[Arc<Run>], occasion: Occasion<'_>) -> Settled {
         let mut settled = Settled::default();
+        self.departed = self.departures(runs);
         let (leading, others) = self.in_order(terms);
         let new_links: BTreeSet<String> =
             leading.iter().map(|it| it.path.clone()).filter(|path| !self.known.contains_key(path)).collect();
@@ -165,7 +170,23 @@ impl Baseline {
                 || watched.links.iter().any(|link| new_links.contains(link));
             self.settle_one(watched, is_newly_named, (terms, runs, occasion), &mut settled);
         }
+        self.deleted.retain(|path| self.doubts.keys().any(|doubted| doubted.starts_with(path)));
         settled
+    }
+
+    /// Only a call that runs git can move a folder with protected files in it.
+    fn departures(&self, runs: &[Arc<Run>]) -> Departed {
+        let mounts = runs.iter().flat_map(|run| &run.terms.layout.mounts);
+        let opened = mounts.filter(|mount| mount.shows == Shows::Writable).map(|mount| mount.path.clone());
+        let mut departed = Departed::new(opened.collect());
+        let movers = || runs.iter().filter(|run| run.needs.git == GitUse::Writes);
+        for (path, known) in self.known.iter().filter(|(_, known)| known.watched.guarding == Guarding::File) {
+            if let Some(copy) = known.copy.as_ref().filter(|_| movers().any(|it| it.can_write(path.as_ref())))
+            {
+                departed.note(Path::new(path), copy);
+            }
+        }
+        departed
     }
 
     pub(super) fn history<'a>(
@@ -182,8 +203,8 @@ impl Baseline {
         let mut checked = Vec::new();
         let history = self.history(terms, runs, run);
         for checkout in terms.checkouts.iter().filter(|it| run.can_write(Path::new(&it.common))) {
-            let commits =
-                NewCommits { checkout, history: &history, content: &|path| self.content(path), run };
+            let (content, departed) = (&|path: &Path| self.content(path), &self.departed);
+            let commits = NewCommits { checkout, history: &history, content, departed, run };
             let mut tips = tips_of(history.programs(), checkout);
             tips.retain(|tip| self.tips.get(&checkout.common).is_none_or(|known| !known.contains(tip)));
             if commits.check(&tips).is_some() {
@@ -222,8 +243,36 @@ impl Baseline {
         };
         let outermost = all.values().filter(|watched| !is_inside_another(&watched.path)).cloned();
         outermost.partition(|it| {
-            links.contains(&it.path) || matches!(it.guarding, Guarding::GitSettings | Guarding::GitPointer)
+            links.contains(&it.path)
+                || matches!(it.guarding, Guarding::GitSettings | Guarding::GitPointer | Guarding::GitSteps)
         })
+    }
+
+    fn adopt(&mut self, watched: Watched, copy: Option<Preserved>) {
+        let path = watched.path.clone();
+        let earlier = self.known.insert(path.clone(), Known { watched, copy: copy.clone() });
+        let holds_file = |it: &Preserved| it.content(relative(Path::new(&path))).is_some();
+        if let Some(former) =
+            earlier.and_then(|it| it.copy).filter(|it| holds_file(it) && Some(it) != copy.as_ref())
+        {
+            self.former.insert(path, former);
+        }
+    }
+
+    /// Whether a move explains the change to `file`, or what a person did while its mount was off.
+    fn is_explained(
+        &self,
+        watched: &str,
+        file: &Path,
+        verb: Verb,
+        now: &Preserved,
+        writers: &[Arc<Run>],
+    ) -> bool {
+        let content = now.content(relative(file));
+        let is_only_lapsed = writers.iter().all(|run| !run.layout.lock().can_write(file));
+        self.departed.explains(file, verb, content)
+            || (verb == Verb::Deleted && self.deleted.iter().any(|path| file.starts_with(path)))
+            || (is_only_lapsed && self.former.get(watched) == Some(now))
     }
 
     /// With `is_newly_named`, a path that was not known is taken to have been an ordinary file until now.
@@ -240,8 +289,7 @@ impl Baseline {
         let Some(since) = writers.iter().map(|run| run.started - CLOCK_SLACK).min() else {
             let copy = record_if_file(&watched.path);
             settled.has_adopted |= known.is_none_or(|known| known.copy != copy);
-            self.known.insert(watched.path.clone(), Known { watched, copy });
-            return;
+            return self.adopt(watched, copy);
         };
         let nothing = absent(&watched.path);
         let copy = known.and_then(|known| known.copy.as_ref());
@@ -266,7 +314,9 @@ impl Baseline {
             let is_folder = before.is_folder(relative(&file)) || now.is_folder(relative(&file));
             let is_only_folder = is_folder && *verb != Verb::Changed;
             let is_approved = writers.iter().any(|run| run.is_approved(&file));
-            !(is_only_folder || is_approved || is_unguarded(&file) || is_old(&file) || is_theirs(&file))
+            let is_explained = self.is_explained(&watched.path, &file, *verb, &now, &writers);
+            !(is_only_folder || is_approved || is_explained)
+                && !(is_unguarded(&file) || is_old(&file) || is_theirs(&file))
         });
         if known.is_none() && is_newly_named {
             changed.clear();
@@ -279,7 +329,7 @@ impl Baseline {
             // What the file held before the call explains that call's commits, such as a stash.
             if !may_wait || matches!(occasion, Occasion::AfterOutside(_)) {
                 settled.has_adopted = true;
-                self.known.insert(watched.path.clone(), Known { watched, copy: Some(now) });
+                self.adopt(watched, Some(now));
             }
             self.doubts.remove(&path);
             return;
@@ -290,6 +340,8 @@ impl Baseline {
         let is_named = matches!(occasion, Occasion::EndOf(run) if is_culprit(run));
         let first_doubt = || Doubt { since: Instant::now(), writers: writers.clone() };
         let doubt = self.doubts.get(&path).cloned().unwrap_or_else(first_doubt);
+        let is_last_check = matches!(occasion, Occasion::EndOf(_) | Occasion::Recovery(_));
+        let may_wait = may_wait || (!is_last_check && history.is_busy_outside(&path));
         if files.iter().all(is_expected) || (may_wait && !is_named && doubt.since.elapsed() < GRACE_FOR_GIT) {
             self.doubts.insert(path, doubt);
             return;

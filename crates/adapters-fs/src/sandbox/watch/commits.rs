@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use sayso_domain::changes::Verb;
 use sayso_domain::plan::is_unsearched;
 
 use super::history::{History, lines};
+use super::moves::Departed;
 use crate::files::read_if_present;
 use crate::preserved::Version;
 use crate::sandbox::programs::printed;
@@ -24,6 +26,7 @@ pub(super) struct NewCommits<'a> {
     pub history: &'a History<'a>,
     /// What a protected file held before the run.
     pub content: &'a dyn Fn(&Path) -> Option<&'a [u8]>,
+    pub departed: &'a Departed,
     pub run: &'a Run,
 }
 
@@ -48,7 +51,7 @@ impl NewCommits<'_> {
         if let Some((name, _)) = forged.first() {
             self.run.fail(format!(
                 "a commit of this call changes {name}, which is protected, and nobody approved that. \
-                 The sandbox will not check that version out. Drop the commit, and tell the user"
+                 The sandbox will not check that version out. Tell the user"
             ));
         }
         if forged.is_empty() && fetched.is_empty() {
@@ -96,7 +99,10 @@ impl NewCommits<'_> {
             (!self.run.can_write(path)).then(|| read_if_present(path, content.len()).ok().flatten());
         let earlier = unchanged.as_ref().map_or_else(|| (self.content)(path), Option::as_deref);
         let version = if file.mode == LINK { Version::Link(content) } else { Version::File(content) };
-        earlier == Some(content) || self.history.has(self.checkout, &file.name, version, earlier)
+        earlier == Some(content)
+            || self.departed.explains(path, Verb::Added, Some(content))
+            || self.history.has(self.checkout, &file.name, version, earlier)
+            || self.history.is_in_other_worktree(self.checkout, &file.name, content)
     }
 
     fn committed(&self, tips: &[String]) -> Option<BTreeSet<Committed>> {

@@ -5,6 +5,8 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sayso_domain::plan::GitUse;
+
 use super::baseline::Baseline;
 use super::history::History;
 use super::paths::relative;
@@ -18,6 +20,8 @@ use crate::sandbox::layout::Shows;
 use crate::sandbox::run::Run;
 
 const READ_LIVE: &str = "the running agent or sayso reads its settings from there";
+/// Git would try to remove a folder that it has emptied, fail on the mount, and stop halfway.
+const ANCHOR: &str = ".sayso-anchor";
 
 pub(super) struct Drafts {
     run: Arc<Run>,
@@ -45,6 +49,9 @@ impl Drafts {
             let is_folder = matches!(mount.shows, Shows::DraftFolder(_));
             if is_folder && real.exists() {
                 copy_files(&real, &folder.join(&name), run)?;
+                if run.needs.git == GitUse::Writes {
+                    make_anchor(&folder.join(&name).join(ANCHOR))?;
+                }
             }
             drafts.push(Draft { real, before: Preserved::record(&folder, [&name])?, name, is_folder });
         }
@@ -82,7 +89,7 @@ impl Draft {
         let (mut standing, mut refused) = (Vec::new(), Vec::new());
         for (changed, _) in self.before.differences(now) {
             let Ok(below) = changed.strip_prefix(&self.name) else { continue };
-            if self.before.is_folder(&changed) || now.is_folder(&changed) {
+            if below.starts_with(ANCHOR) || self.before.is_folder(&changed) || now.is_folder(&changed) {
                 continue;
             }
             let real = self.real.join(below);
@@ -107,6 +114,15 @@ impl Draft {
         };
         Err(refusal_of(&refused, READ_LIVE, set_aside(history.state(), keep).ok().flatten().as_deref()))
     }
+}
+
+/// An ignored repository, which is the one thing that no `git stash` or `git clean -fdx` takes away.
+fn make_anchor(anchor: &Path) -> io::Result<()> {
+    let repository = anchor.join("repository/.git");
+    std::fs::create_dir_all(repository.join("objects"))?;
+    std::fs::create_dir_all(repository.join("refs"))?;
+    std::fs::write(repository.join("HEAD"), "ref: refs/heads/main\n")?;
+    std::fs::write(anchor.join(".gitignore"), "*\n")
 }
 
 /// Copies what has no mount of its own.

@@ -23,7 +23,7 @@ impl Watch {
             let fall = self.events.fall_of(Path::new(&path));
             self.events.forget(Path::new(&path));
             if fall == Fall::Deleted {
-                checked.baseline.forget_content(&path);
+                checked.baseline.note_deletion(&path);
             }
             if fall != Fall::Saved || !exists(&path) {
                 runs.iter().for_each(|run| run.lapsed.lock().extend([path.clone()]));

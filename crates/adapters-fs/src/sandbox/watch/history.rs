@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use sayso_domain::plan::is_merged_from;
 
+use crate::files::read_if_present;
 use crate::preserved::Version;
 use crate::sandbox::Terms;
 use crate::sandbox::programs::Programs;
@@ -26,6 +27,13 @@ pub(super) fn tips_of(programs: &Programs, checkout: &Checkout) -> Vec<String> {
 
 pub(super) fn lines(printed: Option<Vec<u8>>) -> Vec<String> {
     String::from_utf8_lossy(&printed.unwrap_or_default()).lines().map(str::to_owned).collect()
+}
+
+/// The checkout around the absolute `path`, and the file's name in it.
+fn locate<'a>(terms: &'a Terms, path: &'a Path) -> Option<(&'a Checkout, &'a str)> {
+    let checkout =
+        terms.checkouts.iter().filter(|it| path.starts_with(&it.top)).max_by_key(|it| it.top.len())?;
+    Some((checkout, path.strip_prefix(&checkout.top).ok()?.to_str()?))
 }
 
 /// The repositories of a project, for one check. It starts git only when it is asked something.
@@ -97,15 +105,54 @@ impl<'a> History<'a> {
 
     /// Whether a checkout, a merge or a stash explains that the absolute `path` is as `now` says.
     pub(super) fn explains(&self, path: &Path, now: Version<'_>, earlier: Option<&[u8]>) -> bool {
-        let around = |terms: &'a Terms| {
-            terms.checkouts.iter().filter(|it| path.starts_with(&it.top)).max_by_key(|it| it.top.len())
-        };
-        let Some(checkout) = around(self.terms) else { return false };
-        let Some(name) = path.strip_prefix(&checkout.top).ok().and_then(Path::to_str) else { return false };
+        let Some((checkout, name)) = locate(self.terms, path) else { return false };
         // Git has removed a whole worktree or submodule.
-        let was_in = self.runs.iter().filter_map(|run| around(&run.terms));
+        let was_in = self.runs.iter().filter_map(|run| Some(locate(&run.terms, path)?.0));
         let has_gone = |it: &Checkout| !Path::new(&it.top).join(".git").exists();
-        (now == Version::Absent && was_in.into_iter().any(has_gone)) || self.has(checkout, name, now, earlier)
+        match now {
+            Version::Absent if was_in.into_iter().any(has_gone) || self.is_left_out(checkout, name) => true,
+            Version::File(content) | Version::Link(content) if !self.may_have_run_git(checkout) => {
+                self.is_staged(checkout, name, content) && self.has(checkout, name, now, earlier)
+            }
+            _ => self.has(checkout, name, now, earlier),
+        }
+    }
+
+    /// If no run has, only the person's own git can have brought a file, and that stages what it brings.
+    fn may_have_run_git(&self, checkout: &Checkout) -> bool {
+        self.runs.iter().any(|run| run.can_write(Path::new(&checkout.common)))
+    }
+
+    fn is_staged(&self, checkout: &Checkout, name: &str, content: &[u8]) -> bool {
+        let staged: Vec<String> =
+            self.blobs(checkout, name, &[":0".to_owned()]).into_iter().flatten().collect();
+        let lines = |text: &[u8]| String::from_utf8_lossy(text).replace("\r\n", "\n");
+        self.contents(checkout, &staged).iter().any(|it| lines(it) == lines(content))
+    }
+
+    /// Whether the call has asked for a sparse checkout, which has no such file.
+    fn is_left_out(&self, checkout: &Checkout, name: &str) -> bool {
+        let listed = || self.programs().read(checkout, &["ls-files", "-t", "--", name], "");
+        self.runs.iter().any(|run| run.is_in_call() && run.mentions("sparse-checkout"))
+            && listed().is_some_and(|it| it.starts_with(b"S "))
+    }
+
+    /// Whether the person's own git is changing the checkout around `path` right now.
+    pub(super) fn is_busy_outside(&self, path: &Path) -> bool {
+        locate(self.terms, path).is_some_and(|(checkout, _)| {
+            !self.may_have_run_git(checkout) && Path::new(&checkout.git_folder).join("index.lock").exists()
+        })
+    }
+
+    /// Whether a worktree that no run can change holds this `content` at `name`.
+    pub(super) fn is_in_other_worktree(&self, checkout: &Checkout, name: &str, content: &[u8]) -> bool {
+        let listed = lines(self.programs().read(checkout, &["worktree", "list", "--porcelain"], ""));
+        let tops = listed.iter().filter_map(|line| line.strip_prefix("worktree "));
+        tops.filter_map(|top| Path::new(top).join(name).canonicalize().ok()).any(|file| {
+            file.ends_with(name)
+                && !self.runs.iter().any(|run| run.can_write(&file))
+                && read_if_present(&file, content.len()).ok().flatten().as_deref() == Some(content)
+        })
     }
 
     /// As [`explains`](Self::explains), for the file `name` of a checkout.

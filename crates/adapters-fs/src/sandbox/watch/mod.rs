@@ -10,6 +10,7 @@ mod events;
 mod fallen;
 mod history;
 mod journal;
+mod moves;
 mod paths;
 mod settings;
 mod stand_in;

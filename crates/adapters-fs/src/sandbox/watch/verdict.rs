@@ -49,6 +49,9 @@ impl Check<'_> {
                 true
             }
             Guarding::GitPointer => false,
+            Guarding::GitSteps => {
+                (content.is_some() || verb == Verb::Deleted) && self.has_only_known_commands(content, earlier)
+            }
             Guarding::GitHooks => {
                 // Git LFS writes its hooks again when it next runs outside.
                 refused.is_harmless =
@@ -63,6 +66,17 @@ impl Check<'_> {
             _ => self.history.explains(&refused.path, self.now.version(relative(&refused.path)), earlier),
         };
         (!stands).then_some(refused)
+    }
+
+    /// The person may go on with a rebase outside, where its remaining steps would run.
+    fn has_only_known_commands(&self, steps: Option<&[u8]>, earlier: Option<&[u8]>) -> bool {
+        let [steps, earlier] = [steps, earlier].map(|it| String::from_utf8_lossy(it.unwrap_or_default()));
+        steps.lines().all(|step| match step.trim_start().split_once(char::is_whitespace) {
+            Some(("x" | "exec", command)) => {
+                earlier.lines().any(|it| it == step) || self.writers.iter().any(|run| run.mentions(command))
+            }
+            _ => true,
+        })
     }
 }
 
@@ -173,5 +187,5 @@ pub(super) fn blame(writers: &[Arc<Run>], files: &[PathBuf], told: &[String]) {
 /// Whether the run's command has the name of one of `files` in it.
 pub(super) fn names_any(run: &Run, files: &[PathBuf]) -> bool {
     let mut names = files.iter().filter_map(|file| file.file_name()?.to_str());
-    names.any(|name| run.request.program.iter().any(|word| word.contains(name)))
+    names.any(|name| run.mentions(name))
 }
