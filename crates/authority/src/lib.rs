@@ -22,6 +22,7 @@ mod opaque;
 mod pending;
 pub mod ports;
 pub mod protection;
+mod query;
 mod reporter;
 mod restrictions;
 mod service;

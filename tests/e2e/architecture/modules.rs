@@ -11,8 +11,8 @@ const ORDERS: &[(&str, &str)] = &[
     (
         "authority",
         "vocabulary protection trust ports wire memory host tools family restrictions reporter grants \
-         book judge case waiting extensions service detection authorizer escalator pending forwarding \
-         handlers session assembly transport opaque",
+         book judge case waiting extensions service query detection authorizer escalator pending \
+         forwarding handlers session assembly transport opaque",
     ),
     (
         "adapters-fs",

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::message::{Code, Failure, Reply, parameters};
 use super::sessions::{Kind, Served};
 use super::shapes::is_yolo;
-use super::{PROTOCOL, Server, confine, hosted, query, shapes};
+use super::{PROTOCOL, Server, confine, hosted, shapes};
 use crate::json;
 use crate::wiring::stores;
 
@@ -157,7 +157,13 @@ impl Server {
             }
             "query" => {
                 let Query { surface, value } = parameters(params)?;
-                query::answer(self.served(params)?.session.service(), &surface, value.as_deref())
+                let service = self.served(params)?.session.service();
+                let (action, deciding) = service.query(&surface, value.as_deref());
+                json!({
+                    "decision": action.as_str(),
+                    "deciding": shapes::deciding(deciding.iter()),
+                    "hidden": service.policy().policy.denies_tool(&surface),
+                })
             }
             "prepare" => prepare(self.served(params)?, parameters(params)?),
             "yolo" => {

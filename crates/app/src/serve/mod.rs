@@ -9,7 +9,6 @@ mod hosted;
 mod message;
 mod methods;
 mod peer;
-mod query;
 mod sessions;
 mod shapes;
 
