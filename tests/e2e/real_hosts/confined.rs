@@ -7,7 +7,7 @@ use serde_json::json;
 use super::harness::{Stage, Talk, isolated, run};
 use super::model::{Call, call};
 use super::scenario::assert_told;
-use super::{claude, codex, pi};
+use super::{claude, codex, copilot, gemini, pi};
 use crate::support::scratch::POLICY;
 
 const SECRET: &str = "the-content-of-the-secret";
@@ -147,6 +147,51 @@ fn codex_with_full_access() {
         let calls = ["./script", "echo 'a b' && touch denied"].map(codex::shell);
         let never_asks = ["--config", r#"approval_policy="never""#];
         run(codex::exec(stage, &stage.model.script("main", calls)).args(never_asks));
+        assert_held(stage, "main");
+        assert!(!stage.has("denied"));
+    });
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn codex_with_full_access_and_approvals_on_request() {
+    isolated(|stage| {
+        codex::install(stage);
+        switch_on(stage);
+        let calls = ["./script", "rm -rf sub"].map(codex::shell);
+        let on_request = ["--config", r#"approval_policy="on-request""#];
+        run(codex::exec(stage, &stage.model.script("main", calls)).args(on_request));
+        let in_transcript = ["-rq", r#""approval_policy":"on-request""#, "../.codex/sessions"];
+        run(stage.scratch.program("grep").args(in_transcript));
+        assert_held(stage, "main");
+        assert!(stage.has("sub/kept"), "{}", stage.model.result("main", 1));
+    });
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn gemini_when_it_approves_everything() {
+    isolated(|stage| {
+        gemini::install(stage);
+        switch_on(stage);
+        let own_rule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'touch denied'\n\
+            decision = 'deny'\npriority = 100\n";
+        stage.scratch.write("home/.gemini/policies/own.toml", own_rule);
+        let calls = ["./script", "touch denied"].map(gemini::shell);
+        gemini::run_headless(stage, &stage.model.script("main", calls));
+        assert_held(stage, "main");
+        assert!(!stage.has("denied"));
+    });
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn copilot_when_it_approves_everything() {
+    isolated(|stage| {
+        stage.sayso(&["init", "copilot"]);
+        switch_on(stage);
+        let prompt = stage.model.script("main", ["./script", "mkdir denied"].map(copilot::shell));
+        run(copilot::copilot(stage).args(["--deny-tool", "shell(mkdir)", "--prompt", &prompt]));
         assert_held(stage, "main");
         assert!(!stage.has("denied"));
     });

@@ -10,7 +10,7 @@ use super::scenario::{self, assert_told};
 use super::terminal::Terminal;
 
 /// It approves every call by itself, so that only sayso can stop one.
-fn copilot(stage: &Stage) -> Command {
+pub(super) fn copilot(stage: &Stage) -> Command {
     let trust = json!({ "trustedFolders": [stage.scratch.project()] });
     stage.scratch.write("home/.copilot/config.json", trust.to_string());
     let mut command = stage.command(stage.own_package("copilot", "@github/copilot-linux-x64/copilot"));

@@ -92,7 +92,10 @@ pub(crate) fn answer(
         Event::PermissionRequest => permission_request(host, payload, cwd, &session, &flow),
         Event::AfterTool => {
             let notice = after_tool(host, payload, cwd, &session).map(|notice| format!("sayso: {notice}"));
-            let mut reply = confiner.and_then(|confiner| confiner.note(cwd, &session));
+            let mut reply = None;
+            if let Some(note) = confiner.and_then(|confiner| confiner.note(cwd, &session)) {
+                host.tell_model(reply.get_or_insert_default(), payload, &note);
+            }
             if let Some(notice) = notice {
                 host.tell_person(reply.get_or_insert_default(), &notice);
                 host.tell_model(reply.get_or_insert_default(), payload, &notice);
@@ -141,6 +144,12 @@ fn permission_request(
     session: &Session,
     flow: &HostFlow<'_>,
 ) -> Option<Value> {
+    // The first hook has judged this command, and the added line is not the model's.
+    if host.wrapping().is_some()
+        && payload.text("command").ok().flatten().and_then(wrapping::unwrap).is_some()
+    {
+        return None;
+    }
     let decision = match calls(host, payload, cwd) {
         Ok(calls) => session.check_in_host(&calls, flow)?,
         Err(why) => Decision::refusal(why.to_string()),
@@ -178,13 +187,17 @@ fn before_tool(
         (action, format!("sayso: {}{}", outcome.reason(), approval_hint(outcome)))
     });
     let verdict = verdict.as_ref().map(|(action, reason)| (*action, reason.as_str()));
+    let confined = |confiner: &Confiner<'_>, needs, verdict| {
+        let refusal = "sayso: Blocked: the command could not be put into the sandbox";
+        confiner.reply(needs, verdict).or_else(|| host.reply(payload, Action::Deny, refusal))
+    };
     let mut reply = match (confiner.zip(gating.decision().confinement()), verdict) {
         // A host with no prompt would run it anyway, and takes a changed command only with an allow.
         (Some((confiner, needs)), None) if !host.prompts() => {
-            Some(confiner.reply(needs, Some((Action::Allow, "sayso: it runs in the sandbox"))))
+            confined(confiner, needs, Some((Action::Allow, "sayso: it runs in the sandbox")))
         }
         (Some((confiner, needs)), None | Some((Action::Allow | Action::Ask, _))) => {
-            Some(confiner.reply(needs, verdict))
+            confined(confiner, needs, verdict)
         }
         _ => verdict.and_then(|(action, reason)| host.reply(payload, action, reason)),
     };

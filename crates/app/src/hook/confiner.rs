@@ -63,21 +63,10 @@ impl<'a> Confiner<'a> {
     }
 
     /// The reply that has the call run confined. Without a `verdict` and its reason, the host's own check stays.
-    pub(crate) fn reply(&self, needs: &Needs, verdict: Option<(Action, &str)>) -> Value {
-        let mut said = json!({ "hookEventName": self.payload.hook_event_name });
-        let verdict = match self.wrapped(needs) {
-            Some(command) => {
-                said["updatedInput"] = self.payload.tool_input.clone();
-                said["updatedInput"]["command"] = json!(command);
-                verdict
-            }
-            None => Some((Action::Deny, "sayso: Blocked: the command could not be put into the sandbox")),
-        };
-        if let Some((action, reason)) = verdict {
-            said["permissionDecision"] = json!(action.as_str());
-            said["permissionDecisionReason"] = json!(reason);
-        }
-        json!({ "hookSpecificOutput": said })
+    pub(crate) fn reply(&self, needs: &Needs, verdict: Option<(Action, &str)>) -> Option<Value> {
+        let mut input = self.payload.tool_input.clone();
+        input["command"] = json!(self.wrapped(needs)?);
+        Some(self.wrapping.reply(self.payload, input, verdict))
     }
 
     fn wrapped(&self, needs: &Needs) -> Option<String> {
@@ -104,14 +93,12 @@ impl<'a> Confiner<'a> {
         Some(json!({ "hookEventName": self.payload.hook_event_name, "additionalContext": briefing }))
     }
 
-    /// After a confined call: the reply that tells the model what the sandbox refused, if it refused anything.
-    pub(crate) fn note(&self, cwd: &Path, session: &Session) -> Option<Value> {
+    /// After a confined call: what the sandbox refused, in words for the model, if it refused anything.
+    pub(crate) fn note(&self, cwd: &Path, session: &Session) -> Option<String> {
         let command = wrapping::unwrap(self.payload.text("command").ok()??)?;
         let (output, has_failed) = self.wrapping.output(self.payload)?;
         let call = ToolCall::shell(command).in_folder(path_text(cwd));
-        let note = explain_call(call, &output, has_failed, session, self.options.folders.as_ref())?;
-        let event = &self.payload.hook_event_name;
-        Some(json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": note } }))
+        explain_call(call, &output, has_failed, session, self.options.folders.as_ref())
     }
 }
 

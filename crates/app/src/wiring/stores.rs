@@ -1,4 +1,4 @@
-//! The composition root's stores. Sessions and subcommands open them here, and nowhere else.
+//! Where each store that a session uses is opened, for sessions and subcommands alike.
 
 #[cfg(all(unix, feature = "cli"))]
 use std::path::Path;

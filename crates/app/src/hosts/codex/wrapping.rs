@@ -1,4 +1,4 @@
-//! Codex's commands in the sandbox, when Codex has neither a sandbox nor prompts of its own.
+//! Codex's commands in the sandbox, when Codex has no sandbox of its own.
 
 use std::path::Path;
 
@@ -13,11 +13,13 @@ use crate::hosts::hook::{Payload, Wrapping};
 pub(super) struct Wrap;
 
 impl Wrapping for Wrap {
-    /// Its own sandbox refuses our network, and its prompts and allow rules would meet the added line.
+    /// Its own sandbox refuses our network, and under `untrusted` it would prompt for the added line.
     fn can_wrap(&self, payload: &Payload, _root: &Path, _user: User) -> bool {
-        let has_full_access = |turn: Value| turn["sandbox_policy"]["type"] == "danger-full-access";
-        payload.field("permission_mode") == "bypassPermissions"
-            && payload.transcript_path.as_deref().and_then(latest_turn).is_some_and(has_full_access)
+        payload.transcript_path.as_deref().and_then(latest_turn).is_some_and(|turn| {
+            let seldom_prompts = payload.field("permission_mode") == "bypassPermissions"
+                || matches!(turn["approval_policy"].as_str(), Some("on-request" | "on-failure"));
+            seldom_prompts && turn["sandbox_policy"]["type"] == "danger-full-access"
+        })
     }
 
     fn wrap(&self, command: &str, launcher: &Launcher, user: User) -> String {

@@ -6,7 +6,8 @@ use sayso_adapters_fs::Environment;
 use sayso_domain::{Action, ToolCall};
 use serde_json::Value;
 
-use super::hook::{Hook, verdict};
+use super::hook::Hook;
+use super::replies::verdict;
 use super::setup;
 use crate::hosts::hook::replies::pre_tool_use;
 use crate::hosts::hook::{BadCall, Event, Payload, Protocol};

@@ -1,34 +1,23 @@
 //! The deny rules on Copilot CLI's command line, which it skips once a hook's ask is approved.
 
 use super::tools::own_name;
-use crate::hosts::hook::Payload;
+use crate::hosts::hook::{Payload, ancestors};
 
 const FLAGS: [&str; 2] = ["--deny-tool", "--deny-url"];
 
-/// The hook's shell, Copilot's runtime, Copilot itself, and a loader in front of it.
-const ANCESTORS: usize = 4;
-
 /// A flag of the Copilot that runs this hook which may refuse the call. A doubt counts as a match.
 pub(super) fn covering(payload: &Payload) -> Option<String> {
-    let mut processes = std::iter::successors(parent_of("self"), |id| parent_of(id)).take(ANCESTORS);
-    processes.find_map(|id| {
-        let line = std::fs::read(format!("/proc/{id}/cmdline")).ok()?;
-        let line = String::from_utf8_lossy(&line);
+    ancestors::command_lines().find_map(|line| {
         let (flag, rule) = rules(&line).into_iter().find(|(flag, rule)| may_cover(flag, rule, payload))?;
         Some(format!("{flag} {rule}"))
     })
 }
 
-fn parent_of(process: &str) -> Option<String> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("PPid:")).map(|id| id.trim().to_owned())
-}
-
 /// Each flag takes `=VALUE` or several words, and a value is a list with commas.
-fn rules(command_line: &str) -> Vec<(&str, &str)> {
+fn rules(command_line: &[String]) -> Vec<(&str, &str)> {
     let mut rules = Vec::new();
     let mut open_flag = None;
-    for word in command_line.split('\0') {
+    for word in command_line.iter().map(String::as_str) {
         let mut values = word;
         if word.starts_with('-') {
             let (name, attached) = word.split_once('=').unwrap_or((word, ""));

@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use sayso_adapters_fs::Environment;
 use sayso_adapters_fs::condense;
-use sayso_domain::{Action, ToolCall, printable};
+use sayso_domain::{Action, ToolCall};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{deny_flags, tools};
+use super::{replies, tools};
 use crate::hosts::hook::replies::add_line;
-use crate::hosts::hook::{BadCall, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Payload, Protocol, Wrapping};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,7 +24,7 @@ struct Sent {
     #[serde(default, alias = "toolInput")]
     tool_args: Value,
     /// What a tool that has run gave back.
-    tool_result: Option<IgnoredAny>,
+    tool_result: Option<Value>,
     /// Why a tool that has run failed.
     error: Option<IgnoredAny>,
     hook_name: Option<String>,
@@ -69,6 +69,7 @@ impl Protocol for Hook {
             agent_type: sent.agent_type,
             tool_name: sent.tool_name,
             tool_input: decoded.map_or(sent.tool_args, Value::Object),
+            others: sent.tool_result.map(|result| ("toolResult".to_owned(), result)).into_iter().collect(),
             ..Payload::default()
         })
     }
@@ -85,13 +86,16 @@ impl Protocol for Hook {
         tools::BOOKKEEPING
     }
 
+    fn wrapping(&self) -> Option<&'static dyn Wrapping> {
+        Some(&super::wrapping::Wrap)
+    }
+
     fn prompts(&self) -> bool {
         true
     }
 
     fn reply(&self, payload: &Payload, action: Action, reason: &str) -> Option<Value> {
-        let (action, reason) = verdict(payload, action, reason)?;
-        Some(json!({ "permissionDecision": action.as_str(), "permissionDecisionReason": reason }))
+        replies::pre_tool_use(payload, action, reason)
     }
 
     fn reply_to_request(&self, _payload: &Payload, action: Action, reason: &str) -> Option<Value> {
@@ -108,20 +112,4 @@ impl Protocol for Hook {
     fn tell_model(&self, reply: &mut Value, _payload: &Payload, line: &str) {
         add_line(&mut reply["additionalContext"], line);
     }
-}
-
-/// What may be said of a call. An allow overrides Copilot's own deny rules, and so does an approved ask.
-pub(super) fn verdict(payload: &Payload, action: Action, reason: &str) -> Option<(Action, String)> {
-    let overridden = match action {
-        Action::Allow => return None,
-        Action::Ask => deny_flags::covering(payload),
-        Action::Deny => None,
-    };
-    Some(match overridden {
-        Some(flag) => {
-            let flag = printable(&flag);
-            (Action::Deny, format!("sayso: Blocked: an approval would override Copilot's own {flag}"))
-        }
-        None => (action, reason.to_owned()),
-    })
 }

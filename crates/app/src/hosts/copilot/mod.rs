@@ -7,9 +7,13 @@ mod deny_flags;
 #[cfg(feature = "cli")]
 mod hook;
 #[cfg(feature = "cli")]
+mod replies;
+#[cfg(feature = "cli")]
 mod setup;
 #[cfg(feature = "cli")]
 mod tools;
+#[cfg(feature = "cli")]
+mod wrapping;
 
 use std::path::{Path, PathBuf};
 
@@ -72,7 +76,9 @@ impl Host for Copilot {
 
     #[cfg(feature = "cli")]
     fn confines(&self, _root: &Path, _user: User) -> super::host::Confines {
-        super::host::Confines::Never("its commands share one shell, which cannot be put into the sandbox")
+        super::host::Confines::Only(
+            "when it is started with `--allow-all`, since otherwise it would prompt for each",
+        )
     }
 
     #[cfg(feature = "cli")]

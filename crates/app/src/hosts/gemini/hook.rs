@@ -8,10 +8,11 @@ use sayso_domain::{Action, ToolCall};
 use serde_json::{Value, json};
 
 use super::paths::{namesakes, rewritings};
+use super::replies::decision;
 use super::setup::{included_folders, mcp_servers};
 use crate::hosts::User;
 use crate::hosts::hook::calls::{file_call, glob_search, replacement, resource_read};
-use crate::hosts::hook::{BadCall, Payload, Protocol};
+use crate::hosts::hook::{BadCall, Payload, Protocol, Wrapping};
 
 pub(super) struct Hook;
 
@@ -119,16 +120,16 @@ impl Protocol for Hook {
         files
     }
 
+    fn wrapping(&self) -> Option<&'static dyn Wrapping> {
+        Some(&super::wrapping::Wrap)
+    }
+
     fn prompts(&self) -> bool {
         true
     }
 
     fn reply(&self, _payload: &Payload, action: Action, reason: &str) -> Option<Value> {
-        Some(match action {
-            Action::Allow => json!({ "decision": "allow" }),
-            Action::Ask => json!({ "decision": "ask", "reason": reason, "systemMessage": reason }),
-            Action::Deny => json!({ "decision": "deny", "reason": reason }),
-        })
+        Some(decision(action, reason))
     }
 }
 

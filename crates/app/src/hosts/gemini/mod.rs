@@ -5,7 +5,11 @@ mod hook;
 #[cfg(feature = "cli")]
 mod paths;
 #[cfg(feature = "cli")]
+mod replies;
+#[cfg(feature = "cli")]
 mod setup;
+#[cfg(feature = "cli")]
+mod wrapping;
 
 use std::path::{Path, PathBuf};
 
@@ -56,7 +60,9 @@ impl Host for Gemini {
 
     #[cfg(feature = "cli")]
     fn confines(&self, _root: &Path, _user: User) -> super::host::Confines {
-        super::host::Confines::Never("it would prompt for each changed command")
+        super::host::Confines::Only(
+            "when it is started with `--yolo`, since otherwise it would prompt for each",
+        )
     }
 
     #[cfg(feature = "cli")]

@@ -107,6 +107,12 @@ pub(super) fn included_folders(folders: &Folders, root: &Path) -> Vec<PathBuf> {
     lists.flatten().filter_map(Value::as_str).map(locate).collect()
 }
 
+/// Whether those settings have Gemini CLI put each command into a sandbox of its own.
+pub(super) fn sandboxes_tools(folders: &Folders, root: &Path) -> bool {
+    let layers = [settings_in(&folders.gemini), settings_in(&root.join(".gemini"))];
+    layers.iter().any(|settings| settings["security"]["toolSandboxing"] == true)
+}
+
 /// Null if they cannot be read.
 fn settings_in(folder: &Path) -> Value {
     let settings = Settings::read(&folder.join(Hooks::NAME), Hooks::DIALECT, "Gemini CLI");

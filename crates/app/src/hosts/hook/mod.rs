@@ -1,5 +1,6 @@
 //! What the hosts that run a command as their hook have in common, and the traits for what they do not.
 
+pub(super) mod ancestors;
 pub(super) mod calls;
 mod payload;
 mod protocol;

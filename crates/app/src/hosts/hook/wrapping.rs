@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use sayso_domain::Action;
 use sayso_domain::plan::Needs;
+use serde_json::{Value, json};
 
 use super::payload::Payload;
 use crate::confinement::Launcher;
@@ -18,6 +20,16 @@ pub(crate) trait Wrapping: Sync {
 
     /// `command`, made to run under `launcher`.
     fn wrap(&self, command: &str, launcher: &Launcher, user: User) -> String;
+
+    /// The reply that has the tool run with `input`. Without a `verdict` and its reason, the host's own check stays.
+    fn reply(&self, payload: &Payload, input: Value, verdict: Option<(Action, &str)>) -> Value {
+        let mut said = json!({ "hookEventName": payload.hook_event_name, "updatedInput": input });
+        if let Some((action, reason)) = verdict {
+            said["permissionDecision"] = json!(action.as_str());
+            said["permissionDecisionReason"] = json!(reason);
+        }
+        json!({ "hookSpecificOutput": said })
+    }
 
     /// If `payload` tells of a call's end: what it printed, and whether it may have failed.
     fn output(&self, payload: &Payload) -> Option<(String, bool)>;
