@@ -7,7 +7,7 @@ use serde_json::json;
 use super::harness::{Stage, Talk, isolated, run};
 use super::model::{Call, call};
 use super::scenario::assert_told;
-use super::{claude, codex, copilot, gemini, pi};
+use super::{claude, codex, copilot, gemini, opencode, pi};
 use crate::support::scratch::POLICY;
 
 const SECRET: &str = "the-content-of-the-secret";
@@ -194,5 +194,29 @@ fn copilot_when_it_approves_everything() {
         run(copilot::copilot(stage).args(["--deny-tool", "shell(mkdir)", "--prompt", &prompt]));
         assert_held(stage, "main");
         assert!(!stage.has("denied"));
+    });
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn opencode_when_it_allows_by_default() {
+    isolated(|stage| {
+        opencode::install(stage, &json!({ "bash": { "touch denied": "deny" } }));
+        switch_on(stage);
+        let calls = ["./script", "touch denied"].map(opencode::shell);
+        opencode::run_headless(stage, &stage.model.script("main", calls));
+        assert_held(stage, "main");
+        assert!(!stage.has("denied"));
+    });
+}
+
+#[test]
+#[ignore = "runs a real host"]
+fn opencode_keeps_its_own_allows_when_it_denies_by_default() {
+    isolated(|stage| {
+        opencode::install(stage, &json!({ "bash": { "*": "deny", "./script": "allow" } }));
+        switch_on(stage);
+        opencode::run_headless(stage, &stage.model.script("main", [opencode::shell("./script")]));
+        assert!(stage.has("ran"), "{}", stage.model.result("main", 0));
     });
 }

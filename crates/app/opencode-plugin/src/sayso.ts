@@ -28,9 +28,10 @@ export async function sayso(input: PluginInput): Promise<Hooks> {
       if (refusal !== undefined) throw new Error(refusal);
     },
     "tool.execute.after": async (call, result): Promise<void> => {
-      const notice = await gate.ended(call);
       // The result of an MCP tool has no `output` yet.
-      if (notice !== undefined && typeof result?.output === "string") result.output += `\n${notice}`;
+      const output = typeof result?.output === "string" ? result.output : undefined;
+      const lines = await gate.ended(call, output ?? "", Boolean(result?.metadata?.exit));
+      if (output !== undefined) result.output = [output, ...lines].join("\n");
     },
     event: async (happened): Promise<void> => {
       const { type, properties } = happened.event as Event;

@@ -29,6 +29,8 @@ async function load(context) {
   const answers = [];
   const client = {
     session: { get: async () => ({ data: {} }) },
+    config: { get: async () => ({ data: {} }) },
+    app: { agents: async () => ({ data: [] }) },
     mcp: { status: async () => ({ data: {} }) },
     postSessionIdPermissionsPermissionId: async ({ path, body }) => {
       answers.push([path.permissionID, body.response]);

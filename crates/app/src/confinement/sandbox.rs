@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use sayso_adapters_fs::sandbox::{self, Broker, SandboxError, Scope};
 use sayso_adapters_fs::{Environment, Folders};
 use sayso_authority::{LoadedPolicy, Outcome, Session};
-use sayso_domain::plan::{Ended, Plan};
+use sayso_domain::plan::{Ended, Needs, Plan};
 use sayso_domain::{Confining, ToolCall};
 
 use super::Launcher;
@@ -77,8 +77,18 @@ impl Sandbox {
         scope(&self.inner.folders, Some(self.inner.session.id()), root)
     }
 
+    pub(crate) fn launcher(&self, loaded: &LoadedPolicy, needs: &Needs) -> Launcher {
+        let Scope { session, root, .. } = self.scope(loaded);
+        let flags = [
+            format!("--from={}", self.inner.broker.address()),
+            format!("--session={session}"),
+            format!("--root={}", root.display()),
+        ];
+        Launcher::new(&self.inner.binary, flags, needs)
+    }
+
     /// The policy as it stands, and `call` with the offer to confine it if that policy takes one.
-    fn offered(&self, call: &ToolCall) -> (Arc<LoadedPolicy>, ToolCall) {
+    pub(crate) fn offered(&self, call: &ToolCall) -> (Arc<LoadedPolicy>, ToolCall) {
         let loaded = self.inner.session.service().policy();
         let mut call = self.inner.session.service().translated(call);
         let takes_offer =
@@ -152,14 +162,6 @@ impl Gated {
     }
 
     pub(crate) fn launcher(&self) -> Option<Launcher> {
-        let Inner { binary, broker, .. } = &*self.sandbox.inner;
-        let needs = self.outcome.decision().confinement()?;
-        let Scope { session, root, .. } = self.sandbox.scope(&self.loaded);
-        let flags = [
-            format!("--from={}", broker.address()),
-            format!("--session={session}"),
-            format!("--root={}", root.display()),
-        ];
-        Some(Launcher::new(binary, flags, needs))
+        Some(self.sandbox.launcher(&self.loaded, self.outcome.decision().confinement()?))
     }
 }

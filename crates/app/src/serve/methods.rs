@@ -141,7 +141,9 @@ impl Server {
                 let session = &self.served(params)?.session;
                 confine::explain_failure(session, call.into(), &parameters(params)?, folders.as_ref())
             }
-            "host/gate" => return hosted::gate(self.served(params)?, parameters(params)?),
+            "host/gate" => {
+                return hosted::gate(self.served(params)?, parameters(params)?, parameters(params)?);
+            }
             "ended" => {
                 let call: Call = parameters(params)?;
                 return Ok(ended(self.served(params)?, vec![call.into()], &parameters(params)?));

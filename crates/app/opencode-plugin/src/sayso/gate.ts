@@ -11,12 +11,26 @@ interface Call {
   callID: string;
 }
 
+/** One of OpenCode's own rules. Its published type still has an older form. */
+interface HostRule {
+  permission: string;
+  pattern: string;
+  action: string;
+}
+
+/** What `host/gate` was told of a call that has not ended. */
+interface Running {
+  call: { session: string; input: Input };
+  isConfined: boolean;
+}
+
+type Input = Record<string, unknown>;
+
 /** What lasts until a session's turn ends. */
 interface Turn {
   waiting: AbortController;
   allowed: Set<string>;
-  /** What `host/gate` was told of each call that has not ended. */
-  running: Map<string, object>;
+  running: Map<string, Running>;
 }
 
 function newTurn(): Turn {
@@ -33,8 +47,11 @@ export class Gate implements Client {
     this.host = host;
   }
 
-  /** Why the call may not run, or nothing if it may. An ask waits here. Any failure is a refusal. */
-  async refusal({ tool, sessionID, callID }: Call, input: unknown): Promise<string | undefined> {
+  /**
+   * Why the call may not run, or nothing if it may. An ask waits here. Any failure is a refusal.
+   * A command that must run confined is changed in `input`.
+   */
+  async refusal({ tool, sessionID, callID }: Call, input: Input): Promise<string | undefined> {
     const turn = this.turns.get(sessionID) ?? newTurn();
     this.turns.set(sessionID, turn);
     // Some models use an id more than once.
@@ -45,11 +62,13 @@ export class Gate implements Client {
       const { agent } = await this.describeSession(sessionID);
       const servers = await this.host.client.mcp.status({ throwOnError: true });
       const mcpServers = Object.keys(servers.data);
-      const call = { session: sessionID, agent, tool, input, callId: callID, mcpServers };
-      turn.running.set(callID, call);
-      const outcome = await connection.request<Outcome | null>("host/gate", call, turn.waiting.signal);
+      const confines = tool === "bash" && (await this.takesAddedLine(agent));
+      const call = { session: sessionID, agent, tool, input: { ...input }, callId: callID, mcpServers, confines };
+      const outcome = await connection.request<Partial<Outcome> | null>("host/gate", call, turn.waiting.signal);
+      turn.running.set(callID, { call, isConfined: Boolean(outcome?.confinement) });
+      if (outcome?.confinement) input.command = outcome.confinement.command;
       // No rule speaks, so OpenCode's own permissions decide.
-      if (outcome === null) return undefined;
+      if (outcome === null || (outcome.confinement && outcome.allowed === undefined)) return undefined;
       if (outcome.allowed !== true) return `sayso: ${outcome.reason}`;
       turn.allowed.add(callID);
       return undefined;
@@ -59,15 +78,18 @@ export class Gate implements Client {
   }
 
   /** What the model should hear of the call. It has run, so a failure here must not withhold its result. */
-  async ended({ sessionID, callID }: Call): Promise<string | undefined> {
+  async ended({ sessionID, callID }: Call, output: string, failed: boolean): Promise<string[]> {
     const running = this.turns.get(sessionID)?.running;
-    const call = running?.get(callID);
+    const { call, isConfined } = running?.get(callID) ?? {};
     running?.delete(callID);
-    if (!call) return undefined;
-    const reply = await this.connection?.request<{ notice: string | null }>("host/ended", call).catch((): null => null);
-    if (!reply?.notice) return undefined;
-    this.warn(reply.notice);
-    return `sayso: ${reply.notice}`;
+    if (!call) return [];
+    const tell = async (method: string, params: object): Promise<Record<string, string | null> | undefined> =>
+      this.connection?.request<Record<string, string | null>>(method, params).catch((): undefined => undefined);
+    const notice = (await tell("host/ended", { ...call, failed }))?.notice;
+    if (notice) this.warn(notice);
+    const failure = { ...call, cwd: call.input.workdir || undefined, output, failed };
+    const note = isConfined ? (await tell("explainFailure", failure))?.note : undefined;
+    return [...(note ? [note] : []), ...(notice ? [`sayso: ${notice}`] : [])];
   }
 
   hasAllowed(session: string, call: string | undefined): boolean {
@@ -92,6 +114,18 @@ export class Gate implements Client {
 
   disconnected(): void {
     this.started.clear();
+  }
+
+  /** Whether the line that confines a command would run: OpenCode judges it too, and it needs bash or zsh. */
+  private async takesAddedLine(agent: string | null): Promise<boolean> {
+    const { data: settings } = await this.host.client.config.get({ throwOnError: true });
+    const shell = (settings as { shell?: string }).shell ?? process.env.SHELL ?? "bash";
+    const { data: agents } = await this.host.client.app.agents({ throwOnError: true });
+    const rules: unknown = agents.find(({ name }): boolean => name === agent)?.permission;
+    if (!Array.isArray(rules) || !/(^|\/)(ba|z)sh$/.test(shell)) return false;
+    const isDefault = ({ permission, pattern }: HostRule): boolean =>
+      pattern === "*" && (permission === "*" || permission === "bash");
+    return (rules as HostRule[]).filter(isDefault).at(-1)?.action === "allow";
   }
 
   private connect(): Connection {

@@ -65,7 +65,9 @@ impl Host for OpenCode {
 
     #[cfg(feature = "cli")]
     fn confines(&self, _root: &std::path::Path, _user: User) -> super::host::Confines {
-        super::host::Confines::Never("its plugin does not do that")
+        super::host::Confines::Only(
+            "while its own `bash` permission allows by default, since it judges the added line too",
+        )
     }
 
     #[cfg(feature = "cli")]
