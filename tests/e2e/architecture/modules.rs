@@ -16,13 +16,8 @@ const ORDERS: &[(&str, &str)] = &[
     ),
     (
         "adapters-fs",
-<<<<<<< HEAD
-        "text files lines environment inputs git_files probe system project repository roots policy import \
-         grants asks mailbox log history folder changes preserved sandbox",
-=======
-        "text files bulk lines environment inputs probe system project repository roots policy import grants \
-         asks mailbox log history folder changes preserved sandbox",
->>>>>>> 9a4fa25 (Give batches, serve and histories the hook's limit on JSON values)
+        "text files bulk lines environment inputs git_files probe system project repository roots policy \
+         import grants asks mailbox log history folder changes preserved sandbox",
     ),
     ("adapters-ui", "palette checks diagnostics explanation plan rules reports undo prompt inbox remote"),
     ("app", "ports mocks builder setup confinement hosts wiring hook json serve cli"),

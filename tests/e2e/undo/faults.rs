@@ -163,9 +163,13 @@ fn a_damaged_store_is_named_and_changes_nothing() {
 
 #[test]
 fn a_store_mends_what_it_can_make_again() {
-    for damage in
-        ["echo nonsense > tree", "echo nonsense > project.json", "echo nonsense > calls.json", "rm -r packs", "truncate -s 1 packs/1.pack"]
-    {
+    for damage in [
+        "echo nonsense > tree",
+        "echo nonsense > project.json",
+        "echo nonsense > calls.json",
+        "rm -r packs",
+        "truncate -s 1 packs/1.pack",
+    ] {
         let project = Project::new("echo a > a; echo b > b");
         project.script("touch earlier");
         project.sh(&format!("cd {}; {damage}", project.store().display()));

@@ -59,7 +59,8 @@ fn a_subfolder_stays_with_its_store_once_the_repository_is_deleted() {
 
 #[test]
 fn a_switch_that_stays_keeps_its_files_and_other_work_comes_back() {
-    let branch = "git switch -qc feat; echo f > f; echo feat > a; git add .; git commit -qm f; git switch -q main";
+    let branch =
+        "git switch -qc feat; echo f > f; echo feat > a; git add .; git commit -qm f; git switch -q main";
     let project = Project::new(&format!("{REPOSITORY}; {branch}; echo precious > n"));
     project.script("git switch -q feat; rm n");
     project.sh("echo m > m; git add m; git commit -qm m");
@@ -69,7 +70,8 @@ fn a_switch_that_stays_keeps_its_files_and_other_work_comes_back() {
 
 #[test]
 fn a_removed_worktree_comes_back_with_its_branch_or_is_named_as_lost() {
-    let project = Project::new(&format!("{REPOSITORY}; git worktree add -q wt -b x; git worktree add -q ../out -b y"));
+    let project =
+        Project::new(&format!("{REPOSITORY}; git worktree add -q wt -b x; git worktree add -q ../out -b y"));
     project.script("git worktree remove --force wt; git branch -qD x");
     project.undo(&[], 0);
     assert_eq!(project.sh("git -C wt status -sb"), "## x\n");
@@ -93,5 +95,7 @@ fn replaced_history_is_told_and_packing_is_passed_over() {
     project.script("touch new");
     assert_eq!(project.script("git gc -q"), "");
     assert!(project.undo(&[], 0).contains("remove   new"));
-    assert!(project.script("rm -rf .git; git init -q; git add .; git commit -qm new").contains("branch main"));
+    assert!(
+        project.script("rm -rf .git; git init -q; git add .; git commit -qm new").contains("branch main")
+    );
 }
