@@ -121,7 +121,7 @@ fn role_of(inner: &[u8]) -> GitRole {
     let is_passing = |name: &[u8]| PASSING_OBJECTS.iter().any(|start| name.starts_with(start));
     let mut names = inner.split(|byte| *byte == b'/');
     match names.next().unwrap_or_default() {
-        _ if inner == b"logs/refs/stash" || inner == b"refs/stash" => GitRole::Passing,
+        _ if matches!(inner, b"info/refs" | b"logs/refs/stash" | b"refs/stash") => GitRole::Passing,
         b"objects" if names.any(is_passing) => GitRole::Passing,
         _ if inner.starts_with(b"refs/stash/") => GitRole::Stash,
         _ if inner.starts_with(b"refs/remotes/") => GitRole::Archive,

@@ -149,7 +149,8 @@ fn is_work_lost(file: &TreePath, content: &Content, after: &State, evidence: &dy
         return false;
     }
     match after.content() {
-        Some(_) if evidence.is_ignored(file) => false,
+        // Git has the new content of a file that it tracks in spite of a rule to ignore it.
+        Some(new) if evidence.is_ignored(file) && !evidence.is_in_git(new) => false,
         Some(new) => match evidence.bytes(content).zip(evidence.bytes(new)) {
             Some((old, new)) => !keeps_every_word(&old, &new),
             None => true,
