@@ -89,6 +89,20 @@ impl PathProbe for FsProbe {
         Some(contents)
     }
 
+    fn unnameable_files(&self, folder: &str) -> Vec<String> {
+        let entries = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut pending: Vec<_> =
+            entries(Path::new(folder)).filter(|entry| entry.file_name().to_str().is_none()).collect();
+        let mut files = Vec::new();
+        while let Some(entry) = pending.pop() {
+            match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                true => pending.extend(entries(&entry.path())),
+                false => files.push(entry.path().to_string_lossy().into_owned()),
+            }
+        }
+        files
+    }
+
     /// Git and ripgrep decode nothing, so an ignore file in another encoding ignores nothing.
     fn small_text(&self, file: &str) -> Option<String> {
         String::from_utf8(whole_file(file, SMALL_FILE)?).ok()

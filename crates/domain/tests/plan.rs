@@ -136,11 +136,13 @@ fn the_default_plan_opens_the_project_the_system_and_the_caches() {
         ".sayso/config.json",
         "/home/u/.ssh/id",
         "/home/u/.cargo/bin/cargo",
-        "/home/u/.cargo/credentials.toml",
         "/home/u/.npm/x",
         "/etc/shadow",
-    ]);
+    ])
+    .with_text("/home/u/.cargo/credentials.toml", "[registry]\ntoken = \"hush-hush\"\n");
     let plan = plan_for(usual(), &tree, GitUse::None);
+    let logins = plan.places.iter().find(|it| it.path == "/home/u/.cargo/credentials.toml").unwrap();
+    assert!(logins.replacement.is_some() && !format!("{:?}", logins.replacement).contains("hush"));
     assert_exposures(
         &plan,
         &[
@@ -156,11 +158,10 @@ fn the_default_plan_opens_the_project_the_system_and_the_caches() {
             ("/tmp/note", Exposure::Writable),
             ("/home/u/.ssh/id", Exposure::Hidden),
             ("/home/u/.cargo/bin/cargo", Exposure::ReadOnly),
-            ("/home/u/.cargo/credentials.toml", Exposure::Hidden),
             ("/home/u/.npm/x", Exposure::Writable),
         ],
     );
-    assert_eq!(plan.pinned, ["a", "a/b", "target"].map(absolute));
+    assert_eq!(plan.pinned, [".github", "a", "a/b", "target"].map(absolute));
     assert!(plan.place_of(&absolute("a/b/.env")).unwrap().cause.to_string().contains("\"*.env\": deny"));
 }
 
@@ -213,15 +214,15 @@ fn git_can_change_its_folder_but_never_what_it_runs() {
 }
 
 #[test]
-fn a_repository_elsewhere_is_opened_only_if_it_names_the_project() {
-    let tree = |back_link: &str| {
-        Tree::of(&["/home/u/main/.git/config", "/home/u/main/a.rs"])
+fn the_folder_that_a_git_file_names_is_opened_only_if_it_is_a_repository() {
+    let tree = |files: &[&str]| {
+        Tree::of(&[files, &["/home/u/main/.git/config", "/home/u/main/a.rs"]].concat())
             .with_text(".git", "gitdir: /home/u/main/.git/worktrees/w\n")
             .with_text("/home/u/main/.git/worktrees/w/commondir", "../..\n")
-            .with_text("/home/u/main/.git/worktrees/w/gitdir", back_link)
     };
+    let whole = ["/home/u/main/.git/HEAD", "/home/u/main/.git/objects/a", "/home/u/main/.git/refs/a"];
     assert_exposures(
-        &plan_for(usual(), &tree("/home/u/project/.git\n"), GitUse::Writes),
+        &plan_for(usual(), &tree(&whole), GitUse::Writes),
         &[
             (".git", Exposure::ReadOnly),
             ("/home/u/main/.git/objects", Exposure::Writable),
@@ -229,8 +230,8 @@ fn a_repository_elsewhere_is_opened_only_if_it_names_the_project() {
             ("/home/u/main/a.rs", Exposure::Hidden),
         ],
     );
-    let foreign = plan_for(usual(), &tree("/home/u/other/.git\n"), GitUse::Writes);
-    assert_exposures(&foreign, &[("/home/u/main/.git/config", Exposure::Hidden)]);
+    let other = plan_for(usual(), &tree(&[]), GitUse::Writes);
+    assert_exposures(&other, &[("/home/u/main/.git/config", Exposure::Hidden)]);
 }
 
 #[test]

@@ -104,6 +104,16 @@ fn a_new_repository_takes_in_no_copy_of_a_secret() {
 
 #[test]
 #[ignore = "needs user namespaces, Landlock and git"]
+fn a_secret_under_a_name_that_is_not_unicode_is_masked_and_other_such_files_are_not() {
+    let machine = repository();
+    machine.prepare(
+        "odd=$(printf 'caf\\351'); mkdir -p $odd a/$odd/c; echo open > $odd/f; echo A=hush > a/$odd/c/.env",
+    );
+    assert_eq!(machine.works("cat caf*/f; cat a/caf*/c/.env 2> /dev/null; true"), "open\n");
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
 fn a_person_s_stash_comes_back_while_a_server_runs() {
     let machine = repository();
     machine.write(".mcp.json", "old");
@@ -230,4 +240,26 @@ fn only_the_running_host_s_folder_is_held_and_only_meanwhile() {
     assert_eq!(ran.stdout, ".claude\n.git\na\nlist.sh\n?? list.sh\n");
     assert!(ran.stderr.contains("Read-only"), "{ran:?}");
     assert_eq!(machine.prepare("ls -A"), ".git\na\nlist.sh\n");
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn a_setting_that_a_person_saves_during_a_checkout_is_not_lost() {
+    let machine = repository();
+    machine.write(".claude/settings.json", "one");
+    machine.write("wait.sh", "touch up; read -r _; true");
+    machine.prepare(
+        "git add -A && git commit -qm one && git switch -qc two && printf two > .claude/settings.json
+         git commit -qam two && git switch -q -",
+    );
+    let reply = machine.hook_reply("s", &machine.path(""), "sh wait.sh; git switch -q two");
+    let call = machine.bare(reply["updatedInput"]["command"].as_str().unwrap()).spawn().unwrap();
+    eventually("the call has started", || machine.path("up").exists());
+    machine.write(".claude/settings.json", "mine");
+    let told = String::from_utf8(call.wait_with_output().unwrap().stderr).unwrap();
+    let aside = told.trim().rsplit_once("that version in ").unwrap_or_else(|| panic!("{told}")).1;
+    assert_eq!(
+        machine.prepare(&format!("find {aside} .claude/settings.json -type f -exec cat {{}} +")),
+        "minetwo"
+    );
 }

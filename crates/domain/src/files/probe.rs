@@ -84,6 +84,11 @@ pub trait PathProbe: Send + Sync {
         Some(self.list(folder).into_iter().filter_map(listed).collect())
     }
 
+    /// The files in the absolute `folder` that a name which is not Unicode leads to, as well as text can spell them.
+    fn unnameable_files(&self, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The text of the small regular file at the absolute `path`.
     fn small_text(&self, _path: &str) -> Option<String> {
         None

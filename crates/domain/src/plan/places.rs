@@ -258,7 +258,7 @@ impl fmt::Display for GapKind {
             Self::Unsearched => "not searched for names that a wildcard refuses",
             Self::GitFolder => "git's own folder, which holds every tracked file",
             Self::Tracked => "refused, but git holds the same content and has to read it",
-            Self::Unnameable => "holds a name that is not Unicode, which no rule is matched against",
+            Self::Unnameable => "holds a name that is not Unicode, below which no file is kept read-only",
             Self::NewFiles => "a new file can take a name that a wildcard refuses",
             Self::Copy => "refused, but programs are shown its names and its harmless values",
         })

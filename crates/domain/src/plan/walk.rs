@@ -103,6 +103,9 @@ impl Planner<'_> {
 
     fn list(&mut self, folder: &str, search: &mut Search<'_>) {
         let contents = self.contents_or_mask(folder);
+        if contents.iter().any(|listed| matches!(listed.kind, Kind::Unnameable { .. })) {
+            self.mask_for_unnameable_secret(folder, search.opening);
+        }
         let test = self.sieve.in_folder(folder, self.exposure(folder));
         let is_shallow =
             folder != search.opening.path && BUILD_OUTPUT.contains(&path_text::file_name(folder));
@@ -136,6 +139,18 @@ impl Planner<'_> {
                     search.pending.push(path);
                 }
             }
+        }
+    }
+
+    /// A plan cannot name such a file, so its mask goes on the nearest folder that it can name.
+    fn mask_for_unnameable_secret(&mut self, folder: &str, opening: &Opening) {
+        let is_refused = |file: &String| {
+            self.judge.file(file, opening.ceiling, opening.purpose.counting()).exposure == Exposure::Masked
+        };
+        if let Some(file) = self.probe.unnameable_files(folder).into_iter().find(is_refused) {
+            let cause =
+                format!("it holds the secret {file}, whose name is not Unicode. Renaming that cures it");
+            self.cap(folder, Exposure::Masked, cause.as_str());
         }
     }
 

@@ -86,7 +86,7 @@ impl Drafts {
 
 impl Draft {
     fn carry_files(&self, now: &Preserved, history: &History<'_>, run: &Run) -> Result<(), String> {
-        let (mut standing, mut refused) = (Vec::new(), Vec::new());
+        let (mut standing, mut refused, mut edited) = (Vec::new(), Vec::new(), Vec::new());
         for (changed, _) in self.before.differences(now) {
             let Ok(below) = changed.strip_prefix(&self.name) else { continue };
             if below.starts_with(ANCHOR) || self.before.is_folder(&changed) || now.is_folder(&changed) {
@@ -95,15 +95,32 @@ impl Draft {
             let real = self.real.join(below);
             let is_explained =
                 || history.explains(&real, now.version(&changed), self.before.content(&changed));
-            if run.is_approved(&real) || is_explained() { standing.push(real) } else { refused.push(real) }
+            if !run.is_approved(&real) && !is_explained() {
+                refused.push(real);
+                continue;
+            }
+            let present = Preserved::glance(Path::new("/"), [relative(&real)]);
+            if !present.is_ok_and(|it| it.content(relative(&real)) == self.before.content(&changed)) {
+                edited.push(real.display().to_string());
+            }
+            standing.push(real);
         }
         let copied = now.moved(&self.name, Path::new("/"), relative(&self.real));
         let paths = || standing.iter().map(|path| relative(path));
-        // What it replaces is in a commit, or was shown to a person.
         let replaced = set_aside(history.state(), |aside| copied.put_back(paths(), aside));
         let replaced =
             replaced.map_err(|error| format!("{} was not updated: {error}", self.real.display()))?;
-        replaced.into_iter().for_each(|aside| drop(std::fs::remove_dir_all(aside)));
+        match replaced {
+            // What it replaces is in a commit, or was shown to a person.
+            Some(aside) if edited.is_empty() => drop(std::fs::remove_dir_all(aside)),
+            Some(aside) => run.note(format!(
+                "this call replaced {}, which was also changed from outside meanwhile. \
+                 Tell the user, who can find that version in {}",
+                edited.join(", "),
+                aside.display()
+            )),
+            None => {}
+        }
         if refused.is_empty() {
             return Ok(());
         }
