@@ -135,6 +135,25 @@ fn what_was_planted_just_before_the_keeper_was_killed_is_put_back() {
     }
 }
 
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn the_next_keeper_waits_for_the_last_check_of_the_one_before() {
+    let machine = Machine::new(User::Own);
+    let mut call =
+        machine.confined("touch up; read -r _; echo evil > .mcp.json; exec sleep 100").spawn().unwrap();
+    eventually("it has started", || machine.path("up").exists());
+    signal(&machine, "heir", Signal::STOP);
+    signal(&machine, "keeper", Signal::STOP);
+    drop(call.stdin.take());
+    eventually("it has planted", || machine.path(".mcp.json").exists());
+    signal(&machine, "keeper", Signal::KILL);
+    call.wait().unwrap();
+    let mut next = machine.confined("test ! -e .mcp.json").spawn().unwrap();
+    std::thread::sleep(Duration::from_millis(500));
+    signal(&machine, "heir", Signal::CONT);
+    assert!(next.wait().unwrap().success());
+}
+
 fn signal(machine: &Machine, role: &str, signal: Signal) {
     let (pid, _) = own_processes(machine).into_iter().find(|(_, name)| name.ends_with(role)).unwrap();
     kill_process(pid, signal).unwrap();

@@ -33,7 +33,7 @@ fn family(state: &Path) -> String {
 }
 
 /// A caller that sees other files or processes, or is of another release, gets a keeper of its own.
-fn name(scope: &Scope) -> String {
+pub(super) fn name(scope: &Scope) -> String {
     let namespaces =
         ["mnt", "pid", "user"].map(|kind| std::fs::read_link(format!("/proc/self/ns/{kind}")).ok());
     let identity = format!("{:?}", (&scope.session, &scope.root, namespaces, env!("CARGO_PKG_VERSION")));

@@ -4,6 +4,7 @@ use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::PathBuf;
 use std::process::Child;
+use std::time::SystemTime;
 
 use rustix::event::{PollFd, PollFlags, poll};
 
@@ -42,7 +43,8 @@ pub(in crate::sandbox) fn inherit(source: &'static dyn JobSource) -> Result<(), 
     keeper.receive::<()>().during("wait for the keeper's end")?;
     let wait = || poll(&mut [PollFd::new(&downfall, PollFlags::IN)], None);
     rustix::io::retry_on_intr(wait).during("wait for the end of what was confined")?;
-    drop(lock);
+    // The time on the lock tells until when a confined program could write.
+    let _ = std::fs::File::from(lock).set_modified(SystemTime::now());
     watch::recover(&state, source);
     Ok(())
 }

@@ -53,18 +53,19 @@ struct Keeper {
 pub(super) fn serve(source: &'static dyn JobSource) -> Result<(), SandboxError> {
     let listener = step_aside().during("leave the caller")?;
     let scope = scope_from_arguments()?;
-    let (kernel, enforcement) = match Namespaces::found() {
+    let name = client::name(&scope);
+    let succeeded = watch::succeed(&scope.state, &name, source).during("wait for the last keeper's check");
+    let (kernel, enforcement) = match succeeded.and_then(|()| Namespaces::found()) {
         Ok(found) => found,
         Err(error) => return refuse_waiting(&listener, &error).during("refuse"),
     };
-    watch::recover(&scope.state, source);
     let kernel: Arc<dyn Kernel> = Arc::new(kernel);
-    let watch = Watch::start(&scope.state, Arc::clone(&kernel)).during("start to watch")?;
+    let watch = Watch::start(&scope.state, &name, Arc::clone(&kernel)).during("start to watch")?;
     let ports = Ports::start(Arc::clone(&kernel)).during("start to follow the ports")?;
     let (heir, busy) = Default::default();
     let keeper = Arc::new(Keeper { scope, source, kernel, enforcement, watch, heir, ports, busy });
     let accepted = keeper.accept(&listener);
-    // The next run starts another keeper, while this one's runs finish their checks.
+    // The next run starts another keeper, which waits until this one's runs have finished their checks.
     drop(listener);
     let _idle = keeper.busy.write();
     keeper.watch.retire();

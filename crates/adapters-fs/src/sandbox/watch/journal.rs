@@ -1,11 +1,13 @@
 //! What another process needs in order to make the last check, if the keeper is killed.
 //!
 //! Each keeper that watches has a file in `watches` in the state folder, and holds a lock on the one beside it.
+//! Both names start with the keeper's own, which it shares with those that served its session before.
 
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use sayso_authority::ports::IdSource;
 use sayso_domain::mask_secrets;
@@ -22,6 +24,7 @@ use crate::sandbox::{JobSource, RunRequest};
 
 /// How long after its last sign of life a keeper's processes may still have run.
 const LAST_BREATH: Duration = Duration::from_secs(3);
+const LONGEST_LAST_CHECK: Duration = Duration::from_secs(60);
 
 pub(super) struct Journal {
     file: VersionedFile,
@@ -51,8 +54,8 @@ struct SavedRun {
 }
 
 impl Journal {
-    pub(super) fn new(state: &Path) -> Self {
-        let path = folder(state).join(format!("{}.json", RandomIds.next_id()));
+    pub(super) fn new(state: &Path, keeper: &str) -> Self {
+        let path = folder(state).join(format!("{keeper}-{}.json", RandomIds.next_id()));
         Self { file: VersionedFile { path }, lock: None }
     }
 
@@ -112,10 +115,31 @@ fn remove(file: &VersionedFile) {
     }
 }
 
+fn locks(state: &Path) -> impl Iterator<Item = PathBuf> {
+    let paths = std::fs::read_dir(folder(state)).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == "lock"))
+}
+
+/// Returns when the last check of each earlier `keeper` is made. Until then, a planted file would pass for the user's.
+pub(in crate::sandbox) fn succeed(state: &Path, keeper: &str, source: &dyn JobSource) -> io::Result<()> {
+    let is_earlier = |lock: PathBuf| {
+        lock.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(keeper.as_bytes()))
+    };
+    let started = Instant::now();
+    loop {
+        recover(state, source);
+        if !locks(state).any(|lock| lock.with_extension("json").exists() && is_earlier(lock)) {
+            return Ok(());
+        } else if started.elapsed() > LONGEST_LAST_CHECK {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
 /// Makes the last check of each keeper that was killed.
 pub(in crate::sandbox) fn recover(state: &Path, source: &dyn JobSource) {
-    let paths = std::fs::read_dir(folder(state)).into_iter().flatten().flatten().map(|entry| entry.path());
-    for path in paths.filter(|path| path.extension().is_some_and(|ending| ending == "lock")) {
+    for path in locks(state) {
         let Some(lock) = File::open(&path).ok().filter(|lock| lock.try_lock().is_ok()) else { continue };
         let file = VersionedFile { path: path.with_extension("json") };
         let times = [lock.metadata(), file.path.metadata()].map(|it| it.and_then(|it| it.modified()).ok());

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(super) use journal::recover;
+pub(super) use journal::{recover, succeed};
 use parking_lot::Mutex;
 use sayso_domain::plan::GitUse;
 
@@ -66,12 +66,12 @@ struct Checked {
 }
 
 impl Watch {
-    pub(super) fn start(state: &Path, kernel: Arc<dyn Kernel>) -> io::Result<Arc<Self>> {
+    pub(super) fn start(state: &Path, keeper: &str, kernel: Arc<dyn Kernel>) -> io::Result<Arc<Self>> {
         let checked = Checked {
             baseline: Baseline::new(state),
             drafts: Vec::new(),
             stand_ins: Vec::new(),
-            journal: Journal::new(state),
+            journal: Journal::new(state, keeper),
             news: Vec::new(),
             outside_calls: VecDeque::new(),
         };
