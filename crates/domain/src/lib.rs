@@ -28,6 +28,7 @@ pub use model::decision::{Basis, Decision, Finding};
 pub use model::diagnostic::{Diagnostic, Severity, closest};
 pub use model::effect::{EffectKind, EffectSet};
 pub use model::grant::Grant;
+pub use model::reasons::{NO_RULE, reasons_in_one_line};
 pub use model::rule::{Action, Origin, Rule, Source};
 pub use model::settings::{CommandEffects, Effect, Settings, ShellTool};
 pub use model::undo_settings::UndoSettings;

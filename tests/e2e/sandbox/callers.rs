@@ -183,7 +183,7 @@ fn a_yes_opens_what_the_prompt_named_and_nothing_else() {
 fn a_prompt_names_what_will_run_outside() {
     let machine = with_script();
     for (command, said) in [
-        ("gh pr create --fill", "it will run outside the sandbox"),
+        ("gh pr create --fill", "the call will run outside the sandbox"),
         ("./script.sh && gh pr create --fill", "`./script.sh`: this will run outside the sandbox"),
         ("git commit -m a && gh pr create --fill", "`git commit -m a`: this will run outside the sandbox"),
         ("npm publish", "`npm publish`: this will run outside the sandbox"),
@@ -193,6 +193,54 @@ fn a_prompt_names_what_will_run_outside() {
         assert!(reply["permissionDecision"] == "ask" && reply["updatedInput"].is_null(), "{reply}");
         assert!(reply["permissionDecisionReason"].as_str().unwrap().contains(said), "{reply}");
     }
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn a_prompt_gives_each_reason_once_and_explains_the_added_line() {
+    let machine = with_script();
+    for (command, reason) in [
+        ("git push origin main && git push --tags", "it changes something outside this machine"),
+        ("sudo apt-get install jq", "it changes the system"),
+        ("npm publish", "`npm publish`:"),
+    ] {
+        let reply = hook_reply(&machine, &[], json!({ "command": command }));
+        let said = reply["permissionDecisionReason"].as_str().unwrap();
+        assert!(said.matches(reason).count() == 1 && !said.contains("no rule"), "{said}");
+    }
+    let reply = hook_reply(&machine, &[], json!({ "command": "git push" }));
+    let lines = Vec::from_iter(reply["updatedInput"]["command"].as_str().unwrap().lines());
+    assert!(
+        matches!(lines[..], [comment, _, "git push"] if comment.starts_with("# sayso added")),
+        "{lines:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn a_note_speaks_of_a_line_that_asks_for_one_thing_only_if_it_gives_one() {
+    let machine = with_script();
+    machine.write(".env", "not a dotenv file");
+    machine.write("server.key", "a key");
+    let note_on = |file: &str| {
+        let input = json!({ "command": "./script.sh" });
+        let wrapped = hook_reply(&machine, &[], input)["updatedInput"].take();
+        let payload = json!({
+            "hook_event_name": "PostToolUseFailure", "session_id": "s", "cwd": machine.path(""),
+            "tool_name": "Bash", "tool_input": wrapped, "error": format!("cat: {file}: Permission denied"),
+        });
+        let reply = finish(&mut machine.sayso(&["hook", "claude"]), payload.to_string()).json();
+        reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap().to_owned()
+    };
+    let denied = note_on(".env");
+    assert!(!denied.contains("needs`") && denied.contains("with `# sayso: unconfined` as its"), "{denied}");
+    let asked = note_on("server.key");
+    assert!(asked.contains("`# sayso: needs read ") && asked.contains("needs` line above"), "{asked}");
+
+    let reply =
+        hook_reply(&machine, &[], json!({ "command": "# sayso: needs read server.key\nsh -c 'cat s*.key'" }));
+    assert_eq!(reply["permissionDecision"], "ask");
+    assert_eq!(machine.prepare(reply["updatedInput"]["command"].as_str().unwrap()), "a key");
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_wildcard_or_yolo_does_not_open_the_machine_s_own_ports() {
         machine.set_policy(policy);
         for host in ["localhost", "127.1", "[::ffff:127.0.0.1]"] {
             let ran = machine.fails(&fetch(ROUTES[2], host, server.port));
-            assert!(ran.stderr.contains("This needs approval"), "{ran:?}");
+            assert!(ran.stderr.contains("Needs approval"), "{ran:?}");
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use ratatui::style::Color;
 use ratatui::text::{Line, Span};
 use sayso_authority::{Ask, AskingPart, Preview};
-use sayso_domain::{Grant, printable};
+use sayso_domain::{Grant, NO_RULE, printable};
 use similar::{ChangeTag, TextDiff};
 
 use super::text::{BOLD, DIM, PLAIN, Row, WARNING, clip, row_end, width_of, wrap};
@@ -156,7 +156,7 @@ fn fold(line: &str, marked: &[bool], room: usize) -> Vec<Vec<(String, bool)>> {
 pub(super) fn parts(ask: &Ask, width: usize) -> (Vec<Row>, Vec<usize>) {
     let breaks: Vec<usize> =
         ask.subject.trim_end_matches('\n').match_indices('\n').map(|(at, _)| at).collect();
-    let (mut rows, mut ends, mut listed) = (vec![Row::default()], Vec::new(), HashSet::new());
+    let (mut headings, mut listed): (Vec<(String, Vec<&str>)>, _) = (Vec::new(), HashSet::new());
     let mut last = None;
     for part in &ask.parts {
         let range = range(ask, part);
@@ -170,12 +170,21 @@ pub(super) fn parts(ask: &Ask, width: usize) -> (Vec<Row>, Vec<usize>) {
         let place = line.map(|line| format!("line {}: ", line + 1)).unwrap_or_default();
         let text = clip(&part.subject, if is_marked { PART_WIDTH } else { usize::MAX });
         // A part that several rules ask about is listed once, above all of them.
-        if last.replace((line, &part.subject)) == Some((line, &part.subject)) {
-            ends.pop();
-        } else {
-            rows.extend(wrap("> ", &format!("{place}{text}"), WARNING, width));
+        let is_same_part = last.replace((line, &part.subject)) == Some((line, &part.subject));
+        match headings.last_mut().filter(|_| is_same_part) {
+            Some((_, reasons)) => {
+                reasons.push(&part.explanation);
+                reasons.retain(|reason| *reason != NO_RULE);
+            }
+            None => headings.push((format!("{place}{text}"), vec![&part.explanation])),
         }
-        rows.extend(wrap("    ", &part.explanation, PLAIN, width));
+    }
+    let (mut rows, mut ends) = (vec![Row::default()], Vec::new());
+    for (at, (heading, reasons)) in headings.iter().enumerate() {
+        rows.extend(wrap("> ", heading, WARNING, width));
+        let is_repeat = headings[..at].last().is_some_and(|(_, earlier)| earlier == reasons);
+        let reasons = if is_repeat { &["for the same reason"] } else { reasons.as_slice() };
+        rows.extend(reasons.iter().flat_map(|reason| wrap("    ", reason, PLAIN, width)));
         ends.push(rows.len());
     }
     match ends.len() {

@@ -157,6 +157,16 @@ fn a_part_with_two_rules_is_listed_once() {
 }
 
 #[test]
+fn a_reason_that_parts_share_is_given_once() {
+    let mut ask = command("make a && make b", &["make a", "make b", "make b"]);
+    for (part, reason) in ask.parts.iter_mut().zip(["it builds", sayso_domain::NO_RULE, "it builds"]) {
+        part.explanation = reason.into();
+    }
+    let listed = "2 parts need approval:\n> make a\n    it builds\n> make b\n    for the same reason";
+    assert!(describe_ask(&ask).ends_with(listed));
+}
+
+#[test]
 fn the_first_press_of_a_remembered_answer_shows_its_pattern() {
     let mut view = dialog(&push());
     assert!(!screen(&mut view, 80, 9).contains("Would remember"));

@@ -7,6 +7,9 @@ use sayso_authority::ports::IdSource;
 
 use super::Launcher;
 
+/// A host's prompt shows the added line, and may remark on its variables.
+const COMMENT: &str =
+    "# sayso added the next line, and any variables in it, to run the command below in the sandbox.\n";
 const RESTART: &str = r#"[ "${SAYSO_RUN-}" = "#;
 const COPY: &str = "exec ";
 /// The kernel takes no longer one.
@@ -19,6 +22,15 @@ const SAME_AGAIN: &str = r#""${ZSH_ARGZERO:-$BASH}" -c "${ZSH_EXECUTION_STRING:-
 ///
 /// So the host's shell functions still work, and it still learns the working folder.
 pub(crate) fn by_restart(command: &str, launcher: &Launcher) -> String {
+    explained(&restart(command, launcher))
+}
+
+/// A wrapped command, with a comment for the person who sees it in a prompt.
+pub(crate) fn explained(wrapped: &str) -> String {
+    format!("{COMMENT}{wrapped}")
+}
+
+fn restart(command: &str, launcher: &Launcher) -> String {
     // A fixed mark could be left in a start-up file, to skip the sandbox.
     let mark = RandomIds.next_id();
     format!("{RESTART}{mark} ] || SAYSO_RUN={mark} exec {} {SAME_AGAIN}{END}{command}", launch(launcher))
@@ -26,16 +38,16 @@ pub(crate) fn by_restart(command: &str, launcher: &Launcher) -> String {
 
 /// Gives a copy of the text to `shell` inside the sandbox. The text itself never runs.
 ///
-/// It is for a host whose rules pass over any script that uses a variable. A text that is too long to be given
-/// twice is wrapped in the other way.
+/// It is for a host whose rules pass over any script that has a variable or a comment. A text that is too long
+/// to be given twice is wrapped in the other way.
 pub(crate) fn by_copy(command: &str, shell: &str, launcher: &Launcher) -> String {
     let line = format!("{COPY}{} {} -c {}{END}{command}", launch(launcher), quoted(shell), quoted(command));
-    if line.len() < LONGEST_ARGUMENT { line } else { by_restart(command, launcher) }
+    if line.len() + COMMENT.len() < LONGEST_ARGUMENT { line } else { restart(command, launcher) }
 }
 
 /// The command that was wrapped, if `text` was made here.
 pub(crate) fn unwrap(text: &str) -> Option<&str> {
-    let (line, command) = text.split_once(END)?;
+    let (line, command) = text.strip_prefix(COMMENT).unwrap_or(text).split_once(END)?;
     (line.starts_with(RESTART) || line.starts_with(COPY)).then_some(command)
 }
 

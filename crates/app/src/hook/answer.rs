@@ -221,8 +221,12 @@ pub(crate) fn approval_hint(outcome: &Outcome) -> String {
         Some(ask) if is_open && outcome.is_kept() => ask,
         _ => return String::new(),
     };
-    let once =
-        format!(". To allow a retry, the user can run in their own terminal: sayso approve {}", ask.id);
+    // A host shows its prompt to a person or, with nobody there, gives the same words to the model.
+    let lead = match outcome.resolution() {
+        Resolution::ShownByHost => "The user can also approve it in their own terminal",
+        _ => "To allow a retry, the user can run in their own terminal",
+    };
+    let once = format!(". {lead}: sayso approve {}", ask.id);
     let grants: Vec<String> =
         ask.grants.iter().take(5).map(|grant| format!("{:.200}", grant.to_string())).collect();
     if grants.is_empty() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use sayso_domain::{Access, Grant, Span};
+use sayso_domain::{Access, Grant, Span, reasons_in_one_line};
 
 use super::{Answer, Lifetime, Remember};
 
@@ -92,9 +92,9 @@ impl Ask {
     /// One line that says what needs approval, and why.
     pub fn summary(&self) -> String {
         const SHOWN: usize = 8;
-        let line = |part: &AskingPart| format!("`{:.200}`: {}", part.subject, part.explanation);
-        let mut lines: Vec<String> = self.parts.iter().take(SHOWN).map(line).collect();
-        lines.dedup();
+        let reason = |part: &AskingPart| (format!("`{:.200}`", part.subject), part.explanation.clone());
+        let reasons = Vec::from_iter(self.parts.iter().take(SHOWN).map(reason));
+        let mut lines = Vec::from_iter((!reasons.is_empty()).then(|| reasons_in_one_line(&reasons)));
         lines.extend((self.parts.len() > SHOWN).then(|| format!("and {} more", self.parts.len() - SHOWN)));
         lines.extend(self.notes.iter().cloned());
         lines.join("; ")

@@ -194,10 +194,10 @@ impl Outcome {
             Resolution::Denied => format!("The user denied this call{detail}"),
             Resolution::LinkDenied => format!("Denied by an automatic reviewer{detail}"),
             Resolution::Unavailable => {
-                format!("This needs approval, but there is no one to ask{detail}. Needs approval: {summary}")
+                format!("Needs approval: {summary}. But there is no one to ask{detail}")
             }
             Resolution::TimedOut => {
-                format!("This needs approval, and the ask timed out. Needs approval: {summary}")
+                format!("Needs approval: {summary}. But the ask timed out")
             }
             Resolution::ShownByHost => format!("Needs approval: {summary}"),
             Resolution::Approved | Resolution::ApprovedWithGrant => "Approved by the user".to_owned(),

@@ -9,6 +9,7 @@ use super::effect::{EffectKind, EffectSet};
 use super::extra::Extra;
 use super::grant::Grant;
 use super::needs::Needs;
+use super::reasons::{NO_RULE, reasons_in_one_line};
 use super::rule::{Action, Origin, Rule};
 use super::surface;
 
@@ -254,12 +255,9 @@ impl Decision {
         let mut deciding: Vec<&Finding> = self.deciding().collect();
         deciding.sort_by_key(|finding| finding.basis == Basis::Exempt);
         deciding.dedup_by(|a, b| Arc::ptr_eq(&a.access, &b.access) && a.basis == b.basis);
-        let mut parts: Vec<String> = deciding.iter().take(SHOWN).map(ToString::to_string).collect();
-        parts.dedup();
-        if deciding.len() > SHOWN {
-            parts.push(format!("and {} more", deciding.len() - SHOWN));
-        }
-        parts.join("; ")
+        let parts = deciding.iter().take(SHOWN).map(|it| (it.quoted_subject(), it.explanation()));
+        let line = reasons_in_one_line(&Vec::from_iter(parts));
+        if deciding.len() > SHOWN { format!("{line}; and {} more", deciding.len() - SHOWN) } else { line }
     }
 }
 
@@ -315,8 +313,19 @@ impl Finding {
 
     /// Why it got its verdict: the rule with its file and line, or what stood in for one.
     pub fn explanation(&self) -> String {
-        let place = if self.runs_outside { "; it will run outside the sandbox" } else { "" };
+        let place = if self.runs_outside { "; the call will run outside the sandbox" } else { "" };
         self.ground() + place
+    }
+
+    /// It is empty for a call that could not be read.
+    fn quoted_subject(&self) -> String {
+        const LONGEST_SUBJECT: usize = 160;
+        if self.basis == Basis::Refusal {
+            return String::new();
+        }
+        let subject = self.access.subject();
+        let ellipsis = if subject.chars().nth(LONGEST_SUBJECT).is_some() { "…" } else { "" };
+        format!("`{subject:.LONGEST_SUBJECT$}{ellipsis}`")
     }
 
     fn ground(&self) -> String {
@@ -335,6 +344,7 @@ impl Finding {
             {
                 format!("with a yes, {}", extra.consequence())
             }
+            Basis::Rule(rule) if rule.is_unset_fallback() => format!("{cause}{NO_RULE}{}", self.advice()),
             Basis::Rule(rule) => format!("{cause}{}{}", describe(rule), self.advice()),
             Basis::Grant(grant) => format!("{cause}granted: {grant}"),
             Basis::Infrastructure => "a file that the host needs, free to read".to_owned(),
@@ -344,12 +354,15 @@ impl Finding {
             Basis::Guard if self.only_reads() => {
                 "it would read sayso's credentials, so only a person can allow it".to_owned()
             }
+            Basis::Guard if matches!(self.access.target, Target::Command(_)) => {
+                "it has sayso change or answer something, so only a person can allow it".to_owned()
+            }
             Basis::Guard => {
                 "it would change the policy or its enforcement, so only a person can allow it".to_owned()
             }
             _ if self.lacks_sandbox() => "the sandbox cannot start".to_owned(),
             Basis::Confined if self.action == Action::Ask => {
-                "it runs in the sandbox, which will open what this call names".to_owned()
+                "with a yes, it runs in the sandbox and can use what this call names".to_owned()
             }
             Basis::Confined => format!("{cause}it runs in the sandbox"),
             Basis::Exempt | Basis::Refusal => "needs no rule".to_owned(),
@@ -372,12 +385,6 @@ fn describe(rule: &Rule) -> String {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const LONGEST_SUBJECT: usize = 160;
-        if self.basis == Basis::Refusal {
-            return f.write_str(&self.explanation());
-        }
-        let subject = self.access.subject();
-        let ellipsis = if subject.chars().nth(LONGEST_SUBJECT).is_some() { "…" } else { "" };
-        write!(f, "`{subject:.LONGEST_SUBJECT$}{ellipsis}`: {}", self.explanation())
+        f.write_str(&reasons_in_one_line(&[(self.quoted_subject(), self.explanation())]))
     }
 }

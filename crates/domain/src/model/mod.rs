@@ -12,6 +12,7 @@ pub(crate) mod grant;
 pub mod limits;
 mod masking;
 pub(crate) mod needs;
+pub(crate) mod reasons;
 pub(crate) mod rule;
 pub(crate) mod sandbox_settings;
 pub(crate) mod settings;

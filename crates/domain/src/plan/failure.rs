@@ -111,12 +111,13 @@ impl<'a> Ended<'a> {
         }
         let causes = Some(causes.join("; ")).filter(|causes| !causes.is_empty())?;
         let line = match causes.contains(NEEDS_MARK) {
-            true => format!("such a line first, or with `{UNCONFINED_MARK}` if none will do"),
-            false => format!("`{UNCONFINED_MARK}` as its first line"),
+            true => format!("the `{NEEDS_MARK}` line above, or else `{UNCONFINED_MARK}`,"),
+            false => format!("`{UNCONFINED_MARK}`"),
         };
         Some(format!(
             "This command ran in sayso's sandbox, where {causes}. Do not work around that. \
-             If the task needs it, send the command again with {line}, and the user is asked."
+             If the task needs it, send the command again with {line} as its first line. \
+             The user is then asked."
         ))
     }
 
@@ -151,7 +152,12 @@ impl<'a> Ended<'a> {
                 let is_socket = real.entry == Entry::File && says(line, &["connect", "socket", ".sock"]);
                 let why = match place.map(|place| (place.exposure, place.cause.to_string())) {
                     _ if is_speaker && is_write => continue,
-                    Some((Exposure::Masked, cause)) => format!("cannot be opened: {cause}"),
+                    Some((Exposure::Masked, cause)) => {
+                        format!(
+                            "cannot be opened: {cause}{}",
+                            cure_for_path(&real, false, policy, &remembered)
+                        )
+                    }
                     Some((Exposure::ReadOnly, cause)) if is_write && cause == COPY => {
                         format!("is read-only: {cause}, and only the user can change the real file")
                     }

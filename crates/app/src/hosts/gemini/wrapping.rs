@@ -26,7 +26,7 @@ impl Wrapping for Wrap {
     }
 
     fn wrap(&self, command: &str, launcher: &Launcher, _user: User) -> String {
-        wrapping::by_copy(command, "bash", launcher)
+        wrapping::explained(&wrapping::by_copy(command, "bash", launcher))
     }
 
     fn reply(&self, _payload: &Payload, input: Value, verdict: Option<(Action, &str)>) -> Value {
