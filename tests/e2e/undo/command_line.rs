@@ -157,6 +157,20 @@ fn a_store_of_version_1_opens_whole() {
 }
 
 #[test]
+fn a_journal_of_version_1_opens_with_every_cause_and_state() {
+    let project = Project::new("true");
+    project.script("touch made; rm made");
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/v1/journal");
+    let journal = project.store().join("journal");
+    project.sh(&format!("rm -rf {0}; cp -R {1} {0}", journal.display(), sample.display()));
+    let [between, undo, call] = &project.changes()[..] else { panic!("{:?}", project.changes()) };
+    assert_eq!(paths(call), ["deleted .env", "deleted .git/refs/heads/old", "deleted a%b"]);
+    assert!(call["paths"][0]["notKept"] == "refused" && call["paths"][1]["kind"] == "ref", "{call}");
+    assert!(undo["undoes"][0] == "1" && call["undone"] == true, "{undo}");
+    assert!(between["call"].is_null() && paths(between) == ["added new"], "{between}");
+}
+
+#[test]
 fn a_project_whose_folder_was_deleted_comes_back() {
     let project = Project::new(NOTES);
     let before = project.files();

@@ -39,3 +39,18 @@ impl Provenance {
 fn file(state: &Path, common: &str) -> VersionedFile {
     VersionedFile { path: state.join("repositories").join(format!("{}.json", digest(common.as_bytes()))) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every field has a default, so one that was renamed would be lost in silence.
+    #[test]
+    fn a_record_of_version_1_opens_whole() {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/v1/repository.json");
+        let Provenance { forged, added_remotes, fetched } = VersionedFile { path }.read().unwrap();
+        assert!(forged.iter().map(|(path, _)| path).eq([".mcp.json"]));
+        assert!(added_remotes.iter().eq(["https://localhost:1/a.git"]));
+        assert_eq!(fetched, ["9c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f6a7b8c9d"]);
+    }
+}
