@@ -13,6 +13,7 @@ mod cases;
 mod cli;
 mod hooks;
 mod library;
+mod manual;
 mod oracles;
 #[cfg(target_os = "linux")]
 mod real_hosts;

@@ -1,7 +1,7 @@
 //! The versioned form in which asks, rulings and grants leave a process.
 //!
 //! Each type here can be serialised with serde, and converts to and from the type that it is named after.
-//! Within a version, fields are only added. `docs/formats.md` lists them.
+//! Within a version, fields are only added. `docs/architecture/stores.md` lists them.
 //!
 //! ```
 //! use sayso_authority::{Ruling, wire};

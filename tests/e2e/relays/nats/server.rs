@@ -1,4 +1,4 @@
-//! A real NATS server, with the configuration that docs/nats.md gives.
+//! A real NATS server, with the configuration that docs/relays.md gives.
 
 use std::net::TcpListener;
 use std::process::{Command, Stdio};
@@ -15,7 +15,7 @@ pub(super) const PERSON: &str = "ada:persons-secret";
 pub(super) const PATH: &str = "/usr/sbin:/usr/bin:/sbin:/bin";
 
 pub(super) fn documented_config() -> String {
-    let page = fixture("../docs/nats.md");
+    let page = fixture("../docs/relays.md");
     page.split("```conf\n").nth(1).unwrap().split("```").next().unwrap().to_owned()
 }
 

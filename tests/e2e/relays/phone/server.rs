@@ -25,7 +25,7 @@ pub(super) struct Server {
 }
 
 impl Server {
-    /// The accounts are those of docs/phone.md. Topics that start with `open` are everyone's.
+    /// The accounts are those of docs/relays.md. Topics that start with `open` are everyone's.
     pub(super) fn start() -> Self {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
         let folder = tempfile::tempdir().unwrap();

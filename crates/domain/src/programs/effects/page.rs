@@ -1,6 +1,6 @@
 //! Keeps `docs/known-programs.md` true to the table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use crate::model::effect::{EffectKind, EffectSet};
 use crate::programs::notation::Step;
@@ -10,10 +10,11 @@ const PAGE: &str = include_str!("../../../../../docs/known-programs.md");
 
 const HEAD: &str = "# Known programs
 
-The programs that have [effects](effects.md), by the effects that some use of them can have. `sayso explain`
-shows those of one command. A test keeps this page true to the table, and prints it anew when it is not.
+These programs have [effects](effects.md). Each row lists the effects that some use of the program
+can have, and `sayso explain` shows those of one command. A test keeps this page true to the table, and prints
+it anew when it is not.
 
-| Effects | Programs |
+| Program | Effects |
 |---|---|
 ";
 
@@ -46,14 +47,9 @@ fn page() -> String {
             *by_program.entry(name).or_default() |= effects;
         }
     }
-    let mut by_effects: BTreeMap<Vec<EffectKind>, BTreeSet<String>> = BTreeMap::new();
-    for (name, effects) in by_program.into_iter().filter(|(_, effects)| !effects.is_empty()) {
-        by_effects.entry(effects.iter().collect()).or_default().insert(format!("`{name}`"));
-    }
-    let line = |(effects, names): (Vec<EffectKind>, BTreeSet<String>)| {
-        format!("| {} | {} |\n", EffectSet::from_iter(effects), Vec::from_iter(names).join(" "))
-    };
-    std::iter::once(HEAD.to_owned()).chain(by_effects.into_iter().map(line)).collect()
+    let known = by_program.into_iter().filter(|(_, effects)| !effects.is_empty());
+    let rows = known.map(|(name, effects)| format!("| `{name}` | {effects} |\n"));
+    std::iter::once(HEAD.to_owned()).chain(rows).collect()
 }
 
 #[test]
