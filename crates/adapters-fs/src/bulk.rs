@@ -28,11 +28,11 @@ pub struct TooManyValues;
 ///
 /// It may be a hook's payload, a batch line or a request to `serve`.
 pub fn condense(json: &str) -> Result<Cow<'_, str>, TooManyValues> {
-    if json.len() < FEW_VALUES || count_values(json) < FEW_VALUES {
+    if json.len() < FEW_VALUES || has_fewer(json, FEW_VALUES) {
         return Ok(Cow::Borrowed(json));
     }
     let json = call_as_text(json).or_else(|| request_as_text(json)).map_or(Cow::Borrowed(json), Cow::Owned);
-    if count_values(&json) > MOST_VALUES { Err(TooManyValues) } else { Ok(json) }
+    if has_fewer(&json, MOST_VALUES + 1) { Ok(json) } else { Err(TooManyValues) }
 }
 
 fn request_as_text(json: &str) -> Option<String> {
@@ -55,7 +55,7 @@ fn call_as_text(json: &str) -> Option<String> {
     for (name, value) in arguments {
         let lowered = name.to_ascii_lowercase();
         let is_judged = JUDGED_NAMES.iter().any(|judged| lowered.contains(judged));
-        let stays = is_judged || count_values(value.get()) < FEW_IN_ARGUMENT;
+        let stays = is_judged || has_fewer(value.get(), FEW_IN_ARGUMENT);
         input.insert(name, if stays { value.to_owned() } else { to_raw_value(value.get()).ok()? });
     }
     let input = to_raw_value(&input).ok()?;
@@ -91,12 +91,14 @@ impl<'a> Visitor<'a> for Members<'a> {
     }
 }
 
-/// Each value inside a list or an object follows a bracket or a comma.
-fn count_values(json: &str) -> usize {
+/// Whether it has fewer values than `limit`. Each value inside a list or an object follows a bracket or a comma.
+fn has_fewer(json: &str, limit: usize) -> bool {
     let mut count = 0;
     let mut in_string = false;
     let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
+    while count < limit
+        && let Some(byte) = bytes.next()
+    {
         match byte {
             b'"' => in_string = !in_string,
             b'\\' => drop(bytes.next()),
@@ -104,5 +106,5 @@ fn count_values(json: &str) -> usize {
             _ => {}
         }
     }
-    count
+    count < limit
 }
