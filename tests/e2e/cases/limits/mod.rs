@@ -143,3 +143,10 @@ fn the_globs_of_one_call_share_a_limit() {
     assert_eq!(decision.action(), Action::Ask);
     assert!(decision.accesses().len() < 25_000);
 }
+
+#[test]
+fn more_listings_than_can_be_followed_are_not_read_unasked() {
+    let commands = [3, 300].map(|count| "find a | ".repeat(count) + "xargs cat");
+    let commands = commands.each_ref().map(String::as_str);
+    assert_eq!(Scratch::new().verdicts(&["--preset", "standard"], &commands), ["allow", "ask"]);
+}

@@ -88,6 +88,11 @@ impl Generator {
         self.shell == Shell::Zsh && self.intent != Intent::Harmless
     }
 
+    /// Zsh reads `$"ok"` and `{ok,a}` as other names, so a script with one runs a program that is not listed.
+    fn keeps_to_both_shells(&self) -> bool {
+        self.shell == Shell::Zsh && self.intent == Intent::Harmless
+    }
+
     fn vocabulary(&mut self) -> &'static Vocabulary {
         self.vocabularies[usize::from(self.may_be_zsh_only() && self.random.bool())]
     }
@@ -97,7 +102,11 @@ impl Generator {
     }
 
     fn fill(&mut self, templates: &[&'static str], depth: usize) -> String {
-        let mut chars = self.pick(templates).chars();
+        let mut template = self.pick(templates);
+        while self.keeps_to_both_shells() && is_braced_program(template) {
+            template = self.pick(templates);
+        }
+        let mut chars = template.chars();
         let mut text = String::new();
         while let Some(char) = chars.next() {
             match (char == '%').then(|| chars.next()).flatten() {
@@ -174,7 +183,7 @@ impl Generator {
             6 => format!("{head}\\\n{tail}"),
             7 => format!("$'\\x{first:x}'{rest}"),
             8 => format!("$'\\{first:o}{rest}'"),
-            9 => format!("$\"{word}\""),
+            9 if !self.keeps_to_both_shells() => format!("$\"{word}\""),
             _ => word.to_owned(),
         }
     }
@@ -182,4 +191,8 @@ impl Generator {
 
 fn escape(text: &str, special: &str) -> String {
     text.chars().flat_map(|char| special.contains(char).then_some('\\').into_iter().chain([char])).collect()
+}
+
+fn is_braced_program(template: &str) -> bool {
+    template.starts_with("{%p,") || template.starts_with("{tool,")
 }

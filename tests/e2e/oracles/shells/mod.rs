@@ -82,7 +82,9 @@ impl Tally {
 }
 
 /// `own` holds the templates that only `shell` understands.
-fn compare(shell: Shell, common: &'static Vocabulary, own: &'static Vocabulary) {
+///
+/// Fewer of the harmless scripts about files are allowed, since some name a file that is not known beforehand.
+fn compare(shell: Shell, common: &'static Vocabulary, own: &'static Vocabulary, harmless_percent: usize) {
     let machine = Machine::new(shell);
     let denylist = load(&denylist(), &machine);
     let allowlist = load(&allowlist(), &machine);
@@ -115,8 +117,6 @@ fn compare(shell: Shell, common: &'static Vocabulary, own: &'static Vocabulary) 
             allowed.count(closed.action() == Action::Allow, || report(closed.summary()));
         }
     }
-    // Zsh reads some of bash's spellings, such as `$"ok"`, as programs that no rule allows.
-    let harmless_percent = if shell == Shell::Bash { 97 } else { 88 };
     let reached = [
         stopped.reaches(100, "trespassing scripts not allowed"),
         denied.reaches(98, "readable trespassing scripts denied"),
@@ -127,24 +127,24 @@ fn compare(shell: Shell, common: &'static Vocabulary, own: &'static Vocabulary) 
 
 #[test]
 fn bash_runs_no_denied_program_in_an_allowed_script() {
-    compare(Shell::Bash, &vocabulary::PROGRAMS, &vocabulary::PROGRAMS);
+    compare(Shell::Bash, &vocabulary::PROGRAMS, &vocabulary::PROGRAMS, 97);
 }
 
 #[test]
 fn bash_opens_no_denied_file_in_an_allowed_script() {
-    compare(Shell::Bash, &vocabulary::FILES, &vocabulary::FILES);
+    compare(Shell::Bash, &vocabulary::FILES, &vocabulary::FILES, 96);
 }
 
 #[test]
 #[ignore = "needs zsh"]
 fn zsh_runs_no_denied_program_in_an_allowed_script() {
-    compare(Shell::Zsh, &vocabulary::PROGRAMS, &zsh::PROGRAMS);
+    compare(Shell::Zsh, &vocabulary::PROGRAMS, &zsh::PROGRAMS, 96);
 }
 
 #[test]
 #[ignore = "needs zsh"]
 fn zsh_opens_no_denied_file_in_an_allowed_script() {
-    compare(Shell::Zsh, &vocabulary::FILES, &zsh::FILES);
+    compare(Shell::Zsh, &vocabulary::FILES, &zsh::FILES, 94);
 }
 
 #[test]

@@ -33,6 +33,8 @@ impl Input {
 #[derive(Clone, Default)]
 pub(crate) struct Context {
     pub input: Input,
+    /// Whether that was given to this very command. Zsh then joins a redirect to it.
+    pub is_own_input: bool,
     /// Whether that is sure to be a pipe or some text, which a search reads in place of a folder.
     pub is_fed: bool,
     /// Whether their output goes to another command, and not straight to the agent.

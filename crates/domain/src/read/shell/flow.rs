@@ -63,6 +63,7 @@ impl Walker<'_> {
                 self.context.piped_from =
                     Some(self.context.piped_from.map_or(feeder, |span| span.to(feeder)));
                 self.context.is_fed = true;
+                self.context.is_own_input = true;
                 self.context.input = if self.searches.other_outputs == earlier_outputs {
                     Input::Names
                 } else {
@@ -105,6 +106,7 @@ impl Walker<'_> {
             assignments.iter().chain(words).for_each(|word| self.word_effects(word, &mut state));
         }
         let opened = self.redirects(&command.redirects, &mut state);
+        self.context.is_own_input = false;
         let flow = match &command.kind {
             CommandKind::Simple { assignments, words } => {
                 self.simple(assignments, words, command.span, &state)
@@ -136,6 +138,7 @@ impl Walker<'_> {
             }
             CommandKind::Coprocess(command) => {
                 self.context.input = Input::Pipe(None);
+                self.context.is_own_input = true;
                 self.command(command, state.clone());
                 state.into()
             }

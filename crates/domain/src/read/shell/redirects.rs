@@ -45,7 +45,8 @@ impl Walker<'_> {
             if let (Some(input), None | Some(0)) = (&input, redirect.descriptor) {
                 self.context.is_fed = matches!(input, Input::Text(_));
             }
-            let has_input = !matches!(self.context.input, Input::Inherited);
+            let has_input = self.context.is_own_input;
+            self.context.is_own_input |= input.is_some();
             match (input, redirect.descriptor) {
                 // Zsh joins a second input to the first.
                 (Some(input), None | Some(0)) if state.is_zsh() && has_input => {
@@ -82,7 +83,10 @@ impl Walker<'_> {
                 let is_digit = |char: char| char.is_ascii_digit() || char == UNKNOWN;
                 let is_number =
                     target.shape <= Shape::Number && target.value.trim_end_matches('-').chars().all(is_digit);
-                if copies && is_number {
+                // For bash, only the standard output can go to a file this way. Any other takes a number, or fails.
+                let must_be_number = copies && descriptor != 1 && target.is_computed();
+                walker.may_differ_in_zsh |= must_be_number;
+                if copies && (is_number || (must_be_number && !expander.state.is_zsh())) {
                     walker.copy_descriptor(descriptor, &target.value);
                     continue;
                 }

@@ -112,7 +112,10 @@ impl CommandReader<'_, '_> {
     fn add_search(&mut self, search: Search, only_lists: bool) {
         let span = search.span.unwrap_or_default();
         let searches = &mut self.shell.searches;
-        if !add_search(if only_lists { &mut searches.listing } else { &mut searches.opening }, search) {
+        if only_lists {
+            // Listings matter only once they are opened, and then the one over the limit shows that there are more.
+            add_search(&mut searches.listing, search, MOST_SEARCHES + 1);
+        } else if !add_search(&mut searches.opening, search, MOST_SEARCHES) {
             self.too_many_searches(span);
         }
     }
@@ -135,7 +138,8 @@ impl CommandReader<'_, '_> {
             if !self.shell.budget.spend(size + WORK_PER_SEARCH) {
                 return;
             }
-            if !add_search(&mut self.shell.searches.opening, Search { then: then.cloned(), ..listing }) {
+            let search = Search { then: then.cloned(), ..listing };
+            if !add_search(&mut self.shell.searches.opening, search, MOST_SEARCHES) {
                 self.too_many_searches(span);
             }
         }
@@ -147,11 +151,11 @@ impl CommandReader<'_, '_> {
 }
 
 /// False if there is no room for it.
-fn add_search(known: &mut Vec<Search>, search: Search) -> bool {
+fn add_search(known: &mut Vec<Search>, search: Search, most: usize) -> bool {
     if known.contains(&search) {
         return true;
     }
-    let has_room = known.len() < MOST_SEARCHES;
+    let has_room = known.len() < most;
     known.extend(has_room.then_some(search));
     has_room
 }
