@@ -2,19 +2,24 @@
 
 use serde_json::{Value, json};
 
-use crate::support::scratch::{POLICY, Scratch};
+use crate::support::scratch::{POLICY, Scratch, finish};
 
 /// `allow`, `ask` or `deny`, or `confined` for an allow that holds only in the sandbox, or `ask to leave`.
 #[track_caller]
-fn assert_decisions(mut policy: Value, expected: &[(&str, &str)]) {
-    let scratch = Scratch::outside_temporary_folders();
+fn assert_decisions(policy: Value, expected: &[(&str, &str)]) {
+    assert_decisions_in(&Scratch::outside_temporary_folders(), "/usr/bin:/bin", policy, expected);
+}
+
+#[track_caller]
+fn assert_decisions_in(scratch: &Scratch, path: &str, mut policy: Value, expected: &[(&str, &str)]) {
     policy["extends"] = json!(["preset:standard"]);
     scratch.write(POLICY, policy.to_string());
     let line = |(command, _): &(&str, &str)| {
         format!("{}\n", json!({ "tool": "bash", "input": { "command": command } }))
     };
     let lines: String = expected.iter().map(line).collect();
-    let answers = scratch.run_with_input(&["check", "--batch", "--json", "--confined"], lines).json_lines();
+    let mut check = scratch.sayso(&["check", "--batch", "--json", "--confined"]);
+    let answers = finish(check.env("PATH", path), lines).json_lines();
     assert_eq!(answers.len(), expected.len());
     let mut wrong = Vec::new();
     for ((command, expected), answer) in expected.iter().zip(&answers) {
@@ -105,6 +110,80 @@ fn what_needs_the_outside_runs_there_and_never_beside_code() {
             ("KUBECONFIG=./config kubectl get pods", "ask to leave"),
         ],
     );
+}
+
+/// A home with `gh`, `docker`, `gcloud`, `jq` and `kubectl` in `~/bin`, and more `files`. The text is the `PATH`.
+fn with_programs(first_on_path: &str, files: &[&str]) -> (Scratch, String) {
+    let scratch = Scratch::outside_temporary_folders();
+    for name in ["docker", "gcloud", "gh", "jq"] {
+        scratch.write(&format!("home/bin/{name}"), "");
+    }
+    scratch.write("home/bin/kubectl", "#!/usr/bin/env -S node --no-warnings\n");
+    files.iter().for_each(|file| drop(scratch.write(&format!("home/{file}"), "")));
+    let home = scratch.root.join("home").display().to_string();
+    (scratch, format!("{first_on_path}:~/bin:/usr/bin").replace('~', &home))
+}
+
+#[test]
+fn a_program_that_a_confined_one_could_have_written_does_not_run_outside_unasked() {
+    let temporary = Scratch::new();
+    let in_temporary = temporary.write("bin/gh", "").parent().unwrap().display().to_string();
+    let policy = json!({
+        "sandbox": { "write": ["~/data"] },
+        "permission": { "external_directory": { "~/sibling/*": "allow" } },
+    });
+    for (folder, file, expected) in [
+        ("~/project/.venv/bin", "project/.venv/bin/gh", "ask to leave"),
+        ("node_modules/.bin", "project/node_modules/.bin/gh", "ask to leave"),
+        ("", "project/gh", "ask to leave"),
+        (&in_temporary, "other", "ask to leave"),
+        ("~/.npm/_npx/a/node_modules/.bin", ".npm/_npx/a/node_modules/.bin/gh", "ask to leave"),
+        ("~/data/bin", "data/bin/gh", "ask to leave"),
+        ("~/sibling/bin", "sibling/bin/gh", "ask to leave"),
+        ("~/project/.venv/bin", "project/.venv/bin/git", "ask to leave"),
+        ("~/project/.venv/bin", "project/.venv/bin/python3", "allow"),
+        ("~/.local/bin", ".local/bin/gh", "allow"),
+        ("~/bin:~/project/.venv/bin", "project/.venv/bin/gh", "allow"),
+    ] {
+        let (scratch, path) = with_programs(folder, &[file]);
+        assert_decisions_in(&scratch, &path, policy.clone(), &[("gh pr view", expected)]);
+    }
+}
+
+#[test]
+fn nor_does_one_that_stands_beside_it_or_that_it_starts() {
+    let names = ["jq", "node", "python3", "docker-credential-desktop", "aws", "cat"];
+    let files = names.map(|name| format!("project/.venv/bin/{name}"));
+    let (scratch, path) = with_programs("~/project/.venv/bin", &files.each_ref().map(String::as_str));
+    let expected = [
+        ("gh pr view | head -1 > title", "allow"),
+        ("gh pr view | jq .title", "deny"),
+        ("jq . a.json", "confined"),
+        ("cat ~/notes", "ask"),
+        ("docker ps", "ask to leave"),
+        ("kubectl get pods", "ask to leave"),
+        ("gcloud projects list", "ask to leave"),
+        ("cp tool .venv/bin/gh && gh pr view", "ask to leave"),
+        ("aws sts get-caller-identity", "allow"),
+    ];
+    assert_decisions_in(&scratch, &path, json!({ "sandbox": { "except": ["aws *"] } }), &expected);
+
+    let (scratch, path) = with_programs("~/links", &["project/tools/gh"]);
+    std::os::unix::fs::symlink("../project/tools/gh", scratch.place("home/links/gh")).unwrap();
+    assert_decisions_in(
+        &scratch,
+        &path,
+        json!({}),
+        &[("gh pr view", "ask to leave"), ("docker ps", "allow")],
+    );
+
+    let (scratch, path) = with_programs("bin", &["project/web/bin/gh"]);
+    let expected = [
+        ("gh pr view", "allow"),
+        ("cd web && gh pr view", "ask to leave"),
+        ("cd docs && gh pr view", "allow"),
+    ];
+    assert_decisions_in(&scratch, &path, json!({}), &expected);
 }
 
 #[test]

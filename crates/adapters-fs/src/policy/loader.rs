@@ -138,7 +138,8 @@ impl PolicyLoader {
         }
         scopes
             .insert(administering + self.options.restrictions.len(), discovery.anchored_throughout(in_code));
-        let mut loaded = LoadedPolicy::new(Policy::compose(scopes, workspace));
+        let policy = Policy::compose(scopes, workspace).with_variables(self.options.environment.variables());
+        let mut loaded = LoadedPolicy::new(policy);
         loaded.preferences = preferences;
         loaded.diagnostics = diagnostics;
         loaded.advice = self.advice();

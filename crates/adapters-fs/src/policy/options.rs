@@ -7,7 +7,7 @@ use sayso_domain::{Diagnostic, Settings};
 
 use super::global::GlobalPolicy;
 use super::layer::Layer;
-use crate::environment::Folders;
+use crate::environment::{Environment, Folders};
 
 /// Which files to read, and which to believe.
 #[derive(Debug, Clone)]
@@ -25,6 +25,8 @@ pub struct PolicyOptions {
     pub home: Option<PathBuf>,
     /// Where the home folder probably is, if neither of those says. Only refusals count there.
     pub likely_home: Option<PathBuf>,
+    /// The variables that commands start with, which say where their programs are found.
+    pub environment: Environment,
     /// The global scope.
     pub global: GlobalPolicy,
     /// Whether the user's global files follow a global scope that is given, in place of being replaced by it.
@@ -59,6 +61,7 @@ impl PolicyOptions {
             folders,
             home: None,
             likely_home: None,
+            environment: Environment::default(),
             global: GlobalPolicy::Discovered,
             adds_discovered: false,
             layers: Vec::new(),

@@ -150,6 +150,7 @@ impl SessionBuilder {
         let mut options = PolicyOptions::new(root.into(), None);
         options.reads_project = false;
         options.likely_home = std::env::home_dir();
+        options.environment = Environment::of_process();
         Self::with_options(options, None)
     }
 
@@ -194,6 +195,7 @@ impl SessionBuilder {
         self.options.folders = Folders::discover(&environment);
         self.options.reads_project = true;
         self.options.adds_discovered = true;
+        self.options.environment = environment.clone();
         self.environment = Some(environment);
         self
     }

@@ -111,6 +111,7 @@ pub(super) fn user_options(environment: &Environment, cwd: PathBuf, root: PathBu
     let mut options = PolicyOptions::new(root, Folders::discover(environment));
     options.working_folder = Some(cwd.clone());
     options.cwd = cwd;
+    options.environment = environment.clone();
     crate::hosts::guard_files(&mut options, environment);
     options.guarded.extend(std::env::current_exe());
     options

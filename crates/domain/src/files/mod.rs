@@ -2,6 +2,7 @@
 
 mod copies;
 mod credentials;
+mod dotenv;
 mod generated;
 mod git;
 mod git_question;
@@ -13,6 +14,7 @@ mod locate;
 mod probe;
 mod resolver;
 
+pub(crate) use dotenv::is_dotenv;
 pub(crate) use generated::{BUILD_OUTPUT, DEPENDENCIES};
 pub use git::GitFolders;
 pub use git_question::{GitFiles, GitQuestion, NoGitAnswer};

@@ -15,6 +15,7 @@ pub(crate) mod needs;
 pub(crate) mod reasons;
 pub(crate) mod rule;
 pub(crate) mod sandbox_settings;
+pub(crate) mod search_path;
 pub(crate) mod settings;
 pub mod surface;
 pub(crate) mod undo_settings;

@@ -5,11 +5,13 @@ use std::sync::OnceLock;
 
 use super::carried::{COPY, gpu_devices};
 use super::copies::{Dotenv, MARK};
+use super::hidden_links::HiddenLink;
 use super::openings::configured;
 use super::{Destination, Exposure, Machine, Plan};
 use crate::files::{PathProbe, Resolver};
 use crate::policy::Policy;
 
+const MOST_LINKS: usize = 5;
 /// The port of a service whose URL names none.
 const USUAL_PORTS: [(&str, u16); 5] =
     [("amqp", 5672), ("mongodb", 27017), ("mysql", 3306), ("postgres", 5432), ("redis", 6379)];
@@ -42,6 +44,14 @@ impl Plan {
         let mut advice = self.settings_without_effect(policy, machine, probe);
         advice.extend(self.carried.notices.iter().map(|notice| Advice::fault(notice.clone(), None)));
         advice.extend(self.local_services());
+        let guards = OnceLock::new();
+        let links = self.hidden_links(&Resolver::new(probe, policy.workspace(), &guards), probe, &|_| true);
+        advice.extend(links.into_iter().take(MOST_LINKS).map(|HiddenLink { link, target }| {
+            Advice::proposal(
+                format!("{link} is a link to {target}, which programs cannot see"),
+                format!(r#"if the project needs it, add "sandbox": {{ "read": ["{target}"] }}"#),
+            )
+        }));
         if self.carried.devices.is_empty() && !gpu_devices(probe).is_empty() {
             let cure = r#"if the project computes on it, add "sandbox": { "gpu": true }"#;
             advice.push(Advice::proposal("this machine's GPU is hidden".to_owned(), cure.to_owned()));
@@ -62,7 +72,7 @@ impl Plan {
         let writes = settings.write.iter().map(|written| (written, Exposure::Writable));
         let check = |(written, wanted): (&String, Exposure)| {
             // A variable may have another value where the agent runs.
-            let real = resolver.resolve(&configured(written, policy, machine)?);
+            let real = resolver.resolve(&configured(written, policy, &machine.variables)?);
             let is_copy = self.place_of(&real.path).is_some_and(|place| place.cause == COPY.into());
             let (finding, cure) = match self.exposure(&real.path) {
                 _ if !real.exists() => (

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::carried::{COPY, gpu_devices};
 use super::copies::MARK;
+use super::hidden_links::HiddenLink;
 use super::machine::Remembered;
 use super::{Exposure, Machine, Needs, Plan, UNCONFINED_MARK, Withheld};
 use crate::files::{Entry, PathProbe, Resolved, Resolver};
@@ -180,6 +181,17 @@ impl<'a> Ended<'a> {
                 };
                 causes.insert(format!("`{word}` {why}"));
             }
+        }
+        let is_named = |name: &str| {
+            lines
+                .iter()
+                .flat_map(|line| possible_paths(line))
+                .any(|word| word.split('/').any(|it| it == name))
+        };
+        let links = (!lines.is_empty()).then(|| plan.hidden_links(&resolver, probe, &is_named));
+        for HiddenLink { link, target } in links.into_iter().flatten() {
+            let cure = cure_for_path(&resolver.resolve(&target), false, policy, &remembered);
+            causes.insert(format!("`{link}` is a link to {target}, which {HIDDEN}{cure}"));
         }
         causes
     }

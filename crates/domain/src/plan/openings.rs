@@ -1,10 +1,12 @@
 //! The folders that a program can reach at all: the system, toolchains, caches, the project, and those named.
 
+use std::collections::BTreeMap;
+
 use super::places::holds;
 use super::planner::Planner;
 use super::tools::USUAL_FOLDERS;
 use super::verdict::Counting;
-use super::{Exposure, GapKind, Machine, base};
+use super::{Exposure, GapKind, base};
 use crate::files::{Entry, Resolved};
 use crate::model::rule::{Action, Rule};
 use crate::model::surface;
@@ -20,6 +22,8 @@ pub(super) enum Purpose {
     Scratch,
     System,
     Toolchain,
+    /// A variable such as `PYTHONPATH` names it. It may be another project, with secrets of its own.
+    Library,
     Cache,
     /// A missing one is scratch.
     NeededCache,
@@ -40,6 +44,7 @@ impl Purpose {
             Self::Scratch | Self::Cache | Self::NeededCache | Self::UsedCache => "a build cache",
             Self::System => "the system",
             Self::Toolchain => "a toolchain",
+            Self::Library => "a variable lists it among the libraries",
             Self::Temporary => "a temporary folder",
             Self::Repository => "the repository around the project",
             Self::Rule => "a rule allows it",
@@ -58,7 +63,10 @@ impl Purpose {
     }
 
     pub(super) fn is_searched(self) -> bool {
-        matches!(self, Self::Repository | Self::Rule | Self::Setting | Self::Call | Self::Project)
+        matches!(
+            self,
+            Self::Library | Self::Repository | Self::Rule | Self::Setting | Self::Call | Self::Project
+        )
     }
 }
 
@@ -143,20 +151,15 @@ impl Planner<'_> {
         };
         let expanded = |paths: &[&str]| paths.iter().filter_map(|path| self.expand(path)).collect();
         let configured = |paths: &[String]| {
-            paths.iter().filter_map(|path| configured(path, policy, self.machine)).collect()
+            paths.iter().filter_map(|path| configured(path, policy, &self.machine.variables)).collect()
         };
         want(expanded(&["~"]), Exposure::Hidden, Purpose::Home);
         want(expanded(&base::SYSTEM), Exposure::ReadOnly, Purpose::System);
         want(expanded(&base::TEMPORARY), Exposure::Writable, Purpose::Temporary);
         want(Vec::from_iter(self.surrounding_repository()), self.surrounding_ceiling(), Purpose::Repository);
-        // Inside, there is no host that an allow could defer to.
-        let by_rule = policy
-            .rules()
-            .iter()
-            .filter(|rule| !rule.defers)
-            .filter_map(|rule| self.allowed_by(rule))
-            .collect();
-        want(by_rule, Exposure::Writable, Purpose::Rule);
+        let rules = policy.rules();
+        let by_rule = rules.iter().filter_map(|it| self.expand(allowed_by(it, surface::EXTERNAL_READ)?));
+        want(by_rule.collect(), Exposure::Writable, Purpose::Rule);
         want(configured(&settings.read), Exposure::ReadOnly, Purpose::Setting);
         want(configured(&settings.write), Exposure::Writable, Purpose::Setting);
         want(self.needs.read.clone(), Exposure::ReadOnly, Purpose::Call);
@@ -200,28 +203,26 @@ impl Planner<'_> {
     }
 
     pub(super) fn expand(&self, path: &str) -> Option<String> {
-        expanded(path, self.judge.policy, self.machine)
-    }
-
-    /// The file or folder outside the project that a rule of the user's own allows as a whole.
-    ///
-    /// What a preset lets an agent read is too much to search before every call, and programs do not need it.
-    fn allowed_by(&self, rule: &Rule) -> Option<String> {
-        let opens = rule.action == Action::Allow && surface::applies(&rule.surface, surface::EXTERNAL_READ);
-        let path = rule.pattern.trim_end_matches('*');
-        let is_whole = path.len() == rule.pattern.len() || path.ends_with('/');
-        if rule.is_from_preset() || !opens || !is_whole || has_wildcard(path) {
-            return None;
-        }
-        // Without a star, a rule on a folder says nothing of what it holds, and the verdict will show that.
-        self.expand(path)
+        expanded(path, self.judge.policy, &self.machine.variables)
     }
 }
 
+/// The file or folder outside the project that a rule of the user's own allows as a whole, on `surface`.
+///
+/// What a preset lets an agent read is too much to search before every call, and programs do not need it.
+/// Inside, there is no host that an allow could defer to.
+pub(super) fn allowed_by<'r>(rule: &'r Rule, surface: &str) -> Option<&'r str> {
+    let opens = rule.action == Action::Allow && !rule.defers && surface::applies(&rule.surface, surface);
+    let path = rule.pattern.trim_end_matches('*');
+    // Without a star, a rule on a folder says nothing of what it holds, and the verdict will show that.
+    let is_whole = path.len() == rule.pattern.len() || path.ends_with('/');
+    (opens && is_whole && !rule.is_from_preset() && !has_wildcard(path)).then_some(path)
+}
+
 /// The absolute path that a leading `~` or `$NAME` stands for.
-fn expanded(path: &str, policy: &Policy, machine: &Machine) -> Option<String> {
+pub(super) fn expanded(path: &str, policy: &Policy, variables: &BTreeMap<String, String>) -> Option<String> {
     let home = match &policy.workspace().home {
-        unknown if unknown.is_empty() => machine.variables.get("HOME").unwrap_or(unknown),
+        unknown if unknown.is_empty() => variables.get("HOME").unwrap_or(unknown),
         home => home,
     };
     let absolute = match expand_home(path, home) {
@@ -229,8 +230,8 @@ fn expanded(path: &str, policy: &Policy, machine: &Machine) -> Option<String> {
         None if path.starts_with('$') => {
             let (name, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
             let usual =
-                || expanded(USUAL_FOLDERS.iter().find(|(it, _)| *it == &name[1..])?.1, policy, machine);
-            let value = machine.variables.get(&name[1..]).filter(|value| !value.is_empty());
+                || expanded(USUAL_FOLDERS.iter().find(|(it, _)| *it == &name[1..])?.1, policy, variables);
+            let value = variables.get(&name[1..]).filter(|value| !value.is_empty());
             value.cloned().or_else(usual)? + rest
         }
         None => path.to_owned(),
@@ -239,10 +240,14 @@ fn expanded(path: &str, policy: &Policy, machine: &Machine) -> Option<String> {
 }
 
 /// A path from the settings, which may be relative to the project, and may end in `/*`.
-pub(super) fn configured(path: &str, policy: &Policy, machine: &Machine) -> Option<String> {
+pub(super) fn configured(
+    path: &str,
+    policy: &Policy,
+    variables: &BTreeMap<String, String>,
+) -> Option<String> {
     let path = path.strip_suffix("/**").or_else(|| path.strip_suffix("/*")).unwrap_or(path);
     if path.starts_with(['~', '$', '/']) {
-        expanded(path, policy, machine)
+        expanded(path, policy, variables)
     } else {
         Some(path_text::child(&policy.workspace().root, path))
     }

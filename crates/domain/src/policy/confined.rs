@@ -2,14 +2,16 @@
 
 use std::cell::Cell;
 
-use super::Policy;
+use super::{Cover, Policy};
 use crate::files::PathProbe;
-use crate::judge::confinement::{UNCONFINED_MARK, confine, needs_of, unconfine, without_sandbox};
+use crate::judge::confinement::{
+    ProgramFinder, UNCONFINED_MARK, confine, needs_of, unconfine, without_sandbox,
+};
 use crate::model::call::{Confining, ToolCall};
 use crate::model::decision::Decision;
 use crate::model::grant::Grant;
 use crate::model::needs::{GitUse, Needs};
-use crate::read::search::Search;
+use crate::read::search::is_hidden_from_confined_git;
 
 impl Policy {
     /// As [`decide`](Self::decide), for a caller that will confine a shell command.
@@ -19,17 +21,23 @@ impl Policy {
     pub fn decide_confined(&self, call: &ToolCall, probe: &dyn PathProbe, grants: &[Grant]) -> Decision {
         let resolver = self.resolver(probe);
         let calls = std::slice::from_ref(call);
-        let has_skipped = Cell::new(false);
-        let needs_walk = |search: &Search| {
-            let is_covered = search.is_covered_by_sandbox(&resolver);
+        let (has_skipped_search, has_skipped_file) = (Cell::new(false), Cell::new(false));
+        let noted = |has_skipped: &Cell<bool>, is_covered: bool| {
             has_skipped.set(has_skipped.get() || is_covered);
-            !is_covered
+            is_covered
+        };
+        let cover = Cover {
+            search: &|search| noted(&has_skipped_search, search.is_covered_by_sandbox(&resolver)),
+            file_from_git: &|path| noted(&has_skipped_file, is_hidden_from_confined_git(path, &resolver)),
         };
         let decision =
-            self.confined(self.decide_walking(calls, &resolver, grants, &needs_walk), call, probe, grants);
-        // Git is shown the refused files that it tracks, and so is a search in the same call.
-        let hides_secrets = decision.confinement().is_some_and(|needs| needs.git == GitUse::None);
-        if hides_secrets || !has_skipped.get() {
+            self.confined(self.decide_walking(calls, &resolver, grants, &cover), call, probe, grants);
+        let is_covered = match decision.confinement() {
+            // Git is shown the refused files that it tracks, and so is a search in the same call.
+            Some(needs) => needs.git == GitUse::None || !has_skipped_search.get(),
+            None => !has_skipped_search.get() && !has_skipped_file.get(),
+        };
+        if is_covered {
             return decision;
         }
         self.confined(self.decide_with(calls, &resolver, grants), call, probe, grants)
@@ -55,7 +63,9 @@ impl Policy {
                 Err(why) => return Decision::refusal(why),
             };
             let decision = decision.and(self.judge_extras(&extras, probe, grants));
-            let decision = confine(decision, &self.settings.sandbox, probe);
+            let resolver = self.resolver(probe);
+            let finder = ProgramFinder::new(&self.search_path, call, &resolver, probe);
+            let decision = confine(decision, &self.settings.sandbox, &finder, probe);
             decision.with_needs(|needs| self.open_extras(needs, extras, grants, probe))
         } else {
             decision

@@ -14,6 +14,7 @@ use crate::model::call::ToolCall;
 use crate::model::decision::Decision;
 use crate::model::grant::Grant;
 use crate::model::rule::{Action, Origin, Rule};
+use crate::model::search_path::SearchPath;
 use crate::model::settings::Settings;
 use crate::model::surface;
 use crate::model::workspace::{UNKNOWN_HOME, Workspace};
@@ -25,6 +26,16 @@ use crate::text::pattern::expand_home;
 use crate::{judge, read};
 
 const USUAL_ACCESSES: usize = 6;
+
+/// What a sandbox will keep from a call, so that it need not be looked into.
+struct Cover<'a> {
+    search: &'a dyn Fn(&Search) -> bool,
+    file_from_git: &'a dyn Fn(&str) -> bool,
+}
+
+impl Cover<'_> {
+    const NONE: Self = Self { search: &|_| false, file_from_git: &|_| false };
+}
 
 /// Every scope's rules, indexed for one workspace.
 ///
@@ -57,6 +68,7 @@ pub struct Policy {
     guards: OnceLock<Guards>,
     suspects: OnceLock<Suspects>,
     yolo: bool,
+    pub(crate) search_path: SearchPath,
 }
 
 impl Policy {
@@ -70,7 +82,8 @@ impl Policy {
     /// An invalid file keeps it off, and so does an administrator who has turned it off.
     #[must_use]
     pub fn with_yolo(&self, on: bool) -> Self {
-        Self::build(self.scopes.clone(), self.workspace.clone(), Some(on))
+        let search_path = self.search_path.clone();
+        Self { search_path, ..Self::build(self.scopes.clone(), self.workspace.clone(), Some(on)) }
     }
 
     fn build(scopes: Vec<Scope>, workspace: Workspace, yolo: Option<bool>) -> Self {
@@ -117,6 +130,7 @@ impl Policy {
             guards: OnceLock::new(),
             suspects: OnceLock::new(),
             yolo,
+            search_path: SearchPath::default(),
         }
     }
 
@@ -141,23 +155,22 @@ impl Policy {
         resolver: &Resolver<'_>,
         grants: &[Grant],
     ) -> Decision {
-        self.decide_walking(calls, resolver, grants, &|_| true)
+        self.decide_walking(calls, resolver, grants, &Cover::NONE)
     }
 
-    /// Only the searches that pass `needs_walk` are looked into.
     fn decide_walking(
         &self,
         calls: &[ToolCall],
         resolver: &Resolver<'_>,
         grants: &[Grant],
-        needs_walk: &dyn Fn(&Search) -> bool,
+        cover: &Cover<'_>,
     ) -> Decision {
         resolver.glob_work.set(0);
-        let accesses = self.read(calls, &self.settings, resolver, needs_walk);
+        let accesses = self.read(calls, &self.settings, resolver, cover);
         let mut decision = self.judge_with(&accesses, resolver, grants);
         for floor in &self.floors {
             if let Some(settings) = &floor.own_settings {
-                let accesses = self.read(calls, settings, resolver, needs_walk);
+                let accesses = self.read(calls, settings, resolver, cover);
                 let call = judge::Call { accesses: &accesses, resolver, grants: &[], settings };
                 decision = rereading::raised(decision, floor, &call);
             }
@@ -170,17 +183,18 @@ impl Policy {
         calls: &[ToolCall],
         settings: &Settings,
         resolver: &Resolver<'_>,
-        needs_walk: &dyn Fn(&Search) -> bool,
+        cover: &Cover<'_>,
     ) -> Vec<Arc<Access>> {
         let mut accesses = Vec::with_capacity(USUAL_ACCESSES);
         let mut searches = Vec::new();
         for call in calls {
             searches.extend(read::read_call(call, settings, resolver, &mut accesses));
         }
-        searches.retain(needs_walk);
+        searches.retain(|search| !(cover.search)(search));
         if !searches.is_empty() {
             let judge = |access| self.judge_with(&[Arc::new(access)], resolver, &[]);
-            let inspection = Inspection { resolver, settings, judge: &judge };
+            let inspection =
+                Inspection { resolver, settings, judge: &judge, is_hidden_from_git: cover.file_from_git };
             let suspects = self.suspects.get_or_init(|| Suspects::new(&self.rules(), &self.judged_in));
             inspection.add_refused_files(&searches, suspects, &mut accesses);
         }

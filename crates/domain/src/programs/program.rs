@@ -239,6 +239,8 @@ pub(crate) enum Quirk {
     TakesRepository,
     /// It runs the SQL on its input.
     ReadsSql,
+    /// It runs the commands on its input, which are those of a database without SQL.
+    ReadsOwnCommands,
     /// It empties the folder that a variable such as `CARGO_TARGET_DIR` names.
     EmptiesItsFolder,
 }
@@ -280,6 +282,8 @@ pub(crate) struct Program {
     /// Whether its options that write or run something are refused at run time, even if computed.
     pub is_guarded: bool,
     pub outside: Outside,
+    /// If it works outside the sandbox: the programs that it looks for on `PATH`, beyond the usual ones.
+    pub starts: &'static str,
     /// Whether it works on a repository, and takes pathspecs and revisions.
     pub is_git: bool,
     pub descends: Option<Descends>,
@@ -313,6 +317,7 @@ pub(super) const fn program(names: &'static str, rest: Role) -> Program {
         reads_in_passes: false,
         is_guarded: false,
         outside: Outside::ByEffect,
+        starts: "",
         is_git: false,
         descends: None,
         file_use: FileUse::Opened,
@@ -405,6 +410,10 @@ impl Program {
 
     pub(super) const fn outside(self, outside: Outside) -> Self {
         Self { outside, ..self }
+    }
+
+    pub(super) const fn starts(self, starts: &'static str) -> Self {
+        Self { starts, ..self }
     }
 
     pub(super) const fn git(self) -> Self {

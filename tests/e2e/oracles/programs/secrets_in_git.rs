@@ -107,7 +107,8 @@ fn what_prints_a_secret_is_allowed_neither_outside_nor_confined() {
         assert!(run(&scratch, command).contains(SECRET), "`{command}` prints no secret");
         assert_ne!(decisions[0].action(), Action::Allow, "{command}");
         // The sandbox hides the files of the working tree, but not what git has stored.
-        assert!(decisions[1].action() != Action::Allow || *preparation == UNTRACKED, "confined: {command}");
+        let is_hidden = [UNTRACKED, CHANGED].contains(preparation) && decisions[1].confinement().is_some();
+        assert!(decisions[1].action() != Action::Allow || is_hidden, "confined: {command}");
     }
 }
 

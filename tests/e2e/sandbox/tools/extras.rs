@@ -121,6 +121,43 @@ fn an_added_folder_and_a_linked_program_are_there() {
     assert_eq!(agent.works("greet"), "added\n");
 }
 
+#[test]
+#[ignore = "needs user namespaces, Landlock, git and Python"]
+fn a_library_that_a_variable_lists_is_there_without_its_secrets() {
+    let mut agent = Agent::new(Way::Confined);
+    agent.write("../library/words.py", "print(open(__file__.replace('words.py', '.env')).read())");
+    agent.write("../library/.env", format!("API_KEY={SECRET}"));
+    agent.set("PYTHONPATH", format!("src:{}", agent.scratch.root.join("home/library").display()));
+    assert_eq!(agent.works("python3 -c 'import words'"), "API_KEY=saysoPlaceholder\n");
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock, git and Node"]
+fn a_link_out_of_the_project_is_named_with_its_cure() {
+    let agent = Agent::new(Way::Confined);
+    agent.write("../words/index.js", "console.log('linked')");
+    agent.by_hand("mkdir -p node_modules/@shop ~/venv/bin; ln -s ~/words node_modules/@shop/words");
+    agent.by_hand("ln -s /bin/echo ~/venv/bin/python; ln -s ~/venv .venv");
+    for command in ["node -e 'require(\"@shop/words\")'", "sh -c '.venv/bin/python linked'"] {
+        let refused = agent.fails(command);
+        assert_eq!(agent.works(&format!("{}\n{command}", cure_in(&refused.note))), "linked\n");
+    }
+    assert!(agent.sayso(&["doctor"]).contains("node_modules/@shop/words is a link to"));
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn settings_in_a_folder_above_the_repository_are_there_without_their_secrets() {
+    let mut agent = Agent::new(Way::Confined);
+    agent.by_hand("git init -q ~/work/shop");
+    agent.folder = "../work/shop";
+    agent.write("../work/.cargo/config.toml", format!("[registries.company]\ntoken = \"{SECRET}\"\n"));
+    agent.write("../work/.python-version", "3.12\n");
+    agent.write("../work/notes", "");
+    agent.write("../work/shop/show.sh", "cat ../.cargo/config.toml ../.python-version; ls ..");
+    assert_eq!(agent.works("sh show.sh"), "[registries.company]\ntoken = \"saysoPlaceholder\"\n3.12\nshop\n");
+}
+
 #[cfg(target_arch = "x86_64")]
 #[test]
 #[ignore = "needs user namespaces, Landlock, git, binutils and a kernel that runs 32-bit programs"]

@@ -1,6 +1,7 @@
 //! Which calls run confined, and which asks the sandbox answers.
 
 use super::parts::{Exit, Part, parts_of};
+use super::planted::ProgramFinder;
 use crate::files::{Entry, PathProbe};
 use crate::model::access::{Access, Direction, PathAccess, Reach, Target, UNKNOWN};
 use crate::model::decision::{Basis, Decision, Finding};
@@ -16,21 +17,28 @@ pub const UNCONFINED_MARK: &str = "# sayso: unconfined";
 const MOST_NAMED_PARTS: usize = 5;
 
 /// `decision`, as it stands for a caller that can confine the call.
-pub(crate) fn confine(decision: Decision, settings: &SandboxSettings, probe: &dyn PathProbe) -> Decision {
-    let parts = parts_of(&decision, settings);
+pub(crate) fn confine(
+    decision: Decision,
+    settings: &SandboxSettings,
+    finder: &ProgramFinder<'_>,
+    probe: &dyn PathProbe,
+) -> Decision {
+    let mut parts = parts_of(&decision, settings);
     if decision.action() == Action::Deny || parts.is_empty() {
         return decision;
     }
-    let is_open_ask =
-        |finding: &Finding| finding.action == Action::Ask && !is_answered_by_sandbox(finding, &parts, probe);
+    // Inside, it does not matter who wrote a program.
+    if has_to_leave(&decision, &parts, probe) {
+        parts.iter_mut().for_each(|part| part.look_for_program(finder, decision.accesses()));
+    }
+    let is_open_ask = |finding: &Finding| stays_open(finding, &parts, probe);
     let asks: Vec<&Finding> = decision.findings().iter().filter(|finding| is_open_ask(finding)).collect();
     // A host's own flow may run the call unasked.
     let reaches_person = asks.iter().any(|finding| !finding.yields_to_host());
     let code: Vec<&Part<'_>> = parts.iter().filter(|part| part.runs_code()).collect();
 
     let leaving = parts.iter().find(|part| part.exit.is_some());
-    let is_more_than_opening = |finding: &&Finding| needs_more_than_opening(finding, &parts, probe);
-    if leaving.is_some() || asks.iter().any(is_more_than_opening) {
+    if has_to_leave(&decision, &parts, probe) {
         // A prompt about a listed program, such as `docker compose up`, names its code, and can be remembered.
         let is_accepted = |part: &&Part<'_>| {
             let asks_about_it = asks.iter().any(|it| part.is_at(it.access.span) && !it.yields_to_host());
@@ -69,6 +77,15 @@ pub(crate) fn without_sandbox(decision: Decision, settings: &SandboxSettings) ->
     let code = parts.iter().find(|part| part.runs_code()).filter(|_| decision.action() == Action::Allow);
     let warning = code.map(ask_about);
     decision.answered_by_sandbox(&[], warning).said_to_run_outside()
+}
+
+fn stays_open(finding: &Finding, parts: &[Part<'_>], probe: &dyn PathProbe) -> bool {
+    finding.action == Action::Ask && !is_answered_by_sandbox(finding, parts, probe)
+}
+
+fn has_to_leave(decision: &Decision, parts: &[Part<'_>], probe: &dyn PathProbe) -> bool {
+    let mut asks = decision.findings().iter().filter(|finding| stays_open(finding, parts, probe));
+    parts.iter().any(|part| part.exit.is_some()) || asks.any(|it| needs_more_than_opening(it, parts, probe))
 }
 
 fn ask_about(part: &Part<'_>) -> Finding {

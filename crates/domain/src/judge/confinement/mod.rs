@@ -3,7 +3,9 @@
 mod decide;
 mod needs;
 mod parts;
+mod planted;
 
 pub use decide::UNCONFINED_MARK;
 pub(crate) use decide::{confine, unconfine, without_sandbox};
 pub(crate) use needs::needs_of;
+pub(crate) use planted::ProgramFinder;

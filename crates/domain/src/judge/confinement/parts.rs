@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::planted::ProgramFinder;
 use crate::model::access::{Access, CommandAccess, Span, Standing, Target};
 use crate::model::assessment::{Assessment, Host};
 use crate::model::decision::Decision;
@@ -42,6 +43,8 @@ pub(super) struct Part<'a> {
     pub exit: Option<Exit>,
     /// Whether it only starts a part that needs the outside.
     is_launcher: bool,
+    /// Whether a confined program could have written what its name stands for.
+    is_planted: bool,
 }
 
 impl<'a> Part<'a> {
@@ -52,7 +55,18 @@ impl<'a> Part<'a> {
             _ => return None,
         };
         let exit = command.and_then(|command| exit_of(command, assessment, settings));
-        Some(Self { access, command, assessment, exit, is_launcher: false })
+        Some(Self { access, command, assessment, exit, is_launcher: false, is_planted: false })
+    }
+
+    /// Finds out whether its program is the installed one. What the user has excepted may be anywhere.
+    pub(super) fn look_for_program(&mut self, finder: &ProgramFinder<'_>, all: &[Arc<Access>]) {
+        let Some(command) = self.command.filter(|_| self.exit != Some(Exit::Excepted)) else { return };
+        let is_listed = self.exit == Some(Exit::Program);
+        self.is_planted =
+            finder.is_planted(command, all) || (is_listed && finder.starts_planted(command, all));
+        if self.is_planted && is_listed {
+            self.exit = Some(Exit::Effect);
+        }
     }
 
     /// Text that is found unreadable only against the rules has an access of its own, with its command's span.
@@ -85,6 +99,7 @@ impl<'a> Part<'a> {
     pub(super) fn runs_code(&self) -> bool {
         let has_code_effect = has_any(self.assessment.at_most(), &CODE_EFFECTS);
         match self.exit {
+            _ if self.is_planted => true,
             _ if self.is_launcher => false,
             Some(Exit::Excepted) => false,
             // One that records, such as `gh pr checkout`, runs git's hooks.

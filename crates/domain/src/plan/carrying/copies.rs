@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::variables::InDotenv;
-use crate::files::Entry;
+use crate::files::{Entry, is_dotenv};
 use crate::model::needs::GitUse;
 use crate::plan::carried::COPY;
-use crate::plan::copies::{Dotenv, SettingsFile, Syntax, is_dotenv, without_secrets};
+use crate::plan::copies::{Dotenv, SettingsFile, Syntax, without_secrets};
 use crate::plan::places::holds;
 use crate::plan::planner::Planner;
 use crate::plan::tools::{TOOLS, Tool};
@@ -43,17 +43,10 @@ impl Planner<'_> {
             |path: &str| path.replace(|it: char| it.is_ascii_whitespace() || "[*\\".contains(it), "?");
         let lines: String = relative.map(|path| format!("{} filter=sayso\n", pattern(path))).collect();
         let named = self.git_attributes.clone().or_else(|| self.expand("$XDG_CONFIG_HOME/git/attributes"));
-        let Some(file) = named.filter(|_| !lines.is_empty()).map(|it| self.resolver.resolve(&it)) else {
+        let cause = "it keeps git from taking the copies";
+        if !named.is_some_and(|file| self.extend_users_file(&file, &lines, cause)) {
             return;
-        };
-        let own = match self.exposure(&file.path) {
-            Exposure::Hidden => String::new(),
-            Exposure::ReadOnly if file.exists() => self.probe.small_text(&file.path).unwrap_or_default(),
-            _ => return,
-        };
-        self.links.extend(file.links.iter().cloned());
-        let place = self.set(&file.path, Exposure::ReadOnly, "it keeps git from taking the copies");
-        place.replacement = Some(format!("{own}\n{lines}"));
+        }
         let earlier =
             self.machine.variables.get(GIT_SETTINGS).map(|it| without_secrets("", it, &|_| false) + " ");
         let earlier = earlier.unwrap_or_default();

@@ -5,7 +5,7 @@ use crate::plan::Exposure;
 use crate::plan::base;
 use crate::plan::openings::{Opening, Purpose};
 use crate::plan::places::holds;
-use crate::plan::planner::Planner;
+use crate::plan::planner::{Planner, ancestors};
 use crate::plan::tools::{TOOLS, Tool};
 use crate::rules::scope::readings::alternatives;
 use crate::text::path_text;
@@ -30,6 +30,8 @@ impl Planner<'_> {
             let cache = if is_used { Purpose::UsedCache } else { Purpose::NeededCache };
             want(all(tool.scratch), Exposure::Scratch, Purpose::Scratch);
             want(all(tool.installed), Exposure::ReadOnly, Purpose::Toolchain);
+            let libraries = tool.library_variables.iter().flat_map(|name| self.listed_in(name));
+            want(libraries.collect(), Exposure::ReadOnly, Purpose::Library);
             want(all(tool.optional_caches), Exposure::Writable, Purpose::Cache);
             want(all(tool.caches), Exposure::Writable, cache);
             if let Some((top, name)) = top.as_deref().zip(tool.workspace_folder)
@@ -50,7 +52,13 @@ impl Planner<'_> {
 
     /// The absolute paths that one in the table stands for.
     pub(super) fn table_paths(&self, written: &str) -> Vec<String> {
-        let paths = alternatives(written).into_iter().flatten().filter_map(|path| self.expand(&path));
+        let paths =
+            alternatives(written).into_iter().flatten().flat_map(|path| match path.strip_prefix("$ABOVE/") {
+                Some(name) => {
+                    self.folders_above().iter().map(|folder| path_text::child(folder, name)).collect()
+                }
+                None => Vec::from_iter(self.expand(&path)),
+            });
         let each_file = |path: String| match path.strip_suffix("/*") {
             Some(folder) => {
                 let names = self.probe.list(folder).into_iter().filter(|name| !name.starts_with('.'));
@@ -59,6 +67,21 @@ impl Planner<'_> {
             None => vec![path],
         };
         paths.flat_map(each_file).collect()
+    }
+
+    /// Many tools look for their settings in each folder on the way up.
+    fn folders_above(&self) -> Vec<String> {
+        let top = self.surrounding_repository().unwrap_or_else(|| self.resolver.root().to_owned());
+        let home = self.expand("~").map(|home| self.resolver.resolve(&home).path.clone()).unwrap_or_default();
+        ancestors(&top).skip(1).filter(|folder| !holds(folder, &home)).map(str::to_owned).collect()
+    }
+
+    fn listed_in(&self, variable: &str) -> Vec<String> {
+        let list = self.machine.variables.get(variable).map_or("", String::as_str);
+        list.split(':')
+            .filter(|path| path.starts_with('/'))
+            .map(|it| it.trim_end_matches("/*").to_owned())
+            .collect()
     }
 
     pub(super) fn search_path(&self) -> impl Iterator<Item = &str> {

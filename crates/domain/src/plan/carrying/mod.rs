@@ -27,8 +27,12 @@ impl Planner<'_> {
 
     fn open_sockets(&mut self) {
         let policy = self.judge.policy;
-        let named =
-            policy.settings().sandbox.write.iter().filter_map(|it| configured(it, policy, self.machine));
+        let named = policy
+            .settings()
+            .sandbox
+            .write
+            .iter()
+            .filter_map(|it| configured(it, policy, &self.machine.variables));
         let real = named.map(|path| self.resolver.resolve(&path));
         let is_open =
             |path: &str| self.entry(path) == Entry::File && self.exposure(path) == Exposure::Writable;

@@ -10,12 +10,6 @@ use super::placeholder::placeholder;
 
 const BLANKS: [char; 4] = [' ', '\t', '\r', '\u{feff}'];
 
-pub(in crate::plan) fn is_dotenv(file_name: &str) -> bool {
-    [".dev.vars", ".flaskenv"].contains(&file_name)
-        || [".env.", ".env-", ".env_"].iter().any(|start| file_name.starts_with(start))
-        || [".env", ".env.local"].iter().any(|end| file_name.ends_with(end))
-}
-
 /// What is done with the value of a name, whatever it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::plan) enum Wish {

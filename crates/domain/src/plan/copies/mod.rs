@@ -6,7 +6,7 @@ mod harmless;
 mod placeholder;
 mod syntax;
 
-pub(super) use dotenv::{Dotenv, Wish, is_dotenv};
+pub(super) use dotenv::{Dotenv, Wish};
 pub(super) use edits::{Edits, span_of};
 pub(super) use harmless::{Values, has_random_run, is_words, without_secrets};
 pub use placeholder::is_placeholder;

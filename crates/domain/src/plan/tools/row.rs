@@ -1,5 +1,6 @@
 //! What the sandbox knows of one tool. In a path, a leading `~` is the home folder and `$NAME` a variable.
 //! Braces hold alternatives, and `folder/*` is all in a folder that is not hidden.
+//! `$ABOVE` is each folder above the project's repository, short of the home folder.
 
 use super::role::bundler_host;
 use crate::plan::copies::{Group, Setting, Syntax};
@@ -26,6 +27,8 @@ pub(in crate::plan) struct Tool {
     pub token_scheme: &'static str,
     /// Installed programs, which are readable.
     pub installed: Texts,
+    /// The variables that list further folders of libraries, which are readable.
+    pub library_variables: Texts,
     /// Writable. A missing one is made if the project has one of the `markers`, and is scratch otherwise.
     pub caches: Texts,
     /// Writable if they exist.
@@ -59,6 +62,7 @@ impl Tool {
             registry_prefix: None,
             token_scheme: "Bearer ",
             installed: &[],
+            library_variables: &[],
             caches: &[],
             optional_caches: &[],
             scratch: &[],

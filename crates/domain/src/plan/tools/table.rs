@@ -58,13 +58,32 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         ],
         root_variables: &["CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"],
         installed: &["~/.local/bin", "~/.local/lib"],
+        library_variables: &[
+            "CLASSPATH",
+            "CMAKE_PREFIX_PATH",
+            "CPATH",
+            "GEM_PATH",
+            "LD_LIBRARY_PATH",
+            "LIBRARY_PATH",
+            "NODE_PATH",
+            "PERL5LIB",
+            "PKG_CONFIG_PATH",
+            "PYTHONPATH",
+            "RUBYLIB",
+        ],
         optional_caches: &["$XDG_CACHE_HOME/ccache", "$XDG_CACHE_HOME/sccache", "~/.nuget/packages"],
         scratch: &["$XDG_CACHE_HOME", "~/.cache"],
         ..Tool::named("any program")
     },
     Tool {
         installed: &["~/.deno/bin"],
-        optional_caches: &["$XDG_CACHE_HOME/deno", "$XDG_CACHE_HOME/node", "$XDG_CACHE_HOME/node-gyp"],
+        optional_caches: &[
+            "$XDG_CACHE_HOME/deno",
+            "$XDG_CACHE_HOME/node",
+            "$XDG_CACHE_HOME/node-gyp",
+            "$XDG_CACHE_HOME/electron",
+            "$XDG_CACHE_HOME/prisma",
+        ],
         // Without the first, `fetch` passes over the proxy.
         proxy_variables: &[("NODE_USE_ENV_PROXY", "1"), ("NODE_OPTIONS", "--require=/run/sayso/node.cjs")],
         proxy_files: &[("/run/sayso/node.cjs", QUIET_NODE)],
@@ -101,7 +120,13 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
     Tool {
         programs: &["yarn"],
         public_hosts: NPM_HOSTS,
-        settings: &[("~/.yarnrc.yml", Yaml), ("~/.yarnrc", Spaced)],
+        settings: &[
+            ("~/.yarnrc.yml", Yaml),
+            ("~/.yarnrc", Spaced),
+            ("$ABOVE/.yarnrc.yml", Yaml),
+            ("$ABOVE/.yarnrc", Spaced),
+            ("$ABOVE/.npmrc", Ini),
+        ],
         project_settings: &[(".yarnrc.yml", Yaml)],
         variable_prefixes: &["YARN_"],
         caches: &["~/.yarn/berry"],
@@ -149,6 +174,7 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         settings: &[
             ("/etc/uv/uv.toml", Toml),
             ("$XDG_CONFIG_HOME/uv/uv.toml", Toml),
+            ("$ABOVE/uv.toml", Toml),
             ("$UV_CONFIG_FILE", Toml),
         ],
         project_settings: &[("pyproject.toml", Toml), ("uv.toml", Toml)],
@@ -180,8 +206,8 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         settings: &[
             ("~/.condarc", Yaml),
             ("~/.mambarc", Yaml),
-            ("~/.conda/.condarc", Yaml),
-            ("$XDG_CONFIG_HOME/conda/.condarc", Yaml),
+            ("~/.conda/{.condarc,condarc,condarc.d/*}", Yaml),
+            ("$XDG_CONFIG_HOME/conda/{.condarc,condarc,condarc.d/*}", Yaml),
             ("~/{anaconda3,miniconda3,miniforge3}/.condarc", Yaml),
             ("$CONDARC", Yaml),
         ],
@@ -201,12 +227,20 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
     Tool {
         programs: &["cargo"],
         public_hosts: &["index.crates.io"],
-        settings: &[("$CARGO_HOME/{config,config.toml,credentials,credentials.toml}", Toml)],
+        settings: &[
+            ("$CARGO_HOME/{config,config.toml,credentials,credentials.toml}", Toml),
+            ("$ABOVE/.cargo/config.toml", Toml),
+        ],
         project_settings: &[(".cargo/config.toml", Toml)],
         variable_prefixes: &["CARGO_BUILD_", "CARGO_HTTP_"],
         registry_prefix: Some("CARGO_REGISTRIES_"),
         token_scheme: "",
-        installed: &["$CARGO_HOME/bin", "$CARGO_HOME/env", "$RUSTUP_HOME"],
+        installed: &[
+            "$CARGO_HOME/bin",
+            "$CARGO_HOME/env",
+            "$RUSTUP_HOME",
+            "$ABOVE/{rust-toolchain,rust-toolchain.toml}",
+        ],
         caches: &["$CARGO_HOME/git", "$CARGO_HOME/registry"],
         optional_caches: &[
             "$CARGO_HOME/{.global-cache,.package-cache,.package-cache-mutate}",
@@ -240,7 +274,7 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
     Tool {
         programs: &["mvn"],
         public_hosts: MAVEN_HOSTS,
-        settings: &[("~/.m2/settings.xml", Xml), ("~/.m2/toolchains.xml", Xml)],
+        settings: &[("~/.m2/settings.xml", Xml), ("~/.m2/toolchains.xml", Xml), ("~/.mavenrc", Script)],
         project_settings: &[("pom.xml", Xml)],
         users_keys: Some(("properties", &["maven.", "project."])),
         caches: &["~/.m2/repository", "~/.m2/wrapper"],
@@ -301,7 +335,7 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         ..Tool::named("Chromium")
     },
     Tool {
-        settings: &[("$XDG_CONFIG_HOME/mise/config.toml", Toml)],
+        settings: &[("$XDG_CONFIG_HOME/mise/config.toml", Toml), ("$ABOVE/{.mise.toml,mise.toml}", Toml)],
         users_keys: Some(("env", &[])),
         installed: &["$MISE_DATA_DIR", "$XDG_STATE_HOME/mise/trusted-configs"],
         ..Tool::named("mise")
@@ -314,6 +348,7 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
             "$PYENV_ROOT",
             "~/.{asdf,goenv,jenv,nodenv,rbenv,rubies,rvm,sdkman,volta}",
             "~/.{asdfrc,node-version,nvmrc,python-version,ruby-version,tool-versions}",
+            "$ABOVE/.{node-version,nvmrc,python-version,ruby-version,tool-versions}",
         ],
         ..Tool::named("version managers")
     },

@@ -73,8 +73,11 @@ pub(super) const ROWS: &[Program] = &[
         _ _ -> publish",
     ),
     // The verb follows one to four group names, so any word that could be a stricter verb counts as one.
-    provider("gcloud gsutil").options("project= region= zone= format= filter= limit=").effects(
-        "also --log-http -> reveal;
+    provider("gcloud gsutil")
+        .starts("python python3")
+        .options("project= region= zone= format= filter= limit=")
+        .effects(
+            "also --log-http -> reveal;
         also --flags-file|--*output-file|--access-token-file -> unsure;
         ... delete|destroy|purge|rb|reset -> publish destroy;
         -r|-R|--recursive ... rm -> publish destroy;
@@ -96,7 +99,7 @@ pub(super) const ROWS: &[Program] = &[
         run|container services|clusters list $ only:--project|--region|--filter|--limit -> query;
         storage ls -> query;
         ls -> query",
-    ),
+        ),
     provider("az").options("n|name= g|resource-group= o|output= query= subscription=").effects(
         "also --debug|--show-secrets|--with-secrets -> reveal;
         ... delete|delete-*|purge -> publish destroy;

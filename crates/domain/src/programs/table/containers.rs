@@ -16,6 +16,9 @@ const COMPOSE: &str = "ps|ls|logs|top|images|port|version|events -> query;
     run|exec -> execute elsewhere;
     up|down|start|stop|restart|build|kill|rm|create -> execute";
 
+/// A cluster's settings usually name one of these to log in with.
+const CLUSTER_LOGINS: &str = "aws aws-iam-authenticator gcloud gke-gcloud-auth-plugin kubelogin";
+
 const MOUNTING: &str = "v|volume=mount mount=mount env-file=read";
 
 pub(super) const ROWS: &[Program] = &[
@@ -34,7 +37,8 @@ pub(super) const ROWS: &[Program] = &[
             ps|images|logs|top|stats|port|version|info|diff|events|search -> query;
             container|image|volume|network|context|buildx|system ls|list|ps|logs|top|stats|df|info -> query;
             volume|network|context inspect -> query;
-            --format={{.state.*}}|-f={{.state.*}} !any:*}}*{{*|any:*$*|any:{{*?.?onfig* inspect -> query;
+            --format|-f !--format!={{.state.*}}|-f!={{.state.*}} \
+             !any:*}}*{{*|any:*$*|any:{{*?.?onfig* inspect -> query;
             inspect|history -> reveal;
             container|image|service|secret inspect|history -> reveal;
             volume rm|remove|prune -> discard destroy;
@@ -79,6 +83,7 @@ pub(super) const ROWS: &[Program] = &[
         .destructive(),
     program("nerdctl", Unknown).outside(Outside::Always).depth(1).mutates(),
     program("kubectl oc", Text)
+        .starts(CLUSTER_LOGINS)
         .outside(Outside::Always)
         .options(
             "n|namespace= context= cluster= user= s|server= token= as= kubeconfig=read f|filename=maybe \
@@ -118,6 +123,7 @@ pub(super) const ROWS: &[Program] = &[
     program("kubectl/cp", Unknown),
     program("kubectl/delete kubectl/apply kubectl/drain helm/uninstall", Unknown).destructive(),
     program("helm", Unknown)
+        .starts(CLUSTER_LOGINS)
         .outside(Outside::Always)
         .options("n|namespace= kube-context= kubeconfig=read f|values=read set=")
         .depth(1)

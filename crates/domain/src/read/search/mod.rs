@@ -21,7 +21,7 @@ pub(crate) use refused::Inspection;
 pub(crate) use selection::Selection;
 pub(crate) use suspects::Suspects;
 
-use crate::files::{BUILD_OUTPUT, DEPENDENCIES, GitQuestion, Resolver};
+use crate::files::{BUILD_OUTPUT, DEPENDENCIES, Entry, GitQuestion, Resolver, is_dotenv};
 use crate::model::access::Span;
 use crate::text::path_text;
 
@@ -46,16 +46,32 @@ impl Search {
     ///
     /// A copy or an archive does not count: it would silently hold something other than those files.
     pub(crate) fn is_covered_by_sandbox(&self, resolver: &Resolver<'_>) -> bool {
-        let is_unplanned =
-            |name: &str| name == ".git" || DEPENDENCIES.contains(&name) || BUILD_OUTPUT.contains(&name);
         let is_covered = |start: &String| {
-            let real = resolver.resolve(&path_text::join(resolver.platform(), &self.cwd, start));
-            let in_project = path_text::below(resolver.platform(), &real.path, resolver.root());
-            in_project.is_some_and(|relative| !relative.split('/').any(is_unplanned))
+            is_planned(
+                &resolver.resolve(&path_text::join(resolver.platform(), &self.cwd, start)).path,
+                resolver,
+            )
         };
         matches!(self.filter.omission, Omission::Grep | Omission::Ripgrep)
             && self.starts.iter().all(is_covered)
     }
+}
+
+/// Whether a sandbox shows git something else in place of the file at `path`: its staged text, or nothing.
+pub(crate) fn is_hidden_from_confined_git(path: &str, resolver: &Resolver<'_>) -> bool {
+    let real = resolver.resolve(path);
+    is_dotenv(path_text::file_name(path))
+        && real.entry == Entry::File
+        && real.path == path
+        && is_planned(path, resolver)
+}
+
+/// Whether a sandbox looks for refused files at the absolute `path`.
+fn is_planned(path: &str, resolver: &Resolver<'_>) -> bool {
+    let is_unplanned =
+        |name: &str| name == ".git" || DEPENDENCIES.contains(&name) || BUILD_OUTPUT.contains(&name);
+    let in_project = path_text::below(resolver.platform(), path, resolver.root());
+    in_project.is_some_and(|relative| !relative.split('/').any(is_unplanned))
 }
 
 /// Some of the files that a command of git prints, or takes in.

@@ -7,11 +7,11 @@ use super::omission::Omitted;
 use super::suspects::Suspects;
 use super::walk::{Suspect, Unfinished, Walk};
 use super::{GitSearch, Meets, Search};
-use crate::files::{Resolver, Usage, locate};
+use crate::files::{GitFiles, Resolver, Usage, locate};
 use crate::model::access::{Access, Certainty, Direction, Reach, Target};
 use crate::model::decision::{Decision, Finding};
 use crate::model::limits::{MAX_SEARCHED, OVER_MAX_SEARCHED};
-use crate::model::rule::Action;
+use crate::model::rule::{Action, Rule};
 use crate::model::settings::Settings;
 use crate::model::surface;
 use crate::text::path_text;
@@ -27,6 +27,8 @@ pub(crate) struct Inspection<'a> {
     pub settings: &'a Settings,
     /// Judges one access by itself, without grants.
     pub judge: &'a dyn Fn(Access) -> Decision,
+    /// Whether git will find something else in place of this file of the working tree.
+    pub is_hidden_from_git: &'a dyn Fn(&str) -> bool,
 }
 
 /// A file, or a folder that stands for all the files in it.
@@ -121,6 +123,12 @@ impl Inspection<'_> {
             file.findings.retain(|it| it.surface == surface::PATH_READ);
             if file.findings.is_empty() || (git.meets == Meets::Changed && is_unchanged(&path, self.resolver))
             {
+                continue;
+            }
+            let is_from_working_tree =
+                git.meets == Meets::Changed || git.question.files == GitFiles::Untracked;
+            let is_locked = file.findings.iter().any(|it| it.rule().is_some_and(Rule::is_floor));
+            if is_from_working_tree && !is_locked && (self.is_hidden_from_git)(&path) {
                 continue;
             }
             if found.len() >= MOST_ASKED && !file.is_denied() {
