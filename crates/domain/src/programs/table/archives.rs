@@ -10,7 +10,7 @@ use crate::programs::program::{Descends, Dialect, Program, Quirk, WorkingFolder,
 const UNZIP: &[Dialect] = &[dialect(Syntax::MostlyOrdered, "d=fill")];
 
 const COMPRESSING: &str = "c|stdout|to-stdout!only-reads l|list!only-reads t|test!only-reads \
-     S|suffix= o=write T|threads= d|decompress|uncompress f|force k|keep q|quiet v|verbose \
+     S|suffix= T|threads= d|decompress|uncompress f|force k|keep q|quiet v|verbose \
      n N r z e 1|fast 2 3 4 5 6 7 8 9|best #";
 
 const fn compressor(names: &'static str, options: &'static str) -> Program {

@@ -30,13 +30,17 @@ pub(super) const ROWS: &[Program] = &[
         "also any:-*init|any:-*cmd|any:-A*|any:-*vfs|any:-*append|any:-*zip|any:-*unsafe* -> unsure;
         _ -> sql-words",
     ),
-    client("redis-cli valkey-cli", "h= p= n= a= u= eval=").effects(
+    sql_client("duckdb", "c=pattern s=pattern")
+        .outside(Outside::Never)
+        .effects("_ -> execute sql-words; execute sql"),
+    client("redis-cli valkey-cli", "h= p= n= a= u= eval=").quirk(Quirk::ReadsOwnCommands).effects(
         "... ~flushall|flushdb|shutdown -> publish destroy;
         !only:-h|-p|-n|-a|-u|--raw -> unsure;
         ~ping|info|dbsize|get|mget|keys|scan|type|ttl|exists|hget|hgetall|llen|lrange|smembers -> query;
         _ -> publish",
     ),
     client("mongosh mongo", "eval= f|file=read")
+        .quirk(Quirk::ReadsOwnCommands)
         .effects("--eval=*.drop*,*deletemany* -> execute destroy; execute"),
     program("dropdb dropuser", Unknown).effects("publish destroy"),
     program("mysqladmin", Unknown).effects("... drop -> publish destroy"),

@@ -46,8 +46,9 @@ pub(super) const ROWS: &[Program] = &[
     framework("knex", "--all migrate:rollback -> execute destroy; execute"),
     framework("flyway liquibase", "... clean|drop-all|dropAll -> execute destroy; execute"),
     framework("diesel sqlx", "database|db drop|reset -> execute destroy; execute"),
-    framework("dbmate goose", "... drop|reset -> execute destroy; execute"),
+    framework("dbmate goose migrate", "... drop|reset -> execute destroy; execute"),
     program("alembic", Unknown).depth(1).effects("downgrade -> execute discard; execute"),
+    framework("flask", "... db downgrade -> execute discard; execute"),
     program("prisma drizzle-kit", Unknown).depth(1).effects(
         "migrate reset -> publish destroy;
         --force-reset|--accept-data-loss -> publish destroy;

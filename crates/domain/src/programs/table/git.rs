@@ -58,7 +58,8 @@ pub(super) const ROWS: &[Program] = &[
         .mutates()
         .effects(
             "also global:--git-dir|--work-tree|--exec-path|--ext-diff|--template -> unsure;
-            cherry|show-branch|verify-commit|verify-tag|check-attr|check-ref-format|patch-id|var -> inspect;
+            cherry|show-branch|verify-commit|verify-tag|check-attr|check-ref-format|patch-id -> inspect;
+            !-l var -> inspect;
             !--lost-found fsck -> inspect;
             only:--short|-q|--quiet symbolic-ref _ $ -> inspect;
             sparse-checkout list -> inspect;
@@ -96,7 +97,9 @@ pub(super) const ROWS: &[Program] = &[
         )
         .effects("inspect"),
     program("git/cat-file", REVISION_OR_READ).options("e p s t z").effects("inspect"),
-    program("git/hash-object", REVISION_OR_READ).options("t= w stdin").effects("-w -> record; inspect"),
+    program("git/hash-object", REVISION_OR_READ)
+        .options("t= w stdin")
+        .effects("--stdin-paths -> unsure; -w -> record; inspect"),
     program("git/blame git/annotate", REVISION_OR_READ)
         .options(
             "L= S=read output=write O=read ignore-rev= date= p|porcelain line-porcelain e f l n s t w C=? \
@@ -109,7 +112,10 @@ pub(super) const ROWS: &[Program] = &[
         Text,
     )
     .effects("inspect"),
-    program("git/ls-remote", Url).options("upload-pack|exec=script").effects("... *:* -> unsure; query"),
+    program("git/ls-remote", Url)
+        .quirk(Quirk::TakesRepository)
+        .options("upload-pack|exec=script")
+        .effects("... *:* -> unsure; query"),
     program("git/grep", REVISION_OR_READ)
         .options(
             "e=!gives-pattern f=read!gives-pattern A|after-context= B|before-context= C|context= \
@@ -241,7 +247,11 @@ pub(super) const ROWS: &[Program] = &[
         .destructive()
         .effects("-S only:-S|-q -> record; discard"),
     program("git/reset", REVISION_OR_READ)
-        .options("hard!changes-folder soft mixed merge!changes-folder keep!changes-folder q|quiet")
+        .file_use(FileUse::Listed)
+        .options(
+            "hard!changes-folder soft mixed merge!changes-folder keep!changes-folder q|quiet \
+             p|patch!shows-content",
+        )
         .destructive()
         .effects("--hard|--merge|--keep -> discard; record"),
     program("git/clean", ChangeAll)
@@ -276,11 +286,15 @@ pub(super) const ROWS: &[Program] = &[
         .effects("--stdout only:--stdout|-# -> inspect; only:-o|-# -> edit"),
     program("git/config", Text)
         .options("f|file=change global local system get get-all get-regexp unset l|list")
+        // The user's own settings may hold a token, so a whole list of them is not vouched for.
         // Its options end at the first operand.
         .dialects(BSD)
         .interpreter()
         .effects(
             "also ... ~*token*|*pass*|*secret*|*apikey*|*api-key*|*extraheader*|credential* -> reveal;
+            -l !--local|--name-only -> unsure;
+            !--local|--name-only list -> unsure;
+            --get-regexp|--get-urlmatch !--local|--name-only -> unsure;
             --get*|-l only:--get*|-l|--global|--local|--system|--show-*|--name-only|--bool -> inspect;
             only:--global|--local|--system|--show-*|--all get|list -> inspect;
             only:--global|--local|--system|--show-*|--bool *.* $ -> inspect;

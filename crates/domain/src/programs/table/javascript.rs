@@ -53,6 +53,7 @@ pub(super) const ROWS: &[Program] = &[
         .whole_names()
         .effects(
             "-v only:-v $ -> inspect;
+            ace migration:fresh|migration:refresh|migration:reset|db:wipe -> execute destroy;
             first:--test only:--test*|--no-warnings|--experimental-strip-types !--test-reporter* -> build;
             first:--check|-c only:--check|-c _ $ -> build;
             execute",

@@ -60,7 +60,8 @@ pub(super) const ROWS: &[Program] = &[
         "env remove -> discard;
         --all remove|uninstall -> discard;
         env list -> inspect;
-        only:-n|--name|--json|-e|--envs|--base list|info -> inspect;
+        only:-n|--name|--json list -> inspect;
+        only:-e|--envs|--base info -> inspect;
         only:--json search -> query;
         env create|update -> install;
         install|create|update|upgrade|remove|uninstall -> install",

@@ -8,7 +8,7 @@ pub(super) const ROWS: &[Program] = &[
         .options("r|R|recursive f|force d|dir v|verbose i I interactive=? no-preserve-root")
         .destructive()
         .effects("removal"),
-    program("rimraf del-cli premove", Remove)
+    program("rimraf del-cli premove trash-cli", Remove)
         .options("g|glob v|verbose")
         .destructive()
         .effects("tree-removal"),

@@ -34,6 +34,7 @@ pub(super) const ROWS: &[Program] = &[
             add|remove|rm|update|install|uninstall|binstall|fetch|vendor|generate-lockfile -> install;
             --dry-run only:--dry-run|-p|--workspace|--allow-dirty|--locked publish -> build;
             publish|yank|owner -> publish;
+            sqlx database|db drop|reset -> execute destroy;
             rustc|rustdoc|miri -> execute",
         ),
     program("cargo/run cargo/r", Unknown).interpreter().effects("execute"),

@@ -13,7 +13,9 @@ pub(super) const ROWS: &[Program] = &[
         .effects(
             "also -H|--host|-M|--machine -> unsure;
             show-environment -> reveal;
-            status|cat|show|list-*|is-*|get-default -> inspect;
+            -p !-p=*env* show -> inspect;
+            cat|show -> unsure;
+            status|list-*|is-*|get-default -> inspect;
             only:--user|--no-pager|-a|-t|--state|--failed $ -> inspect;
             system",
         ),

@@ -41,6 +41,7 @@ pub(super) const ROWS: &[Program] = &[
     )
     .leading(&[Change]),
     wrapper("busybox toybox", "list!runs-nothing list-full!runs-nothing help!runs-nothing"),
+    wrapper("shx", ""),
     wrapper("exec", "c l a="),
     wrapper("command", "p v!runs-nothing V!runs-nothing").runs(Runs::InShell).effects("-v|-V -> inspect"),
     wrapper("builtin noglob", "").runs(Runs::InShell),

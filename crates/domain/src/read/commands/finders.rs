@@ -29,6 +29,8 @@ impl CommandReader<'_, '_> {
         }
         if invocation.has(Mark::EditsOperands) {
             self.named_files(&chosen, Role::Remove, state);
+            let removed: Vec<(usize, Role)> = (0..starts.len()).map(|at| (at, Role::Remove)).collect();
+            self.note_losses(&starts, &removed, None, state);
         }
         let earlier = std::mem::replace(&mut self.shell.listed, chosen);
         self.found_commands(fields, invocation, &starts, state);

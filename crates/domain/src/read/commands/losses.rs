@@ -10,6 +10,8 @@ use crate::text::path_text;
 
 /// Later moves are not remembered.
 const MOST_MOVES: usize = 64;
+/// Words of Redis and MongoDB, in lower case.
+const EMPTYING: [&str; 4] = ["flushall", "flushdb", ".drop", ".deletemany"];
 
 impl CommandReader<'_, '_> {
     /// A folder that is moved among temporary files, and then removed, is discarded.
@@ -55,21 +57,31 @@ impl CommandReader<'_, '_> {
         }
     }
 
-    /// The SQL that a client is fed, also where the client runs in a container or on another machine.
+    /// The statements that a client is fed, also where it runs in a container or on another machine.
     pub(super) fn statements_on_input(&mut self, fields: &[Field], invocation: &Invocation<'_>) {
         let Some(input) = self.shell.context.input.clone().into_text() else { return };
-        let is_client = |word: &str| {
-            lookup(path_text::file_name(word)).is_some_and(|row| row.program.quirk == Some(Quirk::ReadsSql))
+        let client = |word: &str| {
+            let quirk = lookup(path_text::file_name(word))?.program.quirk?;
+            matches!(quirk, Quirk::ReadsSql | Quirk::ReadsOwnCommands).then_some(quirk)
         };
         let mut words = fields.iter().flat_map(|word| word.value.split_ascii_whitespace());
-        if !invocation.is_reader() && words.any(is_client) && self.shell.budget.spend(input.value.len()) {
-            for effect in sql::changes(&input.value).iter() {
-                self.effect(effect, &format!("{:.100}", input.value.trim()), input.span);
-            }
+        let effects = match (!invocation.is_reader()).then(|| words.find_map(client)).flatten() {
+            Some(_) if !self.shell.budget.spend(input.value.len()) => return,
+            Some(Quirk::ReadsSql) => sql::changes(&input.value),
+            Some(_) if empties_database(&input.value) => EffectKind::Destroy.into(),
+            _ => return,
+        };
+        for effect in effects.iter() {
+            self.effect(effect, &format!("{:.100}", input.value.trim()), input.span);
         }
     }
 
     pub(super) fn effect(&mut self, effect: EffectKind, subject: &str, span: Span) {
         self.shell.push(Target::Named(NamedAccess::effect(effect, subject)), span);
     }
+}
+
+fn empties_database(commands: &str) -> bool {
+    let commands = commands.to_lowercase();
+    EMPTYING.iter().any(|word| commands.contains(word))
 }

@@ -52,9 +52,9 @@ impl CommandReader<'_, '_> {
             self.spilled_words(fields, invocation, &roles, &inside);
         }
         if let Some(&(at, _)) = roles.first().filter(|_| invocation.has_quirk(Quirk::TakesRepository))
-            && fields[at].value.starts_with(['/', '.'])
+            && let Some(folder) = local_repository(&fields[at])
         {
-            self.operand(&fields[at], Role::Search, &inside);
+            self.operand(&folder, Role::Search, &inside);
         }
         self.shell.context.file_use = FileUse::Opened;
         self.note_losses(fields, &roles, destination.as_ref(), &inside);
@@ -273,4 +273,14 @@ fn attached_file(data: &str) -> Option<&str> {
     let (name, file) = data.split_once(['@', '<'])?;
     let is_text = name.contains([' ', '{', '"']) || (name.contains('=') && !name.ends_with('='));
     if is_text { None } else { file.split(';').next() }
+}
+
+/// The folder that git takes `word` for, unless it is a remote's name or an address.
+fn local_repository(word: &Field) -> Option<Field> {
+    if let Some(path) = file_url_path(&word.value) {
+        return Some(word.with_value(&path));
+    }
+    let has_slash_first =
+        word.value.split_once('/').is_some_and(|(start, _)| !start.contains([':', UNKNOWN]));
+    (has_slash_first || word.value.starts_with('.')).then(|| word.clone())
 }
