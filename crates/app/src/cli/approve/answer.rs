@@ -1,7 +1,7 @@
 //! Records a person's answer to a kept ask, for its retry to find.
 
 use anyhow::{Context as _, Result, ensure};
-use futures::executor::block_on;
+use futures_lite::future::block_on;
 use sayso_adapters_fs::{Folders, KeptAsk};
 use sayso_authority::ports::GrantStore;
 use sayso_authority::{Answer, Lifetime, Owner, Remember};
@@ -50,6 +50,7 @@ fn grant(folders: &Folders, kept: &KeptAsk, remember: &Remember) -> Result<Vec<S
         asks.approve_for(kept, *lifetime)?;
         ", once the call is made again"
     } else {
+        // The inbox calls this inside its executor, and only this `block_on` may be nested.
         block_on(stores::grants(folders).save(&owner, grants)).context("the grant was not saved")?;
         let is_settled = |other: &KeptAsk| {
             Owner::applying(Some(&other.session), &other.root).contains(&owner)
