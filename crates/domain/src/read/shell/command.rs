@@ -87,6 +87,7 @@ impl Walker<'_> {
     pub(crate) fn run(&mut self, run: Run<'_>, state: State) -> Flow {
         let Some((program, arguments)) = run.fields.split_first() else { return state.into() };
         self.searches.other_outputs += 1;
+        self.note_tracing(program, arguments);
         // The judge spells the command once with each assignment.
         let length: usize = run.fields.iter().map(|field| field.value.len() + 1).sum();
         if !self.budget.spend(run.assignments.len() * length / 2) {

@@ -18,6 +18,7 @@ impl Walker<'_> {
         if word.written.starts_with('{') && word.written.ends_with("]}") {
             self.deferred.note_evaluation();
         }
+        self.reveal_if_traced(word, state);
         self.part_effects(&word.parts, word.span, state);
     }
 

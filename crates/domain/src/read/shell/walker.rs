@@ -37,6 +37,8 @@ pub(crate) struct Walker<'a> {
     pub searches: Searches,
     /// Whether an `exec` has redirected something for the rest of the script.
     pub(super) has_lasting_redirect: bool,
+    /// Whether a shell has been told to print each command, with its words expanded.
+    pub(super) traces: bool,
     /// The files that earlier searches were asked to list, which a later command may be handed.
     pub listed: Vec<Field>,
     /// The bodies of the functions that are being read, outermost first.
@@ -69,6 +71,7 @@ impl<'a> Walker<'a> {
             moved: Vec::new(),
             searches: Searches::default(),
             has_lasting_redirect: false,
+            traces: false,
             listed: Vec::new(),
             call_stack: Vec::new(),
             may_differ_in_zsh: false,
