@@ -14,6 +14,9 @@ use crate::policy::Policy;
 use crate::text::pattern::expand_home;
 use crate::text::{Platform, path_text};
 
+/// What a note for the model says before its causes.
+pub const NOTE_OPENING: &str = "This command ran in sayso's sandbox, where ";
+
 const MOST_LINES: usize = 200;
 const MOST_CAUSES: usize = 5;
 const MOST_NAMES: usize = 30;
@@ -116,7 +119,7 @@ impl<'a> Ended<'a> {
             false => format!("`{UNCONFINED_MARK}`"),
         };
         Some(format!(
-            "This command ran in sayso's sandbox, where {causes}. Do not work around that. \
+            "{NOTE_OPENING}{causes}. Do not work around that. \
              If the task needs it, send the command again with {line} as its first line. \
              The user is then asked."
         ))

@@ -33,7 +33,7 @@ mod walk;
 pub use advice::Advice;
 pub use carried::{Carried, Withheld};
 pub use copies::is_placeholder;
-pub use failure::Ended;
+pub use failure::{Ended, NOTE_OPENING};
 pub use git_settings::{GitSetting, GitSyntax, Repository, SettingsChange};
 pub use machine::Machine;
 pub use merged::is_merged_from;

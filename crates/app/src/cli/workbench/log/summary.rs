@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use sayso_adapters_fs::history::{LogEntry, Mishap};
 use sayso_adapters_ui::Palette;
 use sayso_adapters_ui::reports::{Section, counted};
+use sayso_domain::plan::NOTE_OPENING;
 use sayso_domain::{Action, printable, surface};
 use serde::Serialize;
 
@@ -100,7 +101,10 @@ impl Summary {
         match entry.verdict {
             _ if entry.mishap == Some(Mishap::Failed) => count_in(&mut self.failed, call),
             _ if entry.mishap == Some(Mishap::SandboxRefused) => {
-                count_in(&mut self.sandbox_refused, format!("{call}: {}", entry.reason.unwrap_or_default()));
+                // A summary cuts its lines, and would otherwise end before the cause.
+                let note = entry.reason.unwrap_or_default();
+                let cause = note.trim_start_matches(NOTE_OPENING);
+                count_in(&mut self.sandbox_refused, format!("{call}: {cause}"));
             }
             Action::Ask => self.open_requests.extend(entry.request.map(|request| (request, call))),
             Action::Deny => count_in(&mut self.refused, format!("{call} ({})", entry.resolution)),
