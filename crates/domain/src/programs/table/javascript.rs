@@ -6,9 +6,8 @@ use crate::programs::program::{Program, program};
 macro_rules! manager_options {
     ($own:literal) => {
         concat!(
-            "C|prefix|dir|cwd=folder!harmless F|filter=!harmless s|silent!harmless registry= tag= \
-             userconfig=read loglevel= script-shell=script g|global f|force D|save-dev r|recursive y|yes \
-             if-present workspaces frozen-lockfile ignore-scripts v|version ",
+            "s|silent!harmless registry= userconfig=read script-shell=script g|global f|force D|save-dev \
+             r|recursive y|yes if-present workspaces frozen-lockfile ignore-scripts v|version ",
             $own
         )
     };
@@ -43,6 +42,16 @@ macro_rules! manager_effects {
     };
 }
 
+const RUNNING_TASKS_BY_NAME: &str = manager_effects!(
+    "$ -> install;
+    workspace _ add|remove|upgrade|up -> install;
+    workspace _ run -> task;
+    workspace _ -> tool-or-task;
+    workspaces list|info -> inspect;
+    config|c|set|cache|store|env|setup|self-update|version|docs|recursive|multi|m -> unsure;
+    tool-or-task"
+);
+
 pub(super) const ROWS: &[Program] = &[
     program("node nodejs tsx ts-node", Unknown)
         .options(
@@ -74,24 +83,25 @@ pub(super) const ROWS: &[Program] = &[
         publish|deploy -> publish;
         execute",
         ),
+    // Each of these takes another's option for a flag, and its value for the subcommand.
     program("npm", Unknown)
-        .options(manager_options!("w|workspace=!harmless"))
+        .options(manager_options!("C|prefix=folder!harmless w|workspace=!harmless tag= loglevel="))
         .depth(1)
         .shares_options()
         .effects(manager_effects!("")),
-    program("pnpm yarn", Unknown)
-        .options(manager_options!("w|workspace-root!harmless parallel stream reporter= no-bail"))
+    program("pnpm", Unknown)
+        .options(manager_options!(
+            "C|prefix|dir=folder!harmless F|filter=!harmless w|workspace-root!harmless tag= loglevel= \
+             parallel stream reporter= no-bail"
+        ))
         .depth(1)
         .shares_options()
-        .effects(manager_effects!(
-            "$ -> install;
-            workspace _ add|remove|upgrade|up -> install;
-            workspace _ run -> task;
-            workspace _ -> tool-or-task;
-            workspaces list|info -> inspect;
-            config|c|set|cache|store|env|setup|self-update|version|docs|recursive|multi|m -> unsure;
-            tool-or-task"
-        )),
+        .effects(RUNNING_TASKS_BY_NAME),
+    program("yarn", Unknown)
+        .options(manager_options!("cwd=folder!harmless"))
+        .depth(1)
+        .shares_options()
+        .effects(RUNNING_TASKS_BY_NAME),
     program("npm/run npm/run-script pnpm/run yarn/run bun/run deno/task", Unknown)
         .depth(2)
         .effects("$ -> inspect; task"),

@@ -23,7 +23,7 @@ pub(super) const ROWS: &[Program] = &[
         .outside(Outside::Always)
         .depth(1)
         .destructive()
-        .effects("getenv -> reveal; list|print -> inspect; _ status $ -> inspect; system"),
+        .effects("getenv -> reveal; list $ -> inspect; list|print -> unsure; _ status $ -> inspect; system"),
     program("journalctl", Text)
         .outside(Outside::Always)
         .options("u|unit= n|lines=? S|since= U|until= p|priority= o|output= g|grep= t|identifier= b|boot=?")
