@@ -174,8 +174,10 @@ impl CommandReader<'_, '_> {
         let rest: Vec<Field> =
             run.fields.iter().filter(|field| field.span.start >= string.span.end).cloned().collect();
         let tail = if rest.is_empty() { "" } else { " \"$@\"" };
+        // It splits at more kinds of blank than a shell does.
+        let words = string.value.as_str().replace("\\_", " ").replace(['\n', '\r', '\x0b', '\x0c'], " ");
         self.shell.child_script(
-            &string.with_value(&format!("env {}{tail}", string.value.replace("\\_", " ").replace("\n", " "))),
+            &string.with_value(&format!("env {words}{tail}")),
             &rest,
             ChildShell::Bash,
             state,
