@@ -19,6 +19,7 @@ mod inputs;
 mod lines;
 mod log;
 mod mailbox;
+mod parallel;
 pub mod policy;
 #[cfg(all(unix, feature = "undo"))]
 mod preserved;

@@ -6,6 +6,7 @@ use std::path::Path;
 use sayso_domain::{Entry, GitQuestion, Kind, Listed, NoGitAnswer, PathProbe};
 
 use crate::files::read_if_present;
+use crate::parallel::for_each_folder;
 
 const SMALL_FILE: usize = 1 << 20;
 
@@ -87,6 +88,10 @@ impl PathProbe for FsProbe {
         }
         contents.sort_unstable_by(|left, right| left.name.cmp(&right.name));
         Some(contents)
+    }
+
+    fn contents_of_each(&self, folders: &[String]) -> Vec<Option<Vec<Listed>>> {
+        for_each_folder(folders, |folder| self.contents(folder))
     }
 
     fn unnameable_files(&self, folder: &str) -> Vec<String> {

@@ -16,8 +16,8 @@ const ORDERS: &[(&str, &str)] = &[
     ),
     (
         "adapters-fs",
-        "text files bulk lines environment inputs git_files probe system project repository roots policy \
-         import grants asks mailbox log history folder changes preserved sandbox",
+        "text files bulk lines parallel environment inputs git_files probe system project repository roots \
+         policy import grants asks mailbox log history folder changes preserved sandbox",
     ),
     ("adapters-ui", "palette checks diagnostics explanation plan rules reports undo prompt inbox remote"),
     ("app", "ports mocks builder setup confinement hosts wiring hook json serve cli"),

@@ -9,10 +9,7 @@ use super::project::Project;
 use super::staging::STAGING_NAME;
 use super::tree::{Entry, Listing, Tree};
 use crate::folder::{Folder, Stamp};
-
-/// Fewer folders than this are not worth a thread.
-const FOLDERS_PER_THREAD: usize = 32;
-const MOST_THREADS: usize = 8;
+use crate::parallel::for_each_folder;
 
 pub(super) type Names = BTreeSet<Box<[u8]>>;
 pub(super) type Found = Vec<(Box<[u8]>, Stamp)>;
@@ -75,22 +72,7 @@ pub(super) fn list_all(
             Err(error) => Listed::Failed(error),
         }
     };
-    let list_some = |jobs: &[Job]| jobs.iter().map(list_one).collect::<Vec<_>>();
-    if jobs.len() < 2 * FOLDERS_PER_THREAD {
-        return list_some(jobs);
-    }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-    std::thread::scope(|scope| {
-        let mut parts = jobs.chunks(jobs.len().div_ceil(threads).max(FOLDERS_PER_THREAD));
-        let own = parts.next().unwrap_or_default();
-        let spawn = |part| (part, std::thread::Builder::new().spawn_scoped(scope, move || list_some(part)));
-        let others: Vec<_> = parts.map(spawn).collect();
-        let mut listed = list_some(own);
-        for (part, thread) in others {
-            listed.extend(thread.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| list_some(part)));
-        }
-        listed
-    })
+    for_each_folder(jobs, list_one)
 }
 
 fn list(project: &Project, scope: &Scope, hidden: Option<&TreePath>, job: &Job) -> io::Result<Found> {

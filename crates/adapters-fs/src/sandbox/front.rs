@@ -11,8 +11,9 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, PidfdFlags};
+use serde::de::DeserializeOwned;
 
-use super::channel::{Channel, Received};
+use super::channel::Channel;
 use super::error::During;
 use super::keeper::{self, Ending, Orders, Request};
 use super::linux::{self, Group};
@@ -28,14 +29,16 @@ const NOT_RUNNABLE: u8 = 126;
 pub fn run(scope: &Scope, request: RunRequest, program: &[OsString]) -> Result<ExitCode, SandboxError> {
     let cwd = std::env::current_dir().during("tell the working folder")?;
     let group = Group::for_this_process();
-    let (keeper, Received { message: Orders { layout }, descriptors }) =
-        keeper::ask_starting(scope, &Request::Run(request))?;
-    let cell = linux::enter(descriptors, &layout, &cwd, group)?;
+    let (keeper, entrance) = keeper::ask_starting::<()>(scope, &Request::Run(request))?;
+    // Each step here overlaps with one of the keeper's.
+    let joined = linux::Joined::through(entrance.descriptors)?;
+    let Orders { layout } = hear(&keeper)?;
+    let cell = joined.build(&layout)?;
     keeper.send(&(), &cell.descriptors()).during("hand the run to the keeper")?;
     drop(cell);
-    let ready = keeper.receive::<Result<(), String>>().during("hear from the keeper")?;
-    let ready = ready.ok_or_else(|| SandboxError::Job("the sandbox's keeper has ended".into()))?;
-    ready.message.map_err(|why| SandboxError::Job(why.into()))?;
+    std::env::set_current_dir(&cwd).during(format_args!("enter {} in the sandbox", cwd.display()))?;
+    linux::restrict(&layout, group)?;
+    hear::<()>(&keeper)?;
 
     let [name, arguments @ ..] = program else { return Ok(ExitCode::SUCCESS) };
     let mut command = Command::new(name);
@@ -56,6 +59,12 @@ pub fn run(scope: &Scope, request: RunRequest, program: &[OsString]) -> Result<E
         }
     };
     Ok(finish(&keeper, status))
+}
+
+fn hear<T: DeserializeOwned>(keeper: &Channel) -> Result<T, SandboxError> {
+    let heard = keeper.receive::<Result<T, String>>().during("hear from the keeper")?;
+    let heard = heard.ok_or_else(|| SandboxError::Job("the sandbox's keeper has ended".into()))?;
+    heard.message.map_err(|why| SandboxError::Job(why.into()))
 }
 
 /// What the kernel enforces here. With a `scope`, its keeper is asked, and stays for the runs to come.

@@ -84,6 +84,11 @@ pub trait PathProbe: Send + Sync {
         Some(self.list(folder).into_iter().filter_map(listed).collect())
     }
 
+    /// The [`contents`](Self::contents) of each of `folders`. This only saves time.
+    fn contents_of_each(&self, folders: &[String]) -> Vec<Option<Vec<Listed>>> {
+        folders.iter().map(|folder| self.contents(folder)).collect()
+    }
+
     /// The files in the absolute `folder` that a name which is not Unicode leads to, as well as text can spell them.
     fn unnameable_files(&self, _folder: &str) -> Vec<String> {
         Vec::new()

@@ -100,29 +100,27 @@ impl Sieve {
 
     /// The test for the names in `folder`, which has the given exposure.
     pub(super) fn in_folder(&self, folder: &str, exposure: Exposure) -> NameTest<'_> {
-        let relevant = self.prefilters.iter().filter(|(_, bearing)| bearing.stands_out_from(exposure));
-        NameTest {
-            folder: Signature::of(&path_text::child(folder, "")),
-            prefilters: relevant
-                .map(|(prefilter, _)| (prefilter, prefilter.admits_all_below(folder)))
-                .collect(),
-        }
+        let signature = Signature::of(&path_text::child(folder, ""));
+        NameTest { folder: folder.to_owned(), signature, exposure, prefilters: &self.prefilters }
     }
 }
 
 /// Passes every name in one folder whose verdict could differ from the folder's.
 pub(super) struct NameTest<'a> {
-    folder: Signature,
-    /// Each with whether the folder alone gets a name past it.
-    prefilters: Vec<(&'a Prefilter, bool)>,
+    folder: String,
+    signature: Signature,
+    exposure: Exposure,
+    prefilters: &'a [(Prefilter, Bearing)],
 }
 
 impl NameTest<'_> {
     pub(super) fn passes(&self, name: &str) -> bool {
         let name = Name::new(name);
-        let path = self.folder | name.signature;
-        self.prefilters.iter().any(|(prefilter, by_folder)| {
-            prefilter.admits(path) && (*by_folder || prefilter.admits_name(name))
+        let path = self.signature | name.signature;
+        self.prefilters.iter().any(|(prefilter, bearing)| {
+            prefilter.admits(path)
+                && bearing.stands_out_from(self.exposure)
+                && (prefilter.admits_name(name) || prefilter.admits_all_below(&self.folder))
         })
     }
 }

@@ -12,6 +12,7 @@ use crate::text::pattern::has_wildcard;
 
 /// How many folders deep a link's own names are judged.
 const LINKED_DEPTH: usize = 3;
+const FOLDERS_AT_ONCE: usize = 1024;
 
 /// Whether the search passes over the folder at the relative `path`.
 pub fn is_unsearched(path: &str) -> bool {
@@ -87,22 +88,27 @@ impl Planner<'_> {
     }
 
     fn walk(&mut self, mut search: Search<'_>) {
-        while let Some(folder) = search.pending.pop() {
-            self.list(&folder, &mut search);
+        while !search.pending.is_empty() {
+            let folders = search.pending.split_off(search.pending.len().saturating_sub(FOLDERS_AT_ONCE));
+            for (folder, contents) in folders.iter().zip(self.probe.contents_of_each(&folders)) {
+                let contents = contents.unwrap_or_else(|| self.mask_unlisted(folder));
+                self.judge_contents(folder, contents, &mut search);
+            }
         }
     }
 
-    /// A folder that cannot be listed is masked: its owner could make it readable again, and open what was not judged.
     pub(super) fn contents_or_mask(&mut self, folder: &str) -> Vec<Listed> {
-        self.probe.contents(folder).unwrap_or_else(|| {
-            self.cap(folder, Exposure::Masked, "a folder that cannot be searched");
-            self.unlisted.push(folder.to_owned());
-            Vec::new()
-        })
+        self.probe.contents(folder).unwrap_or_else(|| self.mask_unlisted(folder))
     }
 
-    fn list(&mut self, folder: &str, search: &mut Search<'_>) {
-        let contents = self.contents_or_mask(folder);
+    /// Its owner could make the folder readable again, and open what was not judged.
+    fn mask_unlisted(&mut self, folder: &str) -> Vec<Listed> {
+        self.cap(folder, Exposure::Masked, "a folder that cannot be searched");
+        self.unlisted.push(folder.to_owned());
+        Vec::new()
+    }
+
+    fn judge_contents(&mut self, folder: &str, contents: Vec<Listed>, search: &mut Search<'_>) {
         if contents.iter().any(|listed| matches!(listed.kind, Kind::Unnameable { .. })) {
             self.mask_for_unnameable_secret(folder, search.opening);
         }

@@ -1,7 +1,7 @@
 //! The keeper's side of one run, from its request until its last process has ended.
 
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -29,6 +29,8 @@ impl Keeper {
     pub(super) fn attend(&self, front: &Channel, request: RunRequest) -> io::Result<()> {
         // If the namespaces have gone, the caller gets no answer, and starts another keeper.
         let entrance = self.kernel.entrance()?;
+        front.send(&Reply::Ok(()), &entrance.iter().map(AsFd::as_fd).collect::<Vec<BorrowedFd<'_>>>())?;
+        drop(entrance);
         let run = match self.source.job(&request).and_then(|job| self.watch.admit(request, &job)) {
             Ok(run) => run,
             Err(error) => return front.send(&Reply::<()>::Err(error.to_string()), &[]),
@@ -38,7 +40,7 @@ impl Keeper {
             let _ = self.heir.lock().appoint(&self.scope, self.kernel.downfall(), lock);
         }
         let followed = match self.open_services(&run) {
-            Ok(services) => self.follow(front, &run, &services, entrance),
+            Ok(services) => self.follow(front, &run, &services),
             Err(error) => front.send(&Reply::<()>::Err(error.to_string()), &[]),
         };
         self.watch.end(&run);
@@ -58,21 +60,14 @@ impl Keeper {
         let gateway = gateway.transpose().during("start git's gateway")?;
 
         run.layout.lock().variables.push(("SAYSO_SANDBOX".to_owned(), "1".to_owned()));
-        self.ports.join(run, &proxy);
         Ok(Services { proxy, _serving: serving, _gateway: gateway })
     }
 
     /// Returns when nothing of the run is left, or its front has gone.
-    fn follow(
-        &self,
-        front: &Channel,
-        run: &Arc<Run>,
-        services: &Services,
-        entrance: Vec<OwnedFd>,
-    ) -> io::Result<()> {
+    fn follow(&self, front: &Channel, run: &Arc<Run>, services: &Services) -> io::Result<()> {
         let orders = Orders { layout: run.layout.lock().clone() };
-        front.send(&Reply::Ok(orders), &entrance.iter().map(AsFd::as_fd).collect::<Vec<BorrowedFd<'_>>>())?;
-        drop(entrance);
+        front.send(&Reply::Ok(orders), &[])?;
+        self.ports.join(run, &services.proxy);
         let cell = front.receive::<()>()?.and_then(|entered| Cell::from_descriptors(entered.descriptors));
         let Some(cell) = cell else { return Ok(()) };
         let started = self.watch.start_run(run, cell).map_err(|error| error.to_string());
@@ -88,6 +83,8 @@ impl Keeper {
         let notes = [services.proxy.take_notes(), self.watch.take_notes(run)].concat();
         // The front has no further part, so its end no longer ends the run.
         let _ = front.send(&Ending { notes, fails: run.has_failed() }, &[]);
+        // Whoever holds the run's mounts last has to take them down, and nobody waits for the keeper.
+        let _ = front.receive::<()>();
         while has_leftovers && run.cell.get().is_some_and(|cell| self.kernel.is_occupied(cell)) {
             std::thread::sleep(LOOK_FOR_LEFTOVERS);
         }

@@ -15,8 +15,8 @@ pub(in crate::sandbox) enum Request {
     List,
     /// The answer is what ran.
     Stop,
-    /// The answer is [`Orders`]. The caller enters the sandbox, hands over its cell and waits for a go-ahead. When
-    /// the program has ended it says so, and gets an [`Ending`].
+    /// The answer is the way into the session's namespaces, and [`Orders`] follow. The caller hands over its cell
+    /// and waits for a go-ahead. When the program has ended it says so, and gets an [`Ending`].
     Run(RunRequest),
     /// The call of this name is not confined, is about to run, and may change these protected paths.
     BeforeOutside { call: String, paths: Vec<String> },
@@ -27,7 +27,6 @@ pub(in crate::sandbox) enum Request {
 /// The answer, or the words of a refusal.
 pub(super) type Reply<T> = Result<T, String>;
 
-/// Comes with the way into the session's namespaces.
 #[derive(Serialize, Deserialize)]
 pub(in crate::sandbox) struct Orders {
     pub layout: Layout,

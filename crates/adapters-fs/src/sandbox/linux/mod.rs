@@ -14,11 +14,11 @@ mod sockets;
 
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::path::Path;
 
 pub(super) use init::be_init;
 pub(super) use mounts::{HELPERS, OWN_PROGRAM};
 pub(super) use namespaces::{Namespaces, found, mend};
+pub(super) use restrict::restrict;
 use rustix::fs::{Mode, OFlags, ResolveFlags};
 pub(super) use sockets::mask_listening;
 
@@ -50,20 +50,26 @@ impl Group {
     }
 }
 
-/// Confines this process, which must have one thread. Its children are processes of the session.
-pub(super) fn enter(
-    mut entrance: impl Iterator<Item = OwnedFd>,
-    layout: &Layout,
-    cwd: &Path,
-    group: Group,
-) -> Result<Cell, SandboxError> {
-    let given = entrance.next().zip(entrance.next()).ok_or(io::ErrorKind::InvalidData);
-    let (init, processes) = given.during("take the session's namespaces")?;
-    let namespace = namespaces::join(&init)?;
-    let (root, drafts) = mounts::enter_new_root(layout, Some(processes))?;
-    std::env::set_current_dir(cwd).during(format_args!("enter {} in the sandbox", cwd.display()))?;
-    restrict::restrict(layout, group)?;
-    Ok(Cell { namespace, root, drafts })
+/// This process, once it is in the session's namespaces. Its children are then processes of the session.
+pub(super) struct Joined {
+    namespace: OwnedFd,
+    root: mounts::NewRoot,
+}
+
+impl Joined {
+    /// The process must have one thread.
+    pub(super) fn through(mut entrance: impl Iterator<Item = OwnedFd>) -> Result<Self, SandboxError> {
+        let given = entrance.next().zip(entrance.next()).ok_or(io::ErrorKind::InvalidData);
+        let (init, processes) = given.during("take the session's namespaces")?;
+        let namespace = namespaces::join(&init)?;
+        Ok(Self { namespace, root: mounts::NewRoot::new(Some(processes)).during("make the sandbox's root")? })
+    }
+
+    /// Makes `layout` its whole file system. It still has to [`restrict`] itself.
+    pub(super) fn build(self, layout: &Layout) -> Result<Cell, SandboxError> {
+        let (root, drafts) = mounts::enter_new_root(self.root, layout)?;
+        Ok(Cell { namespace: self.namespace, root, drafts })
+    }
 }
 
 /// Finds `path` without following any link, since a confined program may be changing the folders on the way.

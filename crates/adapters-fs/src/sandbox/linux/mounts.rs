@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rustix::fs::{CWD, FileType, Mode, OFlags, StatVfsMountFlags};
@@ -41,11 +41,7 @@ const DRAFT_LINKS: &str = "run/sayso/links";
 /// Makes the layout this process's whole file system, and returns its root and its folder of drafts.
 ///
 /// `chroot` suffices: the new root covers the old one, so `..` leads back to it, and Landlock forbids unmounting.
-pub(super) fn enter_new_root(
-    layout: &Layout,
-    processes: Option<OwnedFd>,
-) -> Result<(OwnedFd, OwnedFd), SandboxError> {
-    let mut root = NewRoot::new(processes).during("make the sandbox's root")?;
+pub(super) fn enter_new_root(mut root: NewRoot, layout: &Layout) -> Result<(OwnedFd, OwnedFd), SandboxError> {
     let drafts = root.add_own_files(layout).during("make /run/sayso")?;
     for mount in &layout.mounts {
         let added = root.add(&mount.path, &mount.shows);
@@ -86,18 +82,18 @@ fn relative(path: &str) -> &str {
     path.trim_start_matches('/')
 }
 
-struct NewRoot<'a> {
+pub(super) struct NewRoot {
     top: OwnedFd,
     /// The machine's mount points.
     mount_points: Vec<String>,
     /// What is mounted so far, and whether each shows real files.
-    mounted: BTreeMap<&'a Path, bool>,
+    mounted: BTreeMap<PathBuf, bool>,
     /// The session's own `/proc`, until it is mounted.
     processes: Option<OwnedFd>,
 }
 
-impl<'a> NewRoot<'a> {
-    fn new(processes: Option<OwnedFd>) -> io::Result<Self> {
+impl NewRoot {
+    pub(super) fn new(processes: Option<OwnedFd>) -> io::Result<Self> {
         let mount_points = mount_points()?;
         let top = file_system("tmpfs", &[("mode", "755")], MountAttrFlags::MOUNT_ATTR_NODEV)?;
         // On top of the old root it hides nothing, since a path starts beneath it.
@@ -124,10 +120,10 @@ impl<'a> NewRoot<'a> {
         Ok(locate(&self.top, relative(DRAFTS))?)
     }
 
-    fn add(&mut self, path: &'a str, shows: &Shows) -> io::Result<()> {
+    fn add(&mut self, path: &str, shows: &Shows) -> io::Result<()> {
         if let Some(processes) = self.processes.take_if(|_| path == "/proc" && *shows == Shows::ReadOnly) {
             self.mount(&processes, path)?;
-            self.mounted.insert(Path::new(path), true);
+            self.mounted.insert(path.into(), true);
             return Ok(());
         }
         let source = match shows {
@@ -147,7 +143,7 @@ impl<'a> NewRoot<'a> {
             make_read_only(&source)?;
             self.make_inner_mounts_read_only(path)?;
         }
-        self.mounted.insert(Path::new(path), matches!(shows, Shows::ReadOnly | Shows::Writable));
+        self.mounted.insert(path.into(), matches!(shows, Shows::ReadOnly | Shows::Writable));
         Ok(())
     }
 

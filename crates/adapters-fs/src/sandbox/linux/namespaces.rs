@@ -114,8 +114,8 @@ pub(in crate::sandbox) fn found() -> Result<(), SandboxError> {
     init.stdout(Stdio::null()).stderr(Stdio::null()).spawn().during("start the sandbox's first process")?;
     own_mounts().map_err(|source| SandboxError::NoNamespaces { source })?;
     let layout = Layout::default();
-    mounts::enter_new_root(&layout, None)?;
-    let enforcement = restrict::restrict(&layout, Group::Own)?;
+    mounts::enter_new_root(mounts::NewRoot::new(None).during("make the sandbox's root")?, &layout)?;
+    let enforcement = restrict(&layout, Group::Own)?;
     let report = serde_json::to_vec(&enforcement).during("report")?;
     io::stdout().write_all(&report).during("report")
 }

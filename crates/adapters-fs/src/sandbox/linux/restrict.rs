@@ -18,7 +18,7 @@ use crate::sandbox::{Enforcement, SandboxError};
 
 const NEWEST: ABI = ABI::V9;
 
-pub(super) fn restrict(layout: &Layout, group: Group) -> Result<Enforcement, SandboxError> {
+pub(in crate::sandbox) fn restrict(layout: &Layout, group: Group) -> Result<Enforcement, SandboxError> {
     drop_capabilities().during("drop capabilities")?;
     let status = apply_landlock(layout).during("apply Landlock")?;
     let landlock = match status {
