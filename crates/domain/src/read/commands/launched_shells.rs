@@ -68,6 +68,10 @@ impl CommandReader<'_, '_> {
         if invocation.has(Mark::ScriptIsOperand) && invocation.has(Mark::ScriptIsInput) {
             self.shell.unreadable(run.span(), "a shell that may run both a script and its input");
         }
+        // Zsh and ksh take the rest of `-opipefail` for the value, and bash takes the next word.
+        if invocation.options().any(|used| used.name == "o" && !run.fields[used.at].value.ends_with('o')) {
+            self.shell.unreadable(run.span(), "an option that shells read differently");
+        }
         let only_checks = invocation.options().any(|used| used.name == "n");
         if !only_checks && matches!(self.shell_source(run, invocation), ShellSource::File) {
             self.shell.script_file(operands, state);

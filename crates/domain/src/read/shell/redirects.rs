@@ -122,7 +122,11 @@ impl Walker<'_> {
         self.word_effects(word, state);
         let mut texts: Vec<Field> = Vec::new();
         self.each_choice(state, word.span, |walker, expander| {
-            let text = Field { span: word.span, glob: None, ..expander.whole(&word.parts, tilde) };
+            let mut text = Field { span: word.span, glob: None, ..expander.whole(&word.parts, tilde) };
+            // The shell adds a newline, which a backslash before it takes away with itself.
+            if text.value.ends_with('\\') {
+                text.value.push('\n');
+            }
             walker.reveal(&text);
             if texts.len() < 2 && !texts.contains(&text) {
                 texts.push(text);
