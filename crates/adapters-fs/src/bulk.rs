@@ -31,7 +31,10 @@ pub fn condense(json: &str) -> Result<Cow<'_, str>, TooManyValues> {
     if json.len() < FEW_VALUES || has_fewer(json, FEW_VALUES) {
         return Ok(Cow::Borrowed(json));
     }
-    let json = call_as_text(json).or_else(|| request_as_text(json)).map_or(Cow::Borrowed(json), Cow::Owned);
+    // Any other call is refused without being parsed.
+    let may_be_mcp = json.contains("\"mcp");
+    let shorter = may_be_mcp.then(|| call_as_text(json).or_else(|| request_as_text(json))).flatten();
+    let json = shorter.map_or(Cow::Borrowed(json), Cow::Owned);
     if has_fewer(&json, MOST_VALUES + 1) { Ok(json) } else { Err(TooManyValues) }
 }
 
