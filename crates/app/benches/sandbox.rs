@@ -1,4 +1,4 @@
-//! Measures `sayso run`, and a whole call with its hooks, beside bubblewrap and Codex's sandbox, in turns and in one run.
+//! Measures `sayso run`, and a whole call with its hooks, in turns with bubblewrap and Codex's sandbox.
 #![allow(clippy::print_stdout, reason = "a benchmark shows its results")]
 
 use std::ffi::OsString;

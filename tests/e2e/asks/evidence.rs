@@ -124,7 +124,10 @@ fn a_lasting_answer_names_who_gave_it_however_long_after_its_grant_it_comes() {
         (child, inbox.next())
     });
     // The grant as the inbox saves it, just before it answers.
-    let grant = json!({ "for": "always", "surface": "bash", "pattern": "make *", "exact": false, "createdAt": 1, "answers": answered.1["id"] });
+    let grant = json!({
+        "for": "always", "surface": "bash", "pattern": "make *", "exact": false, "createdAt": 1,
+        "answers": answered.1["id"],
+    });
     let saved = scratch.write("saved", json!({ "version": 1, "grants": [grant] }).to_string());
     std::fs::rename(saved, scratch.place("home/.local/state/sayso/grants.json")).unwrap();
     assert_eq!(outcome(other.0)["resolution"], "session_approved");

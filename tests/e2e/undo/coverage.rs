@@ -154,7 +154,8 @@ fn a_tracked_or_named_file_in_a_skipped_folder_is_covered_in_every_call() {
     for version in [2, 4] {
         let project = Project::new(&format!(
             "git init -q; git config index.version {version}; mkdir -p src/build; echo one > src/build/gen.py
-             touch src/build/a; git add .; git commit -qm one; echo build/ > .gitignore; echo mine >> src/build/gen.py"
+             touch src/build/a; git add .; git commit -qm one
+             echo build/ > .gitignore; echo mine >> src/build/gen.py"
         ));
         assert!(project.script("git checkout -q -- .").contains("src/build/gen.py"));
         project.undo(&[], 0);
