@@ -6,12 +6,8 @@ use sayso_domain::{Action, Origin, Rule, printable};
 use super::{call_text, counted};
 use crate::palette::Palette;
 
-/// The changes by their new verdicts, and then those to `past`, out of the `calls` of a history.
-pub fn render_changes(changes: &[Change], past: &[Change], calls: u64, palette: Palette) -> String {
-    render_edit(&[], changes, past, calls, palette)
-}
-
-/// As [`render_changes`], after the `settings` that were loosened.
+/// The `settings` that were loosened, the changes by their new verdicts, and then those to `past`, out of the
+/// `calls` of a history.
 pub fn render_edit(
     settings: &[String],
     changes: &[Change],

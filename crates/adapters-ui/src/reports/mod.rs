@@ -7,7 +7,7 @@ mod outcomes;
 mod summary;
 
 pub use advice::{render_advice, render_suggestion};
-pub use changes::{render_changes, render_edit, render_loosenings};
+pub use changes::{render_edit, render_loosenings};
 pub use log::{render_chart, render_log_line};
 pub use outcomes::{render_omission, render_test_failure};
 use sayso_domain::{ToolCall, printable};

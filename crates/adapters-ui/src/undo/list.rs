@@ -10,7 +10,7 @@ use crate::Palette;
 use crate::reports::counted;
 
 /// The call that made a change, or what else did.
-pub fn describe_cause(cause: &Cause) -> String {
+fn describe_cause(cause: &Cause) -> String {
     match cause {
         Cause::Call(call) => printable(&call.text).into_owned(),
         Cause::Undo { of, .. } => match of.as_slice() {

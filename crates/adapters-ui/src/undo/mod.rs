@@ -6,7 +6,7 @@ mod plan;
 mod progress;
 
 pub use diff::{Side, render_diff};
-pub use list::{describe_cause, render_change};
+pub use list::render_change;
 pub use plan::{render_left, render_steps};
 pub use progress::Progress;
 use sayso_domain::changes::{GitPath, GitRole, State, TreePath};

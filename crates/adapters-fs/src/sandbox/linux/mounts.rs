@@ -50,7 +50,9 @@ pub(super) fn enter_new_root(mut root: NewRoot, layout: &Layout) -> Result<(Owne
     for link in &layout.links {
         root.link(relative(&link.path), &link.target).during(format_args!("make the link {}", link.path))?;
     }
-    root.add_devices(&layout.devices).during("make /dev")?;
+    for device in &layout.devices {
+        root.add_device(device, device).or_else(skip_if_gone).during(format_args!("mount {device}"))?;
+    }
     for path in layout.pinned.iter().rev() {
         root.pin(path).or_else(skip_if_gone).during(format_args!("pin {path}"))?;
     }
@@ -104,6 +106,7 @@ impl NewRoot {
         rustix::fs::mkdirat(&root.top, MASK_FOLDER, Mode::empty())?;
         // Some archivers take an empty file's content as known, and never try to open it.
         rustix::fs::ftruncate(root.make_file(MASK_FILE, Mode::empty())?, 1)?;
+        root.add_usual_devices()?;
         Ok(root)
     }
 
@@ -220,8 +223,8 @@ impl NewRoot {
         }
     }
 
-    fn add_devices(&self, more: &[String]) -> io::Result<()> {
-        for device in DEVICES.into_iter().chain(more.iter().map(String::as_str)) {
+    fn add_usual_devices(&self) -> io::Result<()> {
+        for device in DEVICES {
             self.add_device(device, device).or_else(skip_if_gone)?;
         }
         if let Some(terminal) = own_terminal() {

@@ -75,7 +75,7 @@ impl Roots {
     }
 
     /// As a JKS key store, since Java reads no PEM. It has no checksum, which is checked only with a password.
-    pub fn java_store(&self) -> Vec<u8> {
+    pub(in crate::sandbox) fn java_store(&self) -> Vec<u8> {
         const MAGIC: u32 = 0xfeed_feed;
         const VERSION: u32 = 2;
         const TRUSTED_CERTIFICATE: u32 = 2;

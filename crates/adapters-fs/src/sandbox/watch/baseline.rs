@@ -315,8 +315,8 @@ impl Baseline {
             let is_only_folder = is_folder && *verb != Verb::Changed;
             let is_approved = writers.iter().any(|run| run.is_approved(&file));
             let is_explained = self.is_explained(&watched.path, &file, *verb, &now, &writers);
-            !(is_only_folder || is_approved || is_explained)
-                && !(is_unguarded(&file) || is_old(&file) || is_theirs(&file))
+            let is_no_runs_work = is_old(&file) || is_theirs(&file);
+            !(is_only_folder || is_approved || is_explained || is_unguarded(&file) || is_no_runs_work)
         });
         if known.is_none() && is_newly_named {
             changed.clear();

@@ -144,7 +144,7 @@ impl Watch {
     /// The run's program has ended. Says whether it has left anything running, which is then watched on.
     pub(super) fn finish_call(&self, run: &Arc<Run>) -> bool {
         let Some(cell) = run.cell.get().filter(|cell| self.kernel.is_occupied(cell)) else {
-            self.end(run);
+            self.check_and_forget(run);
             return false;
         };
         self.check(run, Occasion::EndOf(run));
@@ -173,11 +173,21 @@ impl Watch {
 
     /// Ends what is left of the run, checks for the last time, and forgets it.
     pub(super) fn end(&self, run: &Arc<Run>) {
-        if !self.runs.lock().iter().any(|known| Arc::ptr_eq(known, run)) {
+        if let Some(cell) = run.cell.get().filter(|_| self.is_watched(run)) {
+            self.kernel.end(cell);
+        }
+        self.check_and_forget(run);
+    }
+
+    fn is_watched(&self, run: &Arc<Run>) -> bool {
+        self.runs.lock().iter().any(|known| Arc::ptr_eq(known, run))
+    }
+
+    fn check_and_forget(&self, run: &Arc<Run>) {
+        if !self.is_watched(run) {
             return;
         }
-        if let Some(cell) = run.cell.get() {
-            self.kernel.end(cell);
+        if run.cell.get().is_some() {
             self.check(run, Occasion::EndOf(run));
         }
         let mut checked = self.checked.lock();
