@@ -164,6 +164,11 @@ impl Parser<'_> {
         }
         let parts = self.nested(|parser| parser.enclosed(Some(b'('), b')', Quoting::Expanding));
         if self.eat(")") || self.stopped() {
+            // Across a continued line, bash joins two parentheses and zsh may not.
+            let written = self.text.get(start..self.at).unwrap_or_default();
+            if written.starts_with("(\\\n") || written.ends_with("\\\n)") {
+                self.complain("double parentheses that shells read differently");
+            }
             return Some(parts);
         }
         self.not_arithmetic.insert(start);
