@@ -251,8 +251,9 @@ fn a_call_that_the_sandbox_lets_run_is_no_prompt() {
             .collect::<String>()
     };
     let log = lines("shipit", json!({ "sessionId": "a", "confined": true }))
-        + &lines("frob", json!({ "sessionId": "b" }));
-    for (is_on, prompts) in [(true, 3), (false, 8)] {
+        + &lines("frob", json!({ "sessionId": "b" }))
+        + &lines("gated", json!({}));
+    for (is_on, prompts) in [(true, 6), (false, 11)] {
         let scratch =
             Scratch::with_policy(&json!({ "extends": ["preset:standard"], "sandbox": is_on }).to_string());
         scratch.write("home/history", log.clone() + &batch(&["twiddle a", "twiddle b"]));

@@ -44,6 +44,8 @@ pub struct PastCall {
     pub root: Option<String>,
     /// The session that a review log names for it.
     pub session: Option<String>,
+    /// Whether it comes from a review log, which says if it was confined.
+    pub is_logged: bool,
     /// Whether it is counted. A refusal that follows its call is the same call again, and is not.
     pub is_new: bool,
     /// Whether the user refused it.
@@ -52,7 +54,7 @@ pub struct PastCall {
 
 impl PastCall {
     fn new(call: ToolCall, vocabulary: Vocabulary, root: Option<String>) -> Self {
-        Self { call, vocabulary, root, session: None, is_new: true, refused: false }
+        Self { call, vocabulary, root, session: None, is_logged: false, is_new: true, refused: false }
     }
 }
 

@@ -172,7 +172,7 @@ fn recorded_call(line: &Value) -> Option<PastCall> {
         call.confining = Confining::Offered;
     }
     let past = PastCall::new(call, Vocabulary::Native, text(line, "projectRoot"));
-    Some(PastCall { session: text(line, "sessionId"), ..past })
+    Some(PastCall { session: text(line, "sessionId"), is_logged: true, ..past })
 }
 
 /// An ask is logged when it is put and when it is answered, and counts once.

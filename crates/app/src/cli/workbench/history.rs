@@ -81,7 +81,7 @@ impl History {
                         past.call = call;
                     }
                     // Only the log says whether a call was confined. Any other is taken to run where it can be.
-                    if past.session.is_none() && cfg!(target_os = "linux") {
+                    if !past.is_logged && cfg!(target_os = "linux") {
                         past.call.confining = sayso_domain::Confining::Offered;
                     }
                     totals.calls += u64::from(past.is_new);
