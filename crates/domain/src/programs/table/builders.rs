@@ -150,10 +150,10 @@ pub(super) const ROWS: &[Program] = &[
         only: outdated|search|audit -> query;
         test -> build",
     ),
-    program("hugo jekyll", Unknown)
+    program("jekyll", Unknown)
         .options("d|destination=fill")
         .interpreter()
-        .effects("also --cleanDestinationDir -> emptied; also build|b -> emptied; execute"),
+        .effects("also build|b -> emptied; execute"),
     program("gcc g++ cc c++ clang clang++ rustc", Search)
         .options(
             "o=write I=search L=search D= l= x= W=? f=? O=? g=? m=? c S E std=? pedantic shared static \
