@@ -126,6 +126,10 @@ async fn pour(
 pub(super) async fn relay_in_kernel(mut client: Socket, mut server: Socket) -> io::Result<()> {
     let is_broken = AtomicBool::new(false);
     let (near, far) = (&client.stream, &server.stream);
+    // Loopback has no congestion, and the pacing of BBR would only hold the bytes back.
+    for stream in [near, far] {
+        let _ = rustix::net::sockopt::set_tcp_congestion(stream, "reno");
+    }
     (server.is_shut_down, client.is_shut_down) =
         tokio::try_join!(splice_all(near, far, &is_broken), splice_all(far, near, &is_broken))?;
     Ok(())
@@ -140,6 +144,8 @@ async fn splice_all(from: &TcpStream, to: &TcpStream, is_broken: &AtomicBool) ->
         from.readable().await?;
         // A user may have only so many pipes, so an idle connection holds none.
         let (outlet, inlet) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
+        // A small pipe only means more and shorter splices.
+        let _ = rustix::pipe::fcntl_setpipe_size(&inlet, LARGEST_SPLICE);
         loop {
             let taken =
                 from.try_io(Interest::READABLE, || splice(from.as_fd(), inlet.as_fd(), LARGEST_SPLICE));
