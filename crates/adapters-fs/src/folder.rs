@@ -55,10 +55,6 @@ fn as_mode(permissions: u32) -> Mode {
     Mode::from_raw_mode(permissions as fs::RawMode)
 }
 
-pub(crate) fn set_mode(file: &File, permissions: u32) -> io::Result<()> {
-    Ok(fs::fchmod(file, as_mode(permissions))?)
-}
-
 /// Turns the error of a missing name into `None`.
 pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {

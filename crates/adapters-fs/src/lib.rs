@@ -21,7 +21,7 @@ mod log;
 mod mailbox;
 mod parallel;
 pub mod policy;
-#[cfg(all(unix, feature = "undo"))]
+#[cfg(all(feature = "sandbox", target_os = "linux"))]
 mod preserved;
 mod probe;
 mod project;
@@ -40,7 +40,7 @@ pub use lines::{Lines, parse_call};
 pub use log::FileLog;
 pub use mailbox::FileMailbox;
 pub use policy::TrustStore;
-#[cfg(all(unix, feature = "undo"))]
+#[cfg(all(feature = "sandbox", target_os = "linux"))]
 pub use preserved::Preserved;
 pub use probe::FsProbe;
 #[doc(hidden)]

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
+use std::fs::Permissions;
 use std::io::{self, ErrorKind, Read};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
@@ -12,7 +14,7 @@ use sayso_domain::changes::{TreePath, Verb};
 use serde::{Deserialize, Serialize};
 
 use crate::files::create_private_folder;
-use crate::folder::{Folder, if_present, set_mode};
+use crate::folder::{Folder, if_present};
 
 /// The content is held in memory, out of reach of whatever may change the files.
 const MOST_BYTES: u64 = 64 << 20;
@@ -287,7 +289,7 @@ fn make(base: &Folder, path: &TreePath, item: &Item, aside: &Path) -> io::Result
         Item::File(mode, bytes) => {
             const TEMPORARY: &[u8] = b".sayso-putting-back";
             if_present(folder.remove(TEMPORARY, false))?;
-            set_mode(&folder.write(TEMPORARY, bytes)?, *mode)?;
+            folder.write(TEMPORARY, bytes)?.set_permissions(Permissions::from_mode(*mode))?;
             folder.rename(TEMPORARY, &folder, name)
         }
         Item::Special | Item::Unread => Ok(()),

@@ -7,6 +7,7 @@ mod git;
 mod halves;
 mod messes;
 mod notices;
+#[cfg(target_os = "linux")]
 mod preserved;
 mod project;
 mod sessions;
