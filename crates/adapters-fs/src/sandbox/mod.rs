@@ -1,7 +1,7 @@
 //! Carries out the plan of a confinement. It needs Linux and the feature `sandbox`.
 //!
 //! Setting up namespaces takes processes of their own, so a program is confined by starting it through the `sayso`
-//! binary, whose `run` calls [`run`]. That asks the session's keeper for a plan, enters the sandbox and starts the
+//! binary, by its subcommand `run`. That asks the session's keeper for a plan, enters the sandbox and starts the
 //! program.
 
 #[cfg(all(feature = "sandbox", target_os = "linux"))]
