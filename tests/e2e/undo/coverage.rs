@@ -169,9 +169,8 @@ fn a_tracked_or_named_file_in_a_skipped_folder_is_covered_in_every_call() {
 #[test]
 fn the_sandboxs_stand_in_is_nobodys_work() {
     let project = Project::new("true");
-    project.script(
-        "mkdir .claude; printf '# sayso holds this folder while\\n*\\n' > .claude/.gitignore; touch a",
-    );
+    let mark = "# sayso holds this folder while a confined command runs, and then removes it.\n*\n";
+    project.script(&format!("mkdir .claude; printf '{mark}' > .claude/.gitignore; touch a"));
     assert_eq!(project.changes().iter().map(paths).collect::<Vec<_>>(), [["added a"]]);
 }
 

@@ -7,8 +7,9 @@ use sayso_domain::changes::{GitPath, GitRole, LINKED_GIT_FOLDER, TreePath};
 
 use super::project::Project;
 use super::staging::STAGING_NAME;
+use super::stand_in::is_stand_in;
 use super::tree::{Entry, Listing, Tree};
-use crate::folder::{Folder, Stamp};
+use crate::folder::Stamp;
 use crate::parallel::for_each_folder;
 
 pub(super) type Names = BTreeSet<Box<[u8]>>;
@@ -103,13 +104,6 @@ fn list(project: &Project, scope: &Scope, hidden: Option<&TreePath>, job: &Job) 
         found.extend(folder.stamp(&name)?.map(|stamp| (name, as_recorded(stamp, keeps_times))));
     }
     Ok(found)
-}
-
-/// Whether `name` is a folder that the sandbox has made to hold a name, and will remove again.
-fn is_stand_in(folder: &Folder, name: &[u8]) -> io::Result<bool> {
-    let inner = folder.child(name)?;
-    let mark = inner.read(b".gitignore", 200)?;
-    Ok(mark.is_some_and(|text| text.starts_with(b"# sayso holds this folder")) && inner.names()?.len() == 1)
 }
 
 /// Git never changes a loose object, so a folder of them is as it was while its own times are.

@@ -29,6 +29,7 @@ mod recording;
 mod restore;
 mod scan;
 mod staging;
+pub(crate) mod stand_in;
 mod store;
 mod tree;
 mod undo;

@@ -13,6 +13,7 @@ use super::paths::relative;
 use super::settings::Settings;
 use super::stand_in;
 use super::verdict::{refusal_of, set_aside};
+use crate::changes::stand_in::MARK;
 use crate::folder::Folder;
 use crate::preserved::Preserved;
 use crate::sandbox::kernel::Cell;
@@ -146,7 +147,7 @@ fn make_anchor(anchor: &Path) -> io::Result<()> {
 fn copy_files(real: &Path, draft: &Path, run: &Run) -> io::Result<()> {
     let has_mount =
         |name: &str| run.terms.layout.mounts.iter().any(|it| Path::new(&it.path) == real.join(name));
-    let is_mark = |name: &str| name == stand_in::MARK && stand_in::is_marked(real);
+    let is_mark = |name: &str| name == MARK && stand_in::is_marked(real);
     let listed = Folder::open(real)?.names()?;
     let names = listed.iter().filter_map(|name| str::from_utf8(name).ok());
     let names: Vec<&str> = names.filter(|name| !has_mount(name) && !is_mark(name)).collect();

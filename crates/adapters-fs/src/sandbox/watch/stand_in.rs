@@ -6,12 +6,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::paths::parent_and_name;
+use crate::changes::stand_in::{MARK, MARK_TEXT};
 use crate::files::read_if_present;
 use crate::folder::Folder;
-
-/// It hides the folder from git, so that `git clean` and `git stash -u` leave it alone.
-pub(super) const MARK: &str = ".gitignore";
-const MARK_TEXT: &str = "# sayso holds this folder while a confined command runs, and then removes it.\n*\n";
 
 /// Each keeper that needs the folder shares a lock on its mark, and the last one removes both.
 pub(super) struct StandIn {
