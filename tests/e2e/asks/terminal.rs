@@ -1,5 +1,6 @@
 //! The dialog and the inbox on a real terminal, in a tmux server of the test's own.
 
+use std::path::PathBuf;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,11 @@ use crate::support::scratch::{SAYSO, Scratch, finish};
 const POLICY: &str =
     r#"{ "permission": { "*": "allow", "bash": { "*": "allow", "git push *": "ask", "make *": "ask" } } }"#;
 
-struct Tmux<'a>(&'a Scratch);
+struct Tmux<'a> {
+    scratch: &'a Scratch,
+    /// Each has its own, since a server that was told to end still takes connections for a moment.
+    socket: PathBuf,
+}
 
 impl<'a> Tmux<'a> {
     /// Runs `sayso ARGUMENTS`, then prints its status and whether the terminal's modes are as they were.
@@ -17,16 +22,17 @@ impl<'a> Tmux<'a> {
             "modes=$(stty -g)\n{before}\n'{SAYSO}' {arguments}\nstatus=$?\n\
              [ \"$modes\" = \"$(stty -g)\" ] && echo \"restored, status $status\"\nread -r done\n"
         );
-        let (tmux, script) = (Self(scratch), scratch.write("outside/run.sh", script));
+        let script = scratch.write("outside/run.sh", script);
+        let tmux = Self { scratch, socket: scratch.root.join(format!("tmux{}", fastrand::u32(..))) };
         tmux.ask(&["new-session", "-d", "-x", columns, "-y", "24", "sh", script.to_str().unwrap()]);
         tmux
     }
 
     fn command(&self) -> std::process::Command {
-        let mut command = self.0.program("tmux");
+        let mut command = self.scratch.program("tmux");
         // tmux may be installed outside the scratch machine's PATH.
         command.env("PATH", std::env::var_os("PATH").unwrap());
-        command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.root.join("tmux"));
+        command.args(["-u", "-f", "/dev/null", "-S"]).arg(&self.socket);
         command
     }
 

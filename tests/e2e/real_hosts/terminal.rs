@@ -1,6 +1,7 @@
 //! A host's full-screen interface, in a tmux server of the test's own.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -8,12 +9,14 @@ use super::harness::{Stage, wait_until};
 
 pub(super) struct Terminal<'a> {
     stage: &'a Stage,
+    /// Each has its own, since a server that was told to end still takes connections for a moment.
+    socket: PathBuf,
 }
 
 impl<'a> Terminal<'a> {
     /// Starts `host`, with its arguments and environment.
     pub(super) fn start(stage: &'a Stage, host: &Command) -> Self {
-        let terminal = Self { stage };
+        let terminal = Self { stage, socket: stage.scratch.root.join(format!("tmux{}", fastrand::u32(..))) };
         let settings = stage.scratch.write("tmux.conf", "set -g remain-on-exit on\n");
         let started = terminal
             .tmux()
@@ -31,7 +34,7 @@ impl<'a> Terminal<'a> {
 
     fn tmux(&self) -> Command {
         let mut command = self.stage.command("tmux");
-        command.arg("-S").arg(self.stage.scratch.root.join("tmux.socket"));
+        command.arg("-S").arg(&self.socket);
         command
     }
 
