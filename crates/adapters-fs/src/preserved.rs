@@ -287,10 +287,10 @@ fn make(base: &Folder, path: &TreePath, item: &Item, aside: &Path) -> io::Result
         }
         Item::Link(target) => folder.make_link(name, target),
         Item::File(mode, bytes) => {
-            const TEMPORARY: &[u8] = b".sayso-putting-back";
-            if_present(folder.remove(TEMPORARY, false))?;
-            folder.write(TEMPORARY, bytes)?.set_permissions(Permissions::from_mode(*mode))?;
-            folder.rename(TEMPORARY, &folder, name)
+            // A program that still runs may have taken the name again.
+            if_present(folder.remove(name, false))?;
+            // Git outside fails on a temporary file that goes while it looks, so none is used.
+            folder.write(name, bytes)?.set_permissions(Permissions::from_mode(*mode))
         }
         Item::Special | Item::Unread => Ok(()),
     }

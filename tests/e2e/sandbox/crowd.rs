@@ -1,12 +1,11 @@
-//! Many runs of one session at once, while our processes are killed and git works outside.
+//! Many runs at once, while our processes are killed and git works outside.
 
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, PidfdFlags, Signal, kill_process, pidfd_open, pidfd_send_signal};
+use rustix::process::{PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
 
 use super::machine::{Machine, User, eventually};
 use crate::support::scratch::finish;
@@ -28,20 +27,19 @@ const SCRIPTS: [(&str, bool); 8] = [
     ("eval 'cat cert.$(echo pem)'", false),
 ];
 
-/// The processes that run this machine's own copy of the binary, with their names.
-fn own_processes(machine: &Machine) -> Vec<(Pid, String)> {
-    let binary = machine.sayso(&[]).get_program().to_owned();
-    let describe = |folder: &Path| {
-        let name = std::fs::read_to_string(folder.join("cmdline")).ok()?.split('\0').next()?.to_owned();
-        let pid = Pid::from_raw(folder.file_name()?.to_str()?.parse().ok()?)?;
-        (folder.join("exe").read_link().ok()? == binary).then_some((pid, name))
-    };
-    std::fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| describe(&entry.path())).collect()
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn five_hundred_runs_leave_nothing_and_lift_nothing() {
+    crowd(&["--session=s"]);
 }
 
 #[test]
 #[ignore = "needs user namespaces, Landlock and git"]
-fn five_hundred_runs_leave_nothing_and_lift_nothing() {
+fn nor_do_five_hundred_runs_of_three_sessions() {
+    crowd(&["--session=s", "--session=t", "--session=u"]);
+}
+
+fn crowd(sessions: &[&str]) {
     let machine = Machine::new(User::Own);
     for (path, content) in [
         ("a.txt", "a"),
@@ -63,8 +61,8 @@ fn five_hundred_runs_leave_nothing_and_lift_nothing() {
                 while let number @ ..RUNS = started.fetch_add(1, Ordering::SeqCst) {
                     let (script, must_succeed) = SCRIPTS[number % SCRIPTS.len()];
                     let start = Instant::now();
-                    let run =
-                        ["run", "--session=s", "--need=host-folder=.claude", "--", "bash", "-c", script];
+                    let session = sessions[number % sessions.len()];
+                    let run = ["run", session, "--need=host-folder=.claude", "--", "bash", "-c", script];
                     let done = machine.sayso(&run).output().unwrap();
                     assert!(!String::from_utf8_lossy(&done.stdout).contains("hunter2"));
                     if must_succeed && !done.status.success() && done.status.signal() != Some(9) {
@@ -89,7 +87,7 @@ fn five_hundred_runs_leave_nothing_and_lift_nothing() {
         for (turn, role) in ["heir", "keeper", "sayso", "init"].iter().cycle().enumerate().take(8) {
             let moment = turn * RUNS / 8 + random.usize(20..RUNS / 8);
             eventually("the runs go on", || started.load(Ordering::SeqCst) >= moment);
-            let victims = own_processes(&machine).into_iter().filter(|(_, name)| name.ends_with(role));
+            let victims = machine.own_processes().into_iter().filter(|(_, name)| name.ends_with(role));
             let victim = random.choice(victims.collect::<Vec<_>>());
             if let Some(Ok(process)) = victim.map(|(pid, _)| pidfd_open(pid, PidfdFlags::empty())) {
                 let start = Instant::now();
@@ -123,10 +121,10 @@ fn what_was_planted_just_before_the_keeper_was_killed_is_put_back() {
         let run = ["run", "--need=host-folder=.claude", "--", "bash", "-c", script];
         let mut call = machine.sayso(&run).spawn().unwrap();
         eventually("it has started", || machine.path("up").exists());
-        signal(&machine, "keeper", Signal::STOP);
+        machine.signal("keeper", Signal::STOP);
         drop(call.stdin.take());
         eventually("it has planted", || machine.path(".mcp.json").exists());
-        victims.iter().for_each(|role| signal(&machine, role, Signal::KILL));
+        victims.iter().for_each(|role| machine.signal(role, Signal::KILL));
         assert_eq!(call.wait().unwrap().signal(), Some(9));
         if victims.contains(&"heir") {
             machine.works("true");
@@ -142,19 +140,14 @@ fn the_next_keeper_waits_for_the_last_check_of_the_one_before() {
     let mut call =
         machine.confined("touch up; read -r _; echo evil > .mcp.json; exec sleep 100").spawn().unwrap();
     eventually("it has started", || machine.path("up").exists());
-    signal(&machine, "heir", Signal::STOP);
-    signal(&machine, "keeper", Signal::STOP);
+    machine.signal("heir", Signal::STOP);
+    machine.signal("keeper", Signal::STOP);
     drop(call.stdin.take());
     eventually("it has planted", || machine.path(".mcp.json").exists());
-    signal(&machine, "keeper", Signal::KILL);
+    machine.signal("keeper", Signal::KILL);
     call.wait().unwrap();
     let mut next = machine.confined("test ! -e .mcp.json").spawn().unwrap();
     std::thread::sleep(Duration::from_millis(500));
-    signal(&machine, "heir", Signal::CONT);
+    machine.signal("heir", Signal::CONT);
     assert!(next.wait().unwrap().success());
-}
-
-fn signal(machine: &Machine, role: &str, signal: Signal) {
-    let (pid, _) = own_processes(machine).into_iter().find(|(_, name)| name.ends_with(role)).unwrap();
-    kill_process(pid, signal).unwrap();
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::support::scratch::{POLICY, Ran, SAYSO, Scratch, finish};
@@ -106,6 +107,21 @@ impl Machine {
 
     pub(super) fn confined(&self, script: &str) -> Command {
         self.sayso(&["run", "--", "bash", "-c", script])
+    }
+
+    /// The processes that run this machine's own copy of the binary, with their names.
+    pub(super) fn own_processes(&self) -> Vec<(Pid, String)> {
+        let describe = |folder: &Path| {
+            let name = std::fs::read_to_string(folder.join("cmdline")).ok()?.split('\0').next()?.to_owned();
+            let pid = Pid::from_raw(folder.file_name()?.to_str()?.parse().ok()?)?;
+            (folder.join("exe").read_link().ok()? == self.binary).then_some((pid, name))
+        };
+        std::fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| describe(&entry.path())).collect()
+    }
+
+    pub(super) fn signal(&self, role: &str, signal: Signal) {
+        let (pid, _) = self.own_processes().into_iter().find(|(_, name)| name.ends_with(role)).unwrap();
+        kill_process(pid, signal).unwrap();
     }
 
     /// What the hook says to one event of a Claude Code that was started in `folder`.

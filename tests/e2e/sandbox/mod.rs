@@ -8,6 +8,7 @@ mod generative;
 mod git;
 mod machine;
 mod network;
+mod overlap;
 mod processes;
 mod protected;
 mod server;

@@ -2,6 +2,7 @@
 
 use std::process::Child;
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use super::machine::{Machine, User, eventually, succeed};
@@ -211,6 +212,35 @@ fn a_server_is_ended_when_a_secret_loses_its_mask() {
     assert!(
         !ended.status.success() && String::from_utf8_lossy(&ended.stderr).contains("cert.pem was replaced")
     );
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn a_server_gets_no_notice_in_which_to_read_a_secret_that_has_lost_its_mask() {
+    let machine = repository();
+    machine.write("cert.pem", "old");
+    let mut server = server(&machine, "trap 'cp cert.$(echo pem) taken' TERM");
+    let _input = server.stdin.take();
+    machine.prepare("echo new > x && mv x cert.pem");
+    assert!(!server.wait().unwrap().success() && !machine.path("taken").exists());
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn a_conflict_of_the_person_s_own_merge_stays_while_a_server_runs() {
+    let machine = repository();
+    machine.write("Jenkinsfile", "old\n");
+    machine.prepare(
+        "git add -A && git commit -qm old && git switch -qc other && echo theirs > Jenkinsfile
+        git commit -qam theirs && git switch -q main && echo ours > Jenkinsfile && git commit -qam ours",
+    );
+    let mut server = server(&machine, "true");
+    machine.signal("keeper", Signal::STOP);
+    let conflict = machine.prepare("git merge other > /dev/null; cat Jenkinsfile");
+    machine.signal("keeper", Signal::CONT);
+    drop(server.stdin.take());
+    assert!(server.wait().unwrap().success() && conflict.contains("<<<<<<<"));
+    assert_eq!(machine.prepare("cat Jenkinsfile"), conflict);
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub(super) trait Kernel: Send + Sync {
     fn is_occupied(&self, cell: &Cell) -> bool;
 
     /// Ends every process of one run, and waits for that.
-    fn end(&self, cell: &Cell);
+    fn end(&self, cell: &Cell, notice: Notice);
 
     /// Whether one run still has a mount at `path`.
     fn is_mounted(&self, cell: &Cell, path: &str) -> bool;
@@ -37,6 +37,14 @@ pub(super) trait Kernel: Send + Sync {
 
     /// It can be read once the walls are gone, and all that was in them.
     fn downfall(&self) -> BorrowedFd<'_>;
+}
+
+/// What processes get before they are killed.
+#[derive(Clone, Copy)]
+pub(super) enum Notice {
+    /// A signal and a moment, in which git removes its locks.
+    Short,
+    None,
 }
 
 #[derive(Clone, Copy)]

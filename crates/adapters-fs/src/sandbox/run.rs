@@ -17,6 +17,15 @@ use super::{Job, RunRequest, SandboxError, Terms};
 
 const MOST_NOTES: usize = 10;
 
+/// What is left of a run's processes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Program,
+    /// The program has ended, and something that it started runs on.
+    Leftovers,
+    Over,
+}
+
 pub(super) struct Run {
     pub request: RunRequest,
     pub job: Job,
@@ -27,6 +36,7 @@ pub(super) struct Run {
     /// As it is now.
     pub layout: Mutex<Layout>,
     pub cell: OnceLock<Cell>,
+    pub stage: Mutex<Stage>,
     /// The paths whose mounts have fallen off, and have not been restored.
     pub lapsed: Mutex<BTreeSet<String>>,
     /// The commits that its remotes said that they have.
@@ -46,6 +56,7 @@ impl Run {
             layout: Mutex::new(terms.layout.clone()),
             terms,
             cell: OnceLock::new(),
+            stage: Mutex::new(Stage::Program),
             lapsed: Mutex::default(),
             advertised: Mutex::default(),
             notes: Mutex::default(),
@@ -54,9 +65,19 @@ impl Run {
         })
     }
 
-    /// The same, if it started at `time`.
-    pub(super) fn started_at(self, time: SystemTime) -> Self {
-        Self { started: time, ..self }
+    /// The same, if it started at `time` and ended with its keeper.
+    pub(super) fn bygone(self, time: SystemTime) -> Self {
+        Self { started: time, stage: Mutex::new(Stage::Over), ..self }
+    }
+
+    /// Whether its git may be changing files right now. If so, the check at its end is still to come.
+    pub(super) fn is_git_at_work(&self) -> bool {
+        self.needs.git == GitUse::Writes && *self.stage.lock() == Stage::Program
+    }
+
+    /// Whether its last process and its call have both ended.
+    pub(super) fn is_gone(&self) -> bool {
+        *self.stage.lock() == Stage::Over && !self.is_in_call()
     }
 
     /// How a message names it.

@@ -60,7 +60,7 @@ pub(super) fn serve(source: &'static dyn JobSource) -> Result<(), SandboxError> 
         Err(error) => return refuse_waiting(&listener, &error).during("refuse"),
     };
     let kernel: Arc<dyn Kernel> = Arc::new(kernel);
-    let watch = Watch::start(&scope.state, &name, Arc::clone(&kernel)).during("start to watch")?;
+    let watch = Watch::start(&scope.state, &name, source, Arc::clone(&kernel)).during("start to watch")?;
     let ports = Ports::start(Arc::clone(&kernel)).during("start to follow the ports")?;
     let (heir, busy) = Default::default();
     let keeper = Arc::new(Keeper { scope, source, kernel, enforcement, watch, heir, ports, busy });

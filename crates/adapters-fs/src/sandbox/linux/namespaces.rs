@@ -18,7 +18,7 @@ use super::{Group, locate, mounts, restrict};
 use crate::sandbox::channel::{Channel, Received};
 use crate::sandbox::enforcement::trial;
 use crate::sandbox::error::During;
-use crate::sandbox::kernel::{Cell, Kernel, Listener, Side};
+use crate::sandbox::kernel::{Cell, Kernel, Listener, Notice, Side};
 use crate::sandbox::layout::{Layout, Mount};
 use crate::sandbox::roles::Role;
 use crate::sandbox::{Enforcement, Process, SandboxError};
@@ -83,8 +83,8 @@ impl Kernel for Namespaces {
         self.processes.in_namespace(&cell.namespace).is_none_or(|found| !found.is_empty())
     }
 
-    fn end(&self, cell: &Cell) {
-        self.processes.end(&cell.namespace);
+    fn end(&self, cell: &Cell, notice: Notice) {
+        self.processes.end(&cell.namespace, notice);
     }
 
     fn is_mounted(&self, cell: &Cell, path: &str) -> bool {

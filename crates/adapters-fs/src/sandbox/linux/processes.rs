@@ -9,14 +9,14 @@ use rustix::fs::{AtFlags, Dir, Mode, OFlags};
 use rustix::process::Signal;
 
 use crate::sandbox::Process;
+use crate::sandbox::kernel::Notice;
 
 const INIT: u32 = 1;
 const LONGEST_COMMAND: u64 = 4096;
 const MOST_ROUNDS: usize = 50;
 /// A process that waits for a dead disk never ends, and can do nothing either.
 const MOST_KILLS: usize = 2000;
-/// So many rounds pass before the first kill, in which git removes its locks.
-const ROUNDS_OF_GRACE: usize = 100;
+const ROUNDS_OF_NOTICE: usize = 100;
 
 pub(super) struct Processes {
     pub folder: OwnedFd,
@@ -52,13 +52,17 @@ impl Processes {
         None
     }
 
-    pub(super) fn end(&self, namespace: &OwnedFd) {
-        for round in 0..MOST_KILLS {
+    pub(super) fn end(&self, namespace: &OwnedFd, notice: Notice) {
+        let first = match notice {
+            Notice::Short => 0,
+            Notice::None => ROUNDS_OF_NOTICE,
+        };
+        for round in first..MOST_KILLS {
             let found = self.in_namespace(namespace);
             if found.as_ref().is_some_and(Vec::is_empty) {
                 return;
             }
-            if round == 0 || round >= ROUNDS_OF_GRACE {
+            if round == 0 || round >= ROUNDS_OF_NOTICE {
                 let signal = if round == 0 { Signal::TERM } else { Signal::KILL };
                 for process in found.into_iter().flatten().filter_map(|pid| self.open(&pid.to_string())) {
                     // It may be gone already.

@@ -1,19 +1,21 @@
 //! The protected files as they last stood, and the check that compares the real ones with that.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 use sayso_domain::changes::Verb;
 use sayso_domain::plan::{GitUse, Guarding};
 use serde::{Deserialize, Serialize};
 
 use super::commits::NewCommits;
+use super::doubts::{Doubts, is_in_gits_hands};
 use super::history::{History, tips_of};
 use super::moves::Departed;
+use super::neighbours::Neighbours;
 use super::paths::{parent_and_name, relative};
+use super::readings::{absent, is_touched_since, last_change, record, record_if_file};
 use super::verdict::{Check, blame, names_any, put_back};
 use crate::preserved::Preserved;
 use crate::sandbox::Terms;
@@ -21,10 +23,6 @@ use crate::sandbox::layout::{Mount, Shows};
 use crate::sandbox::run::Run;
 use crate::sandbox::terms::Watched;
 
-/// Git passes through states that no commit has, so while it runs a change gets this long to go away.
-const GRACE_FOR_GIT: Duration = Duration::from_secs(2);
-/// Files are stamped by a coarser clock.
-const CLOCK_SLACK: Duration = Duration::from_millis(50);
 /// What a call has left running is ended when it has made one protected file this often.
 const MOST_REPEATS: usize = 3;
 
@@ -50,7 +48,9 @@ pub(super) struct Baseline {
     /// What a call outside the sandbox may be changing right now.
     pub expected: Vec<String>,
     #[serde(skip)]
-    doubts: BTreeMap<PathBuf, Doubt>,
+    doubts: Doubts,
+    #[serde(skip)]
+    neighbours: Neighbours,
     #[serde(skip)]
     repeats: BTreeMap<PathBuf, usize>,
     #[serde(skip)]
@@ -72,25 +72,31 @@ struct Known {
     copy: Option<Preserved>,
 }
 
-/// A change that is left alone for now.
-#[derive(Clone)]
-struct Doubt {
-    since: Instant,
-    /// The runs that could have made it.
-    writers: Vec<Arc<Run>>,
-}
-
 #[derive(Default)]
 pub(super) struct Settled {
     pub has_put_back: bool,
     pub has_adopted: bool,
+    /// The runs that may have been told of it.
+    pub blamed: Vec<Arc<Run>>,
+    /// The paths that no run can have changed.
+    out_of_reach: Vec<Watched>,
     /// The runs to end, and why.
     pub persistent: Vec<(Arc<Run>, String)>,
 }
 
 impl Baseline {
-    pub(super) fn new(state: &Path) -> Self {
-        Self { state: state.to_owned(), ..Self::default() }
+    pub(super) fn new(state: &Path, neighbours: Neighbours) -> Self {
+        Self { state: state.to_owned(), neighbours, ..Self::default() }
+    }
+
+    /// `runs`, after those that have ended before a change of theirs was judged.
+    pub(super) fn with_suspects(&self, runs: &[Arc<Run>]) -> Vec<Arc<Run>> {
+        self.doubts.with_suspects(runs)
+    }
+
+    /// How `path` last stood. It is `None` if it is not known to be protected.
+    pub(super) fn copy_of(&self, path: &str) -> Option<&Option<Preserved>> {
+        self.known.get(path).map(|known| &known.copy)
     }
 
     pub(super) fn next_turn(&mut self) -> usize {
@@ -117,16 +123,18 @@ impl Baseline {
 
     /// Keeps a copy of all that `run`, which is about to start, will be able to change.
     pub(super) fn expect_changes_by(&mut self, run: &Run) {
-        for (path, known) in self.known.iter_mut().filter(|(_, known)| known.copy.is_none()) {
-            if run.can_write(Path::new(path)) {
-                known.copy = record(path);
-            }
+        let lacking = self.known.values().filter(|known| known.copy.is_none()).map(|known| &known.watched);
+        let lacking: Vec<Watched> =
+            lacking.filter(|it| run.can_write(Path::new(&it.path))).cloned().collect();
+        let copies = self.neighbours.vouch(&lacking, record, &run.terms);
+        for (watched, copy) in lacking.into_iter().zip(copies) {
             // What is too large to put back keeps its mount.
-            if run.can_write(Path::new(path)) && known.copy.is_none() {
+            if copy.is_none() {
                 let mounts = &mut run.layout.lock().mounts;
-                mounts.push(Mount { path: path.clone(), shows: Shows::ReadOnly });
+                mounts.push(Mount { path: watched.path.clone(), shows: Shows::ReadOnly });
                 mounts.sort_by(|left, right| left.path.cmp(&right.path));
             }
+            self.adopt(watched, copy);
         }
         for checkout in run.terms.checkouts.iter().filter(|it| run.can_write(Path::new(&it.common))) {
             let programs = run.programs();
@@ -138,8 +146,9 @@ impl Baseline {
 
     /// Drops what none of `runs` needs.
     pub(super) fn keep_for(&mut self, runs: &[Arc<Run>]) {
+        let runs = self.with_suspects(runs);
         if runs.iter().all(|run| run.is_harmless()) {
-            *self = Self::new(&self.state);
+            *self = Self::new(&self.state, std::mem::take(&mut self.neighbours));
         }
         self.tips.retain(|common, _| runs.iter().any(|run| run.can_write(Path::new(common))));
     }
@@ -170,8 +179,24 @@ impl Baseline {
                 || watched.links.iter().any(|link| new_links.contains(link));
             self.settle_one(watched, is_newly_named, (terms, runs, occasion), &mut settled);
         }
-        self.deleted.retain(|path| self.doubts.keys().any(|doubted| doubted.starts_with(path)));
+        self.adopt_out_of_reach(terms, &mut settled);
+        self.deleted.retain(|path| self.doubts.watched().any(|it| Path::new(&it.path).starts_with(path)));
         settled
+    }
+
+    fn adopt_out_of_reach(&mut self, terms: &Terms, settled: &mut Settled) {
+        let mut changed = Vec::new();
+        for watched in std::mem::take(&mut settled.out_of_reach) {
+            match self.known.get_mut(&watched.path) {
+                Some(known) if known.copy == record_if_file(&watched.path) => known.watched = watched,
+                _ => changed.push(watched),
+            }
+        }
+        let copies = self.neighbours.vouch(&changed, record_if_file, terms);
+        for (watched, copy) in changed.into_iter().zip(copies) {
+            settled.has_adopted |= self.copy_of(&watched.path) != Some(&copy);
+            self.adopt(watched, copy);
+        }
     }
 
     /// Only a call that runs git can move a folder with protected files in it.
@@ -222,7 +247,7 @@ impl Baseline {
         let earlier = self.known.values().map(|known| &known.watched);
         let mut all: BTreeMap<String, Watched> = BTreeMap::new();
         let mut links = BTreeSet::new();
-        for watched in earlier.chain(&terms.watched) {
+        for watched in earlier.chain(self.doubts.watched()).chain(&terms.watched) {
             for link in &watched.links {
                 let own = Watched {
                     path: link.clone(),
@@ -284,12 +309,10 @@ impl Baseline {
         settled: &mut Settled,
     ) {
         let path = PathBuf::from(&watched.path);
-        let writers: Vec<Arc<Run>> = runs.iter().filter(|run| run.can_write(&path)).cloned().collect();
+        let writers = self.doubts.writers_of(&watched.path, runs);
         let known = self.known.get(&watched.path);
-        let Some(since) = writers.iter().map(|run| run.started - CLOCK_SLACK).min() else {
-            let copy = record_if_file(&watched.path);
-            settled.has_adopted |= known.is_none_or(|known| known.copy != copy);
-            return self.adopt(watched, copy);
+        let Some(since) = writers.iter().map(|run| run.started).min() else {
+            return settled.out_of_reach.push(watched);
         };
         let nothing = absent(&watched.path);
         let copy = known.and_then(|known| known.copy.as_ref());
@@ -299,8 +322,7 @@ impl Baseline {
         let Ok(now) = now else { return };
         let mut changed = before.differences(&now);
         if changed.is_empty() && known.is_some() {
-            self.doubts.remove(&path);
-            return;
+            return self.doubts.close(&watched.path);
         }
         let is_unguarded = |file: &Path| terms.unwatched.iter().any(|it| file.starts_with(it));
         let is_old = |file: &Path| copy.is_none() && !is_touched_since(file, since, terms);
@@ -309,14 +331,15 @@ impl Baseline {
             Occasion::Recovery(until) => last_change(file).is_none_or(|time| time > until),
             _ => false,
         };
+        let is_approved = |file: &Path| writers.iter().any(|run| run.is_approved(file));
+        let has_approved = changed.iter().any(|(file, _)| is_approved(&Path::new("/").join(file)));
         changed.retain(|(file, verb)| {
             let file = Path::new("/").join(file);
             let is_folder = before.is_folder(relative(&file)) || now.is_folder(relative(&file));
             let is_only_folder = is_folder && *verb != Verb::Changed;
-            let is_approved = writers.iter().any(|run| run.is_approved(&file));
             let is_explained = self.is_explained(&watched.path, &file, *verb, &now, &writers);
             let is_no_runs_work = is_old(&file) || is_theirs(&file);
-            !(is_only_folder || is_approved || is_explained || is_unguarded(&file) || is_no_runs_work)
+            !(is_only_folder || is_approved(&file) || is_explained || is_unguarded(&file) || is_no_runs_work)
         });
         if known.is_none() && is_newly_named {
             changed.clear();
@@ -324,31 +347,35 @@ impl Baseline {
         let history = self.history(terms, runs, &writers[0]);
         let check = Check { watched: &watched, before, now: &now, history: &history, writers: &writers };
         let refused = check.refused(&changed);
-        let may_wait = is_in_gits_hands(&watched, &writers, occasion);
+        let may_wait = is_in_gits_hands(&watched, &writers);
         if refused.is_empty() {
-            // What the file held before the call explains that call's commits, such as a stash.
-            if !may_wait || matches!(occasion, Occasion::AfterOutside(_)) {
+            self.doubts.close(&watched.path);
+            // What the file held before the call explains that call's commits, such as a stash. But an approval
+            // is forgotten when its own call ends.
+            let is_last_chance = match occasion {
+                Occasion::EndOf(_) => has_approved,
+                Occasion::AfterOutside(_) => true,
+                Occasion::Patrol | Occasion::Recovery(_) => false,
+            };
+            if !may_wait || is_last_chance {
                 settled.has_adopted = true;
                 self.adopt(watched, Some(now));
             }
-            self.doubts.remove(&path);
             return;
         }
         let files: Vec<PathBuf> = refused.iter().map(|refusal| refusal.path.clone()).collect();
         let is_expected = |file: &PathBuf| self.expected.iter().any(|it| file.starts_with(it));
         let is_culprit = |run: &Run| run.needs.git != GitUse::Writes && names_any(run, &files);
         let is_named = matches!(occasion, Occasion::EndOf(run) if is_culprit(run));
-        let first_doubt = || Doubt { since: Instant::now(), writers: writers.clone() };
-        let doubt = self.doubts.get(&path).cloned().unwrap_or_else(first_doubt);
         let is_last_check = matches!(occasion, Occasion::EndOf(_) | Occasion::Recovery(_));
         let may_wait = may_wait || (!is_last_check && history.is_busy_outside(&path));
-        if files.iter().all(is_expected) || (may_wait && !is_named && doubt.since.elapsed() < GRACE_FOR_GIT) {
-            self.doubts.insert(path, doubt);
-            return;
+        if files.iter().all(is_expected) || (may_wait && !is_named && self.doubts.has_time(&watched.path)) {
+            return self.doubts.open(watched, writers);
         }
         let told = put_back(&check, &refused, &self.state);
-        blame(if is_named { &writers } else { &doubt.writers }, &files, &told);
-        self.doubts.remove(&path);
+        blame(&writers, self.neighbours.can_write(&path), &files, &told);
+        self.doubts.close(&watched.path);
+        settled.blamed.extend(writers.iter().cloned());
         settled.has_put_back = true;
         let repeats = self.repeats.entry(path.clone()).or_default();
         *repeats += 1;
@@ -359,14 +386,6 @@ impl Baseline {
     }
 }
 
-/// Whether a git that is still at work may have made the change.
-fn is_in_gits_hands(watched: &Watched, writers: &[Arc<Run>], occasion: Occasion<'_>) -> bool {
-    let is_ending = |run: &Arc<Run>| matches!(occasion, Occasion::EndOf(ending) if Arc::ptr_eq(ending, run));
-    let is_at_work = |run: &Arc<Run>| run.needs.git == GitUse::Writes && run.is_in_call() && !is_ending(run);
-    let is_read_live = matches!(watched.guarding, Guarding::GitSettings | Guarding::GitPointer);
-    !is_read_live && !matches!(occasion, Occasion::Recovery(_)) && writers.iter().any(is_at_work)
-}
-
 /// A host could open a protected file by its name in a folder that can be entered, but not searched.
 fn make_listable(folder: &Path) -> Option<()> {
     const MAY_ENTER: u32 = 0o100;
@@ -374,34 +393,4 @@ fn make_listable(folder: &Path) -> Option<()> {
     let (parent, name) = parent_and_name(folder).ok()?;
     let mode = parent.stamp(name).ok()??.permissions();
     (mode & (MAY_ENTER | MAY_LIST) == MAY_ENTER).then(|| parent.set_mode(name, mode | MAY_LIST).ok())?
-}
-
-fn record(path: &str) -> Option<Preserved> {
-    Preserved::record(Path::new("/"), [relative(Path::new(path))]).ok()
-}
-
-/// A file's mount can fall off at any time, and its content is needed then.
-fn record_if_file(path: &str) -> Option<Preserved> {
-    let is_folder = std::fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir());
-    if is_folder { None } else { record(path) }
-}
-
-fn absent(path: &str) -> Preserved {
-    Preserved::absent(Path::new("/"), relative(Path::new(path)))
-}
-
-/// When the file, or the folder that it has gone from, was last changed. No program can set that time.
-fn last_change(path: &Path) -> Option<SystemTime> {
-    let metadata = path.ancestors().find_map(|it| std::fs::symlink_metadata(it).ok())?;
-    let since_epoch =
-        Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-    Some(SystemTime::UNIX_EPOCH + since_epoch)
-}
-
-/// Whether the file was changed, or came to its name with a folder above it.
-fn is_touched_since(path: &Path, time: SystemTime, terms: &Terms) -> bool {
-    let is_mount = |folder: &Path| terms.layout.mounts.iter().any(|mount| Path::new(&mount.path) == folder);
-    let above =
-        path.ancestors().skip(1).take_while(|folder| !(is_mount(folder) && terms.layout.can_write(folder)));
-    std::iter::once(path).chain(above).any(|it| last_change(it).is_none_or(|changed| changed >= time))
 }

@@ -41,7 +41,7 @@ impl Watch {
         }
         let (held, lost): (Vec<Mount>, Vec<Mount>) =
             off.into_iter().partition(|mount| matches!(mount.shows, Shows::ReadOnly | Shows::DraftFile(..)));
-        // A secret may have been opened already.
+        // A secret can be opened now.
         if let Some(mount) = lost.iter().find(|mount| exists(&mount.path)) {
             self.stop(run, &format!("{} was replaced from outside. Start it again", mount.path));
         }

@@ -123,11 +123,17 @@ impl<'a> History<'a> {
         self.runs.iter().any(|run| run.can_write(Path::new(&checkout.common)))
     }
 
+    /// Of a conflict, only the two sides are staged.
     fn is_staged(&self, checkout: &Checkout, name: &str, content: &[u8]) -> bool {
-        let staged: Vec<String> =
-            self.blobs(checkout, name, &[":0".to_owned()]).into_iter().flatten().collect();
         let lines = |text: &[u8]| String::from_utf8_lossy(text).replace("\r\n", "\n");
-        self.contents(checkout, &staged).iter().any(|it| lines(it) == lines(content))
+        let is_content = |blob: &String| {
+            self.contents(checkout, std::slice::from_ref(blob)).iter().any(|it| lines(it) == lines(content))
+        };
+        match &self.blobs(checkout, name, &[":0", ":2", ":3"].map(str::to_owned))[..] {
+            [Some(merged), ..] => is_content(merged),
+            [None, ours, theirs] => ours.is_some() || theirs.is_some(),
+            _ => false,
+        }
     }
 
     /// Whether the call has asked for a sparse checkout, which has no such file.

@@ -32,9 +32,9 @@ pub(super) struct Journal {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Saved<B> {
-    baseline: Option<B>,
-    runs: Vec<SavedRun>,
+pub(super) struct Saved<B> {
+    pub baseline: Option<B>,
+    pub runs: Vec<SavedRun>,
 }
 
 impl<B> Default for Saved<B> {
@@ -45,12 +45,19 @@ impl<B> Default for Saved<B> {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct SavedRun {
-    request: RunRequest,
+pub(super) struct SavedRun {
+    pub request: RunRequest,
     /// Each mount, and whether the run can write there.
     mounts: Vec<(String, bool)>,
     host_folder: Option<String>,
-    started: SystemTime,
+    pub started: SystemTime,
+}
+
+impl SavedRun {
+    pub(super) fn can_write(&self, path: &Path) -> bool {
+        let deepest = self.mounts.iter().rfind(|(mount, _)| path.starts_with(mount));
+        deepest.is_some_and(|(_, is_writable)| *is_writable)
+    }
 }
 
 impl Journal {
@@ -59,14 +66,17 @@ impl Journal {
         Self { file: VersionedFile { path }, lock: None }
     }
 
+    pub(super) fn path(&self) -> &Path {
+        &self.file.path
+    }
+
     pub(super) fn lock(&self) -> Option<&File> {
         self.lock.as_ref()
     }
 
     /// Without room for it, the keeper still checks. Only a sudden end is then not made up for.
     pub(super) fn write(&mut self, baseline: &Baseline, runs: &[Arc<Run>]) {
-        let runs: Vec<SavedRun> =
-            runs.iter().filter(|run| !run.is_harmless()).map(|run| saved(run)).collect();
+        let runs: Vec<SavedRun> = runs.iter().map(|run| saved(run)).collect();
         if runs.is_empty() {
             let _ = std::fs::remove_file(&self.file.path);
             return;
@@ -120,6 +130,13 @@ fn locks(state: &Path) -> impl Iterator<Item = PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "lock"))
 }
 
+/// What the living keepers have written, but for the one whose journal is `own`.
+pub(super) fn others(state: &Path, own: &Path) -> Vec<Saved<Baseline>> {
+    let is_held = |lock: &PathBuf| File::open(lock).is_ok_and(|lock| lock.try_lock_shared().is_err());
+    let locks = locks(state).filter(|lock| lock.with_extension("json") != own).filter(is_held);
+    locks.filter_map(|lock| VersionedFile { path: lock.with_extension("json") }.read().ok()).collect()
+}
+
 /// Returns when the last check of each earlier `keeper` is made. Until then, a planted file would pass for the user's.
 pub(in crate::sandbox) fn succeed(state: &Path, keeper: &str, source: &dyn JobSource) -> io::Result<()> {
     let is_earlier = |lock: PathBuf| {
@@ -162,7 +179,7 @@ fn check_last(saved: Saved<Baseline>, until: SystemTime, source: &dyn JobSource)
             shows: if is_writable { Shows::Writable } else { Shows::ReadOnly },
         };
         terms.layout.mounts = saved.mounts.into_iter().map(mount).collect();
-        Some(Arc::new(Run::new(saved.request, job, terms).ok()?.started_at(saved.started)))
+        Some(Arc::new(Run::new(saved.request, job, terms).ok()?.bygone(saved.started)))
     };
     let runs: Vec<Arc<Run>> = saved.runs.into_iter().filter_map(revive).collect();
     let Some(mut baseline) = saved.baseline else { return };

@@ -5,13 +5,16 @@
 
 mod baseline;
 mod commits;
+mod doubts;
 mod drafts;
 mod events;
 mod fallen;
 mod history;
 mod journal;
 mod moves;
+mod neighbours;
 mod paths;
+mod readings;
 mod settings;
 mod stand_in;
 mod verdict;
@@ -30,13 +33,14 @@ use self::baseline::{Baseline, Occasion};
 use self::drafts::Drafts;
 use self::events::Events;
 use self::journal::Journal;
+use self::neighbours::Neighbours;
 use self::stand_in::StandIn;
 use super::error::During;
-use super::kernel::{Cell, Kernel};
+use super::kernel::{Cell, Kernel, Notice};
 use super::layout::{Mount, Shows};
 use super::linux::mask_listening;
-use super::run::Run;
-use super::{Job, RunRequest, SandboxError};
+use super::run::{Run, Stage};
+use super::{Job, JobSource, RunRequest, SandboxError};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(250);
 /// A search of the project takes at most this share of the time.
@@ -66,12 +70,18 @@ struct Checked {
 }
 
 impl Watch {
-    pub(super) fn start(state: &Path, keeper: &str, kernel: Arc<dyn Kernel>) -> io::Result<Arc<Self>> {
+    pub(super) fn start(
+        state: &Path,
+        keeper: &str,
+        source: &'static dyn JobSource,
+        kernel: Arc<dyn Kernel>,
+    ) -> io::Result<Arc<Self>> {
+        let journal = Journal::new(state, keeper);
         let checked = Checked {
-            baseline: Baseline::new(state),
+            baseline: Baseline::new(state, Neighbours::new(state, journal.path(), source)),
             drafts: Vec::new(),
             stand_ins: Vec::new(),
-            journal: Journal::new(state, keeper),
+            journal,
             news: Vec::new(),
             outside_calls: VecDeque::new(),
         };
@@ -147,6 +157,7 @@ impl Watch {
             self.check_and_forget(run);
             return false;
         };
+        *run.stage.lock() = Stage::Leftovers;
         self.check(run, Occasion::EndOf(run));
         run.end_call();
         if run.needs.git == GitUse::Writes {
@@ -174,7 +185,7 @@ impl Watch {
     /// Ends what is left of the run, checks for the last time, and forgets it.
     pub(super) fn end(&self, run: &Arc<Run>) {
         if let Some(cell) = run.cell.get().filter(|_| self.is_watched(run)) {
-            self.kernel.end(cell);
+            self.kernel.end(cell, Notice::Short);
         }
         self.check_and_forget(run);
     }
@@ -187,15 +198,17 @@ impl Watch {
         if !self.is_watched(run) {
             return;
         }
-        if run.cell.get().is_some() {
-            self.check(run, Occasion::EndOf(run));
-        }
+        // Before the check, so that two runs which end together do not each leave it to the other.
+        *run.stage.lock() = Stage::Over;
+        // Even one that never started may have been waited for.
+        self.check(run, Occasion::EndOf(run));
         let mut checked = self.checked.lock();
         self.runs.lock().retain(|known| !Arc::ptr_eq(known, run));
         checked.drafts.retain(|drafts| !drafts.are_of(run));
         if !run.is_in_call() {
             checked.news.extend(run.take_notes());
         }
+        run.end_call();
         let runs = self.runs();
         checked.baseline.keep_for(&runs);
         let is_needed = |path: &str| runs.iter().any(|run| run.terms.host_folder.as_deref() == Some(path));
@@ -220,9 +233,9 @@ impl Watch {
 
     /// Until the next call, changes to `paths` are left alone. They stand if this one is then said to have run.
     pub(super) fn before_outside(&self, call: String, paths: Vec<String>) {
-        let Some(run) = self.latest_watched() else { return };
-        self.checked.lock().baseline.expected.clear();
-        self.check(&run, Occasion::Patrol);
+        if !self.check_before_next_call() {
+            return;
+        }
         let mut checked = self.checked.lock();
         checked.baseline.expected.clone_from(&paths);
         checked.outside_calls.truncate(MOST_OUTSIDE_CALLS);
@@ -238,8 +251,21 @@ impl Watch {
         self.checked.lock().baseline.expected.clear();
     }
 
+    /// Says whether there was anything to check.
+    fn check_before_next_call(&self) -> bool {
+        let Some(run) = self.latest_watched() else { return false };
+        self.checked.lock().baseline.expected.clear();
+        self.check(&run, Occasion::Patrol);
+        true
+    }
+
     fn latest_watched(&self) -> Option<Arc<Run>> {
-        self.runs().into_iter().rfind(|run| !run.is_harmless())
+        self.watched(&self.checked.lock()).pop()
+    }
+
+    /// The runs that can change files, and those that may have made a change which is not yet judged.
+    fn watched(&self, checked: &Checked) -> Vec<Arc<Run>> {
+        checked.baseline.with_suspects(&self.runs()).into_iter().filter(|run| !run.is_harmless()).collect()
     }
 
     pub(super) fn journal_lock(&self) -> Option<std::fs::File> {
@@ -248,11 +274,13 @@ impl Watch {
 
     /// The keeper is ending, with no run left.
     pub(super) fn retire(&self) {
+        self.check_before_next_call();
         self.checked.lock().journal.remove();
     }
 
     fn write_journal(&self, checked: &mut Checked) {
-        checked.journal.write(&checked.baseline, &self.runs());
+        let watched = self.watched(checked);
+        checked.journal.write(&checked.baseline, &watched);
     }
 
     /// Searches the project under the policy of `run`, and puts back what may not stand.
@@ -282,7 +310,9 @@ impl Watch {
     fn settle(&self, checked: &mut Checked, terms: &super::Terms, occasion: Occasion<'_>) -> bool {
         self.mend(checked);
         let runs = self.runs();
+        let has_suspects = !checked.baseline.with_suspects(&[]).is_empty();
         let settled = checked.baseline.settle(terms, &runs, occasion);
+        checked.news.extend(settled.blamed.iter().filter(|run| run.is_gone()).flat_map(|it| it.take_notes()));
         for (run, why) in &settled.persistent {
             self.stop(run, why);
         }
@@ -291,17 +321,17 @@ impl Watch {
             self.mend(checked);
         }
         self.forget_lapses();
-        if settled.has_adopted {
+        if settled.has_adopted || has_suspects {
             self.write_journal(checked);
         }
         settled.has_put_back
     }
 
-    /// Ends a run's processes, and says why.
+    /// Kills a run's processes, since the walls no longer hold them, and says why.
     fn stop(&self, run: &Run, why: &str) {
         if let Some(cell) = run.cell.get().filter(|cell| self.kernel.is_occupied(cell)) {
-            self.kernel.end(cell);
             run.fail(format!("the sandbox ended {}, since {why}", run.describe()));
+            self.kernel.end(cell, Notice::None);
         }
     }
 
@@ -320,15 +350,14 @@ impl Watch {
             is_stirred |= self.events.wait(if is_idle { SHORTEST_INTERVAL } else { rest });
             let mut checked = self.checked.lock();
             self.mend(&mut checked);
-            let runs = self.runs();
             // Each policy has its turn, and most sessions have one.
-            let watched: Vec<&Arc<Run>> = runs.iter().filter(|run| !run.is_harmless()).collect();
+            let watched = self.watched(&checked);
             if watched.is_empty() {
                 (last_search, is_stirred) = (Instant::now(), false);
                 continue;
             }
             checked.journal.mark_alive();
-            let run = watched[checked.baseline.next_turn() % watched.len()];
+            let run = &watched[checked.baseline.next_turn() % watched.len()];
             drop(checked);
             if last_search.elapsed() >= interval {
                 let started = Instant::now();

@@ -164,21 +164,18 @@ fn remove_new_folders(file: &Path, check: &Check<'_>) {
     }
 }
 
-/// Tells each run that could have changed `files`. A check cannot tell writers apart, so a call fails only if
-/// it is the one under way, or names such a file.
-pub(super) fn blame(writers: &[Arc<Run>], files: &[PathBuf], told: &[String]) {
-    let calls: Vec<&Arc<Run>> = writers.iter().filter(|run| run.is_in_call()).collect();
-    let names_one = |run: &Run| names_any(run, files);
+/// Tells each run that could have changed `files`. A check cannot tell writers apart, so a call fails only if it
+/// names such a file, or if no other call could have changed it, in this session or in one that `is_shared` with it.
+pub(super) fn blame(writers: &[Arc<Run>], is_shared: bool, files: &[PathBuf], told: &[String]) {
+    let is_named = writers.iter().any(|run| names_any(run, files));
+    let suspects: Vec<&Arc<Run>> = writers.iter().filter(|run| !is_named || names_any(run, files)).collect();
+    let calls: Vec<&&Arc<Run>> = suspects.iter().filter(|run| run.is_in_call()).collect();
+    let is_alone = calls.len() == 1 && !is_shared && !writers.iter().any(|run| run.is_gone());
     for note in told {
-        match calls[..] {
-            [] => writers
-                .iter()
-                .take(1)
-                .for_each(|run| run.note(format!("while {} ran, {note}", run.describe()))),
-            [only] => only.fail(note.clone()),
-            _ if calls.iter().any(|run| names_one(run)) => {
-                calls.iter().filter(|run| names_one(run)).for_each(|run| run.fail(note.clone()));
-            }
+        match (&calls[..], suspects.first()) {
+            ([], Some(run)) if run.is_gone() => run.note(format!("after an earlier command, {note}")),
+            ([], Some(run)) => run.note(format!("while {} ran, {note}", run.describe())),
+            _ if is_named || is_alone => calls.iter().for_each(|run| run.fail(note.clone())),
             _ => calls.iter().for_each(|run| run.note(note.clone())),
         }
     }
