@@ -17,13 +17,13 @@ use super::{Job, RunRequest, SandboxError, Terms};
 
 const MOST_NOTES: usize = 10;
 
-/// What is left of a run's processes.
+/// How far the keeper has got with a run.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
-    Program,
-    /// The program has ended, and something that it started runs on.
-    Leftovers,
-    Over,
+    Running,
+    /// Its program has ended, and the files were checked since. Something that it started may run on.
+    Checked,
+    Gone,
 }
 
 pub(super) struct Run {
@@ -56,7 +56,7 @@ impl Run {
             layout: Mutex::new(terms.layout.clone()),
             terms,
             cell: OnceLock::new(),
-            stage: Mutex::new(Stage::Program),
+            stage: Mutex::new(Stage::Running),
             lapsed: Mutex::default(),
             advertised: Mutex::default(),
             notes: Mutex::default(),
@@ -67,17 +67,16 @@ impl Run {
 
     /// The same, if it started at `time` and ended with its keeper.
     pub(super) fn bygone(self, time: SystemTime) -> Self {
-        Self { started: time, stage: Mutex::new(Stage::Over), ..self }
+        Self { started: time, stage: Mutex::new(Stage::Gone), ..self }
     }
 
     /// Whether its git may be changing files right now. If so, the check at its end is still to come.
     pub(super) fn is_git_at_work(&self) -> bool {
-        self.needs.git == GitUse::Writes && *self.stage.lock() == Stage::Program
+        self.needs.git == GitUse::Writes && *self.stage.lock() == Stage::Running
     }
 
-    /// Whether its last process and its call have both ended.
     pub(super) fn is_gone(&self) -> bool {
-        *self.stage.lock() == Stage::Over && !self.is_in_call()
+        *self.stage.lock() == Stage::Gone
     }
 
     /// How a message names it.

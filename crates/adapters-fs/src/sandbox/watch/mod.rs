@@ -157,7 +157,6 @@ impl Watch {
             self.check_and_forget(run);
             return false;
         };
-        *run.stage.lock() = Stage::Leftovers;
         self.check(run, Occasion::EndOf(run));
         run.end_call();
         if run.needs.git == GitUse::Writes {
@@ -198,8 +197,6 @@ impl Watch {
         if !self.is_watched(run) {
             return;
         }
-        // Before the check, so that two runs which end together do not each leave it to the other.
-        *run.stage.lock() = Stage::Over;
         // Even one that never started may have been waited for.
         self.check(run, Occasion::EndOf(run));
         let mut checked = self.checked.lock();
@@ -209,6 +206,7 @@ impl Watch {
             checked.news.extend(run.take_notes());
         }
         run.end_call();
+        *run.stage.lock() = Stage::Gone;
         let runs = self.runs();
         checked.baseline.keep_for(&runs);
         let is_needed = |path: &str| runs.iter().any(|run| run.terms.host_folder.as_deref() == Some(path));
@@ -310,6 +308,12 @@ impl Watch {
     fn settle(&self, checked: &mut Checked, terms: &super::Terms, occasion: Occasion<'_>) -> bool {
         self.mend(checked);
         let runs = self.runs();
+        // In one step with the check, so that two runs which end together do not each leave it to the other.
+        if let Occasion::EndOf(run) = occasion
+            && !run.is_gone()
+        {
+            *run.stage.lock() = Stage::Checked;
+        }
         let has_suspects = !checked.baseline.with_suspects(&[]).is_empty();
         let settled = checked.baseline.settle(terms, &runs, occasion);
         checked.news.extend(settled.blamed.iter().filter(|run| run.is_gone()).flat_map(|it| it.take_notes()));
