@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use sayso_domain::plan::{Credential, Exposure};
+use sayso_domain::plan::{Credential, Exposure, ROOTS_FILE};
 use sayso_domain::{Action, Rule};
 
 use crate::home::{Home, SECRET};
@@ -182,10 +182,49 @@ fn a_locked_file_is_not_shown_and_closes_the_public_registry_if_it_has_settings(
 fn a_cache_is_made_only_for_a_tool_that_the_project_uses_and_only_the_user_can_move_it() {
     let home = Home::default().with("go.mod", "").with("~/a/x", "").with("~/b/x", "");
     let plan = home.with("~/.npmrc", "cache=~/a").with(".npmrc", "cache=~/b").plan();
-    assert_eq!(plan.carried.missing_folders, ["/home/u/.cache/go-build", "/home/u/go/pkg"]);
+    let stores = Home::default().plan().carried.missing_folders;
+    let made = plan.carried.missing_folders.iter().filter(|folder| !stores.contains(folder));
+    assert_eq!(Vec::from_iter(made), ["/home/u/.cache/go-build", "/home/u/go/pkg"]);
     let exposures =
         ["go/pkg", ".m2/repository", "a", "b"].map(|path| plan.exposure(&format!("/home/u/{path}")));
     assert_eq!(exposures, [Exposure::Writable, Exposure::Scratch, Exposure::Writable, Exposure::Hidden]);
+}
+
+#[test]
+fn a_setting_that_names_certificates_names_the_proxy_s_only_while_that_adds_a_login() {
+    let trusting = || {
+        Home::default()
+            .with("~/.yarnrc.yml", "httpsCaFilePath: /home/u/a.pem")
+            .with_variable("POETRY_CERTIFICATES_A_CERT", "/home/u/a.pem")
+    };
+    let variable = |home: &Home| {
+        let variables = home.plan().carried.network.proxy_variables;
+        variables.into_iter().find(|(name, _)| name.starts_with("POETRY")).map(|(_, value)| value)
+    };
+    let home = trusting();
+    assert_eq!(
+        (home.copy("~/.yarnrc.yml").unwrap().as_str(), variable(&home)),
+        ("httpsCaFilePath: /home/u/a.pem", None)
+    );
+    let home = trusting().with("~/.npmrc", "//r.test/:_authToken=§");
+    assert_eq!(home.copy("~/.yarnrc.yml").unwrap(), format!("httpsCaFilePath: {ROOTS_FILE}"));
+    assert_eq!(variable(&home).unwrap(), ROOTS_FILE);
+}
+
+#[test]
+fn a_cache_of_conda_s_looks_empty_if_it_holds_a_login() {
+    for (folder, url, is_empty) in [
+        ("~/.conda/pkgs", "https://me:§@r.test/main", true),
+        ("~/miniforge3/pkgs", "https://r.test/t/§/main", true),
+        ("~/moved", "https://me:§@r.test/main", true),
+        ("~/.conda/pkgs", "https://r.test/main", false),
+        ("~/.conda/pkgs", "https://me:saysoPlaceholder@r.test/main", false),
+    ] {
+        let path = format!("{folder}/cache/0a.info.json");
+        let home = Home::default().with("~/.condarc", "pkgs_dirs:\n  - ~/moved");
+        let plan = home.with(&path, &format!("{{\n \"url\": \"{url}\"\n}}")).plan();
+        assert_eq!(plan.exposure(&path.replace('~', "/home/u")) == Exposure::Scratch, is_empty, "{path}");
+    }
 }
 
 proptest! {

@@ -4,5 +4,6 @@ mod agent;
 mod copies;
 mod extras;
 mod loopback;
+mod more_tasks;
 mod registries;
 mod tasks;

@@ -10,6 +10,8 @@ use crate::support::scratch::{Scratch, finish, fixture};
 /// Both are in the servers' script too.
 pub(super) const TOKEN: &str = "Zq9RegistryT0ken";
 pub(super) const PROXY_PASSWORD: &str = "Zq9Pr0xyPassword";
+/// The start of `dev:` and the token, in base64.
+const ENCODED_LOGIN: &str = "ZGV2OlpxOVJl";
 
 const MAKE_CERTIFICATES: &str = "key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2'
     openssl req -x509 $key -subj /CN=company -addext keyUsage=keyCertSign -keyout root.key -out root.pem
@@ -61,6 +63,11 @@ impl Registries {
         agent
     }
 
+    /// Puts Bun, conda, Gradle, Poetry and Ruby first on the agent's `PATH`.
+    pub(super) fn add_more_programs(&self, agent: &mut Agent) {
+        agent.set("PATH", format!("{}:/usr/bin:/bin", self.hosts.join("tools/more/bin").display()));
+    }
+
     /// Does `task` bare and then confined, and returns what the user was asked.
     ///
     /// Both ways must give the same result, and that must hold `expected`.
@@ -68,19 +75,22 @@ impl Registries {
         let [(bare, _), (confined, prompts)] = [Way::Bare, Way::Confined].map(|way| {
             let mut agent = self.agent(way);
             let result = task(&mut agent).concat().replace(agent.scratch.root.to_str().unwrap(), "");
-            if way == Way::Confined {
-                agent.folder = ".";
-                agent.write(
-                    "look.sh",
-                    "env; find ~ -size -99k -type f -not -path '*/node_modules/*' -exec cat {} +",
-                );
-                let seen = agent.bash("sh look.sh | strings").output;
-                assert!(seen.contains("PATH=") && !seen.contains(TOKEN) && !seen.contains(PROXY_PASSWORD));
-            }
-            (result, agent.prompts.take())
+            let prompts = agent.prompts.take();
+            assert_eq!(logins_in_reach(agent), [""; 0], "after the task was done {way:?}");
+            (result, prompts)
         });
         assert_eq!(bare, confined);
         expected.iter().for_each(|text| assert!(confined.contains(text), "no `{text}` in:\n{confined}"));
         prompts
     }
+}
+
+/// The lines with a login that a confined script finds. A tool that ran outside may have left one in its cache.
+fn logins_in_reach(mut agent: Agent) -> Vec<String> {
+    (agent.way, agent.folder) = (Way::Confined, ".");
+    agent.write("look.sh", "env; grep -rsa --exclude-dir=node_modules -e Zq9 -e ZGV2OlpxOV ~");
+    let seen = agent.bash("sh look.sh | strings").output;
+    assert!(seen.contains("PATH="), "{seen}");
+    let is_secret = |line: &&str| [TOKEN, PROXY_PASSWORD, ENCODED_LOGIN].iter().any(|it| line.contains(it));
+    seen.lines().filter(is_secret).map(str::to_owned).collect()
 }

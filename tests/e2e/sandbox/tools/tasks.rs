@@ -9,12 +9,12 @@ use crate::support::isolation::in_own_network;
 use crate::support::running::Running;
 use crate::support::scratch::{Scratch, finish};
 
-const NO_PROMPTS: [&str; 0] = [];
+pub(super) const NO_PROMPTS: [&str; 0] = [];
 const DATABASE_PASSWORD: &str = "Zq9DatabasePassw0rd";
 const CHROMIUM: &str = "chromium --headless --no-sandbox --no-proxy-server --disable-gpu --no-first-run \
     --disable-background-networking --dump-dom";
 
-fn company_certificate(agent: &Agent) -> String {
+pub(super) fn company_certificate(agent: &Agent) -> String {
     agent.scratch.root.join("home/company.pem").display().to_string()
 }
 

@@ -1,12 +1,14 @@
 //! The folders that the table of tools opens, and the programs that links on `PATH` lead to.
 
+use std::collections::BTreeSet;
+
 use crate::files::{Entry, Kind};
 use crate::plan::Exposure;
 use crate::plan::base;
 use crate::plan::openings::{Opening, Purpose};
 use crate::plan::places::holds;
 use crate::plan::planner::{Planner, ancestors};
-use crate::plan::tools::{TOOLS, Tool};
+use crate::plan::tools::{TOOLS, Tool, has_address_with_login};
 use crate::rules::scope::readings::alternatives;
 use crate::text::path_text;
 
@@ -34,6 +36,8 @@ impl Planner<'_> {
             want(libraries.collect(), Exposure::ReadOnly, Purpose::Library);
             want(all(tool.optional_caches), Exposure::Writable, Purpose::Cache);
             want(all(tool.caches), Exposure::Writable, cache);
+            let store = if self.needs.only_looks { Purpose::NeededCache } else { Purpose::UsedCache };
+            want(all(tool.stores), Exposure::Writable, store);
             if let Some((top, name)) = top.as_deref().zip(tool.workspace_folder)
                 && is_used
                 && self.has_marker(tool, top)
@@ -59,14 +63,37 @@ impl Planner<'_> {
                 }
                 None => Vec::from_iter(self.expand(&path)),
             });
-        let each_file = |path: String| match path.strip_suffix("/*") {
-            Some(folder) => {
-                let names = self.probe.list(folder).into_iter().filter(|name| !name.starts_with('.'));
-                names.map(|name| path_text::child(folder, &name)).collect()
-            }
-            None => vec![path],
+        paths.flat_map(|path| self.with_star_filled(path)).collect()
+    }
+
+    fn with_star_filled(&self, path: String) -> Vec<String> {
+        let Some((folder, ending)) = path.rsplit_once("/*") else { return vec![path] };
+        let names =
+            self.probe.list(folder).into_iter().filter(|it| !it.starts_with('.') && it.ends_with(ending));
+        names.map(|name| path_text::child(folder, &name)).collect()
+    }
+
+    /// Shows as empty each cache in which the tool has noted a login when it ran outside.
+    pub(super) fn hide_caches_with_logins(&mut self, tool: &Tool, from_settings: &[String]) {
+        let Some(notes) = &tool.address_notes else { return };
+        let all = |paths: &[&str]| Vec::from_iter(paths.iter().flat_map(|path| self.table_paths(path)));
+        let on_path = self.search_path().map(|folder| path_text::parent(folder).to_owned());
+        let installations = all(tool.installed).into_iter().chain(on_path);
+        let mut caches = BTreeSet::from_iter(installations.map(|it| path_text::child(&it, notes.own_cache)));
+        caches.extend(all(tool.caches).into_iter().chain(from_settings.iter().cloned()));
+        let may_hold_login = |path: &String| {
+            self.entry(path) == Entry::File
+                && self.probe.small_text(path).is_none_or(|text| has_address_with_login(&text))
         };
-        paths.flat_map(each_file).collect()
+        let has_login = |cache: &String| {
+            let mut files =
+                notes.files.iter().map(|name| self.with_star_filled(path_text::child(cache, name)));
+            self.entry(cache) == Entry::Folder && files.any(|paths| paths.iter().any(may_hold_login))
+        };
+        let real = caches.iter().map(|cache| self.resolver.resolve(cache).path.clone());
+        for cache in real.filter(has_login).collect::<Vec<_>>() {
+            self.cap(&cache, Exposure::Scratch, "it holds your login for a registry");
+        }
     }
 
     /// Many tools look for their settings in each folder on the way up.

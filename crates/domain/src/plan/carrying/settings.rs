@@ -1,9 +1,12 @@
 //! Reads each tool's settings: to show a copy of them, and to learn its registries, caches and certificates.
 
-use crate::files::Entry;
+use std::rc::Rc;
+
+use crate::files::{Entry, Resolved};
 use crate::model::destination::Destination;
 use crate::plan::carried::COPY;
 use crate::plan::copies::{Setting, SettingsFile, Syntax, Values, Wish};
+use crate::plan::network::ROOTS_FILE;
 use crate::plan::openings::{Opening, Purpose};
 use crate::plan::planner::Planner;
 use crate::plan::tools::{
@@ -15,43 +18,58 @@ use crate::text::path_text;
 const BEGIN_CERTIFICATE: &str = "-----BEGIN CERTIFICATE-----";
 const END_CERTIFICATE: &str = "-----END CERTIFICATE-----";
 
+/// One settings file of the user's, as it really is.
+struct Original {
+    tool: &'static Tool,
+    real: Rc<Resolved>,
+    text: String,
+    syntax: Syntax,
+    author: Author,
+}
+
 impl Planner<'_> {
     pub(super) fn carry_in_tools(&mut self) {
-        let mut openings = self.linked_programs();
-        let mut found = Vec::new();
+        let programs = self.linked_programs();
+        let (mut found, mut originals, mut caches) = (Vec::new(), Vec::new(), Vec::new());
         for tool in TOOLS {
             let variables = &self.machine.variables;
             let mut registries = Registries::new(tool, variables);
             for (written, syntax) in tool.settings {
                 for path in self.table_paths(written) {
-                    let Some((text, author)) = self.show_settings_copy(tool, &path, *syntax) else {
-                        continue;
-                    };
-                    let settings = SettingsFile::parse(&text, *syntax).settings;
-                    registries.add(&settings, author);
-                    if author == Author::User {
-                        openings.extend(self.follow_tool_settings(&settings));
+                    let Some(original) = self.read_settings(tool, &path, *syntax) else { continue };
+                    let settings = SettingsFile::parse(&original.text, *syntax).settings;
+                    registries.add(&settings, original.author);
+                    if original.author == Author::User {
+                        caches.extend(self.follow_tool_settings(&settings));
                     }
+                    originals.push(original);
                 }
             }
             let set = variables.iter().filter_map(|(name, value)| tool.setting_in_variable(name, value));
             let set: Vec<Setting<'_>> = set.collect();
             registries.add(&set, Author::User);
-            openings.extend(self.follow_tool_settings(&set));
+            caches.extend(self.follow_tool_settings(&set));
             for file in tool.root_variables.iter().filter_map(|name| variables.get(*name)) {
                 self.show_certificates(file);
             }
             self.add_project_settings(tool, &mut registries);
             found.extend(registries.found());
         }
-        self.open_each(openings);
         if !self.needs.only_looks {
             self.keep_registries(found);
         }
+        // Only now is it known whether the copies have to name the proxy's certificate.
+        originals.iter().for_each(|original| self.show_settings_copy(original));
+        let opening = |path: &String| Opening {
+            path: path.clone(),
+            ceiling: Exposure::Writable,
+            purpose: Purpose::NeededCache,
+        };
+        self.open_each(programs.into_iter().chain(caches.iter().map(opening)).collect());
+        TOOLS.iter().for_each(|tool| self.hide_caches_with_logins(tool, &caches));
     }
 
-    /// Shows the copy of the file at `path`, and returns its real text.
-    fn show_settings_copy(&mut self, tool: &Tool, path: &str, syntax: Syntax) -> Option<(String, Author)> {
+    fn read_settings(&mut self, tool: &'static Tool, path: &str, syntax: Syntax) -> Option<Original> {
         let real = self.resolver.resolve(path);
         if real.entry != Entry::File || self.is_planted(&real) {
             return None;
@@ -62,23 +80,26 @@ impl Planner<'_> {
             self.stop(tool, &format!("{path} is not UTF-8, is too large or cannot be read"));
             return None;
         };
-        let file = SettingsFile::parse(&text, syntax);
         if let Some(lock) = self.lock_on(path) {
             let is_credential = |it: &Setting<'_>| !matches!(Role::of(it), Role::Registry | Role::Other);
-            if !file.settings.iter().all(is_credential) {
+            if !SettingsFile::parse(&text, syntax).settings.iter().all(is_credential) {
                 self.stop(tool, &format!("{path} cannot be read: {lock}"));
             }
             return None;
         }
+        Some(Original { tool, real, text, syntax, author })
+    }
+
+    fn show_settings_copy(&mut self, Original { tool, real, text, syntax, .. }: &Original) {
+        let file = SettingsFile::parse(text, *syntax);
         // The user has opened such a file, by a rule or a setting.
         let is_open = self.places.get(&real.path).is_some_and(|place| place.exposure.is_readable())
             || self.exposure(&real.path) == Exposure::Writable;
-        let copy = (!is_open).then(|| self.copy_of_settings(&real.path, &text, &file, tool));
-        if let Some(copy) = copy.filter(|copy| *copy != text || !self.exposure(&real.path).is_readable()) {
+        let copy = (!is_open).then(|| self.copy_of_settings(&real.path, text, &file, tool));
+        if let Some(copy) = copy.filter(|copy| copy != text || !self.exposure(&real.path).is_readable()) {
             self.links.extend(real.links.iter().cloned());
             self.set(&real.path, Exposure::ReadOnly, COPY).replacement = Some(copy);
         }
-        Some((text, author))
     }
 
     pub(super) fn copy_of_settings(
@@ -89,7 +110,9 @@ impl Planner<'_> {
         tool: &Tool,
     ) -> String {
         let values = Values { is_defined: &|name| self.machine.variables.contains_key(name) };
-        let copy = copy_of_settings(text, file, tool, values, |key| self.wish_for(key) == Wish::Release);
+        let roots = self.carried.network.has_login_with_tls().then_some(ROOTS_FILE);
+        let copy =
+            copy_of_settings(text, file, tool, values, roots, |key| self.wish_for(key) == Wish::Release);
         let withheld = |name: &str| Withheld { name: name.to_owned(), file: Some(path.to_owned()) };
         self.carried.withheld.extend(copy.withheld.into_iter().map(withheld));
         copy.text
@@ -109,7 +132,7 @@ impl Planner<'_> {
     }
 
     /// Takes the user's proxy and certificates from `settings`, and returns the caches that they name.
-    fn follow_tool_settings(&mut self, settings: &[Setting<'_>]) -> Vec<Opening> {
+    fn follow_tool_settings(&mut self, settings: &[Setting<'_>]) -> Vec<String> {
         let with_role = |role: Role| settings.iter().filter(move |setting| Role::of(setting) == role);
         let path_of =
             |planner: &Self, it: &Setting<'_>| planner.expand(&it.value.replace("${user.home}", "~"));
@@ -119,8 +142,7 @@ impl Planner<'_> {
         let network = &mut self.carried.network;
         network.own_proxy =
             network.own_proxy.take().or_else(|| proxy_in(&Vec::from_iter(with_role(Role::Proxy))));
-        let opening = |path| Opening { path, ceiling: Exposure::Writable, purpose: Purpose::NeededCache };
-        with_role(Role::Cache).filter_map(|setting| path_of(self, setting)).map(opening).collect()
+        with_role(Role::Cache).filter_map(|setting| path_of(self, setting)).collect()
     }
 
     /// Shows the certificates in a file that the user's tools trust, and no key that lies beside them.

@@ -59,8 +59,7 @@ impl Planner<'_> {
     /// Whether the variable names a socket that is not opened, or the user's own proxy.
     fn is_out_of_reach(&self, name: &str, value: &str) -> bool {
         let is_opened = || self.carried.sockets.iter().any(|socket| value.ends_with(socket.as_str()));
-        let mut settings = TOOLS.iter().filter_map(|tool| tool.setting_in_variable(name, value));
-        (SOCKETS.contains(&name) && !is_opened()) || settings.any(|it| Role::of(&it) == Role::Proxy)
+        (SOCKETS.contains(&name) && !is_opened()) || has_role(name, value, Role::Proxy)
     }
 
     pub(super) fn tell_of_proxy(&mut self) {
@@ -78,6 +77,9 @@ impl Planner<'_> {
         if self.carried.network.has_login_with_tls() {
             let names = TOOLS.iter().flat_map(|tool| tool.root_variables);
             variables.extend(names.map(|name| ((*name).to_owned(), ROOTS_FILE.to_owned())));
+            let own =
+                self.machine.variables.iter().filter(|(name, value)| has_role(name, value, Role::Roots));
+            variables.extend(own.map(|(name, _)| (name.clone(), ROOTS_FILE.to_owned())));
             let java = variables.entry(JAVA_OPTIONS.to_owned()).or_default();
             *java += &format!(" -Djavax.net.ssl.trustStore={JAVA_ROOTS_FILE}");
         }
@@ -89,6 +91,10 @@ impl Planner<'_> {
         let is_dropped = self.carried.dropped_variables.iter().any(|it| it == name);
         replaced.or_else(|| self.machine.variables.get(name)).filter(|_| !is_dropped)
     }
+}
+
+fn has_role(name: &str, value: &str, role: Role) -> bool {
+    TOOLS.iter().filter_map(|tool| tool.setting_in_variable(name, value)).any(|it| Role::of(&it) == role)
 }
 
 fn is_added_to(name: &str) -> bool {

@@ -15,11 +15,14 @@ pub(in crate::plan) struct SettingsCopy<'a> {
 }
 
 /// `text` without its comments and its proxy, and with a placeholder for each secret that is not released.
+///
+/// `roots` is the file of certificates that the tool has to trust in place of the one that it names.
 pub(in crate::plan) fn copy_of_settings<'a>(
     text: &str,
     file: &SettingsFile<'a>,
     tool: &Tool,
     values: Values<'_>,
+    roots: Option<&str>,
     is_released: impl Fn(&str) -> bool,
 ) -> SettingsCopy<'a> {
     let mut edits = Edits::default();
@@ -29,6 +32,9 @@ pub(in crate::plan) fn copy_of_settings<'a>(
         match Role::of(setting) {
             // It is out of reach inside. The tool takes the sandbox's from its variables instead.
             Role::Proxy => edits.remove(span_of(text, setting.whole)),
+            Role::Roots if let Some(roots) = roots => {
+                edits.replace(span_of(text, setting.value), roots.to_owned())
+            }
             Role::Other if !setting.key.is_empty() && is_released(setting.key) => {}
             role => {
                 let shown = shown(setting, role, tool, values);

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::role::{Role, bundler_host, letters};
 use super::row::Tool;
-use crate::plan::copies::{Group, Setting};
+use crate::plan::copies::{Group, Setting, is_placeholder};
 use crate::plan::network::Credential;
 
 /// Who can have written a setting.
@@ -154,6 +154,16 @@ fn is_printable(text: &str) -> bool {
 fn urls_in(value: &str) -> impl Iterator<Item = Url> {
     let words = value.split([' ', ',', '|']);
     words.filter_map(|word| Url::parse(&word[word.find("https://").or_else(|| word.find("http://"))?..]).ok())
+}
+
+/// Whether `text` has an address with a login in it, or with a token in conda's way.
+pub(in crate::plan) fn has_address_with_login(text: &str) -> bool {
+    let words = text.split(['"', '\n']).filter(|word| word.contains('@') || word.contains("/t/"));
+    words.flat_map(urls_in).any(|url| {
+        let token = url.path().strip_prefix("/t/").and_then(|rest| rest.split('/').next());
+        let login = url.password().unwrap_or(url.username());
+        token.into_iter().chain([login]).any(|secret| !secret.is_empty() && !is_placeholder(secret))
+    })
 }
 
 fn login_in(url: &Url) -> Option<Credential> {

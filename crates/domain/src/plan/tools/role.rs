@@ -5,7 +5,7 @@ use crate::plan::copies::Setting;
 const PROXIES: [&str; 3] = ["httpproxy", "httpsproxy", "proxy"];
 const ROOTS: [&str; 7] =
     ["bundlesslcacert", "cafile", "cainfo", "cert", "httpscafilepath", "sslcacert", "sslverify"];
-const CACHES: [&str; 10] = [
+const CACHES: [&str; 11] = [
     "builddir",
     "cache",
     "cachedir",
@@ -14,6 +14,7 @@ const CACHES: [&str; 10] = [
     "gocache",
     "gomodcache",
     "localrepository",
+    "pkgsdirs",
     "storedir",
     "targetdir",
 ];
@@ -59,7 +60,7 @@ impl Role {
             "username" => Self::User,
             "password" => Self::Password,
             "id" | "name" => Self::Name,
-            key if is_path && ROOTS.contains(&key) => Self::Roots,
+            key if is_path && (ROOTS.contains(&key) || is_poetrys_roots(key)) => Self::Roots,
             key if is_path && CACHES.contains(&key) => Self::Cache,
             _ if setting.value.contains("://") && !key.contains("publish") => {
                 let mut names = group.path.iter().map(|name| letters(name)).chain([key]);
@@ -69,6 +70,11 @@ impl Role {
             _ => Self::Other,
         }
     }
+}
+
+/// As in the variable `POETRY_CERTIFICATES_COMPANY_CERT`.
+fn is_poetrys_roots(key: &str) -> bool {
+    key.starts_with("certificates") && key.ends_with("cert") && !key.ends_with("clientcert")
 }
 
 /// The host in a key such as `BUNDLE_GEMS__EXAMPLE__COM`, whose value is the login for it.

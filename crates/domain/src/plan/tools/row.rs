@@ -1,5 +1,5 @@
 //! What the sandbox knows of one tool. In a path, a leading `~` is the home folder and `$NAME` a variable.
-//! Braces hold alternatives, and `folder/*` is all in a folder that is not hidden.
+//! Braces hold alternatives, and `folder/*.end` is all with that ending that is not hidden.
 //! `$ABOVE` is each folder above the project's repository, short of the home folder.
 
 use super::role::bundler_host;
@@ -31,10 +31,13 @@ pub(in crate::plan) struct Tool {
     pub library_variables: Texts,
     /// Writable. A missing one is made if the project has one of the `markers`, and is scratch otherwise.
     pub caches: Texts,
+    /// Writable, and made if missing. The tool does not fetch again by itself what it has installed there.
+    pub stores: Texts,
     /// Writable if they exist.
     pub optional_caches: Texts,
     /// Folders that the tool has to write in, and whose contents need not last.
     pub scratch: Texts,
+    pub address_notes: Option<AddressNotes>,
     /// The files that show that a project uses the tool.
     pub markers: Texts,
     /// The folder that it builds in at the top of a workspace, even when it starts in one package.
@@ -47,6 +50,14 @@ pub(in crate::plan) struct Tool {
     pub proxy_files: &'static [(&'static str, &'static str)],
     /// The variables that name a PEM file of the certificates that it trusts.
     pub root_variables: Texts,
+}
+
+/// A tool that notes in its caches where each package came from, with the login.
+pub(in crate::plan) struct AddressNotes {
+    /// The files of a cache that have each such address.
+    pub files: Texts,
+    /// The name of the cache that each of its installations has.
+    pub own_cache: &'static str,
 }
 
 impl Tool {
@@ -64,8 +75,10 @@ impl Tool {
             installed: &[],
             library_variables: &[],
             caches: &[],
+            stores: &[],
             optional_caches: &[],
             scratch: &[],
+            address_notes: None,
             markers: &[],
             workspace_folder: None,
             proxy_variables: &[],

@@ -1,6 +1,6 @@
 //! Where each tool keeps its settings, caches and installed programs, and how it is told of a proxy.
 
-use super::row::Tool;
+use super::row::{AddressNotes, Tool};
 use crate::plan::copies::Syntax::{Ini, Script, Spaced, Toml, Xml, Yaml};
 
 /// What a variable in these paths stands for if it is not set.
@@ -196,8 +196,7 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         variable_prefixes: &["POETRY_"],
         registry_prefix: Some("POETRY_HTTP_BASIC_"),
         installed: &["$XDG_DATA_HOME/pypoetry", "$POETRY_HOME"],
-        caches: &["$XDG_CACHE_HOME/pypoetry"],
-        markers: &["poetry.lock"],
+        stores: &["$XDG_CACHE_HOME/pypoetry"],
         ..Tool::named("Poetry")
     },
     Tool {
@@ -220,6 +219,10 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
             "~/{anaconda3,miniconda3,miniforge3}",
         ],
         caches: &["~/.conda/pkgs"],
+        address_notes: Some(AddressNotes {
+            files: &["urls.txt", "cache/*.info.json", "cache/*.state.json"],
+            own_cache: "pkgs",
+        }),
         markers: &["environment.yml"],
         root_variables: &["CONDA_SSL_VERIFY"],
         ..Tool::named("conda")
@@ -313,20 +316,11 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         markers: &[".pre-commit-config.yaml"],
         ..Tool::named("pre-commit")
     },
+    Tool { stores: &["$PLAYWRIGHT_BROWSERS_PATH"], ..Tool::named("Playwright") },
+    Tool { stores: &["$PUPPETEER_CACHE_DIR"], ..Tool::named("Puppeteer") },
     Tool {
-        caches: &["$PLAYWRIGHT_BROWSERS_PATH"],
-        markers: &["playwright.config.js", "playwright.config.ts"],
-        ..Tool::named("Playwright")
-    },
-    Tool {
-        caches: &["$PUPPETEER_CACHE_DIR"],
-        markers: &["node_modules/puppeteer"],
-        ..Tool::named("Puppeteer")
-    },
-    Tool {
-        caches: &["$CYPRESS_CACHE_FOLDER"],
+        stores: &["$CYPRESS_CACHE_FOLDER"],
         scratch: &["$XDG_CONFIG_HOME/Cypress"],
-        markers: &["cypress.config.js", "cypress.config.ts"],
         ..Tool::named("Cypress")
     },
     Tool {
