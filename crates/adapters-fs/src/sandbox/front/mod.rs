@@ -1,18 +1,17 @@
 //! The process that the caller sees. It stands for the program: signals go in, and the exit status comes out.
 
-use std::ffi::OsString;
-use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
-use std::process::{Child, Command, ExitCode, ExitStatus};
+mod child;
 
-use nix::sys::signal::{SigSet, Signal};
-use nix::sys::signalfd::{SfdFlags, SignalFd};
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::{Pid, PidfdFlags};
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{ExitCode, ExitStatus};
+
+use nix::sys::signal::Signal;
 use serde::de::DeserializeOwned;
 
+use self::child::relayed_signals;
 use super::channel::Channel;
 use super::error::During;
 use super::keeper::{self, Ending, Orders, Request};
@@ -40,18 +39,9 @@ pub fn run(scope: &Scope, request: RunRequest, program: &[OsString]) -> Result<E
     linux::restrict(&layout, group)?;
     hear::<()>(&keeper)?;
 
-    let [name, arguments @ ..] = program else { return Ok(ExitCode::SUCCESS) };
-    let mut command = Command::new(name);
-    command.args(arguments);
-    for name in &layout.dropped_variables {
-        command.env_remove(name);
-    }
-    command.envs(layout.variables);
-    if group == Group::Own {
-        command.process_group(0);
-    }
-    let status = match command.spawn() {
-        Ok(child) => follow(child, group).during("follow the confined program")?,
+    let Some(name) = program.first() else { return Ok(ExitCode::SUCCESS) };
+    let status = match child::start(program, &layout, group) {
+        Ok(pid) => child::follow(pid, group).during("follow the confined program")?,
         Err(error) => {
             say(&format!("cannot run {} in the sandbox: {error}", Path::new(name).display()));
             let code = if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { NOT_RUNNABLE };
@@ -72,41 +62,6 @@ pub fn try_here(scope: Option<&Scope>) -> Result<Enforcement, SandboxError> {
     match scope {
         Some(scope) => Ok(keeper::ask_starting(scope, &Request::Greet)?.1.message),
         None => Ok(linux::Namespaces::found()?.1),
-    }
-}
-
-fn relayed_signals() -> SigSet {
-    use Signal::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    [SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2].into_iter().collect()
-}
-
-/// Passes on signals until the program ends. If this process is killed first, the keeper ends the program.
-fn follow(mut child: Child, group: Group) -> io::Result<ExitStatus> {
-    relayed_signals().thread_block()?;
-    let signals = SignalFd::with_flags(&relayed_signals(), SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
-    let pid = Pid::from_child(&child);
-    let program = rustix::process::pidfd_open(pid, PidfdFlags::empty())?;
-    loop {
-        let mut waiting =
-            [program.as_fd(), signals.as_fd()].map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN));
-        rustix::io::retry_on_intr(|| poll(&mut waiting, None))?;
-        if !waiting[0].revents().is_empty() {
-            return child.wait();
-        }
-        while let Some(caught) = signals.read_signal()? {
-            let signal = rustix::process::Signal::from_named_raw(caught.ssi_signo.cast_signed());
-            let Some(signal) = signal else { continue };
-            let is_from_keys =
-                caught.ssi_code == nix::libc::SI_KERNEL && signal != rustix::process::Signal::HUP;
-            // The program may be gone already.
-            let _ = match group {
-                Group::Own => rustix::process::kill_process_group(pid, signal)
-                    .or_else(|_| rustix::process::kill_process(pid, signal)),
-                // A terminal's keys reach the whole group, so the program has had that signal.
-                Group::Terminal if is_from_keys => Ok(()),
-                Group::Terminal => rustix::process::kill_process(pid, signal),
-            };
-        }
     }
 }
 
