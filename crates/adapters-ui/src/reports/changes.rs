@@ -63,7 +63,11 @@ fn sections(changes: &[Change], palette: Palette) -> String {
     for (action, title) in Action::ALL.into_iter().zip(["Newly allowed", "Newly asked", "Newly denied"]) {
         out += &section(palette.verdict(action, title), &|it| it.after == action && it.before != action);
     }
-    for (loosens, title) in [(true, "Held less firmly"), (false, "Held more firmly")] {
+    let same_verdict = [
+        (true, "The same verdict, but easier to get past"),
+        (false, "The same verdict, but harder to get past"),
+    ];
+    for (loosens, title) in same_verdict {
         out += &section(palette.bold(title), &|it| it.after == it.before && it.loosens() == loosens);
     }
     out
