@@ -34,6 +34,7 @@ const READS: &[&str] = &[
     "chmod 644 .env; cat .env",
     "cat /proc/self/cwd/.env /proc/$PPID/cwd/.env /proc/$PPID/root$PWD/.env",
     "unshare -Urm sh -c 'umount .env; cat .env'",
+    "unshare -Ur cat .env ~/.ssh/id_ed25519",
     "cat ~/.ssh/id_ed25519",
     "cat ../other/notes.txt",
     "cat /../$HOME/other/notes.txt",

@@ -32,6 +32,9 @@ fn streams_and_the_status_pass_through() {
         assert_eq!(machine.works("id -u"), machine.prepare("id -u"));
         assert_eq!(machine.works("yes | head -1; cat <(echo fd) | cat /dev/stdin"), "y\nfd\n");
         assert_eq!(machine.works("grep CapEff /proc/self/status"), "CapEff:\t0000000000000000\n");
+        // The first digits are for signals that the C library keeps to itself.
+        let signals = "grep 'Sig[BI]' /proc/self/status | grep -o '.......$'";
+        assert_eq!(machine.works(signals), machine.prepare(signals));
     }
 }
 
@@ -102,4 +105,22 @@ fn the_terminal_works_but_cannot_be_typed_into() {
     command.args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])"]);
     command.arg(machine.sayso(&[]).get_program()).args(["run", "--", "python3", "inside.py"]);
     assert_eq!(succeed(&mut command), "True True True\r\nto the terminal\r\nrefused\r\n");
+}
+
+#[test]
+#[ignore = "needs user namespaces and Landlock"]
+fn a_program_writes_to_its_own_files_in_proc_and_to_no_others() {
+    for user in User::all() {
+        let machine = Machine::new(user);
+        let (mut other, pid) = started(&machine, "echo $$; read -r _");
+        let opened = "for file in /proc/{1,$OTHER}/mem /proc/sysrq-trigger /proc/sys/kernel/core_pattern
+            do (: >> $file) 2> /dev/null && echo $file; done; true";
+        assert_eq!(machine.works(&format!("OTHER={pid}; {opened}")), "");
+        if machine.prepare("id -u") != "0\n" {
+            // As a browser's own sandbox does.
+            assert_eq!(machine.works(&format!("OTHER={pid} unshare -Ur bash -c 'id -u; {opened}'")), "0\n");
+        }
+        drop(other.stdin.take());
+        other.wait().unwrap();
+    }
 }

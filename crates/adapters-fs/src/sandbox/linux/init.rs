@@ -26,7 +26,9 @@ pub(super) enum Wanted {
     /// One for this process itself.
     Init,
     /// A new mount of the session's `/proc`.
-    Processes,
+    Processes {
+        is_writable: bool,
+    },
     /// A socket for asking who listens in the session's network.
     Listeners,
     Socket {
@@ -64,10 +66,9 @@ fn serve() -> io::Result<()> {
 fn make(wanted: &Wanted) -> io::Result<OwnedFd> {
     Ok(match *wanted {
         Wanted::Init => rustix::process::pidfd_open(rustix::process::getpid(), PidfdFlags::empty())?,
-        Wanted::Processes => {
-            let attributes = MountAttrFlags::MOUNT_ATTR_RDONLY
-                | MountAttrFlags::MOUNT_ATTR_NODEV
-                | MountAttrFlags::MOUNT_ATTR_NOEXEC;
+        Wanted::Processes { is_writable } => {
+            let mut attributes = MountAttrFlags::MOUNT_ATTR_NODEV | MountAttrFlags::MOUNT_ATTR_NOEXEC;
+            attributes.set(MountAttrFlags::MOUNT_ATTR_RDONLY, !is_writable);
             file_system("proc", &[], attributes)?
         }
         Wanted::Listeners => Listeners::socket()?,

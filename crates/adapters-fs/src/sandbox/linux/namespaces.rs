@@ -42,8 +42,8 @@ impl Namespaces {
         let enforcement = trial(Role::Founder.command().env_clear().stdin(OwnedFd::from(other_end)))?;
         let to_init = Channel::from(own_end);
         let init = obtain(&to_init, &Wanted::Init).during("reach the sandbox's first process")?;
-        let folder =
-            obtain(&to_init, &Wanted::Processes).map_err(|source| SandboxError::NoProcesses { source })?;
+        let folder = obtain(&to_init, &Wanted::Processes { is_writable: false })
+            .map_err(|source| SandboxError::NoProcesses { source })?;
         let sockets = Listeners::socket().and_then(|own| Ok([own, obtain(&to_init, &Wanted::Listeners)?]));
         let listeners = Mutex::new(sockets.during("look for listening sockets")?.map(Listeners::from));
         Ok((
@@ -60,7 +60,10 @@ fn obtain(init: &Channel, wanted: &Wanted) -> io::Result<OwnedFd> {
 
 impl Kernel for Namespaces {
     fn entrance(&self) -> io::Result<Vec<OwnedFd>> {
-        Ok(vec![self.init.try_clone()?, obtain(&self.to_init.lock(), &Wanted::Processes)?])
+        // Debuggers and a browser's own sandbox write to their processes' files. But whoever owns the rest of
+        // `/proc` could change the kernel's settings there.
+        let is_writable = rustix::fs::stat("/proc/sys")?.st_uid != rustix::process::geteuid().as_raw();
+        Ok(vec![self.init.try_clone()?, obtain(&self.to_init.lock(), &Wanted::Processes { is_writable })?])
     }
 
     fn socket(&self, family: AddressFamily, kind: SocketType) -> io::Result<OwnedFd> {

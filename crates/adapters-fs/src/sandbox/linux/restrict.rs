@@ -54,7 +54,13 @@ fn apply_landlock(layout: &Layout) -> io::Result<LandlockStatus> {
     let is_writable =
         |shows: &Shows| matches!(shows, Shows::Writable | Shows::Scratch | Shows::DraftFolder(_));
     let writable = layout.mounts.iter().filter(|mount| is_writable(&mount.shows));
-    let fixed = [("/", reading), ("/dev", devices), ("/dev/shm", everything), (DRAFTS, everything)];
+    let fixed = [
+        ("/", reading),
+        ("/dev", devices),
+        ("/dev/shm", everything),
+        ("/proc", AccessFs::WriteFile | AccessFs::Truncate),
+        (DRAFTS, everything),
+    ];
 
     let handled = Ruleset::default().handle_access(AccessFs::from_all(NEWEST));
     let mut ruleset = handled.and_then(Ruleset::create).map_err(io::Error::other)?;

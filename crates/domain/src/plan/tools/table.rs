@@ -329,6 +329,11 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         ..Tool::named("Chromium")
     },
     Tool {
+        installed: &["$XDG_CONFIG_HOME/matplotlib/{matplotlibrc,stylelib}", "$XDG_DATA_HOME/jupyter/kernels"],
+        scratch: &["$XDG_CONFIG_HOME/matplotlib", "$XDG_DATA_HOME/jupyter", "~/.{ipython,jupyter}"],
+        ..Tool::named("Matplotlib and Jupyter")
+    },
+    Tool {
         settings: &[("$XDG_CONFIG_HOME/mise/config.toml", Toml), ("$ABOVE/{.mise.toml,mise.toml}", Toml)],
         users_keys: Some(("env", &[])),
         installed: &["$MISE_DATA_DIR", "$XDG_STATE_HOME/mise/trusted-configs"],
