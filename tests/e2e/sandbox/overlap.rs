@@ -3,7 +3,7 @@
 use std::process::Child;
 use std::time::Duration;
 
-use rustix::process::Signal;
+use rustix::process::{Signal, kill_process};
 use serde_json::json;
 
 use super::machine::{Machine, User, eventually};
@@ -81,6 +81,22 @@ fn the_heir_knows_of_a_call_that_ended_before_its_verdict() {
     machine.signal("keeper", Signal::KILL);
     end(later);
     eventually("all is put back", || machine.prepare(LISTING) == "ci");
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn a_session_makes_the_last_check_of_a_neighbour_that_was_killed_with_its_heir() {
+    let machine = repository();
+    end(start(&machine, "second", "true"));
+    let others = machine.own_processes();
+    let planter = start_with_git(&machine, "first", PLANTING);
+    for role in ["heir", "keeper"] {
+        let mut own = machine.own_processes().into_iter().filter(|process| !others.contains(process));
+        kill_process(own.find(|(_, name)| name.ends_with(role)).unwrap().0, Signal::KILL).unwrap();
+    }
+    end(planter);
+    end(start_with_git(&machine, "second", "true"));
+    assert_eq!(machine.prepare(LISTING), "ci");
 }
 
 #[test]

@@ -164,7 +164,8 @@ fn a_person_s_edits_stay_while_a_server_runs_and_are_protected_again() {
         server(&machine, "(read -r _ < <(tail -F go 2> /dev/null); echo evil > .mcp.json; touch tried) & :");
     machine.prepare(
         "git switch -q other && echo new > x && mv x .mcp.json
-        mv Jenkinsfile Jenkinsfile~ && echo new > Jenkinsfile && echo new > .github/workflows/new.yml",
+        mv Jenkinsfile Jenkinsfile~ && sleep 0.05 && echo new > Jenkinsfile
+        echo new > .github/workflows/new.yml",
     );
     machine.works("touch a/b/c.txt");
     machine.prepare("echo > go");
@@ -176,6 +177,22 @@ fn a_person_s_edits_stay_while_a_server_runs_and_are_protected_again() {
         machine.prepare("cat .mcp.json Jenkinsfile .github/workflows/new.yml lefthook.yml"),
         "new\n".repeat(3)
     );
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and git"]
+fn a_file_that_a_person_moves_away_stays_away_though_a_server_takes_its_name() {
+    let machine = repository();
+    machine.write("Jenkinsfile", "old");
+    machine.prepare("git add -A && git commit -qm second");
+    let mut server =
+        server(&machine, "(until [ -e go ]; do sleep 0.05; done; echo evil > Jenkinsfile; rm go) & :");
+    machine.prepare("mv Jenkinsfile notes.txt && sleep 1.2");
+    machine.works("touch go");
+    eventually("it has tried", || !machine.path("go").exists());
+    drop(server.stdin.take());
+    server.wait().unwrap();
+    assert_eq!(machine.prepare("ls; cat notes.txt"), "a\nnotes.txt\nup\nold");
 }
 
 #[test]

@@ -94,9 +94,8 @@ impl Baseline {
         self.doubts.with_suspects(runs)
     }
 
-    /// How `path` last stood. It is `None` if it is not known to be protected.
-    pub(super) fn copy_of(&self, path: &str) -> Option<&Option<Preserved>> {
-        self.known.get(path).map(|known| &known.copy)
+    pub(super) fn into_copies(self) -> BTreeMap<String, Option<Preserved>> {
+        self.known.into_iter().map(|(path, known)| (path, known.copy)).collect()
     }
 
     pub(super) fn next_turn(&mut self) -> usize {
@@ -194,7 +193,7 @@ impl Baseline {
         }
         let copies = self.neighbours.vouch(&changed, record_if_file, terms);
         for (watched, copy) in changed.into_iter().zip(copies) {
-            settled.has_adopted |= self.copy_of(&watched.path) != Some(&copy);
+            settled.has_adopted |= self.known.get(&watched.path).is_none_or(|known| known.copy != copy);
             self.adopt(watched, copy);
         }
     }

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -18,6 +18,8 @@ use crate::sandbox::run::Run;
 const GIT_NAMES: [&str; 3] = ["commondir", "config.worktree", "hooks"];
 /// A program that writes without a pause must not keep the keeper busy.
 const SHORTEST_WAIT: Duration = Duration::from_millis(1);
+/// An editor that moves a file away in order to save it has written the new one by then.
+const LONGEST_SAVE: Duration = Duration::from_secs(1);
 
 pub(super) struct Events {
     /// `None` if the user has none to spare.
@@ -29,8 +31,8 @@ pub(super) struct Events {
 struct Seen {
     folders: HashMap<i32, PathBuf>,
     mounted: BTreeSet<PathBuf>,
-    /// What has happened to each path with a mount.
-    happened: HashMap<PathBuf, Vec<ReadFlags>>,
+    /// What has happened to each path with a mount, and when.
+    happened: HashMap<PathBuf, Vec<(ReadFlags, Instant)>>,
     has_new_name: bool,
 }
 
@@ -39,6 +41,8 @@ struct Seen {
 pub(super) enum Fall {
     /// An editor saved the file, and nothing has touched it since.
     Saved,
+    /// It was moved away just now, as an editor does before it writes the new one.
+    Saving,
     /// The file was deleted. What has its name now may have come from inside.
     Deleted,
     /// Anything may have happened to it.
@@ -93,11 +97,18 @@ impl Events {
         self.read_into(&mut seen);
         let happened = seen.happened.get(path).map_or(&[][..], Vec::as_slice);
         // A write in place leaves the mount where it is.
-        let since = happened.iter().position(|it| !it.contains(ReadFlags::MODIFY)).unwrap_or(happened.len());
+        let since =
+            happened.iter().position(|(it, _)| !it.contains(ReadFlags::MODIFY)).unwrap_or(happened.len());
         match &happened[since..] {
-            [only] if only.contains(ReadFlags::MOVED_TO) => Fall::Saved,
-            [first, ..] if first.contains(ReadFlags::MOVED_FROM) => Fall::Saved,
-            [first, ..] if first.contains(ReadFlags::DELETE) => Fall::Deleted,
+            [(only, _)] if only.contains(ReadFlags::MOVED_TO) => Fall::Saved,
+            [(first, at), ..] if first.contains(ReadFlags::MOVED_FROM) => {
+                if at.elapsed() < LONGEST_SAVE {
+                    Fall::Saving
+                } else {
+                    Fall::Saved
+                }
+            }
+            [(first, _), ..] if first.contains(ReadFlags::DELETE) => Fall::Deleted,
             _ => Fall::Unclear,
         }
     }
@@ -123,10 +134,10 @@ impl Events {
                 is_new && (name.starts_with(b".") || GIT_NAMES.iter().any(|it| it.as_bytes() == name));
             if seen.mounted.contains(&path) {
                 let happened = seen.happened.entry(path).or_default();
-                let is_repeated_write =
-                    event.events().contains(ReadFlags::MODIFY) && happened.last() == Some(&event.events());
+                let is_repeated_write = event.events().contains(ReadFlags::MODIFY)
+                    && happened.last().is_some_and(|(last, _)| *last == event.events());
                 if happened.len() < MOST_FOR_A_PATH && !is_repeated_write {
-                    happened.push(event.events());
+                    happened.push((event.events(), Instant::now()));
                 }
             }
         }

@@ -21,11 +21,16 @@ impl Watch {
         // Only now, with the mounts back, do the events show all that happened without them.
         for (path, runs) in fallen {
             let fall = self.events.fall_of(Path::new(&path));
+            let is_off = |run: &Arc<Run>| run.cell.get().is_some_and(|it| !self.kernel.is_mounted(it, &path));
+            let is_restored = !runs.iter().any(is_off);
+            if fall == Fall::Saving && !is_restored {
+                continue;
+            }
             self.events.forget(Path::new(&path));
-            if fall == Fall::Deleted {
+            if fall == Fall::Deleted || (fall == Fall::Saved && !is_restored) {
                 checked.baseline.note_deletion(&path);
             }
-            if fall != Fall::Saved || !exists(&path) {
+            if !is_restored || ![Fall::Saved, Fall::Saving].contains(&fall) {
                 runs.iter().for_each(|run| run.lapsed.lock().extend([path.clone()]));
             }
         }

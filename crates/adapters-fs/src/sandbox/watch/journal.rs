@@ -10,17 +10,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use sayso_authority::ports::IdSource;
-use sayso_domain::mask_secrets;
 use serde::{Deserialize, Serialize};
 
 use super::MOST_PASSES;
 use super::baseline::{Baseline, Occasion};
+use super::neighbours::{Neighbour, Neighbours};
+use super::saved_run::SavedRun;
 use super::stand_in::StandIn;
 use crate::RandomIds;
-use crate::files::VersionedFile;
-use crate::sandbox::layout::{Mount, Shows};
+use crate::files::{VersionedFile, modified_within};
+use crate::sandbox::JobSource;
 use crate::sandbox::run::Run;
-use crate::sandbox::{JobSource, RunRequest};
 
 /// How long after its last sign of life a keeper's processes may still have run.
 const LAST_BREATH: Duration = Duration::from_secs(3);
@@ -32,31 +32,14 @@ pub(super) struct Journal {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Saved<B> {
-    pub baseline: Option<B>,
-    pub runs: Vec<SavedRun>,
+struct Saved<B> {
+    baseline: Option<B>,
+    runs: Vec<SavedRun>,
 }
 
 impl<B> Default for Saved<B> {
     fn default() -> Self {
         Self { baseline: None, runs: Vec::new() }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct SavedRun {
-    pub request: RunRequest,
-    /// Each mount, and whether the run can write there.
-    mounts: Vec<(String, bool)>,
-    host_folder: Option<String>,
-    pub started: SystemTime,
-}
-
-impl SavedRun {
-    pub(super) fn can_write(&self, path: &Path) -> bool {
-        let deepest = self.mounts.iter().rfind(|(mount, _)| path.starts_with(mount));
-        deepest.is_some_and(|(_, is_writable)| *is_writable)
     }
 }
 
@@ -66,8 +49,18 @@ impl Journal {
         Self { file: VersionedFile { path }, lock: None }
     }
 
-    pub(super) fn path(&self) -> &Path {
-        &self.file.path
+    /// The other keepers whose last check is still to come.
+    pub(super) fn neighbours(&self, state: &Path, source: &'static dyn JobSource) -> Neighbours {
+        let (state, own) = (state.to_owned(), self.file.path.clone());
+        let read = move |path: PathBuf| {
+            let saved: Saved<Baseline> = VersionedFile { path }.read().ok()?;
+            Some(Neighbour { copies: saved.baseline?.into_copies(), runs: saved.runs, source })
+        };
+        Neighbours::found_by(move || {
+            recover(&state, source);
+            let journals = locks(&state).map(|lock| lock.with_extension("json"));
+            journals.filter(|path| *path != own).filter_map(read).collect()
+        })
     }
 
     pub(super) fn lock(&self) -> Option<&File> {
@@ -76,7 +69,7 @@ impl Journal {
 
     /// Without room for it, the keeper still checks. Only a sudden end is then not made up for.
     pub(super) fn write(&mut self, baseline: &Baseline, runs: &[Arc<Run>]) {
-        let runs: Vec<SavedRun> = runs.iter().map(|run| saved(run)).collect();
+        let runs: Vec<SavedRun> = runs.iter().map(|run| SavedRun::of(run)).collect();
         if runs.is_empty() {
             let _ = std::fs::remove_file(&self.file.path);
             return;
@@ -96,24 +89,6 @@ impl Journal {
     }
 }
 
-/// It holds neither the command nor a secret variable.
-fn saved(run: &Run) -> SavedRun {
-    let mut request =
-        RunRequest { program: Vec::new(), needs: run.terms.needs.clone(), ..run.request.clone() };
-    request.variables.retain(|name, value| {
-        let assignment = format!("{name}={value}");
-        mask_secrets(&assignment) == assignment && run.terms.layout.variables.iter().all(|(it, _)| it != name)
-    });
-    let layout = run.layout.lock();
-    let mounts = layout.mounts.iter().map(|mount| (mount.path.clone(), mount.shows == Shows::Writable));
-    SavedRun {
-        request,
-        mounts: mounts.collect(),
-        host_folder: run.terms.host_folder.clone(),
-        started: run.started,
-    }
-}
-
 fn folder(state: &Path) -> PathBuf {
     state.join("watches")
 }
@@ -128,13 +103,6 @@ fn remove(file: &VersionedFile) {
 fn locks(state: &Path) -> impl Iterator<Item = PathBuf> {
     let paths = std::fs::read_dir(folder(state)).into_iter().flatten().flatten().map(|entry| entry.path());
     paths.filter(|path| path.extension().is_some_and(|ending| ending == "lock"))
-}
-
-/// What the living keepers have written, but for the one whose journal is `own`.
-pub(super) fn others(state: &Path, own: &Path) -> Vec<Saved<Baseline>> {
-    let is_held = |lock: &PathBuf| File::open(lock).is_ok_and(|lock| lock.try_lock_shared().is_err());
-    let locks = locks(state).filter(|lock| lock.with_extension("json") != own).filter(is_held);
-    locks.filter_map(|lock| VersionedFile { path: lock.with_extension("json") }.read().ok()).collect()
 }
 
 /// Returns when the last check of each earlier `keeper` is made. Until then, a planted file would pass for the user's.
@@ -157,8 +125,12 @@ pub(in crate::sandbox) fn succeed(state: &Path, keeper: &str, source: &dyn JobSo
 /// Makes the last check of each keeper that was killed.
 pub(in crate::sandbox) fn recover(state: &Path, source: &dyn JobSource) {
     for path in locks(state) {
-        let Some(lock) = File::open(&path).ok().filter(|lock| lock.try_lock().is_ok()) else { continue };
         let file = VersionedFile { path: path.with_extension("json") };
+        // Its keeper may have just made the lock, and not yet taken it.
+        if !file.path.exists() && modified_within(&path, LAST_BREATH).is_some() {
+            continue;
+        }
+        let Some(lock) = File::open(&path).ok().filter(|lock| lock.try_lock().is_ok()) else { continue };
         let times = [lock.metadata(), file.path.metadata()].map(|it| it.and_then(|it| it.modified()).ok());
         let last_alive = times.into_iter().flatten().max();
         if let (Ok(saved), Some(last_alive)) = (file.read(), last_alive) {
@@ -171,17 +143,8 @@ pub(in crate::sandbox) fn recover(state: &Path, source: &dyn JobSource) {
 fn check_last(saved: Saved<Baseline>, until: SystemTime, source: &dyn JobSource) {
     let folders = saved.runs.iter().filter_map(|run| run.host_folder.as_deref());
     folders.filter_map(StandIn::share).for_each(drop);
-    let revive = |saved: SavedRun| {
-        let job = source.job(&saved.request).ok()?;
-        let mut terms = (job.plan)().ok()?;
-        let mount = |(path, is_writable)| Mount {
-            path,
-            shows: if is_writable { Shows::Writable } else { Shows::ReadOnly },
-        };
-        terms.layout.mounts = saved.mounts.into_iter().map(mount).collect();
-        Some(Arc::new(Run::new(saved.request, job, terms).ok()?.bygone(saved.started)))
-    };
-    let runs: Vec<Arc<Run>> = saved.runs.into_iter().filter_map(revive).collect();
+    let runs: Vec<Arc<Run>> =
+        saved.runs.into_iter().filter_map(|run| run.revive(source)).map(Arc::new).collect();
     let Some(mut baseline) = saved.baseline else { return };
     for run in &runs {
         for _ in 0..MOST_PASSES {

@@ -15,6 +15,7 @@ mod moves;
 mod neighbours;
 mod paths;
 mod readings;
+mod saved_run;
 mod settings;
 mod stand_in;
 mod verdict;
@@ -33,7 +34,6 @@ use self::baseline::{Baseline, Occasion};
 use self::drafts::Drafts;
 use self::events::Events;
 use self::journal::Journal;
-use self::neighbours::Neighbours;
 use self::stand_in::StandIn;
 use super::error::During;
 use super::kernel::{Cell, Kernel, Notice};
@@ -78,7 +78,7 @@ impl Watch {
     ) -> io::Result<Arc<Self>> {
         let journal = Journal::new(state, keeper);
         let checked = Checked {
-            baseline: Baseline::new(state, Neighbours::new(state, journal.path(), source)),
+            baseline: Baseline::new(state, journal.neighbours(state, source)),
             drafts: Vec::new(),
             stand_ins: Vec::new(),
             journal,
