@@ -1,4 +1,4 @@
-//! Whole tasks with Bun, Poetry, conda, Bundler and Gradle, each set up as its own manual says.
+//! Whole tasks with further tools, each set up as its own manual says.
 
 use serde_json::json;
 
@@ -173,4 +173,22 @@ fn a_browser_that_is_installed_along_with_its_driver_is_there_for_the_next_call(
     agent.write("start.sh", format!("for it in {folders}; do cat $it/browser; done"));
     agent.works("sh install.sh");
     assert_eq!(agent.works("sh start.sh"), "up\n".repeat(3));
+}
+
+#[test]
+#[ignore = "needs user namespaces, Landlock and rustfmt"]
+fn a_formatter_follows_the_user_s_settings_wherever_it_looks_for_them() {
+    let rustfmt = std::path::Path::new(env!("CARGO")).with_file_name("rustfmt");
+    let tools = rustfmt.parent().unwrap().display();
+    for settings in ["~/.rustfmt.toml", "~/.config/rustfmt/rustfmt.toml", "~/work/rustfmt.toml"] {
+        let mut agent = Agent::new(Way::Confined);
+        agent.set("PATH", format!("{tools}:/usr/bin:/bin"));
+        agent.by_hand(&format!(
+            "git init -q ~/work/shop; mkdir -p ~/dotfiles $(dirname {settings})
+             echo tab_spaces = 1 > ~/dotfiles/rust; ln -s ~/dotfiles/rust {settings}"
+        ));
+        agent.folder = "../work/shop";
+        agent.write("../work/shop/a.rs", "fn a() { b(); }");
+        assert_eq!(agent.works("rustfmt a.rs && cat a.rs"), "fn a() {\n b();\n}\n", "{settings}");
+    }
 }

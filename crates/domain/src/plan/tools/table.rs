@@ -130,6 +130,7 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         project_settings: &[(".yarnrc.yml", Yaml)],
         variable_prefixes: &["YARN_"],
         caches: &["~/.yarn/berry"],
+        scratch: &["~/.yarn"],
         optional_caches: &[
             "$XDG_CACHE_HOME/yarn",
             "$XDG_DATA_HOME/yarn/berry",
@@ -198,6 +199,14 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         installed: &["$XDG_DATA_HOME/pypoetry", "$POETRY_HOME"],
         stores: &["$XDG_CACHE_HOME/pypoetry"],
         ..Tool::named("Poetry")
+    },
+    Tool {
+        settings: &[("$XDG_CONFIG_HOME/hatch/config.toml", Toml)],
+        caches: &["$XDG_DATA_HOME/hatch"],
+        // It does not start unless it can make its settings file.
+        scratch: &["$XDG_CONFIG_HOME/hatch"],
+        markers: &["hatch.toml"],
+        ..Tool::named("Hatch")
     },
     Tool {
         programs: &["conda", "mamba", "micromamba"],
@@ -329,6 +338,19 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         ..Tool::named("Chromium")
     },
     Tool {
+        // Without these they would fall back to their defaults, and say nothing.
+        installed: &[
+            "$ABOVE/.{clang-format,editorconfig,prettierrc,prettierrc.json,ruff.toml,rustfmt.toml}",
+            "$ABOVE/{ruff,rustfmt}.toml",
+            "~/.{clang-format,editorconfig,prettierrc,prettierrc.json,ruff.toml,rustfmt.toml}",
+            "~/.{golangci.yml,isort.cfg,mypy.ini,pylintrc,rspec,rubocop.yml,shellcheckrc}",
+            "$XDG_CONFIG_HOME/{black,pycodestyle,pylintrc,shellcheckrc}",
+            "$XDG_CONFIG_HOME/{mypy,rubocop,ruff,rustfmt,yamllint}/*",
+            "$RIPGREP_CONFIG_PATH",
+        ],
+        ..Tool::named("formatters and linters")
+    },
+    Tool {
         installed: &["$XDG_CONFIG_HOME/matplotlib/{matplotlibrc,stylelib}", "$XDG_DATA_HOME/jupyter/kernels"],
         scratch: &["$XDG_CONFIG_HOME/matplotlib", "$XDG_DATA_HOME/jupyter", "~/.{ipython,jupyter}"],
         ..Tool::named("Matplotlib and Jupyter")
@@ -337,6 +359,7 @@ pub(in crate::plan) const TOOLS: &[Tool] = &[
         settings: &[("$XDG_CONFIG_HOME/mise/config.toml", Toml), ("$ABOVE/{.mise.toml,mise.toml}", Toml)],
         users_keys: Some(("env", &[])),
         installed: &["$MISE_DATA_DIR", "$XDG_STATE_HOME/mise/trusted-configs"],
+        scratch: &["$XDG_STATE_HOME/mise"],
         ..Tool::named("mise")
     },
     Tool {
