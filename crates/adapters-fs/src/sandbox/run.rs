@@ -46,6 +46,11 @@ pub(super) struct Run {
     has_failed: AtomicBool,
 }
 
+/// Whether a run's text shows that it changes nothing. Even a git that only looks may run a filter.
+pub(super) fn is_harmless(needs: &Needs) -> bool {
+    needs.only_looks && needs.git == GitUse::None
+}
+
 impl Run {
     pub(super) fn new(request: RunRequest, job: Job, terms: Terms) -> Result<Self, SandboxError> {
         Ok(Self {
@@ -92,9 +97,8 @@ impl Run {
         })
     }
 
-    /// Whether its text shows that it changes nothing. Even a git that only looks may run a filter.
     pub(super) fn is_harmless(&self) -> bool {
-        self.needs.only_looks && self.needs.git == GitUse::None
+        is_harmless(&self.needs)
     }
 
     /// Whether it can change the real file at `path`, or could while a mount was off.

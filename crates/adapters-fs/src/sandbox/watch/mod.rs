@@ -28,7 +28,7 @@ use std::time::{Duration, Instant};
 
 pub(super) use journal::{recover, succeed};
 use parking_lot::Mutex;
-use sayso_domain::plan::GitUse;
+use sayso_domain::plan::{GitUse, Needs};
 
 use self::baseline::{Baseline, Occasion};
 use self::drafts::Drafts;
@@ -36,10 +36,11 @@ use self::events::Events;
 use self::journal::Journal;
 use self::stand_in::StandIn;
 use super::error::During;
+use super::job::needs_from;
 use super::kernel::{Cell, Kernel, Notice};
 use super::layout::{Mount, Shows};
 use super::linux::mask_listening;
-use super::run::{Run, Stage};
+use super::run::{Run, Stage, is_harmless};
 use super::{Job, JobSource, RunRequest, SandboxError};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(250);
@@ -112,7 +113,12 @@ impl Watch {
             let terms = (job.plan)()?;
             let mut checked = self.checked.lock();
             checked.baseline.expected.clear();
-            if passes == MOST_PASSES || !self.settle(&mut checked, &terms, Occasion::Patrol) {
+            let has_nothing_to_watch = is_harmless(&needs_from(&terms.needs, Needs::default())?)
+                && self.watched(&checked).is_empty();
+            if has_nothing_to_watch
+                || passes == MOST_PASSES
+                || !self.settle(&mut checked, &terms, Occasion::Patrol)
+            {
                 break (terms, checked);
             }
             passes += 1;
