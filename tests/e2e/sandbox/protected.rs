@@ -120,7 +120,9 @@ fn a_person_s_stash_comes_back_while_a_server_runs() {
     machine.write(".mcp.json", "old");
     machine.prepare("git add -A && git commit -qm second && printf mine > .mcp.json");
     let mut server = server(&machine, "true");
-    for step in ["git stash -q", "git stash pop -q"] {
+    // Git deletes the file first, and a check may come just then.
+    let pop = "git stash pop -q";
+    for step in ["git stash -q", "rm .mcp.json", pop] {
         machine.prepare(step);
         machine.works("touch a/b/c.txt");
     }

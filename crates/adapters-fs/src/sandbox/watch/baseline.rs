@@ -25,6 +25,8 @@ use crate::sandbox::terms::Watched;
 
 /// What a call has left running is ended when it has made one protected file this often.
 const MOST_REPEATS: usize = 3;
+/// Git deletes a file before it writes it, and a check in between makes the stashed version the last but one.
+const MOST_FORMER: usize = 2;
 
 /// Why the files are checked.
 #[derive(Clone, Copy)]
@@ -58,9 +60,9 @@ pub(super) struct Baseline {
     /// The paths that were deleted from outside.
     #[serde(skip)]
     deleted: BTreeSet<PathBuf>,
-    /// What a protected file last held before a person changed it. A stash brings that back.
+    /// What a protected file held before a person changed it, newest first. A stash brings that back.
     #[serde(skip)]
-    former: BTreeMap<String, Preserved>,
+    former: BTreeMap<String, Vec<Preserved>>,
     #[serde(skip)]
     departed: Departed,
 }
@@ -279,7 +281,9 @@ impl Baseline {
         if let Some(former) =
             earlier.and_then(|it| it.copy).filter(|it| holds_file(it) && Some(it) != copy.as_ref())
         {
-            self.former.insert(path, former);
+            let versions = self.former.entry(path).or_default();
+            versions.insert(0, former);
+            versions.truncate(MOST_FORMER);
         }
     }
 
@@ -296,7 +300,7 @@ impl Baseline {
         let is_only_lapsed = writers.iter().all(|run| !run.layout.lock().can_write(file));
         self.departed.explains(file, verb, content)
             || (verb == Verb::Deleted && self.deleted.iter().any(|path| file.starts_with(path)))
-            || (is_only_lapsed && self.former.get(watched) == Some(now))
+            || (is_only_lapsed && self.former.get(watched).is_some_and(|it| it.contains(now)))
     }
 
     /// With `is_newly_named`, a path that was not known is taken to have been an ordinary file until now.
@@ -323,6 +327,9 @@ impl Baseline {
         if changed.is_empty() && known.is_some() {
             return self.doubts.close(&watched.path);
         }
+        // Another session may have made it after this one's search, and before its runs started.
+        let theirs = if known.is_none() { self.neighbours.writing_since(&path) } else { None };
+        let since = theirs.map_or(since, |theirs| theirs.min(since));
         let is_unguarded = |file: &Path| terms.unwatched.iter().any(|it| file.starts_with(it));
         let is_old = |file: &Path| copy.is_none() && !is_touched_since(file, since, terms);
         let is_theirs = |file: &Path| match occasion {
@@ -372,7 +379,7 @@ impl Baseline {
             return self.doubts.open(watched, writers);
         }
         let told = put_back(&check, &refused, &self.state);
-        blame(&writers, self.neighbours.can_write(&path), &files, &told);
+        blame(&writers, self.neighbours.writing_since(&path).is_some(), &files, &told);
         self.doubts.close(&watched.path);
         settled.blamed.extend(writers.iter().cloned());
         settled.has_put_back = true;

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::SystemTime;
 
 use sayso_domain::plan::Guarding;
 
@@ -36,8 +37,10 @@ impl Neighbours {
         self.0.iter().flat_map(|search| search()).collect()
     }
 
-    pub(super) fn can_write(&self, path: &Path) -> bool {
-        self.find().iter().flat_map(|neighbour| &neighbour.runs).any(|run| run.can_write(path))
+    /// When the earliest of their runs started that can change `path`.
+    pub(super) fn writing_since(&self, path: &Path) -> Option<SystemTime> {
+        let runs = self.find().into_iter().flat_map(|neighbour| neighbour.runs);
+        runs.filter(|run| run.can_write(path)).map(|run| run.started).min()
     }
 
     /// A copy of each of `wanted` that holds no unchecked change. Those that no neighbour can change are `read`.
@@ -72,8 +75,11 @@ impl Neighbour {
         if watched.guarding != Guarding::File || !is_touched_since(path, first.started, terms) {
             return None;
         }
-        // It is new, unless their policy does not protect it.
-        let theirs = (self.source.job(&first.request).ok()?.plan)().ok()?;
-        theirs.watched.iter().any(|it| it.path == watched.path).then(|| absent(&watched.path))
+        // It is new, unless their policy does not protect it. A search alone misses a file that comes and goes.
+        let job = self.source.job(&first.request).ok()?;
+        let is_named = (job.protected)(vec![watched.path.clone()]).is_ok_and(|named| !named.is_empty());
+        let is_found =
+            || (job.plan)().is_ok_and(|theirs| theirs.watched.iter().any(|it| it.path == watched.path));
+        (is_named || is_found()).then(|| absent(&watched.path))
     }
 }
