@@ -78,6 +78,8 @@ struct Known {
 pub(super) struct Settled {
     pub has_put_back: bool,
     pub has_adopted: bool,
+    /// Whether the search has missed a folder that another check has opened since.
+    pub is_search_stale: bool,
     /// The runs that may have been told of it.
     pub blamed: Vec<Arc<Run>>,
     /// The paths that no run can have changed.
@@ -167,6 +169,7 @@ impl Baseline {
         let is_in_reach = |folder: &&String| runs.iter().any(|run| run.can_write(Path::new(folder)));
         for folder in terms.unlisted.iter().filter(is_in_reach) {
             settled.has_put_back |= make_listable(Path::new(folder)).is_some();
+            settled.is_search_stale |= std::fs::read_dir(folder).is_ok();
         }
         if let Occasion::EndOf(run) = occasion {
             self.check_commits(terms, runs, run);

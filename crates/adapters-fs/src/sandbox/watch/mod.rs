@@ -310,7 +310,7 @@ impl Watch {
         }
     }
 
-    /// Says whether anything was put back.
+    /// Says whether the project has to be searched again.
     fn settle(&self, checked: &mut Checked, terms: &super::Terms, occasion: Occasion<'_>) -> bool {
         self.mend(checked);
         let runs = self.runs();
@@ -334,7 +334,7 @@ impl Watch {
         if settled.has_adopted || has_suspects {
             self.write_journal(checked);
         }
-        settled.has_put_back
+        settled.has_put_back || settled.is_search_stale
     }
 
     /// Kills a run's processes, since the walls no longer hold them, and says why.
